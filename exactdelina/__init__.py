@@ -1,0 +1,60 @@
+"""Exact answers to dice questions: a Fraction where one exists, proved digits where not."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from exactdelina.errors import (
+        ExactDelinaError,
+        InputError,
+        InputTypeError,
+        LimitError,
+        UndecidedError,
+    )
+    from exactdelina.loop.contest import Delina
+    from exactdelina.loop.floats import float_forever
+    from exactdelina.loop.model import Loop
+    from exactdelina.real.interval import Interval
+    from exactdelina.real.number import Real
+    from exactdelina.series.qpochhammer import qpochhammer
+
+# Each name loads its module on first use, so a command pays only for what it needs.
+_HOMES = {
+    "errors": "ExactDelinaError InputError InputTypeError LimitError UndecidedError",
+    "loop.contest": "Delina",
+    "loop.floats": "float_forever",
+    "loop.model": "Loop",
+    "real.interval": "Interval",
+    "real.number": "Real",
+    "series.qpochhammer": "qpochhammer",
+}
+
+__all__ = [
+    "Delina",
+    "ExactDelinaError",
+    "InputError",
+    "InputTypeError",
+    "Interval",
+    "LimitError",
+    "Loop",
+    "Real",
+    "UndecidedError",
+    "float_forever",
+    "qpochhammer",
+]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names.split():
+                found = globals()[name] = getattr(import_module(f"exactdelina.{home}"), name)
+                return found
+        raise AttributeError(f"module 'exactdelina' has no attribute {name!r}")

@@ -1,0 +1,37 @@
+"""Every error the library raises on purpose."""
+
+
+class ExactDelinaError(Exception):
+    """The base of all of exactdelina's errors."""
+
+
+class InputError(ExactDelinaError, ValueError):
+    """An argument, expression or file is not acceptable. The message names the cause."""
+
+
+class InputTypeError(ExactDelinaError, TypeError):
+    """An argument has the wrong type, such as a float where a count belongs."""
+
+
+class LimitError(InputError):
+    """A request is past a stated limit of size or work, and was refused."""
+
+
+class NotationError(InputError):
+    """Dice notation is malformed or ambiguous. `column` counts from 1."""
+
+    def __init__(self, message: str, column: int = 1) -> None:
+        super().__init__(message)
+        self.column = column
+
+
+class NoExactMethodError(InputError):
+    """Exploding dice were combined in a way that can only be answered with a `depth` cut."""
+
+
+class UndecidedError(ExactDelinaError, ArithmeticError):
+    """The precision budget ran out. `enclosure` is the last `Interval` proved."""
+
+    def __init__(self, message: str, enclosure: object = None) -> None:
+        super().__init__(message)
+        self.enclosure = enclosure

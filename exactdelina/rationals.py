@@ -1,0 +1,65 @@
+"""Big fractions without CPython's quadratic gcd or its 4,300-digit limit on `str`."""
+
+import numbers
+from decimal import Decimal
+from fractions import Fraction
+
+from gmpy2 import gcd, mpq, mpz
+
+
+class _Coprime:
+    """`Fraction` copies the two parts of any `Rational`, and takes no gcd."""
+
+    __slots__ = ("denominator", "numerator")
+
+    def __init__(self, numerator: int, denominator: int) -> None:
+        self.numerator, self.denominator = numerator, denominator
+
+
+numbers.Rational.register(_Coprime)
+
+
+def coprime_fraction(top: int, bottom: int) -> Fraction:
+    """top/bottom, which the caller knows to be in lowest terms with bottom > 0."""
+    return Fraction(_Coprime(int(top), int(bottom)))  # type: ignore[call-overload,no-any-return]
+
+
+def fraction(top: int, bottom: int) -> Fraction:
+    """top/bottom in lowest terms, for bottom > 0."""
+    if bottom.bit_length() < 512:
+        return Fraction(int(top), int(bottom))
+    common = gcd(top, bottom)
+    return coprime_fraction(top // common, bottom // common)
+
+
+def from_mpq(value: mpq) -> Fraction:
+    return coprime_fraction(value.numerator, value.denominator)
+
+
+def decimal_parts(value: Decimal) -> tuple[int, int]:
+    """(m, e) with value = m·10^e, for a finite value. The power is not formed."""
+    mantissa, _, exponent = format(value, "e").partition("e")
+    whole, _, places = mantissa.partition(".")
+    return mpz(whole + places, 10), int(exponent) - len(places)
+
+
+def from_decimal(value: Decimal) -> Fraction:
+    mantissa, exponent = decimal_parts(value)
+    power = mpz(10) ** abs(exponent)
+    return fraction(mantissa, power) if exponent < 0 else fraction(mantissa * power, 1)
+
+
+def whole_text(value: Fraction | int) -> str:
+    """`553/40` or `19`, however long."""
+    top = str(mpz(value.numerator))
+    return top if value.denominator == 1 else f"{top}/{mpz(value.denominator)}"
+
+
+def short_text(value: Fraction | int, width: int = 25) -> str:
+    """Like `whole_text`, but past `width` each long part keeps only its two ends."""
+    text = whole_text(value)
+    if len(text) <= width:
+        return text
+    parts = text.split("/")
+    end = max(2, (width // len(parts) - 3) // 2)
+    return "/".join(p if len(p) <= 2 * end + 3 else f"{p[:end]}...{p[-end:]}" for p in parts)

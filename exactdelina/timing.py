@@ -1,0 +1,17 @@
+"""Rough times for GMP's arithmetic, in microseconds on one core of a current server."""
+
+from math import log2
+
+
+def multiply(bits: float) -> float:
+    """One product of two integers of that size."""
+    limbs = bits / 64 + 1
+    if limbs < 7000:
+        return 0.05 + 0.0031 * float(limbs**1.53)
+    return 0.024 * limbs * log2(limbs)
+
+
+def scale(bits: float, small_bits: float) -> float:
+    """One product of a long integer and a shorter one."""
+    small_bits = min(bits, small_bits)
+    return 0.05 + (multiply(small_bits) - 0.05) * (bits + 64) / (small_bits + 64) * 0.7
