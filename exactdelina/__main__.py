@@ -1,0 +1,5 @@
+import sys
+
+from exactdelina.cli.main import main
+
+sys.exit(main())

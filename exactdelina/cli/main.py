@@ -1,0 +1,86 @@
+"""The entry point: pick the command, run it, and turn every expected ending into a status."""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+from exactdelina import __version__
+from exactdelina.cli.terminal import complain, writable
+from exactdelina.errors import ExactDelinaError, UndecidedError
+
+COMMANDS = {
+    "forever": "the chance that Delina rolls forever, to any number of proved digits",
+    "stages": "the loop roll by roll, and when it is safe to shortcut",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        complain(f"{message} (see {self.prog} --help)")
+        raise SystemExit(2)
+
+    def format_help(self) -> str:
+        return writable(super().format_help(), sys.stdout)
+
+
+def main(argv: list[str] | None = None) -> int:
+    try:
+        status = _dispatch(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+        return status
+    except ExactDelinaError as error:
+        complain(str(error))
+        return 3 if isinstance(error, UndecidedError) else 2
+    except KeyboardInterrupt:
+        print("exactdelina: interrupted", file=sys.stderr)
+        return 130
+    except OSError as error:
+        # Python flushes standard output again as it exits, and would fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return 141
+        complain(str(error))
+        return 2
+
+
+def _dispatch(words: list[str]) -> int:
+    if not words or words[0] not in COMMANDS:
+        return _overview(words)
+    # Only the chosen command is imported, to keep start-up short.
+    command = import_module(f"exactdelina.cli.{words[0]}")
+    parser = _Parser(
+        prog=f"exactdelina {words[0]}",
+        description=command.__doc__,
+        epilog="examples:\n" + "\n".join(f"  exactdelina {line}" for line in command.EXAMPLES),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    command.configure(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    return command.run(parser.parse_args(_protected(words[1:]))) or 0
+
+
+def _protected(words: list[str]) -> list[str]:
+    """A leading space keeps argparse from taking `-d6` or `-1e-9` for an option."""
+    end = words.index("--") if "--" in words else len(words)
+    return [
+        f" {word}" if i < end and word[:1] == "-" and word[1:2] not in ("", "-", "h") else word
+        for i, word in enumerate(words)
+    ]
+
+
+def _overview(words: list[str]) -> int:
+    listing = "\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items())
+    parser = _Parser(
+        prog="exactdelina",
+        description=f"Exact answers to dice questions.\n\ncommands:\n{listing}",
+        epilog="example:\n  exactdelina forever 15 1\n\n"
+        "exit status: 0 success, 1 a check found something wrong, 2 bad input, 3 undecided",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"exactdelina {__version__}")
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="each has a --help")
+    parser.parse_args(words[:1] or ["--help"])
+    return 2

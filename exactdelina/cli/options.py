@@ -1,0 +1,47 @@
+"""Arguments that several commands share."""
+
+import re
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+
+from exactdelina.loop.model import Loop
+
+
+def whole(text: str) -> int | str:
+    """An integer, or the text as it is, so that the library's error can state the range."""
+    if re.fullmatch(r"\s*[+-]?([0-9]{1,99}|[0-9]{1,3}([,_][0-9]{3}){1,30})\s*", text):
+        return int(text.replace(",", ""))
+    return text.strip()
+
+
+def add_loop(parser: ArgumentParser) -> None:
+    parser.add_argument("T", type=whole, help="the least face that rolls again (15 on the card)")
+    parser.add_argument("G", type=whole, help="the Guides at the start; each adds a die")
+    add_die(parser)
+
+
+def add_die(parser: ArgumentParser) -> None:
+    parser.add_argument("--sides", type=whole, metavar="S", help="faces on a die (default 20)")
+    parser.add_argument(
+        "--copies", type=whole, metavar="C", help="dice that each success adds (default 1)"
+    )
+
+
+def die_of(args: Namespace) -> dict[str, int]:
+    return {
+        "sides": 20 if args.sides is None else args.sides,
+        "copies": 1 if args.copies is None else args.copies,
+    }
+
+
+def loop_of(args: Namespace, numbers: Sequence[int] | None = None) -> Loop:
+    threshold, guides = numbers or (args.T, args.G)
+    return Loop(threshold, guides, **die_of(args))
+
+
+def describe(loop: Loop) -> str:
+    added = {0: "none", 1: "1 die"}.get(loop.copies, f"{loop.copies:,} dice")
+    return (
+        f"Roll {loop.guides + 1}d{loop.sides}, and again while the highest is {loop.threshold} "
+        f"or more; each success adds {added}."
+    )

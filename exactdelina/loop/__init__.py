@@ -1,0 +1,1 @@
+"""Delina's loop: the model, the contest's class and a plain float solver."""

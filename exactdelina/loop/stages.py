@@ -1,0 +1,69 @@
+"""A loop roll by roll, also where the fractions are too large to hold."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+from gmpy2 import mpz
+
+from exactdelina.loop.model import Loop, dice_in_rolls, forever_after, fraction_bits, miss_chance
+from exactdelina.progress import Progress
+from exactdelina.rationals import coprime_fraction
+from exactdelina.real.interval import Interval
+from exactdelina.real.number import ONE, Real
+from exactdelina.series import factors
+from exactdelina.series.product import Power
+
+
+class Stage(NamedTuple):
+    roll: int
+    dice: int
+    fails: Real  # given that the roll is made
+    reached: Real
+    forever: Real  # from just before this roll
+
+
+def stages(loop: Loop, rolls: int, exact_bits: int) -> Iterator[Stage]:
+    """The first rolls. A chance has its `exact` fraction if that fits in `exact_bits`."""
+    top, bottom = miss_chance(loop).as_integer_ratio()
+    above = below = mpz(1)
+    reached = Real(ONE)
+    for roll in range(1, rolls + 1):
+        dice = loop.dice(roll)
+        if fraction_bits(loop, dice) <= exact_bits:
+            chance = loop.stop_chance(roll)
+            fails = Real(chance)
+        else:
+            fails = Real((_enclose_power, Power(top, bottom, dice)), ONE)
+        yield Stage(roll, dice, fails, reached, forever_after(loop, roll - 1))
+        if fails.exact == 1:
+            return
+        if fraction_bits(loop, dice_in_rolls(loop, roll)) <= exact_bits:
+            above *= chance.denominator - chance.numerator
+            below *= chance.denominator
+            reached = Real(coprime_fraction(above, below))
+        else:
+            reached = Real((_enclose_survival, (loop, roll)), ONE)
+
+
+def survival(loop: Loop, rolls: int) -> Real:
+    """`loop.survival(rolls)`, with no limit on its size as a Fraction."""
+    if not rolls or miss_chance(loop).denominator == 1:
+        return Real(Fraction(loop.survival(rolls)))
+    return Real((_enclose_survival, (loop, rolls)), ONE)
+
+
+def _enclose_power(power: Power, bits: int, _: Progress) -> Interval:
+    return power.enclose(bits + 4)
+
+
+def _enclose_survival(subject: tuple[Loop, int], bits: int, progress: Progress) -> Interval:
+    loop, rolls = subject
+    first = Power(*miss_chance(loop).as_integer_ratio(), loop.dice(1))
+    work = bits + factors.guard(first, rolls)
+    if not loop.copies:
+        return (1 - first.enclose(work)) ** rolls
+    top, bottom = factors.enclose(
+        first, first._replace(exponent=loop.copies), rolls, work, progress
+    )
+    return top / bottom
