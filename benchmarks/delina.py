@@ -1,0 +1,141 @@
+"""The certified product beside mpmath and Arb: python benchmarks/delina.py [SECTION...]"""
+
+import itertools
+import resource
+import statistics
+import subprocess
+import sys
+import timeit
+from collections import Counter
+from decimal import Decimal
+from pathlib import Path
+
+from harness import against, duration, header, main, measure, row, times
+
+from exactdelina import Loop
+from exactdelina.loop.model import method_name
+
+D20 = [(15, 1), (20, 1), (20, 100)]
+
+
+def ours(threshold, guides, sides, digits):
+    work = f"Loop({threshold}, {guides}, sides={sides}).forever().digits({digits})"
+    return measure("from exactdelina import Loop", work)
+
+
+def peer(name, mine, *case):
+    theirs = measure("import peers", f"peers.by_{name}{case}")
+    if theirs.result == "no convergence":
+        return None
+    assert Decimal(theirs.result) == Decimal(mine.result), (name, case)
+    return theirs.seconds
+
+
+def few_digits():
+    header("T, G", "Digits", "Ours", "`mpmath.qp`", "Ratio", "Target", "Arb", "Ratio")
+    for (digits, target), (t, g) in itertools.product([(50, 20), (1000, 100), (10**4, None)], D20):
+        mine = ours(t, g, 20, digits)
+        cells = ["", "", ""]
+        if target:
+            slow = peer("mpmath", mine, t, g, 20, digits)
+            ratio = slow / mine.seconds
+            cells = [duration(slow), times(ratio), against(ratio, target)]
+        arb = peer("arb", mine, t, g, 20, digits)
+        cells += [duration(arb), times(arb / mine.seconds)]
+        row(f"{t}, {g}", f"{digits:,}", duration(mine.seconds), *cells)
+
+
+def repeated():
+    """The same call again and again in one process, with every cache warm."""
+    import peers
+
+    header("T, G", "Digits", "Ours, warm", "Arb, warm", "Ratio")
+    for digits, (t, g) in itertools.product([50, 1000, 10**4], D20):
+        mine = _best(lambda: Loop(t, g).forever().digits(digits), 200)  # noqa: B023
+        arb = _best(lambda: peers.by_arb(t, g, 20, digits), 200)  # noqa: B023
+        row(f"{t}, {g}", f"{digits:,}", duration(mine), duration(arb), times(arb / mine))
+
+
+def many_digits():
+    header("T, G", "Digits", "Ours", "Memory", "Arb", "Ratio", "Target")
+    for (t, g), digits in itertools.product(D20, [10**5, 10**6]):
+        target = {15: (5, 8), 20: (1.5, 2)}[t][digits == 10**6]
+        mine = ours(t, g, 20, digits)
+        arb = peer("arb", mine, t, g, 20, digits)
+        ratio = arb / mine.seconds
+        cells = duration(mine.seconds), f"{mine.megabytes:.0f} MB", duration(arb), times(ratio)
+        row(f"{t}, {g}", f"{digits:,}", *cells, against(ratio, target))
+
+
+def big_dice():
+    header("T = sides, G", "Digits", "Ours", "`mpmath.qp`", "Arb", "Ratio", "Target")
+    for sides, guides, digits, target in [
+        (10**6, 10**6, 50, 300),
+        (10**6, 10**6, 1000, 50),
+        (1000, 10**4, 50, 15),
+        (1000, 10**4, 1000, 15),
+    ]:
+        case = sides, guides, sides, digits
+        mine = ours(*case)
+        slow, arb = peer("mpmath", mine, *case), peer("arb", mine, *case)
+        ratio = min(slow or arb, arb) / mine.seconds
+        cells = duration(slow) if slow else "does not converge", duration(arb), times(ratio)
+        name = f"{sides:,}, {guides:,}"
+        row(name, f"{digits:,}", duration(mine.seconds), *cells, against(ratio, target))
+
+
+def whole_range():
+    """The slowest point of a log grid, as a multiple of (20, 1). Both sides are warm."""
+    found, methods = [], Counter()
+    for sides in [2, 6, 20, *(10**k for k in range(2, 10))]:
+        gaps = {1, sides - 1, sides // 2, *(10**k for k in range(9) if 10**k < sides)}
+        guides = [0, *(m * 10**k for k in range(15) for m in (1, 3)), 10**15]
+        for gap, g, copies in itertools.product(gaps, guides, [1, 2, 10, 100, 10**4]):
+            loop = Loop(sides + 1 - gap, g, sides=sides, copies=copies)
+            for stops, number in enumerate((loop.forever(), loop.stops())):
+                found.append((_best(lambda: number.digits(50), 3), loop, stops))  # noqa: B023
+                methods[method_name(loop, 50, bool(stops))] += 1
+    base = _best(lambda: Loop(20, 1).forever().digits(50), 200)
+    seconds, loop, stops = max(found, key=lambda entry: entry[0])
+    header("Points", "Slowest", "Time", "(20, 1)", "Ratio", "Target")
+    slowest = f"`{loop}.{'stops' if stops else 'forever'}()`"
+    target = "≤ 100×" + " **missed**" * (seconds > 100 * base)
+    row(
+        f"{len(found):,}", slowest, duration(seconds), duration(base), times(seconds / base), target
+    )
+    print("\nMethods picked:", ", ".join(f"{name} {n:,}" for name, n in methods.most_common()))
+
+
+def ten_million():
+    million, more = ours(20, 1, 20, 10**6), ours(20, 1, 20, 10**7)
+    assert million.result[:999_990] == more.result[:999_990]
+    ratio = more.seconds / million.seconds
+    header("T, G", "10⁶ digits", "10⁷ digits", "Memory", "Ratio", "Target")
+    target = "≤ 30×, 2 GB" + " **missed**" * (ratio > 30 or more.megabytes > 2000)
+    cells = duration(million.seconds), duration(more.seconds), f"{more.megabytes:.0f} MB"
+    row("20, 1", *cells, times(ratio), target)
+
+
+def start_up():
+    script = str(Path(sys.executable).with_name("exactdelina"))
+    commands = [sys.executable, "-c", "import mpmath"], [script, "forever", "15", "1"]
+    rounds = [[_process_time(command) for command in commands] for _ in range(31)]
+    base, mine = map(statistics.median, zip(*rounds, strict=True))
+    header("`exactdelina forever 15 1`", '`python -c "import mpmath"`', "Ratio", "Target")
+    target = "≤ 1.5×" + " **missed**" * (mine > 1.5 * base)
+    row(duration(mine), duration(base), times(mine / base), target)
+
+
+def _best(call, repeats):
+    return min(timeit.repeat(call, number=1, repeat=repeats))
+
+
+def _process_time(command):
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+if __name__ == "__main__":
+    main([few_digits, repeated, many_digits, big_dice, whole_range, ten_million, start_up])
