@@ -18,11 +18,12 @@ def text_table(rows: Rows, left: Collection[int] = ()) -> list[str]:
     ]
 
 
-def html_table(rows: Rows, caption: str) -> str:
+def html_table(rows: Rows, caption: str, left: Collection[int] = ()) -> str:
     """The first row is the header. All text is escaped."""
-    lines = [
-        "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row) + "</tr>"
-        for tag, part in (("th", rows[:1]), ("td", rows[1:]))
-        for row in part
-    ]
+    lines = []
+    for number, row in enumerate(rows):
+        tag = "td" if number else "th"
+        styles = [' style="text-align:left"' * (i in left) for i in range(len(row))]
+        cells = (f"<{tag}{s}>{escape(cell)}</{tag}>" for s, cell in zip(styles, row, strict=True))
+        lines.append(f"<tr>{''.join(cells)}</tr>")
     return f"<p>{escape(caption)}</p><table>{''.join(lines)}</table>"

@@ -36,6 +36,10 @@ def from_mpq(value: mpq) -> Fraction:
     return coprime_fraction(value.numerator, value.denominator)
 
 
+def difference(a: Fraction, b: Fraction) -> Fraction:
+    return from_mpq(mpq(a) - mpq(b))
+
+
 def decimal_parts(value: Decimal) -> tuple[int, int]:
     """(m, e) with value = m·10^e, for a finite value. The power is not formed."""
     mantissa, _, exponent = format(value, "e").partition("e")

@@ -6,6 +6,8 @@ from math import log2
 def multiply(bits: float) -> float:
     """One product of two integers of that size."""
     limbs = bits / 64 + 1
+    if limbs < 16:
+        return 0.05 + 0.012 * limbs
     if limbs < 7000:
         return 0.05 + 0.0031 * float(limbs**1.53)
     return 0.024 * limbs * log2(limbs)

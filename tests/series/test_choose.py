@@ -15,10 +15,15 @@ from exactdelina.series.product import of_powers
 from tests.oracles import ball, by_eta, forever_and_stops, holds, loops, minus_log_product
 
 
+def agrees(result, truths, stops):
+    # Next to 1, only the complement is sharp enough to judge by.
+    return holds(result, truths[stops]) or holds(1 - result, truths[1 - stops])
+
+
 def check_every_method(loop, bits):
     product = of_powers(loop.threshold - 1, loop.sides, loop.guides + 1, loop.copies)
     truths = forever_and_stops(loop, bits + 150)
-    for stops, (truth, rest) in enumerate([truths, truths[::-1]]):
+    for stops in (0, 1):
         picked, _ = choose.cheapest(product, bits, bool(stops))
         results = []
         for method in choose.METHODS:
@@ -26,8 +31,10 @@ def check_every_method(loop, bits):
             if plan and (plan[0] < 30_000 or method is picked):
                 result = choose.run(method, plan, product, bits, bool(stops))
                 assert interval.is_narrow(result, bits), method.name
-                # Next to 1 our interval can be tighter than Arb's ball; the complement shows it.
-                assert holds(result, truth) or holds(1 - result, rest), method.name
+                if not agrees(result, truths, stops):
+                    # A method that guards against cancellation may be tighter than Arb's ball.
+                    truths = forever_and_stops(loop, 3 * plan[1] + 150)
+                assert agrees(result, truths, stops), method.name
                 results.append(result)
         assert results
         assert all(a.overlaps(b) for a, b in combinations(results, 2))
