@@ -1,0 +1,1 @@
+"""Dice: text → syntax tree → an exact `Distribution`."""

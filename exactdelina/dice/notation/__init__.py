@@ -1,0 +1,1 @@
+"""Dice notation: its syntax tree, the parser and the canonical spelling."""

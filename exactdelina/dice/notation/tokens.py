@@ -1,0 +1,90 @@
+"""Cutting notation into tokens, and errors that point at one."""
+
+import re
+
+from exactdelina.errors import LimitError, NotationError
+
+MAX_LENGTH = 100_000
+MAX_DIGITS = 100
+
+_TOKEN = re.compile(
+    r"([\s\u200b\ufeff]*)([0-9]+|(?ai:disadvantage|advantage|adv|dis|max|min|[kd][hl]|r[or]|cs)"
+    r"|[<>!=]=|!!|.|\Z)"
+)
+_VARIANTS = {"−": "-", "–": "-", "—": "-", "×": "*", "x": "*", "·": "*", "÷": "/", "==": "="}
+_VARIANTS |= {"≥": ">=", "≤": "<=", "≠": "!=", "advantage": "adv", "disadvantage": "dis"}
+
+
+class Tokens:
+    """A cursor over the tokens. `next` is the one ahead, or "" at the end."""
+
+    __slots__ = ("_pieces", "_text", "_words", "index", "next")
+
+    def __init__(self, text: str) -> None:
+        if len(text) > MAX_LENGTH:
+            raise LimitError(f"the expression is past the limit of {MAX_LENGTH:,} characters")
+        self._text = text
+        self._pieces: list[tuple[str, str]] = _TOKEN.findall(text)
+        self._words = [_VARIANTS.get(word := token.lower(), word) for _, token in self._pieces]
+        self._words += [""] * 4  # so that looking ahead never runs off the end
+        self.index = 0
+        self.next = self._words[0]
+
+    def take(self) -> str:
+        taken = self.next
+        self.index += 1
+        self.next = self._words[self.index]
+        return taken
+
+    def ahead(self, distance: int) -> str:
+        return self._words[self.index + distance]
+
+    def glued(self, distance: int = 0) -> bool:
+        """Whether no space stands before that token."""
+        return not self._pieces[self.index + distance][0]
+
+    def expect(self, token: str) -> None:
+        if self.next != token:
+            raise self.expected(f"'{token}'")
+        self.take()
+
+    def at_number(self) -> bool:
+        return "0" <= self.next[:1] <= "9"
+
+    def number(self, what: str = "a number") -> int:
+        if not self.at_number():
+            raise self.expected(what)
+        if len(self.next) > MAX_DIGITS:
+            raise self.error(f"a number may have at most {MAX_DIGITS} digits")
+        return int(self.take())
+
+    def signed_number(self, what: str = "a number") -> int:
+        sign = self.take() if self.next in ("+", "-") else "+"
+        return self.number(what) * (-1 if sign == "-" else 1)
+
+    def number_ahead(self, distance: int) -> int | None:
+        """The number that stands there, unless it counts dice."""
+        sign = 1
+        if self.ahead(distance) == "-":
+            sign, distance = -1, distance + 1
+        token = self.ahead(distance)
+        if "0" <= token[:1] <= "9" and len(token) <= MAX_DIGITS and self.ahead(distance + 1) != "d":
+            return sign * int(token)
+        return None
+
+    def expected(self, what: str) -> NotationError:
+        rest = "".join(space + token for space, token in self._pieces[self.index :][:30])
+        word = re.match(r"[^\W\d]{1,20}|[0-9]{1,20}|.", rest.strip(), re.DOTALL)
+        return self.error(f"expected {what}, but found {repr(word[0]) if word else 'the end'}")
+
+    def ambiguous(self, first: str, second: str) -> NotationError:
+        return self.error(f"this is ambiguous: write {first}, or {second}")
+
+    def error(self, message: str, index: int | None = None) -> NotationError:
+        at = min(self.index if index is None else index, len(self._pieces) - 1)
+        column = sum(len(space + token) for space, token in self._pieces[:at])
+        column += len(self._pieces[at][0])
+        start = max(0, column - 40)
+        shown = "".join(c if c.isprintable() else " " for c in self._text[start : column + 30])
+        pointer = " " * (column - start) + "^"
+        return NotationError(f"column {column + 1}: {message}\n  {shown}\n  {pointer}", column + 1)

@@ -1,0 +1,145 @@
+"""The syntax tree. A constant is a plain `int`.
+
+Nodes are tuples, and compare as such: no two kinds have fields of the same number and types.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    "!=": operator.ne,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
+OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.floordiv,
+}
+FUDGE = (-1, 0, 1)
+SYMBOLIC = "S"
+
+
+class Condition(NamedTuple):
+    relation: str  # "<=", "=" or ">="
+    target: int
+
+    def matches(self, face: Any) -> Any:
+        return RELATIONS[self.relation](face, self.target)
+
+
+class Reroll(NamedTuple):
+    once: bool
+    condition: Condition
+
+
+class Explode(NamedTuple):
+    compound: bool
+    condition: Condition | None  # None is the highest face
+    after_keep: bool = False
+
+
+class Keep(NamedTuple):
+    drop: bool
+    highest: bool
+    amount: int
+
+    def kept(self, size: int) -> int:
+        """How many of a pool of that size remain."""
+        return max(size - self.amount, 0) if self.drop else min(self.amount, size)
+
+    def keeps_highest(self) -> bool:
+        return self.highest != self.drop
+
+
+class Dice(NamedTuple):
+    number: Node
+    faces: int | tuple[int, ...] | str  # the sides, a list of faces, or SYMBOLIC
+    reroll: Reroll | None = None
+    explode: Explode | None = None
+    keep: Keep | None = None
+    success: Condition | None = None
+
+    def face_list(self) -> range | tuple[int, ...]:
+        """Lowest first."""
+        assert not isinstance(self.faces, str)
+        return range(1, self.faces + 1) if isinstance(self.faces, int) else self.faces
+
+    def explodes_on(self) -> Condition:
+        assert self.explode is not None
+        return self.explode.condition or Condition("=", self.face_list()[-1])
+
+
+class Group(NamedTuple):
+    members: tuple[Node, ...]
+    pooled: bool  # joined by &: every die is a value of its own
+    keep: Keep | None
+    success: Condition | None
+
+    def counted(self) -> list[tuple[Node, int]]:
+        """Each kind of value in the group, and how many there are of it."""
+        counts: dict[Node, int] = {}
+        for member in self.members:
+            if self.pooled and isinstance(member, Dice) and isinstance(member.number, int):
+                die = member._replace(number=1)
+                counts[die] = counts.get(die, 0) + member.number
+            else:
+                counts[member] = counts.get(member, 0) + 1
+        return list(counts.items())
+
+
+class Chain(NamedTuple):
+    """A run of + and −, or of * and /, from left to right. Flat, so long sums do not nest."""
+
+    first: Node
+    rest: tuple[tuple[str, Node], ...]
+
+    def is_sum(self) -> bool:
+        return self.rest[0][0] in "+-"
+
+
+class Negate(NamedTuple):
+    operand: Node
+
+
+class Compare(NamedTuple):
+    left: Node
+    relation: str
+    right: Node
+
+
+class Call(NamedTuple):
+    name: str  # adv, dis, max or min
+    arguments: tuple[Node, ...]
+
+    def as_group(self) -> Group:
+        members = self.arguments * 2 if self.name in ("adv", "dis") else self.arguments
+        return Group(members, False, Keep(False, self.name in ("adv", "max"), 1), None)
+
+
+Node = int | Dice | Group | Chain | Negate | Compare | Call
+
+
+def constant(node: Node) -> int | None:
+    """The value of plain arithmetic on numbers. It may raise `ZeroDivisionError`."""
+    if isinstance(node, int):
+        return node
+    if isinstance(node, Negate):
+        value = constant(node.operand)
+        return None if value is None else -value
+    if not isinstance(node, Chain):
+        return None
+    total = constant(node.first)
+    for sign, operand in node.rest:
+        value = constant(operand)
+        if total is None or value is None:
+            return None
+        total = OPERATIONS[sign](total, value)
+    return total
