@@ -6,11 +6,15 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from exactdelina.dice.comparison import Comparison, compare
+    from exactdelina.dice.distribution import Distribution, d, distribution
     from exactdelina.errors import (
         ExactDelinaError,
         InputError,
         InputTypeError,
         LimitError,
+        NoExactMethodError,
+        NotationError,
         UndecidedError,
     )
     from exactdelina.loop.contest import Delina
@@ -22,7 +26,10 @@ if TYPE_CHECKING:
 
 # Each name loads its module on first use, so a command pays only for what it needs.
 _HOMES = {
-    "errors": "ExactDelinaError InputError InputTypeError LimitError UndecidedError",
+    "dice.comparison": "Comparison compare",
+    "dice.distribution": "Distribution d distribution",
+    "errors": "ExactDelinaError InputError InputTypeError LimitError "
+    "NoExactMethodError NotationError UndecidedError",
     "loop.contest": "Delina",
     "loop.floats": "float_forever",
     "loop.model": "Loop",
@@ -32,15 +39,22 @@ _HOMES = {
 }
 
 __all__ = [
+    "Comparison",
     "Delina",
+    "Distribution",
     "ExactDelinaError",
     "InputError",
     "InputTypeError",
     "Interval",
     "LimitError",
     "Loop",
+    "NoExactMethodError",
+    "NotationError",
     "Real",
     "UndecidedError",
+    "compare",
+    "d",
+    "distribution",
     "float_forever",
     "qpochhammer",
 ]

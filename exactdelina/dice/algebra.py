@@ -1,0 +1,102 @@
+"""Every operation on rolls, sent to the finite or the endless engine."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from exactdelina.dice import limits
+from exactdelina.dice.endless import arithmetic as endless
+from exactdelina.dice.endless import pools as endless_pools
+from exactdelina.dice.endless.arithmetic import Law
+from exactdelina.dice.endless.function import Endless
+from exactdelina.dice.endless.pools import Groups, no_method
+from exactdelina.dice.finite import pools, sums, table
+from exactdelina.dice.finite.table import Table
+from exactdelina.dice.notation.tree import OPERATIONS, Condition
+from exactdelina.errors import InputError
+from exactdelina.rationals import difference
+
+
+def total(laws: Sequence[Law]) -> Law:
+    if len(laws) == 1:
+        return laws[0]
+    finite = [law for law in laws if isinstance(law, Table)]
+    # Like sizes meet, which is what fast multiplication needs.
+    while len(finite) > 1:
+        finite = [*finite[2:], sums.add(*finite[:2])]
+    others = [law for law in laws if isinstance(law, Endless)]
+    if others:
+        return endless.add([*others, *finite])
+    return finite[0] if finite else table.constant(0)
+
+
+def sum_of(law: Law, n: int) -> Law:
+    if isinstance(law, Table):
+        return sums.sum_of(law, n)
+    return endless.sum_of(law, n) if n else table.constant(0)
+
+
+def mixture(parts: Sequence[tuple[int, Law]]) -> Law:
+    finite = [(weight, law) for weight, law in parts if isinstance(law, Table)]
+    return sums.mixture(finite) if len(finite) == len(parts) else endless.mixture(parts)
+
+
+def product(a: Law, b: Law, divide: bool = False) -> Law:
+    if divide and b.probability(0):
+        raise InputError("the divisor can be 0; rule that out, for example with max(1, ...)")
+    if isinstance(a, Table) and isinstance(b, Table):
+        limits.allow(*limits.product(a.shape, b.shape, divide))
+        return sums.combine(a, b, OPERATIONS["/" if divide else "*"])
+    if divide:
+        raise no_method("division with exploding dice")
+    if isinstance(a, Table):
+        a, b = b, a
+    if not isinstance(b, Table):
+        raise no_method("the product of two exploding rolls")
+    assert isinstance(a, Endless)
+    endless.allow_multiples(a, b)
+    return mixture([(w, a.affine(x, 0) if x else table.constant(0)) for x, w in b.pairs()])
+
+
+def chance(a: Law, relation: str, b: Law) -> Fraction:
+    """P(a relation b), for independent rolls."""
+    if isinstance(a, Table) and isinstance(b, Table):
+        above, or_equal = sums.exceeds(a, b, 1), sums.exceeds(a, b, 0)
+    else:
+        lead = total([a, b.affine(-1, 0)])
+        above, or_equal = lead.at_least(1), lead.at_least(0)
+    if relation in ("=", "!="):
+        same = difference(or_equal, above)
+        return same if relation == "=" else 1 - same
+    return {">": above, ">=": or_equal, "<": 1 - or_equal, "<=": 1 - above}[relation]
+
+
+def keep(groups: Groups, k: int, highest: bool, success: Condition | None = None) -> Law:
+    """The total of the k highest or lowest, or how many of those meet `success`."""
+    if not k:
+        return table.constant(0)
+    size, present, finite = 0, [], []
+    for law, count in groups:
+        if count:
+            size += count
+            # Only the side of a target matters, and that makes any die finite.
+            present.append((die := _around(law, success.target) if success else law, count))
+            if isinstance(die, Table):
+                finite.append((die, count))
+    score = scorer(success) if success else None
+    if k == size:
+        scored = [(die.mapped(score), count) for die, count in finite] if score else present
+        return total([sum_of(law, count) for law, count in scored])
+    if len(finite) == len(present):
+        return pools.keep(finite, k, highest, score)
+    return endless_pools.keep(present, k, highest)
+
+
+def scorer(success: Condition) -> pools.Score:
+    return lambda face: int(success.matches(face))
+
+
+def _around(law: Law, target: int) -> Table:
+    if isinstance(law, Endless):
+        return endless.clipped(law, target - 1, target + 1)
+    below, up_to = law.weight_up_to(target - 1), law.weight_up_to(target)
+    return table.of_dense(target - 1, 1, [below, up_to - below, law.total - up_to], law.total)

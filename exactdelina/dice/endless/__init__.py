@@ -1,0 +1,1 @@
+"""Distributions with no end, as rational generating functions. docs/exploding.md has the method."""

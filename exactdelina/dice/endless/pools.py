@@ -1,0 +1,130 @@
+"""Keeping the highest or lowest k of a pool in which some dice have no end."""
+
+from collections.abc import Callable, Sequence
+from math import comb
+
+from exactdelina.dice import limits
+from exactdelina.dice.endless import arithmetic, poles
+from exactdelina.dice.endless import polynomials as poly
+from exactdelina.dice.endless.arithmetic import Law
+from exactdelina.dice.endless.function import Endless
+from exactdelina.dice.finite import pools, sums, table
+from exactdelina.dice.finite.table import Table
+from exactdelina.errors import LimitError, NoExactMethodError
+
+Groups = Sequence[tuple[Law, int]]
+MAX_DICE = 200
+
+
+def no_method(what: str) -> NoExactMethodError:
+    return NoExactMethodError(
+        f"there is no exact method here for {what}; to cut the explosions off instead, give a "
+        "depth (--depth N, or depth=N in Python)"
+    )
+
+
+def keep(groups: Groups, k: int, highest: bool) -> Law:
+    """For 0 < k < the number of dice."""
+    if sum(count for law, count in groups if isinstance(law, Endless)) > MAX_DICE:
+        raise limits.too_large(f"keeps from over {MAX_DICE} exploding dice")
+    lows = [law.low for law, _ in groups if law.low is not None]
+    if len(lows) == len(groups):
+        law, count = groups[0]
+        if len(groups) == 1 and isinstance(law, Endless) and _has_one_exploding_face(law):
+            return _by_recursion(law, count, k, highest)
+        return _from_floor(groups, k, highest, min(lows))
+    mirrored = [(law.affine(-1, 0), count) for law, count in groups]
+    if all(law.high is not None for law, _ in groups):
+        return keep(mirrored, k, not highest).affine(-1, 0)
+    if k > 1:
+        raise no_method("keeping several rolls that are endless in both directions")
+    # x^M = x^max(M, c) + x^min(M, c) − x^c, and each part is endless one way only.
+    c = arithmetic.lattice(groups[0][0])[0]
+    upper = _from_floor(groups, 1, highest, c)
+    lower = _from_floor(mirrored, 1, not highest, -c).affine(-1, 0)
+    return arithmetic.mixture([(1, upper), (1, lower), (-1, table.constant(c))])
+
+
+def _kept_among_top(size: int, k: int, highest: bool) -> Callable[[int], int]:
+    return lambda j: min(j, k) if highest else max(0, j - (size - k))
+
+
+def _has_one_exploding_face(law: Endless) -> bool:
+    """Whether the die is a short finite roll plus a geometric number of longer strides."""
+    (factor, power), *others = law.rising.items()
+    return (
+        not others and power == 1 and len(law.numerator) <= poly.stride(factor) == len(factor) - 1
+    )
+
+
+def _by_recursion(die: Endless, count: int, k: int, highest: bool) -> Law:
+    """Dice that explode stand above all that do not, and among themselves start afresh."""
+    (factor,) = die.rising
+    go, stop, stride = -factor[-1], sum(factor), die.step * (len(factor) - 1)
+    rest = table.of_dense(die.offset, die.step, die.numerator, sum(die.numerator))
+    length, bits = count * k * len(factor), count * count * poly.height(factor)
+    poly.allow(length, bits // 2, count * count / 6)
+    kept = _kept_among_top(count, k, highest)
+    totals: list[Law] = [table.constant(0)]
+    for j in range(1, count + 1):
+        if not kept(j):
+            totals.append(totals[0])
+            continue
+        parts = []
+        for i, top in enumerate(totals):
+            others = _keep_finite(rest, j - i, kept(j) - kept(i), highest).affine(
+                1, stride * kept(i)
+            )
+            both = (
+                sums.add(top, others) if isinstance(top, Table) else arithmetic.add([top, others])
+            )
+            parts.append((comb(j, i) * go**i * stop ** (j - i), both))
+        # When all j explode, the same problem comes back, one stride up.
+        again = Table([stride * kept(j)], [go**j], go**j)
+        rounds = arithmetic.repeats(again, (go + stop) ** j - go**j)
+        totals.append(arithmetic.add([arithmetic.mixture(parts), rounds]))
+    return totals[-1]
+
+
+def _keep_finite(die: Table, count: int, k: int, highest: bool) -> Table:
+    return sums.sum_of(die, k) if k in (0, count) else pools.keep([(die, count)], k, highest)
+
+
+def _from_floor(groups: Groups, k: int, highest: bool, floor: int) -> Law:
+    """With every die raised to at least `floor`.
+
+    The denominator and a bound on the numerator's degree are known in advance. So the first few
+    chances, which finite dice give exactly, determine all the rest.
+    """
+    step = arithmetic.common_step([law for law, _ in groups])
+    laws = [(arithmetic.on_step(law, step), count) for law, count in groups]
+    kept = _kept_among_top(sum(count for _, count in groups), k, highest)
+    rising = poles.of_pool([(law.rising, count) for law, count in laws if law.rising], kept)
+    # From here on, every die follows its recurrence.
+    regular = max(
+        (law.offset - floor) // step + max(0, len(law.numerator) - poly.degree(law.rising))
+        for law, _ in laws
+    )
+    length = poly.degree(rising) + k * max(regular, 1) + 1
+    ceiling = floor + length * step
+    _allow(laws, k, length)
+    finite = [(arithmetic.clipped(law, floor, ceiling), count) for law, count in groups]
+    first = pools.keep(finite, k, highest)
+    chances = ([0] * ((first.low - k * floor) // step) + first.dense(step) + [0] * length)[:length]
+    numerator = poly.multiply(chances, poly.expanded(rising))[:length]
+    return arithmetic.build(k * floor, step, numerator, rising, {})
+
+
+def _allow(laws: Sequence[tuple[Endless, int]], k: int, length: int) -> None:
+    shapes = []
+    for law, count in laws:
+        bits = sum(
+            factor[0].bit_length()
+            * (power + length // next(i for i, c in enumerate(factor) if i and c))
+            for factor, power in law.rising.items()
+        )
+        shapes.append((limits.Shape(0, length, 1, length, min(bits, 10**30)), count))
+    try:
+        limits.allow(*limits.keep(shapes, k))
+    except LimitError as error:
+        raise LimitError(f"{error}, or cut them with a depth (--depth N)") from None

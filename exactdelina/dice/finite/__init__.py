@@ -1,0 +1,1 @@
+"""Distributions with finitely many outcomes, as integer weights over one denominator."""

@@ -1,0 +1,160 @@
+"""Keeping the highest k of a pool of finite dice.
+
+For a face v, let Cᵥ[a] be the generating function of the dice above v, over the throws with
+exactly a of them. Summed over a < k, these are the throws whose k-th highest is at most v. So
+the throws where it is exactly v are those of v less those of the face below, and in both the
+other k − a kept dice show v.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from itertools import accumulate, chain, repeat, zip_longest
+from math import comb, gcd, prod
+from operator import add, mul, neg, sub
+from typing import Any
+
+from gmpy2 import mpz, unpack
+
+from exactdelina.dice import limits
+from exactdelina.dice.finite import table
+from exactdelina.dice.finite.table import Table
+
+Groups = Sequence[tuple[Table, int]]  # each kind of die, and how many of it
+Score = Callable[[int], int]
+
+
+def keep(groups: Groups, k: int, highest: bool, score: Score | None = None) -> Table:
+    """The total score of the k highest or lowest, for 0 < k ≤ the number of dice."""
+    shape = limits.allow(*limits.keep([(die.shape, count) for die, count in groups], k))
+    if k == 1:
+        best = _keep_one(groups, highest, shape)
+        return best.mapped(score) if score else best
+    if len(groups) == 1 and groups[0][0].shape.uniform and not score:
+        die, count = groups[0]
+        weights = _keep_uniform(die.total, count, k)
+        return table.of_dense(
+            shape.low, shape.step, weights[:: 1 if highest else -1], die.total**count
+        )
+    return _keep_any(groups, k, highest, score or int, shape.size)
+
+
+def _keep_one(groups: Groups, highest: bool, shape: limits.Shape) -> Table:
+    """The chance that all dice are at most x is the product of their own chances."""
+    if len(groups) > 1:
+        if not highest:
+            return _keep_one([(die.affine(-1, 0), n) for die, n in groups], True, shape).affine(
+                -1, 0
+            )
+        faces = sorted({face for die, _ in groups for face in die.outcomes})
+        running = [prod(die.weight_up_to(x) ** n for die, n in groups) for x in faces]
+        return table.of_pairs(zip(faces, map(sub, running, [0, *running]), strict=True))
+    (die, count), order = groups[0], 1 if highest else -1
+    power = mpz(count) if shape.bits > 2000 else count
+    running = [weight**power for weight in accumulate(die.weights[::order])]
+    return Table(die.outcomes, list(map(sub, running, [0, *running]))[::order], running[-1], shape)
+
+
+def _keep_uniform(sides: int, n: int, k: int) -> list[int]:
+    """Weights from the least total up, with faces counted from 0.
+
+    The h faces above v give x^(v+1)·(1 − xʰ)/(1 − x). Dividing by 1 − x is a running sum, and by
+    Horner's rule all faces share k − 1 of them.
+    """
+    base, dropped = mpz if n > 20 else int, n - k
+    size = k * (sides - 1) + 1
+    total = [base(0)] * (size + k)
+    # rest[v] counts the ways for the n − a other dice to be at most v, with few enough below it.
+    rest = [base(v + 1) ** dropped for v in range(sides)]
+    too_many = [base(v) ** (dropped + 1) for v in range(sides)]
+    for a in range(k - 1, -1, -1):
+        ways, edge = base(comb(n, a)), base(comb(n - a - 1, dropped))
+        rest = [(v + 1) * rest[v] - edge * too_many[v] for v in range(sides)]
+        signed = [ways]
+        for j in range(a // 2):
+            signed.append(-signed[-1] * (a - j) // (j + 1))
+        total = list(accumulate(total))
+        for v in range(sides - 1):
+            # The row of (1 − xʰ)ᵃ is its own mirror, up to sign.
+            half, above = list(map(mul, signed, repeat(rest[v]))), sides - 1 - v
+            row = chain(half, map(neg, half[::-1]) if a & 1 else half[-2::-1])
+            places = slice(k * v + a, k * v + a + a * above + 1, above)
+            total[places] = map(add, total[places], row)
+    total[size - 1] += rest[-1]
+    return total[:size]
+
+
+def _keep_any(groups: Groups, k: int, highest: bool, score: Score, size: int) -> Table:
+    faces = sorted({face for die, _ in groups for face in die.outcomes}, reverse=highest)
+    # Exponents grow along the sweep, which keeps the polynomials short for most of it.
+    sign = -1 if highest else 1
+    scores = [sign * score(face) for face in faces]
+    least = min(scores)
+    step = gcd(*(value - least for value in scores)) or 1
+    total = prod(die.total**count for die, count in groups)
+    # A polynomial is one integer with `width` bits a term, or a dict if it is mostly zeros.
+    sparse = limits.is_sparse(k * (max(scores) - least) // step, size)
+    width = 1 if sparse else total.bit_length()
+    one: Any = _Sparse({0: 1}) if sparse else mpz(1)
+    weights = [dict(die.pairs()) for die, _ in groups]
+    ahead, behind = [one * 0] * len(groups), [die.total for die, _ in groups]
+    result, before = one * 0, [one * total]
+    for face, value in zip(faces, scores, strict=True):
+        place = (value - least) // step * width
+        for i, die_weights in enumerate(weights):
+            weight = die_weights.get(face, 0)
+            ahead[i], behind[i] = ahead[i] + (one * weight << place), behind[i] - weight
+        rows = [
+            _binomial(one, front, back, count, k if back < die.total else 1)
+            for (die, count), front, back in zip(groups, ahead, behind, strict=True)
+        ]
+        after = reduce(partial(_times, k), sorted(rows, key=len))
+        for a, (old, new) in enumerate(zip_longest(before, after, fillvalue=one * 0)):
+            result += old - new << (k - a) * place
+        before = after
+    if sparse:
+        signed = table.of_weights({k * least + i * step: w for i, w in result.terms.items()})
+    else:
+        signed = table.of_dense(k * least, step, unpack(result, width), total)
+    return signed.affine(sign, 0)
+
+
+def _binomial(one: Any, front: Any, back: int, count: int, k: int) -> list[Any]:
+    """The first k coefficients in y of (back + y·front)^count."""
+    terms, power = [one * mpz(back) ** count], one
+    for a in range(1, min(count + 1, k)):
+        power = power * front
+        terms.append(power * (comb(count, a) * mpz(back) ** (count - a)))
+    return terms
+
+
+def _times(k: int, left: list[Any], right: list[Any]) -> list[Any]:
+    result = [left[0] * 0] * min(len(left) + len(right) - 1, k)
+    for i, x in enumerate(left):
+        for j, y in enumerate(right[: k - i], i):
+            result[j] += x * y
+    return result
+
+
+class _Sparse:
+    """A polynomial as a dict, with the operators of a packed integer: << multiplies by xⁿ."""
+
+    def __init__(self, terms: dict[int, int]) -> None:
+        self.terms = {power: weight for power, weight in terms.items() if weight}
+
+    def __add__(self, other: _Sparse) -> _Sparse:
+        return _Sparse(self.terms | {i: self.terms.get(i, 0) + w for i, w in other.terms.items()})
+
+    def __sub__(self, other: _Sparse) -> _Sparse:
+        return self + other * -1
+
+    def __lshift__(self, places: int) -> _Sparse:
+        return _Sparse({power + places: weight for power, weight in self.terms.items()})
+
+    def __mul__(self, other: _Sparse | int) -> _Sparse:
+        terms: dict[int, int] = {}
+        for j, w in (other.terms if isinstance(other, _Sparse) else {0: other}).items():
+            for i, v in self.terms.items():
+                terms[i + j] = terms.get(i + j, 0) + v * w
+        return _Sparse(terms)

@@ -1,0 +1,89 @@
+"""Arithmetic on independent finite rolls."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+from gmpy2 import lcm, mpz, pack, unpack
+
+from exactdelina.dice import limits
+from exactdelina.dice.finite import table
+from exactdelina.dice.finite.table import Table
+from exactdelina.rationals import fraction
+
+
+def combine(a: Table, b: Table, operation: Callable[[int, int], int]) -> Table:
+    """Pair by pair, which keeps a sparse support sparse."""
+    others = list(b.pairs())
+    return table.of_pairs((operation(x, y), v * w) for x, v in a.pairs() for y, w in others)
+
+
+def add(a: Table, b: Table) -> Table:
+    if len(b.outcomes) == 1:
+        return a.affine(1, b.low)
+    if len(a.outcomes) == 1:
+        return b.affine(1, a.low)
+    shape, cost = limits.add(a.shape, b.shape)
+    limits.allow(shape, cost)
+    if limits.pairs_cost(a.shape, b.shape) <= cost:
+        return combine(a, b, int.__add__)
+    # No weight passes the total, so packed side by side in one integer they never carry.
+    total = a.total * b.total
+    width = total.bit_length()
+    packed = pack(a.dense(shape.step), width) * pack(b.dense(shape.step), width)
+    return table.of_dense(shape.low, shape.step, unpack(packed, width), total)
+
+
+def sum_of(a: Table, n: int) -> Table:
+    if n == 1:
+        return a
+    if not n or len(a.outcomes) == 1:
+        return table.constant(a.low * n)
+    shape = limits.allow(*limits.sum_of(a.shape, n))
+    total, weights = a.total**n, None
+    if a.shape.uniform:
+        weights = _uniform_power(a.shape.size, n)
+    elif a.shape.size == 2:
+        weights = _binomial_power(a.weights[0], a.weights[1], n)
+    elif not limits.is_sparse(limits.slots(*shape[:3]), shape.size):
+        width = total.bit_length()
+        weights = unpack(pack(a.dense(shape.step), width) ** n, width)
+    if weights:
+        return table.of_dense(shape.low, shape.step, weights, total)
+    half = sum_of(a, n // 2)
+    return add(half, add(half, a) if n & 1 else half)
+
+
+def _uniform_power(sides: int, n: int) -> list[int]:
+    """The coefficients of P = ((1 − xˢ)/(1 − x))ⁿ.
+
+    They obey (1 − x)(1 − xˢ)·P′ = n·(1 − s·xˢ⁻¹ + (s − 1)·xˢ)·P, which has three terms.
+    """
+    count = n * (sides - 1) + 1
+    c = [0] * sides + [mpz(1) if n > 20 else 1]  # c[k + sides] is coefficient k
+    near, far = 1 - sides - n * sides, n * sides - n + sides
+    for k in range((count - 1) // 2):
+        c.append(((k + n) * c[-1] + (k + near) * c[k + 1] + (far - k) * c[k]) // (k + 1))
+    half = c[sides:]
+    return half + half[: count - len(half)][::-1]
+
+
+def _binomial_power(low: int, high: int, n: int) -> list[int]:
+    weights = [low**n]
+    for k in range(n):
+        weights.append(weights[-1] * (n - k) * high // ((k + 1) * low))
+    return weights
+
+
+def mixture(parts: Sequence[tuple[int, Table]]) -> Table:
+    """One of the rolls, picked by its weight."""
+    common = lcm(*(part.total for _, part in parts))
+    bits = common.bit_length() + max(weight for weight, _ in parts).bit_length()
+    limits.allow(limits.union([part.shape for _, part in parts], bits), 0)
+    scaled = [(weight * (common // part.total), part) for weight, part in parts]
+    return table.of_pairs((x, scale * w) for scale, part in scaled for x, w in part.pairs())
+
+
+def exceeds(a: Table, b: Table, margin: int) -> Fraction:
+    """P(a ≥ b + margin)."""
+    wins = sum(weight * b.weight_up_to(outcome - margin) for outcome, weight in a.pairs())
+    return fraction(wins, a.total * b.total)

@@ -1,0 +1,108 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from exactdelina import ExactDelinaError, InputError, NotationError, distribution
+from exactdelina.dice import limits
+from exactdelina.dice.notation.parser import parse
+
+
+@pytest.mark.parametrize(
+    ("text", "canonical"),
+    [
+        (" +1D20\u00a0–\u202f2 ", "d20 - 2"),
+        ("2 × 4 d 6 K 3", "2 * 4d6kh3"),
+        ("10d10 cs ≥ 8", "10d10cs>=8"),
+        ("2d20kh", "2d20kh1"),
+        ("4d6d1", "4d6dl1"),
+        ("Advantage(d%)", "adv(d100)"),
+        ("d20+5>=15", "d20 + 5 >= 15"),
+        ("2d20kh1>=15", "(2d20kh1) >= 15"),
+        ("2d6>=7", "(2d6) >= 7"),
+        ("5d10 >= 7", "(5d10) >= 7"),
+        ("2d6 != 3", "(2d6) != 3"),
+        ("10d6! >= 100", "(10d6!) >= 100"),
+        ("d{3,1,-2}", "d{-2,1,3}"),
+    ],
+)
+def test_harmless_spellings(text, canonical):
+    assert distribution(text).notation == canonical
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "second"),
+    [
+        ("2d6r1", "2d6ro1", "2d6rr1"),
+        ("2d6ro<2", "2d6ro<=2", "2d6ro<=1"),
+        ("d10!>8", "d10!>=8", "d10!>=9"),
+        ("d10! >= 9", "d10!>=9", "(d10!) >= 9"),
+        ("5d10cs>7", "5d10cs>=7", "5d10cs>=8"),
+        ("5d10>=7", "5d10cs>=7", "(5d10) >= 7"),
+        ("5d10>7", "5d10cs>=7", "(5d10) > 7"),
+        ("8d4kh4!", "8d4!kh4", "(8d4kh4)!"),
+        ("2d6!=3", "2d6!3", "(2d6) != 3"),
+    ],
+)
+def test_ambiguous_forms_offer_two_readings_that_work(text, first, second):
+    with pytest.raises(NotationError, match=f"{re.escape(first)} .*{re.escape(second)} "):
+        distribution(text)
+    assert distribution(first) != distribution(second)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "column 1: expected dice"),
+        ("d0", "at least 1 side"),
+        ("2d", "column 3: expected the number of sides"),
+        ("4d6kh5", "cannot keep 5 of 4"),
+        ("{4d6}kh1", "group of one"),
+        ("d6rr<=6", "every face is rerolled"),
+        ("d6/(d2-1)", "divisor can be 0"),
+        ("(1/0)d6", "divides by 0"),
+        ("(dF)d6", "can be negative"),
+        ("8d6 d6", "may be missing"),
+        ("4d6kh3rr1", "in the order"),
+        ("1.5d6", "column 2"),
+        ("d٦", "column 2"),
+        ("1 < 2 < 3", "do not chain"),
+        ("__import__('os')", "column 1"),
+    ],
+)
+def test_errors_name_the_cause(text, cause):
+    with pytest.raises(InputError, match=cause):
+        distribution(text)
+
+
+PIECES = "d d d6 2d4 d2 0 1 2 3 99999999999 + - * / ( ) { } , & ! !! kh kl dl dh ro rr r cs F % S"
+soup = st.lists(
+    st.sampled_from([*PIECES.split(), " ", ">=", "<=", "=", ">", "!=", "adv(", "max("]), max_size=9
+)
+
+
+@settings(max_examples=2500)
+@given(
+    st.text(max_size=12) | soup.map("".join) | soup.map(lambda s: "3d4" + "".join(s[:4])),
+    st.sampled_from([None, 2]),
+)
+def test_any_text_gives_a_result_or_our_error(text, depth):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(limits, "MAX_SECONDS", 0.05)
+        try:
+            roll = distribution(text, depth=depth)
+        except ExactDelinaError:
+            return
+    assert parse(roll.notation) == parse(text)
+
+
+@given(st.from_regex(r"(adv\(|dis\(){0,3}[0-9]?d[0-9](k[hl][0-9])?\){0,3}", fullmatch=True))
+def test_the_short_cut_reads_as_the_full_parser_does(text):
+    def reading(spelling):
+        try:
+            return parse(spelling)
+        except NotationError:
+            return None
+
+    assert reading(text) == reading(f" {text}")
