@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _CHILD = """
-import json, resource, sys, time
+import gc, json, resource, sys, time
 {setup}
 def work():
     return {work}
+gc.collect()  # or what the imports left would be charged to the work
 start = time.process_time()
 result = work()
 seconds = time.process_time() - start

@@ -13,6 +13,8 @@ from exactdelina.errors import ExactDelinaError, UndecidedError
 COMMANDS = {
     "forever": "the chance that Delina rolls forever, to any number of proved digits",
     "stages": "the loop roll by roll, and when it is safe to shortcut",
+    "dice": "the exact distribution of dice notation, such as 4d6kh3 or 10d6!",
+    "compare": "which roll is best: by mean, for each target, and head to head",
 }
 
 

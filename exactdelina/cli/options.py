@@ -27,6 +27,15 @@ def add_die(parser: ArgumentParser) -> None:
     )
 
 
+def add_depth(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--depth",
+        type=whole,
+        metavar="N",
+        help="cut each die after N explosions, for what has no exact method (default: no cut)",
+    )
+
+
 def die_of(args: Namespace) -> dict[str, int]:
     return {
         "sides": 20 if args.sides is None else args.sides,
