@@ -1,7 +1,6 @@
 """Run each side of a comparison in fresh processes, and print the ratios as a Markdown table."""
 
 import json
-import statistics
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -29,10 +28,10 @@ class Run:
 
 
 def measure(setup, work, shown="result", timeout=900):
-    """The median CPU time of the first call of `work`, after `setup`. None if it never ends."""
+    """The least CPU time for the first call of `work`, after `setup`. None if it never ends."""
     code = _CHILD.format(setup=setup, work=work, shown=shown)
     runs = []
-    while len(runs) < 15 and sum(run.seconds + 0.1 for run in runs) < 2:
+    while len(runs) < 20 and sum(run.seconds for run in runs) < 4:
         try:
             done = subprocess.run(
                 [sys.executable, "-c", code],
@@ -44,7 +43,7 @@ def measure(setup, work, shown="result", timeout=900):
         except subprocess.TimeoutExpired:
             return None
         runs.append(Run(*json.loads(done.stdout)))
-    return Run(statistics.median(r.seconds for r in runs), runs[0].megabytes, runs[0].result)
+    return Run(min(run.seconds for run in runs), runs[0].megabytes, runs[0].result)
 
 
 def duration(seconds):

@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from exactdelina.audit.candidates import Program
+    from exactdelina.audit.check import cross_check, cross_check_dice
+    from exactdelina.audit.report import Failure, Report
     from exactdelina.dice.comparison import Comparison, compare
     from exactdelina.dice.distribution import Distribution, d, distribution
     from exactdelina.errors import (
@@ -26,6 +29,9 @@ if TYPE_CHECKING:
 
 # Each name loads its module on first use, so a command pays only for what it needs.
 _HOMES = {
+    "audit.candidates": "Program",
+    "audit.check": "cross_check cross_check_dice",
+    "audit.report": "Failure Report",
     "dice.comparison": "Comparison compare",
     "dice.distribution": "Distribution d distribution",
     "errors": "ExactDelinaError InputError InputTypeError LimitError "
@@ -43,6 +49,7 @@ __all__ = [
     "Delina",
     "Distribution",
     "ExactDelinaError",
+    "Failure",
     "InputError",
     "InputTypeError",
     "Interval",
@@ -50,9 +57,13 @@ __all__ = [
     "Loop",
     "NoExactMethodError",
     "NotationError",
+    "Program",
     "Real",
+    "Report",
     "UndecidedError",
     "compare",
+    "cross_check",
+    "cross_check_dice",
     "d",
     "distribution",
     "float_forever",

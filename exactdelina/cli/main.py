@@ -15,6 +15,8 @@ COMMANDS = {
     "stages": "the loop roll by roll, and when it is safe to shortcut",
     "dice": "the exact distribution of dice notation, such as 4d6kh3 or 10d6!",
     "compare": "which roll is best: by mean, for each target, and head to head",
+    "audit": "check a solver, a program or a table against certified values",
+    "table": "export certified values as CSV, JSON or judge's test cases",
 }
 
 
@@ -68,7 +70,7 @@ def _protected(words: list[str]) -> list[str]:
     """A leading space keeps argparse from taking `-d6` or `-1e-9` for an option."""
     end = words.index("--") if "--" in words else len(words)
     return [
-        f" {word}" if i < end and word[:1] == "-" and word[1:2] not in ("", "-", "h") else word
+        f" {word}" if i < end and word[:1] == "-" and word[1:2] not in "-hTG" else word
         for i, word in enumerate(words)
     ]
 

@@ -4,6 +4,9 @@ import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
+from exactdelina.arguments import shown
+from exactdelina.errors import InputError, LimitError
+from exactdelina.loop.contest import MAX_INPUTS
 from exactdelina.loop.model import Loop
 
 
@@ -25,6 +28,30 @@ def add_die(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--copies", type=whole, metavar="C", help="dice that each success adds (default 1)"
     )
+
+
+def add_ranges(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--thresholds", "-T", metavar="LIST", help="such as 15 or 2-10,20 (default 1 to the sides)"
+    )
+    parser.add_argument("--guides", "-G", metavar="LIST", help="likewise (default 1-100)")
+    add_die(parser)
+
+
+def numbers_in(text: str | None) -> list[int] | None:
+    """The integers in a list such as `1-5,10`."""
+    if text is None:
+        return None
+    numbers: list[int] = []
+    for part in text.split(","):
+        match = re.fullmatch(r"\s*([0-9]{1,18})\s*(?:(?:-|–|\.\.)\s*([0-9]{1,18})\s*)?", part)
+        span = match and range(int(match[1]), int(match[2] or match[1]) + 1)
+        if not span:
+            raise InputError(f"{shown(part)} is not a number or a rising range such as 1-20")
+        if len(numbers) + len(span) > MAX_INPUTS:
+            raise LimitError(f"a list may have at most {MAX_INPUTS:,} numbers")
+        numbers += span
+    return numbers
 
 
 def add_depth(parser: ArgumentParser) -> None:

@@ -14,7 +14,13 @@ from gmpy2 import is_square, isqrt
 from exactdelina.arguments import MAX_EXPONENT, integer, shown
 from exactdelina.errors import InputError, UndecidedError
 from exactdelina.progress import Progress
-from exactdelina.rationals import coprime_fraction, decimal_parts, from_decimal, short_text
+from exactdelina.rationals import (
+    coprime_fraction,
+    decimal_parts,
+    difference,
+    from_decimal,
+    short_text,
+)
 from exactdelina.real import interval
 from exactdelina.real.formatting import MAX_DIGITS, formatted
 from exactdelina.real.interval import Interval
@@ -266,6 +272,22 @@ def gap_below_one(x: Real) -> Real | None:
     return Real(x._complement, ONE, x._source)
 
 
+def remembering(x: Real, bits: int) -> Real:
+    """The same number, with one enclosure made in advance to serve many questions."""
+    if x._exact is not None:
+        return x
+    return Real((_enclose_again, (x._enclose(bits), bits, x)), x._ceiling, x._complement)
+
+
+def distance(x: Real, other: Fraction) -> Real:
+    """|x − other|. Unless x is exact, `other` must differ from it."""
+    if x._exact is not None:
+        return Real(abs(difference(x._exact, other)))
+    if other == 1 and x._complement:
+        return Real(x._complement)
+    return Real((_enclose_distance, (x, other)))
+
+
 def square_root(value: Fraction) -> Real:
     top, bottom = value.as_integer_ratio()
     if is_square(top) and is_square(bottom):
@@ -291,6 +313,17 @@ def _enclose_rational(value: Fraction, bits: int, _: Progress) -> Interval:
 
 def _enclose_decimal(parts: tuple[int, int], bits: int, _: Progress) -> Interval:
     return interval.decimal(*parts, bits)
+
+
+def _enclose_again(subject: tuple[Interval, int, Real], bits: int, progress: Progress) -> Interval:
+    enclosure, known_bits, x = subject
+    return enclosure if bits <= known_bits else x._enclose(bits, progress)
+
+
+def _enclose_distance(subject: tuple[Real, Fraction], bits: int, _: Progress) -> Interval:
+    x, other = subject
+    gap = x._enclose(bits + 80) - _enclose_rational(other, bits + 80, None)
+    return -gap if interval.ends(gap)[0][0] < 0 else gap
 
 
 def _enclose_root(value: Fraction, bits: int, _: Progress) -> Interval:

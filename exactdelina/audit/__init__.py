@@ -1,0 +1,1 @@
+"""Checking someone's numbers: a candidate's answers → verdicts → a report."""

@@ -1,0 +1,174 @@
+"""Getting answers out of a function or a program, however it behaves."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import KW_ONLY, dataclass
+
+from exactdelina.arguments import RationalLike, integer, rational, shown
+from exactdelina.audit import answers, processes, worker
+from exactdelina.audit.answers import Answer
+from exactdelina.errors import InputError, InputTypeError
+from exactdelina.loop.model import Loop
+from exactdelina.progress import Progress, tracked
+
+# So many inputs from across the range go first. If none gets a number, the audit gives up.
+PROBES = 12
+# Time-outs are slow to wait for, so each counts as this many probes.
+_TIMEOUT_WEIGHT = 3
+
+
+@dataclass(frozen=True)
+class Program:
+    """A program to audit. It is started without a shell, reads `T G` and prints its answer.
+
+    One process runs for each input, `jobs` at a time, or with `batch` one answers every line.
+    `timeout` is the longest wait for an answer, in seconds.
+    """
+
+    command: Sequence[str]
+    _: KW_ONLY
+    batch: bool = False
+    timeout: RationalLike = 10
+    jobs: int | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.command, str) or not self.command:
+            raise InputTypeError("the command is a list of words, such as ['./solver', '--fast']")
+        if not 0 < rational("the timeout", self.timeout) <= 86_400:
+            raise InputError(
+                f"the timeout must be above 0 and at most 86,400 seconds, not {shown(self.timeout)}"
+            )
+        if self.jobs is not None:
+            integer("jobs", self.jobs, 1, 64)
+
+
+class PythonProgram(Program):
+    """A Python function run by `worker`, which flushes each answer."""
+
+
+def python_program(target: str, timeout: RationalLike) -> Program:
+    source, _, name = target.rpartition(":")
+    if not source or not name:
+        raise InputError("name the function or class too, as in solver.py:solve or pkg.mod:Delina")
+    command = [sys.executable, "-B", "-m", worker.__name__, source, name]
+    return PythonProgram(command, batch=True, timeout=timeout)
+
+
+class _Collector:
+    """Answers by the index of their input. The probes are asked first."""
+
+    def __init__(self, loops: Sequence[Loop]) -> None:
+        self.loops = loops
+        self.found: dict[int, Answer] = {}
+        self.pending = 0  # answered by a process that is still running
+        self.stopped = threading.Event()
+        self._working, self._wasted = False, 0
+        # The golden ratio spreads the probes over both T and G.
+        probes = (int(len(loops) * (i * 0.618034 % 1)) for i in range(1, PROBES + 1))
+        self.order = list(dict.fromkeys([*probes, *range(len(loops))]))
+
+    def record(self, index: int, answer: Answer) -> None:
+        self.found[index] = answer
+        self._working = self._working or answer.value is not None
+        self._wasted += _TIMEOUT_WEIGHT if answer.timed_out else 1
+
+    def finished(self) -> bool:
+        return self.stopped.is_set() or (not self._working and self._wasted >= PROBES)
+
+
+def collect(candidate: object, loops: Sequence[Loop], progress: Progress) -> dict[int, Answer]:
+    """An answer for each index of `loops`; for fewer, if the candidate never works."""
+    collector = _Collector(loops)
+    if isinstance(candidate, Program):
+        _Runner(candidate, collector).run(progress)
+        return collector.found
+    solver = worker.solver_of(candidate)
+    for index in tracked(collector.order, progress):
+        collector.record(index, worker.ask(solver, loops[index].threshold, loops[index].guides))
+        if collector.finished():
+            break
+    return collector.found
+
+
+class _Runner:
+    def __init__(self, program: Program, collector: _Collector) -> None:
+        self.program, self.collector = program, collector
+        self.timeout = float(rational("the timeout", program.timeout))
+        self.flushes = isinstance(program, PythonProgram)
+        self.decode: Callable[[str], Answer] = worker.decode if self.flushes else answers.of_text
+        self.lock = threading.Lock()
+
+    def run(self, progress: Progress) -> None:
+        # Processes start and end on other threads, where Ctrl-C cannot come between the two.
+        collector, program = self.collector, self.program
+        jobs = 1 if program.batch else program.jobs or min(os.cpu_count() or 1, 16)
+        queue = iter(collector.order)
+        with ThreadPoolExecutor(jobs) as pool:
+            try:
+                task = self._in_batches if program.batch else self._one_by_one
+                running = {pool.submit(task, queue) for _ in range(jobs)}
+                while running:
+                    ended, running = wait(running, 0.1, "FIRST_EXCEPTION")
+                    for future in ended:
+                        future.result()
+                    if progress:
+                        progress((len(collector.found) + collector.pending) / len(collector.loops))
+            finally:
+                collector.stopped.set()
+
+    def _ask(self, indices: Sequence[int]) -> processes.Run:
+        def cancelled(answered: int) -> bool:
+            self.collector.pending = answered
+            return self.collector.finished()
+
+        loops = self.collector.loops
+        requests = [f"{loops[i].threshold} {loops[i].guides}" for i in indices]
+        try:
+            return processes.run(self.program.command, requests, self.timeout, cancelled)
+        finally:
+            self.collector.pending = 0
+
+    def _one_by_one(self, queue: Iterator[int]) -> None:
+        for index in queue:
+            run = self._ask([index])
+            with self.lock:
+                if self.collector.finished():
+                    return
+                done = run.lines and not run.trouble
+                self.collector.record(index, self.decode(run.lines[0]) if done else _failure(run))
+
+    def _in_batches(self, queue: Iterator[int]) -> None:
+        """After trouble, batches restart at one input and double.
+
+        A program may lose buffered answers as it dies, so the first input left unanswered is not
+        always the one at fault. It takes the blame only if no input fails alone.
+        """
+        collector, order = self.collector, list(queue)
+        at, size = 0, len(order)
+        suspect: tuple[int, Answer] | None = None
+        while at < len(order) and not collector.finished():
+            batch = order[at : at + size]
+            run = self._ask(batch)
+            lines = run.lines[: len(batch) - 1] if run.trouble else run.lines
+            for index, line in zip(batch, lines, strict=False):
+                collector.record(index, self.decode(line))
+            at += len(lines)
+            if len(lines) == len(batch):
+                size *= 2
+            elif len(batch) == 1 or self.flushes or not run.trouble:
+                collector.record(order[at], _failure(run))
+                at, suspect = at + 1, None
+            else:
+                size, suspect = (
+                    1,
+                    suspect or (order[at], _failure(run, " in a batch, but not alone")),
+                )
+        if suspect:
+            collector.record(*suspect)
+
+
+def _failure(run: processes.Run, note: str = "") -> Answer:
+    return Answer((run.trouble or "ended without an answer") + note, timed_out=run.timed_out)

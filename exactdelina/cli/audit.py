@@ -1,0 +1,111 @@
+"""Check a Python function, any program or a table against certified values.
+
+An answer passes if it meets any one of the tolerances given. The default is --abs 1e-9.
+"""
+
+import signal
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from exactdelina.audit.candidates import Program, python_program
+from exactdelina.audit.check import cross_check, cross_check_dice
+from exactdelina.audit.report import Report, document
+from exactdelina.audit.tables import KINDS
+from exactdelina.cli import options
+from exactdelina.cli.terminal import progress_bar, say, say_json
+from exactdelina.dice.distribution import distribution
+from exactdelina.errors import InputError
+from exactdelina.progress import Progress
+
+EXAMPLES = (
+    "audit --python exactdelina:float_forever",
+    "audit --python solver.py:solve --ulps 500",
+    "audit --batch -- ./solver",
+    "audit --dice 4d6kh3 --table published.csv --printed",
+)
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("program", nargs="*", metavar="PROGRAM", help="after --, a program that reads `T G`")
+    add("--python", metavar="FILE.py:NAME", help="a function or class, in a file or a module")
+    add("--table", metavar="FILE", help="a table of T, G and the answer")
+    add("--dice", metavar="EXPR", help="the table lists the outcomes of these dice instead")
+    add("--kind", choices=KINDS, help="what a dice table holds, if its header does not say")
+    add("--column", metavar="NAME", help="the table's column of answers, if that is unclear")
+    options.add_depth(parser)
+    options.add_ranges(parser)
+    add("--abs", metavar="TOL", help="the largest absolute error")
+    add("--rel", metavar="TOL", help="the largest relative error")
+    add("--ulps", metavar="N", help="the largest error in units of the last place of a double")
+    add("--printed", action="store_true", help="each printed digit, rounded or truncated, is right")
+    add("--batch", action="store_true", help="one process of PROGRAM answers every line")
+    add("--jobs", type=options.whole, metavar="N", help="processes at once (default: the cores)")
+    add("--timeout", default="10", metavar="SECONDS", help="for each answer (default 10)")
+
+
+def run(args: Namespace) -> int:
+    _check_combination(args)
+    with _ending_cleanly(), progress_bar("Auditing") as progress:
+        report = _audit(args, progress)
+    if args.json:
+        say_json(document(report))
+    else:
+        say(str(report))
+    return 0 if report.ok else 1
+
+
+def _check_combination(args: Namespace) -> None:
+    if [bool(args.program), args.python is not None, args.table is not None].count(True) != 1:
+        raise InputError("give one candidate: --python FILE.py:NAME, --table FILE or -- PROGRAM")
+    for names, allowed, rule in [
+        (("dice", "column"), args.table, "goes with --table"),
+        (("kind", "depth"), args.dice, "goes with --dice"),
+        (("batch", "jobs"), args.program, "goes with -- PROGRAM"),
+        (("thresholds", "guides", "sides", "copies"), not args.dice, "does not go with --dice"),
+    ]:
+        for name in names:
+            if getattr(args, name) is not None and getattr(args, name) is not False and not allowed:
+                raise InputError(f"--{name} {rule}")
+
+
+def _audit(args: Namespace, progress: Progress) -> Report:
+    shared = {
+        "abs_tol": args.abs,
+        "rel_tol": args.rel,
+        "ulps": args.ulps,
+        "printed": args.printed,
+        "column": args.column,
+        "progress": progress,
+    }
+    if args.dice is not None:
+        roll = distribution(args.dice, depth=args.depth)
+        return cross_check_dice(roll, args.table, kind=args.kind, **shared)
+    candidate = args.table
+    if args.python is not None:
+        candidate = python_program(args.python, args.timeout)
+    elif args.program:
+        candidate = Program(args.program, batch=args.batch, timeout=args.timeout, jobs=args.jobs)
+    return cross_check(
+        candidate,
+        thresholds=options.numbers_in(args.thresholds),
+        guides=options.numbers_in(args.guides),
+        sides=args.sides,
+        copies=args.copies,
+        **shared,
+    )
+
+
+@contextmanager
+def _ending_cleanly() -> Iterator[None]:
+    """Being terminated acts as Ctrl-C does, so the candidate's processes end too."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    numbers = [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
