@@ -23,9 +23,17 @@ if TYPE_CHECKING:
     from exactdelina.loop.contest import Delina
     from exactdelina.loop.floats import float_forever
     from exactdelina.loop.model import Loop
+    from exactdelina.plots.audit import plot_audit
+    from exactdelina.plots.dice import plot_at_least, plot_distribution, plot_distributions
+    from exactdelina.plots.loop import plot_forever, plot_survival
     from exactdelina.real.interval import Interval
     from exactdelina.real.number import Real
     from exactdelina.series.qpochhammer import qpochhammer
+    from exactdelina.simulation.run import Simulation, simulate
+    from exactdelina.symbolic.dice import crossings
+    from exactdelina.symbolic.formulas import formula
+    from exactdelina.symbolic.loop import loop_formula
+    from exactdelina.symbolic.product import ForeverProduct
 
 # Each name loads its module on first use, so a command pays only for what it needs.
 _HOMES = {
@@ -39,9 +47,17 @@ _HOMES = {
     "loop.contest": "Delina",
     "loop.floats": "float_forever",
     "loop.model": "Loop",
+    "plots.audit": "plot_audit",
+    "plots.dice": "plot_at_least plot_distribution plot_distributions",
+    "plots.loop": "plot_forever plot_survival",
     "real.interval": "Interval",
     "real.number": "Real",
     "series.qpochhammer": "qpochhammer",
+    "simulation.run": "Simulation simulate",
+    "symbolic.dice": "crossings",
+    "symbolic.formulas": "formula",
+    "symbolic.loop": "loop_formula",
+    "symbolic.product": "ForeverProduct",
 }
 
 __all__ = [
@@ -50,6 +66,7 @@ __all__ = [
     "Distribution",
     "ExactDelinaError",
     "Failure",
+    "ForeverProduct",
     "InputError",
     "InputTypeError",
     "Interval",
@@ -60,14 +77,25 @@ __all__ = [
     "Program",
     "Real",
     "Report",
+    "Simulation",
     "UndecidedError",
     "compare",
     "cross_check",
     "cross_check_dice",
+    "crossings",
     "d",
     "distribution",
     "float_forever",
+    "formula",
+    "loop_formula",
+    "plot_at_least",
+    "plot_audit",
+    "plot_distribution",
+    "plot_distributions",
+    "plot_forever",
+    "plot_survival",
     "qpochhammer",
+    "simulate",
 ]
 
 

@@ -12,7 +12,7 @@ from exactdelina.audit.candidates import Program, python_program
 from exactdelina.audit.check import cross_check, cross_check_dice
 from exactdelina.audit.report import Report, document
 from exactdelina.audit.tables import KINDS
-from exactdelina.cli import options
+from exactdelina.cli import options, plotting
 from exactdelina.cli.terminal import progress_bar, say, say_json
 from exactdelina.dice.distribution import distribution
 from exactdelina.errors import InputError
@@ -43,12 +43,14 @@ def configure(parser: ArgumentParser) -> None:
     add("--batch", action="store_true", help="one process of PROGRAM answers every line")
     add("--jobs", type=options.whole, metavar="N", help="processes at once (default: the cores)")
     add("--timeout", default="10", metavar="SECONDS", help="for each answer (default 10)")
+    plotting.add_plot(parser, "the errors")
 
 
 def run(args: Namespace) -> int:
     _check_combination(args)
     with _ending_cleanly(), progress_bar("Auditing") as progress:
         report = _audit(args, progress)
+    plotting.save(args, "plot_audit", report)
     if args.json:
         say_json(document(report))
     else:
@@ -59,15 +61,11 @@ def run(args: Namespace) -> int:
 def _check_combination(args: Namespace) -> None:
     if [bool(args.program), args.python is not None, args.table is not None].count(True) != 1:
         raise InputError("give one candidate: --python FILE.py:NAME, --table FILE or -- PROGRAM")
-    for names, allowed, rule in [
-        (("dice", "column"), args.table, "goes with --table"),
-        (("kind", "depth"), args.dice, "goes with --dice"),
-        (("batch", "jobs"), args.program, "goes with -- PROGRAM"),
-        (("thresholds", "guides", "sides", "copies"), not args.dice, "does not go with --dice"),
-    ]:
-        for name in names:
-            if getattr(args, name) is not None and getattr(args, name) is not False and not allowed:
-                raise InputError(f"--{name} {rule}")
+    options.only_with(args, ("dice", "column"), args.table, "goes with --table")
+    options.only_with(args, ("kind", "depth"), args.dice, "goes with --dice")
+    options.only_with(args, ("batch", "jobs"), args.program, "goes with -- PROGRAM")
+    loop_options = "thresholds", "guides", "sides", "copies"
+    options.only_with(args, loop_options, not args.dice, "does not go with --dice")
 
 
 def _audit(args: Namespace, progress: Progress) -> Report:

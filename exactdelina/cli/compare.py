@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from exactdelina.cli import options
+from exactdelina.cli import options, plotting
 from exactdelina.cli.terminal import say, say_json
 from exactdelina.dice.comparison import compare
 from exactdelina.dice.distribution import distribution
@@ -14,10 +14,12 @@ EXAMPLES = ("compare d20 'adv(dis(d20))' 'dis(adv(d20))'", "compare 2d6 d12 'd10
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("expressions", metavar="EXPR", nargs="+", help="two or more rolls")
     options.add_depth(parser)
+    plotting.add_plot(parser, "the distributions and their curves")
 
 
 def run(args: Namespace) -> None:
     result = compare(*(distribution(text, depth=args.depth) for text in args.expressions))
+    plotting.save(args, "plot_distributions plot_at_least", *result.distributions)
     if not args.json:
         return say(str(result))
     names = result.names

@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from fractions import Fraction
 
-from exactdelina.cli import options
+from exactdelina.cli import options, plotting
 from exactdelina.cli.terminal import progress_bar, say, say_json, writable
 from exactdelina.dice import listing
 from exactdelina.dice.distribution import Distribution, distribution, label, law_of
@@ -32,6 +32,7 @@ def configure(parser: ArgumentParser) -> None:
         )
     options.add_depth(parser)
     parser.add_argument("--csv", action="store_true", help="print every outcome as CSV")
+    plotting.add_plot(parser, "the distribution")
 
 
 def run(args: Namespace) -> None:
@@ -43,6 +44,7 @@ def run(args: Namespace) -> None:
         for name in ("at_least", "at_most")
         if (target := getattr(args, name)) is not None
     }
+    plotting.save(args, "plot_distribution", roll)
     if args.csv:
         return _write_csv(roll)
     if args.json:

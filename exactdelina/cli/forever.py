@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from exactdelina.cli import options
+from exactdelina.cli import options, plotting
 from exactdelina.cli.terminal import progress_bar, say, say_json
 from exactdelina.loop.certificate import certificate
 from exactdelina.real.display import percent, readable
@@ -29,6 +29,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--round", choices=ROUNDINGS, default="nearest", help="(default nearest)")
     parser.add_argument("--stops", action="store_true", help="give the chance of stopping instead")
+    plotting.add_plot(parser, "the chance of still going")
 
 
 def run(args: Namespace) -> None:
@@ -39,6 +40,7 @@ def run(args: Namespace) -> None:
             result = certificate(loop, args.digits, args.round, args.stops, progress)
         else:
             text = number.digits(args.digits, args.round, progress=progress)
+    plotting.save(args, "plot_survival", loop)
     if args.json:
         return say_json(result)
     say(

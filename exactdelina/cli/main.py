@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from exactdelina import __version__
+from exactdelina.cli import plotting
 from exactdelina.cli.terminal import complain, writable
 from exactdelina.errors import ExactDelinaError, UndecidedError
 
@@ -17,6 +18,9 @@ COMMANDS = {
     "compare": "which roll is best: by mean, for each target, and head to head",
     "audit": "check a solver, a program or a table against certified values",
     "table": "export certified values as CSV, JSON or judge's test cases",
+    "simulate": "roll the actual dice, and set the result beside the exact value",
+    "formula": "closed forms, as text or LaTeX",
+    "verify": "re-check a certificate from `forever --json`, without our engine",
 }
 
 
@@ -63,7 +67,9 @@ def _dispatch(words: list[str]) -> int:
     )
     command.configure(parser)
     parser.add_argument("--json", action="store_true", help="print JSON")
-    return command.run(parser.parse_args(_protected(words[1:]))) or 0
+    args = parser.parse_args(_protected(words[1:]))
+    plotting.check(args)
+    return command.run(args) or 0
 
 
 def _protected(words: list[str]) -> list[str]:

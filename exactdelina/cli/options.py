@@ -63,6 +63,13 @@ def add_depth(parser: ArgumentParser) -> None:
     )
 
 
+def only_with(args: Namespace, names: Sequence[str], allowed: object, rule: str) -> None:
+    """Refuse options that would otherwise be ignored."""
+    for name in names:
+        if not allowed and getattr(args, name) is not None and getattr(args, name) is not False:
+            raise InputError(f"--{name} {rule}")
+
+
 def die_of(args: Namespace) -> dict[str, int]:
     return {
         "sides": 20 if args.sides is None else args.sides,

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from exactdelina.arguments import integer, probability
-from exactdelina.cli import options
+from exactdelina.cli import options, plotting
 from exactdelina.cli.terminal import progress_bar, say, say_json
 from exactdelina.errors import LimitError
 from exactdelina.layout import text_table
@@ -34,6 +34,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="P",
         help="the chance of ever stopping that counts as safe (default 1e-6)",
     )
+    plotting.add_plot(parser, "the chance of still going")
 
 
 def run(args: Namespace) -> None:
@@ -42,6 +43,7 @@ def run(args: Namespace) -> None:
     risk = probability("risk", args.risk)
     never_safe = risk < 1 and (loop.stops().exact == 1 or (not risk and loop.threshold > 1))
     safe = None if never_safe else loop.rolls_until_safe(risk)
+    plotting.save(args, "plot_survival", loop, rolls=rolls)
     if args.json:
         with progress_bar("Listing") as progress:
             rows = _json_rows(loop, rolls, progress)

@@ -10,10 +10,10 @@ from typing import TextIO
 
 from exactdelina.arguments import integer
 from exactdelina.audit.answers import MAX_LENGTH
-from exactdelina.cli import options
+from exactdelina.cli import options, plotting
 from exactdelina.cli.terminal import progress_bar
 from exactdelina.errors import InputError, LimitError
-from exactdelina.files import replacing
+from exactdelina.files import check_target, replacing
 from exactdelina.loop.contest import grid
 from exactdelina.loop.model import Loop, method_name
 from exactdelina.progress import tracked
@@ -34,7 +34,7 @@ def configure(parser: ArgumentParser) -> None:
         "--format", choices=("csv", "json", "cases"), help="(default: by the file's name, or csv)"
     )
     parser.add_argument("--output", type=Path, metavar="PATH", help="(default: standard output)")
-    parser.add_argument("--force", action="store_true", help="replace PATH if it exists")
+    plotting.add_plot(parser, "the chance over T and G")
 
 
 def run(args: Namespace) -> None:
@@ -43,7 +43,8 @@ def run(args: Namespace) -> None:
     named_json = args.output is not None and args.output.suffix.lower() == ".json"
     form = args.format or ("json" if args.json or named_json else "csv")
     digits, die = integer("digits", args.digits, 1, MAX_DIGITS), options.die_of(args)
-    loops = grid(options.numbers_in(args.thresholds), options.numbers_in(args.guides), **die)
+    ranges = options.numbers_in(args.thresholds), options.numbers_in(args.guides)
+    loops = grid(ranges[0], ranges[1], **die)
     if digits * len(loops) > MAX_TOTAL_DIGITS:
         raise LimitError(f"the limit is {MAX_TOTAL_DIGITS:,} digits in all; lower --digits")
     if digits > 1000:
@@ -51,6 +52,9 @@ def run(args: Namespace) -> None:
             method_name(loop, digits, False)
     if form == "cases":
         _check_folder(args.output)
+    if args.output is not None:
+        check_target(args.output, args.force)
+    plotting.save(args, "plot_forever", *ranges, **die)
     with progress_bar("Computing") as progress:
         rows = ((loop, loop.forever().digits(digits)) for loop in tracked(loops, progress))
         if args.output is None:

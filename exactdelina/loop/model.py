@@ -87,7 +87,7 @@ class Loop:
 
     def stops(self) -> Real:
         """The chance that some roll fails, to full relative accuracy however small it is."""
-        return self._stops_after(0)
+        return stops_after(self, 0)
 
     def mean_rolls_if_stops(self) -> Real:
         """The mean number of rolls, the failed one included, among loops that stop."""
@@ -112,10 +112,10 @@ class Loop:
         if not bound:
             raise InputError("the chance of stopping never falls to 0; give a risk above 0")
         enough = 1
-        while self._stops_after(enough) > bound:
+        while stops_after(self, enough) > bound:
             enough *= 2
         return bisect_left(
-            range(enough), True, enough // 2, key=lambda n: self._stops_after(n) <= bound
+            range(enough), True, enough // 2, key=lambda n: stops_after(self, n) <= bound
         )
 
     def _product(self, successes: int) -> Product | None:
@@ -124,11 +124,6 @@ class Loop:
             dice = self._guides + 1 + self._copies * successes
             return of_powers(self._threshold - 1, self._sides, dice, self._copies)
         return None
-
-    def _stops_after(self, successes: int) -> Real:
-        if product := self._product(successes):
-            return choose.complement(product)
-        return Real(_ZERO if self._threshold == 1 else ONE)
 
     def _run(self, call: str, successes: int, failing_dice: int) -> Fraction:
         """The chance of that many successes, and then that `failing_dice` dice all miss."""
@@ -176,6 +171,12 @@ def forever_after(loop: Loop, successes: int) -> Real:
     if product := loop._product(successes):
         return choose.value(product)
     return Real(ONE if loop.threshold == 1 else _ZERO)
+
+
+def stops_after(loop: Loop, successes: int) -> Real:
+    if product := loop._product(successes):
+        return choose.complement(product)
+    return Real(_ZERO if loop.threshold == 1 else ONE)
 
 
 def method_name(loop: Loop, digits: int, stops: bool) -> str:

@@ -1,12 +1,18 @@
 """A loop roll by roll, also where the fractions are too large to hold."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from typing import NamedTuple
 
 from gmpy2 import mpz
 
-from exactdelina.loop.model import Loop, dice_in_rolls, forever_after, fraction_bits, miss_chance
+from exactdelina.loop.model import (
+    Loop,
+    dice_in_rolls,
+    forever_after,
+    fraction_bits,
+    miss_chance,
+    stops_after,
+)
 from exactdelina.progress import Progress
 from exactdelina.rationals import coprime_fraction
 from exactdelina.real.interval import Interval
@@ -48,9 +54,19 @@ def stages(loop: Loop, rolls: int, exact_bits: int) -> Iterator[Stage]:
 
 def survival(loop: Loop, rolls: int) -> Real:
     """`loop.survival(rolls)`, with no limit on its size as a Fraction."""
-    if not rolls or miss_chance(loop).denominator == 1:
-        return Real(Fraction(loop.survival(rolls)))
+    if fraction_bits(loop, dice_in_rolls(loop, rolls)) < 10_000:
+        return Real(loop.survival(rolls))
     return Real((_enclose_survival, (loop, rolls)), ONE)
+
+
+def shortcut_bias(loop: Loop, rolls: int) -> Real:
+    """The chance of that many successes and then, some time, a failure."""
+    later = stops_after(loop, rolls)
+    return Real((_enclose_both, (survival(loop, rolls), later)), ONE) if later else later
+
+
+def _enclose_both(numbers: tuple[Real, Real], bits: int, _: Progress) -> Interval:
+    return numbers[0].enclose(bits + 3) * numbers[1].enclose(bits + 3)
 
 
 def _enclose_power(power: Power, bits: int, _: Progress) -> Interval:

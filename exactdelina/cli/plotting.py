@@ -1,0 +1,46 @@
+"""`--plot FILE`. Nothing heavy is imported unless it is given."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+import exactdelina
+from exactdelina.errors import InputError
+
+_FORMATS = (".png", ".svg", ".pdf")
+
+
+def add_plot(parser: ArgumentParser, what: str) -> None:
+    parser.add_argument("--plot", metavar="FILE", help=f"draw {what} (PNG, SVG or PDF)")
+    parser.add_argument("--force", action="store_true", help="replace a file that exists")
+
+
+def check(args: Namespace) -> None:
+    """Whatever would stop the plot is said before the work starts."""
+    if getattr(args, "plot", None) is None:
+        return
+    from pathlib import Path
+
+    from exactdelina.files import check_target
+    from exactdelina.plots.canvas import require_matplotlib
+
+    if Path(args.plot).suffix.lower() not in _FORMATS:
+        raise InputError(f"the plot's name must end in one of {', '.join(_FORMATS)}")
+    check_target(Path(args.plot), args.force)
+    require_matplotlib()
+
+
+def save(args: Namespace, panels: str, *subjects: object, **options: object) -> None:
+    """`panels` names the plot functions to call, one above the other."""
+    if args.plot is None:
+        return
+    from pathlib import Path
+
+    from exactdelina.files import replacing
+    from exactdelina.plots.canvas import offscreen
+
+    figure, axes = offscreen(len(panels.split()))
+    for name, ax in zip(panels.split(), axes, strict=True):
+        getattr(exactdelina, name)(*subjects, **options, ax=ax)
+    with replacing(Path(args.plot), args.force) as path:
+        figure.savefig(path, dpi=130)
+    print(f"Wrote {args.plot}", file=sys.stderr)

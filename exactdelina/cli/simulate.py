@@ -1,0 +1,71 @@
+"""Roll the actual dice, and set the result beside the exact value."""
+
+from argparse import ArgumentParser, Namespace
+
+from exactdelina.cli import options, plotting
+from exactdelina.cli.terminal import progress_bar, say, say_json
+from exactdelina.dice.distribution import Distribution, distribution
+from exactdelina.errors import InputError
+from exactdelina.loop.certificate import problem
+from exactdelina.rationals import whole_text
+from exactdelina.real.number import Real
+from exactdelina.simulation.run import CONFIDENCE, Simulation, simulate, trace
+
+EXAMPLES = ("simulate 'adv(dis(d20))' --trials 1000000", "simulate --loop 15 1 --seed 7 --trace")
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("expression", metavar="EXPR", nargs="*", help="dice notation")
+    add("--loop", nargs=2, type=options.whole, metavar=("T", "G"), help="Delina's loop instead")
+    options.add_die(parser)
+    add("--trials", type=options.whole, default=10_000, metavar="N", help="(default 10,000)")
+    add("--seed", type=options.whole, metavar="N", help="repeats a run (default: a new one)")
+    add("--risk", metavar="P", help="a loop is endless once its risk is this small (default 1e-9)")
+    add("--trace", action="store_true", help="narrate one attack, roll by roll")
+    options.add_depth(parser)
+    plotting.add_plot(parser, "the simulated and the exact chances")
+
+
+def run(args: Namespace) -> int:
+    if bool(args.expression) == bool(args.loop):
+        raise InputError("give either dice notation or --loop T G")
+    options.only_with(args, ("sides", "copies", "risk", "trace"), args.loop, "goes with --loop")
+    options.only_with(args, ("depth",), args.expression, "goes with dice notation")
+    text = " ".join(args.expression)
+    subject = (
+        options.loop_of(args, args.loop) if args.loop else distribution(text, depth=args.depth)
+    )
+    risk = "1e-9" if args.risk is None else args.risk
+    with progress_bar("Rolling") as progress:
+        result = simulate(subject, args.trials, args.seed, risk=risk, progress=progress)
+    if isinstance(subject, Distribution):
+        plotting.save(args, "plot_distribution", subject, result)
+    else:
+        plotting.save(args, "plot_survival", subject, result)
+    story = list(trace(result)) if args.trace else []
+    if args.json:
+        say_json(_document(result) | ({"trace": story} if story else {}))
+    else:
+        say(*story, *[""] * args.trace, str(result))
+    return 0 if result.agrees else 1
+
+
+def _document(result: Simulation) -> dict[str, object]:
+    subject, exact = result.subject, result.exact
+    about: dict[str, object]
+    if isinstance(subject, Distribution):
+        about = {"notation": subject.notation, "cut_at_depth": subject.depth}
+    else:
+        bias = result.bias.digits(6, "up") if result.bias else "0"
+        about = {"problem": problem(subject), "endless_after": result.endless_after, "bias": bias}
+    return about | {
+        "trials": result.trials,
+        "seed": result.seed,
+        "estimate": whole_text(result.estimate),
+        "confidence": CONFIDENCE,
+        "interval": result.interval,
+        "exact": exact.digits(20) if isinstance(exact, Real) else whole_text(exact),
+        "agrees": result.agrees,
+        "counts": result.counts,
+    }

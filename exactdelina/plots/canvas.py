@@ -1,0 +1,96 @@
+"""What the plots share: figures, colours and the T × G grid."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from exactdelina.errors import ExactDelinaError, LimitError
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. Markers differ as well.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+_MARKERS = "os^Dv<>P"
+_MAX_CELLS = 10**6
+
+
+class _MissingExtraError(ExactDelinaError, ImportError):
+    pass
+
+
+def require_matplotlib() -> None:
+    try:
+        import matplotlib  # noqa: F401
+    except ImportError:
+        raise _MissingExtraError(
+            "plots need matplotlib; run `pip install matplotlib`, or `pip install '.[plot]'` in a "
+            "clone of exactdelina"
+        ) from None
+
+
+def axes(ax: Axes | None) -> Axes:
+    if ax is not None:
+        return ax
+    require_matplotlib()
+    from matplotlib import pyplot
+
+    return pyplot.subplots(figsize=(8, 4), layout="constrained")[1]
+
+
+def offscreen(panels: int) -> tuple[Figure, list[Axes]]:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(8, 1 + 3.3 * panels), layout="constrained")
+    return figure, [figure.add_subplot(panels, 1, i + 1) for i in range(panels)]
+
+
+def colour(index: int) -> str:
+    return _COLOURS[index % len(_COLOURS)]
+
+
+def marker(index: int) -> str:
+    return _MARKERS[index % len(_MARKERS)]
+
+
+def short(name: str) -> str:
+    return name if len(name) <= 50 else f"{name[:24]}…{name[-24:]}"
+
+
+def finish(ax: Axes, title: str, across: str, up: str, percent: bool = True) -> Axes:
+    from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+    ax.set(title=title, xlabel=across, ylabel=up)
+    ax.xaxis.set_major_locator(MaxNLocator(12, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    if percent:
+        ax.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{100 * y:.4g}%"))
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.grid(axis="y", alpha=0.3)
+    ax.set_axisbelow(True)
+    if ax.get_legend_handles_labels()[0]:
+        ax.legend(frameon=False)
+    return ax
+
+
+def heat_map(
+    ax: Axes, values: Mapping[tuple[int, int], float], title: str, scale: str, **options: Any
+) -> tuple[dict[int, int], dict[int, int]]:
+    """Colour each (T, G). Gives the row of each T and the column of each G."""
+    from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+    thresholds, guides = (sorted({key[axis] for key in values}) for axis in (0, 1))
+    if len(thresholds) * len(guides) > _MAX_CELLS:
+        raise LimitError(f"a map may have at most {_MAX_CELLS:,} cells; give fewer T or G")
+    grid = [[values.get((t, g), float("nan")) for g in guides] for t in thresholds]
+    image = ax.imshow(grid, origin="lower", aspect="auto", interpolation="nearest", **options)
+    ax.figure.colorbar(image, ax=ax, label=scale)
+    for axis, labels in ((ax.xaxis, guides), (ax.yaxis, thresholds)):
+        names = dict(enumerate(map(str, labels)))
+        # Ticks fall on round values where the values are consecutive.
+        marks = MaxNLocator(10, integer=True).tick_values(labels[0], labels[0] + len(labels))
+        axis.set_ticks(sorted({0} | {int(m) - labels[0] for m in marks} & names.keys()))
+        axis.set_major_formatter(FuncFormatter(lambda at, _, names=names: names.get(round(at), "")))
+    ax.set(title=title, xlabel="Guides at the start, G", ylabel="Threshold, T")
+    return {t: i for i, t in enumerate(thresholds)}, {g: i for i, g in enumerate(guides)}

@@ -1,0 +1,105 @@
+"""Plots of distributions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from exactdelina.dice import listing
+from exactdelina.dice.comparison import compare, distinct_names
+from exactdelina.dice.distribution import Distribution, as_distribution, label, law_of
+from exactdelina.plots import canvas
+from exactdelina.real.display import decimal, percent
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from exactdelina.simulation.run import Simulation
+
+_MOST_MARKERS = 60
+_MOST_BARS = 150
+_MOST_POINTS = 5000
+
+
+def plot_distribution(
+    roll: Distribution | str, simulation: Simulation | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """The chance of each outcome, with the frequencies of a `simulation` over it if given."""
+    dist, ax = as_distribution(roll), canvas.axes(ax)
+    outcomes = _outcomes(dist)
+    places, chances = _floats(outcomes), [float(dist.probability(k)) for k in outcomes]
+    name = "exact" if simulation else ""
+    if len(outcomes) <= _MOST_BARS and outcomes[-1] - outcomes[0] <= 2 * _MOST_BARS:
+        ax.bar(places, chances, color=canvas.colour(5), label=name)
+    else:
+        ax.vlines(places, 0, chances, color=canvas.colour(5), linewidth=2, label=name)
+    if simulation:
+        seen = [simulation.counts.get(k, 0) / simulation.trials for k in outcomes]
+        size = 4 if len(outcomes) <= _MOST_MARKERS else 1.5
+        ax.plot(places, seen, "ko", markersize=size, label=f"{simulation.trials:,} simulated rolls")
+    ax.set_ylim(0, ax.get_ylim()[1] * (1.2 if simulation else 1))
+    outside = dist.at_most(outcomes[0] - 1) + dist.at_least(outcomes[-1] + 1)
+    across = f"Outcome ({percent(outside)} lies outside this range)" if outside else "Outcome"
+    title = f"{canvas.short(label(dist))}: mean {decimal(dist.mean())}"
+    return canvas.finish(ax, title, across, "Chance")
+
+
+def plot_distributions(*rolls: Distribution | str, ax: Axes | None = None) -> Axes:
+    """Several distributions, overlaid."""
+    dists, ax = [as_distribution(roll) for roll in rolls], canvas.axes(ax)
+    for i, (dist, name) in enumerate(zip(dists, distinct_names(dists), strict=True)):
+        outcomes = _outcomes(dist)
+        if outcomes[-1] - outcomes[0] <= _MOST_BARS:  # show the gaps, as at 6 on a d6!
+            outcomes = range(outcomes[0], outcomes[-1] + 1)
+        chances = [dist.probability(k) for k in outcomes]
+        _curve(ax, i, outcomes, chances, f"{canvas.short(name)}, mean {decimal(dist.mean(), 2)}")
+    ax.set_ylim(bottom=0)
+    return canvas.finish(ax, "The chance of each outcome", "Outcome", "Chance")
+
+
+def plot_at_least(*rolls: Distribution | str, ax: Axes | None = None) -> Axes:
+    """The "N or better" curves of two or more rolls, with the winner of each target marked."""
+    result, ax = compare(*rolls), canvas.axes(ax)
+    targets = sorted({k for dist in result.distributions for k in _outcomes(dist)})
+    # The chance changes just after an outcome, so those targets matter too.
+    targets = sorted({*targets, *(k + 1 for k in targets[:-1])})
+    for i, (dist, name) in enumerate(zip(result.distributions, result.names, strict=True)):
+        _curve(ax, i, targets, [dist.at_least(k) for k in targets], canvas.short(name))
+    for first, last, best in result.best_by_target:
+        first, last = max(first, targets[0]), min(last, targets[-1])
+        if first > last:
+            continue
+        shade = canvas.colour(result.names.index(best[0])) if len(best) == 1 else "#999999"
+        ax.fill_between([first - 0.5, last + 0.5], 1.05, 1.15, color=shade, linewidth=0)
+        words = f"best: {best[0]}" if len(best) == 1 else "tie"
+        if (last - first + 1) / (targets[-1] - targets[0] + 1) > len(words) / 80:
+            middle = (first + last) / 2
+            ax.text(middle, 1.095, words, color="white", ha="center", va="center", weight="bold")
+    ax.set(ylim=(0, 1.15), yticks=[0, 0.25, 0.5, 0.75, 1])
+    canvas.finish(ax, "The best roll for each target", "Target, N", "Chance of N or better")
+    ax.legend(frameon=False, loc="upper right", bbox_to_anchor=(1, 0.9))
+    return ax
+
+
+def _outcomes(dist: Distribution) -> Sequence[int]:
+    """All of a short roll; the bulk of a long or endless one, thinned evenly if need be."""
+    law = law_of(dist)
+    outcomes = law.between(*listing.window(law, listing.SCREEN_TAIL))
+    if len(outcomes) > _MOST_BARS:
+        tail = listing.SCREEN_TAIL / 10
+        outcomes = law.between(law.quantile(tail), law.quantile(1 - tail))
+    return [*outcomes[: -1 : len(outcomes) // _MOST_POINTS + 1], outcomes[-1]]
+
+
+def _curve(
+    ax: Axes, index: int, outcomes: Sequence[int], chances: Sequence[Fraction], name: str
+) -> None:
+    marker = canvas.marker(index) if len(outcomes) <= _MOST_MARKERS else None
+    style = {"color": canvas.colour(index), "marker": marker, "markersize": 4, "label": name}
+    dashes = "-" if marker else ("-", "--", "-.", ":")[index % 4]
+    ax.plot(_floats(outcomes), _floats(chances), linestyle=dashes, **style)  # type: ignore[arg-type]
+
+
+def _floats(numbers: Sequence[int] | Sequence[Fraction]) -> list[float]:
+    return [float(number) for number in numbers]

@@ -1,0 +1,1 @@
+"""Rolling the actual dice, as a check that shares no arithmetic with the exact engines."""
