@@ -1,0 +1,45 @@
+"""Closed forms, as text or LaTeX.
+
+One roll gives its formulas, and two give where their "N or better" curves cross. Write dS for a
+die with S sides. With --loop, a letter may stand for T, G, the sides or the copies.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from exactdelina.cli import options
+from exactdelina.cli.terminal import say, say_json
+from exactdelina.errors import InputError
+from exactdelina.symbolic import sheets
+
+EXAMPLES = (
+    "formula 'adv(dS)'",
+    "formula 'dis(adv(dS))' dS",
+    "formula --loop 15 1",
+    "formula --loop T G --sides S --latex",
+)
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("expressions", metavar="EXPR", nargs="*", help="one roll, or two")
+    add("--loop", nargs=2, type=options.whole, metavar=("T", "G"), help="Delina's loop instead")
+    options.add_die(parser)
+    add("--latex", action="store_true", help="print LaTeX")
+
+
+def run(args: Namespace) -> None:
+    if bool(args.expressions) == bool(args.loop) or len(args.expressions) > 2:
+        raise InputError("give one roll, two rolls, or --loop T G; put quotes round each roll")
+    options.only_with(args, ("sides", "copies"), args.loop, "goes with --loop")
+    if args.loop:
+        lines = sheets.of_loop(args.loop[0], args.loop[1], args.latex, **options.die_of(args))
+    elif len(args.expressions) == 1:
+        lines = sheets.of_roll(args.expressions[0], args.latex)
+    else:
+        lines = sheets.of_crossings(args.expressions[0], args.expressions[1], args.latex)
+    if args.json:
+        return say_json({key: text for key, _, text in lines})
+    for _, caption, text in lines:
+        if not text:
+            return say("The curves do not cross.")
+        say(*(f"{caption}: {part}" for part in ([text] if isinstance(text, str) else text)))

@@ -1,0 +1,25 @@
+"""`formula`."""
+
+from typing import Any
+
+from exactdelina.dice.distribution import Distribution
+from exactdelina.errors import InputError
+from exactdelina.loop.model import Loop
+from exactdelina.symbolic.dice import dice_formula
+from exactdelina.symbolic.loop import loop_formula
+
+
+def formula(subject: Loop | Distribution | str, quantity: str | None = None) -> Any:
+    """A closed form, as a sympy expression.
+
+    For a `Loop`, `quantity` is "forever" (the default), "stage" or "series"; see `loop_formula`.
+    For dice notation, where `dS` has S sides, it is "mean" (the default), "variance", "exactly" or
+    "at_least". The last two are in N, and hold for N from 1 to the number of sides.
+    """
+    if isinstance(subject, Loop):
+        t, g, sides, copies = subject.threshold, subject.guides, subject.sides, subject.copies
+        return loop_formula(t, g, sides=sides, copies=copies, quantity=quantity or "forever")
+    text = subject.notation if isinstance(subject, Distribution) else subject
+    if text is None:
+        raise InputError("a formula comes from dice notation; give the roll as notation")
+    return dice_formula(text, quantity or "mean")
