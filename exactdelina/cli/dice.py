@@ -88,8 +88,7 @@ def _table(roll: Distribution, width: int) -> list[str]:
         spare = width - len(lines[0]) - 3
         if spare >= 5:
             break
-    tallest = max(row.chance for row in rows)
-    bars = ["", *(listing.bar(row.chance, tallest, max(0, min(spare, 40))) for row in rows)]
+    bars = ["", *listing.bars(rows, max(0, min(spare, 40)))]
     return [f"{line}  {bar}".rstrip() for line, bar in zip(lines, bars, strict=True)]
 
 

@@ -50,7 +50,9 @@ def run(args: Namespace) -> None:
         summary = {"problem": problem(loop), "risk": whole_text(risk), "rolls_until_safe": safe}
         return say_json(summary | {"stages": rows})
     header = ["Roll", "Dice", "Fails", "exactly", "Reached", "exactly", "Forever from here"]
-    table = [header, *(_screen_row(loop, stage) for stage in stages(loop, rolls, _SCREEN_BITS))]
+    table = [header]
+    with progress_bar("Listing") as progress:
+        table += (_screen_row(loop, stage) for stage in stages(loop, rolls, _SCREEN_BITS, progress))
     say(options.describe(loop), "", *text_table(table, left=(3, 5, 6)), "")
     if safe is None:
         say(f"The chance of ever stopping never falls to {args.risk}.")
@@ -79,12 +81,10 @@ def _json_rows(loop: Loop, rolls: int, progress: Progress) -> list[dict[str, obj
     if 0.61 * sum(size for size in sizes if size <= _JSON_BITS) > _MAX_JSON_DIGITS:
         raise LimitError(f"the fractions would pass {_MAX_JSON_DIGITS:,} digits; lower --rolls")
     rows = []
-    for stage in stages(loop, rolls, _JSON_BITS):
+    for stage in stages(loop, rolls, _JSON_BITS, progress):
         row: dict[str, object] = {"roll": stage.roll, "dice": stage.dice}
         row |= _both_forms("stop_chance", stage.fails) | _both_forms("reached", stage.reached)
         rows.append(row | {"forever": stage.forever.digits(20)})
-        if progress:
-            progress(stage.roll / rolls)
     return rows
 
 

@@ -282,7 +282,7 @@ def _shallower(*depths: int | None) -> int | None:
 
 def _endless_items(law: Endless, outcome: int) -> Iterator[tuple[int, Fraction]]:
     for count in range(listing.MAX_ENDLESS_ITEMS):
-        if chance := law.probability(outcome + count * law.step):
+        if chance := law.probability(law.expand(outcome + count * law.step)):
             yield outcome + count * law.step, chance
     raise LimitError(
         f"this roll has no end, and items() lists at most {listing.MAX_ENDLESS_ITEMS:,} "

@@ -19,23 +19,20 @@ def allow(node: Node, depth: int | None) -> None:
 
 
 def is_small(node: Node) -> bool:
-    """Whether this is a pool of small dice, at most under `adv` and `dis` twice.
+    """Whether this is one pool of small dice, perhaps under `adv` or `dis` once or twice.
 
-    Each operation checks its own cost, and here none waits behind a long one, so the estimate
-    would only be most of the work of the commonest rolls.
+    Each operation checks its own cost, and here none waits behind a long one. For these, the
+    commonest rolls, the estimate would be a large share of the work.
     """
+    if isinstance(node, Group):
+        return node.pooled and len(node.members) <= 8 and all(map(is_small, node.members))
     for _ in range(2):
         if isinstance(node, Call) and len(node.arguments) == 1:
             node = node.arguments[0]
-    if not isinstance(node, Dice):
+    if not isinstance(node, Dice) or node.explode:
         return False
     number, faces = node[:2]
-    return (
-        isinstance(number, int)
-        and isinstance(faces, int)
-        and number * faces <= 10_000
-        and not node.explode
-    )
+    return isinstance(number, int) and isinstance(faces, int) and max(number, 1) * faces <= 10_000
 
 
 def terms_of(chain: Chain) -> Counter[tuple[str, Node]]:

@@ -1,5 +1,6 @@
 """Which outcomes to list, and the rows that show them to people."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -81,10 +82,9 @@ def _row(law: Law, first: int | None, last: int | None) -> Row:
 
 def html(law: Law, name: str) -> str:
     listed = rows(law, 40)
-    tallest = max(row.chance for row in listed)
     cells = [
-        [label, short_text(chance), percent(chance), percent(at_least), bar(chance, tallest, 20)]
-        for label, chance, at_least in listed
+        [label, short_text(chance), percent(chance), percent(at_least), bar]
+        for (label, chance, at_least), bar in zip(listed, bars(listed, 20), strict=True)
     ]
     caption = f"{name}: mean {short_text(law.mean())} ({decimal(law.mean())})"
     return html_table(
@@ -92,7 +92,7 @@ def html(law: Law, name: str) -> str:
     )
 
 
-def bar(chance: Fraction, tallest: Fraction, width: int) -> str:
-    top = chance.numerator * tallest.denominator * 4 * width
-    halves = (top // (chance.denominator * tallest.numerator) + 1) // 2
-    return "█" * (halves // 2) + "▌" * (halves % 2)
+def bars(listed: Sequence[Row], width: int) -> list[str]:
+    chances = [float(row.chance) for row in listed]
+    halves = (round(2 * width * chance / max(chances)) for chance in chances)
+    return ["█" * (n // 2) + "▌" * (n % 2) for n in halves]

@@ -13,7 +13,7 @@ from exactdelina.loop.model import (
     miss_chance,
     stops_after,
 )
-from exactdelina.progress import Progress
+from exactdelina.progress import Progress, tracked
 from exactdelina.rationals import coprime_fraction
 from exactdelina.real.interval import Interval
 from exactdelina.real.number import ONE, Real
@@ -29,12 +29,12 @@ class Stage(NamedTuple):
     forever: Real  # from just before this roll
 
 
-def stages(loop: Loop, rolls: int, exact_bits: int) -> Iterator[Stage]:
+def stages(loop: Loop, rolls: int, exact_bits: int, progress: Progress = None) -> Iterator[Stage]:
     """The first rolls. A chance has its `exact` fraction if that fits in `exact_bits`."""
     top, bottom = miss_chance(loop).as_integer_ratio()
     above = below = mpz(1)
     reached = Real(ONE)
-    for roll in range(1, rolls + 1):
+    for roll in tracked(range(1, rolls + 1), progress):
         dice = loop.dice(roll)
         if fraction_bits(loop, dice) <= exact_bits:
             chance = loop.stop_chance(roll)

@@ -42,7 +42,10 @@ def plot_distribution(
     outside = dist.at_most(outcomes[0] - 1) + dist.at_least(outcomes[-1] + 1)
     across = f"Outcome ({percent(outside)} lies outside this range)" if outside else "Outcome"
     title = f"{canvas.short(label(dist))}: mean {decimal(dist.mean())}"
-    return canvas.finish(ax, title, across, "Chance")
+    canvas.finish(ax, title, across, "Chance")
+    if simulation:
+        ax.legend(frameon=False, loc="upper center", ncols=2, borderaxespad=0)
+    return ax
 
 
 def plot_distributions(*rolls: Distribution | str, ax: Axes | None = None) -> Axes:

@@ -37,7 +37,8 @@ def exp(x: Interval) -> Interval:
     bits, size = interval.precision(x), interval.magnitude(x)
     low, high = interval.ends(x)
     if size < -bits - 2:
-        return interval.exact(1, bits) + interval.scaled(-2, 2, size, bits)
+        # |eˣ − 1| ≤ 2·|x|, which is less than one unit.
+        return interval.scaled((1 << bits) - 1, (1 << bits) + 1, -bits, bits)
     # Fixed point keeps a very tiny end out of MPFR.
     floor, ceiling = interval.fixed(x, bits)
     if (ceiling - floor) >> bits:

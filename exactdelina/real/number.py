@@ -9,7 +9,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeVar
 
-from gmpy2 import is_square, isqrt
+from gmpy2 import is_square, isqrt, mpz, sign
 
 from exactdelina.arguments import MAX_EXPONENT, integer, shown
 from exactdelina.errors import InputError, UndecidedError
@@ -150,8 +150,8 @@ class Real:
 
     def _compare_rational(self, top: int, bottom: int) -> int:
         if self._exact is not None:
-            gap = self._exact.numerator * bottom - top * self._exact.denominator
-            return (gap > 0) - (gap < 0)
+            gap = self._exact.numerator * mpz(bottom) - mpz(top) * self._exact.denominator
+            return int(sign(gap))
         if top <= 0:
             return 1
         ceiling = self._ceiling

@@ -33,8 +33,8 @@ class Method(NamedTuple):
 METHODS = (
     Method("cauchy", cauchy.plan, cauchy.enclose, 0),
     Method("euler", euler.plan, euler.enclose, 45, gives_complement=True),
-    Method("log", logarithm.plan, logarithm.enclose, 70),
-    Method("pentagonal", pentagonal.plan, pentagonal.enclose, 70),
+    Method("log", logarithm.plan, logarithm.enclose, 80),
+    Method("pentagonal", pentagonal.plan, pentagonal.enclose, 100),
     Method("modular", modular.plan, modular.enclose, 110),
     Method("euler-splitting", splitting.plan, splitting.enclose, 150),
     Method("euler-maclaurin", maclaurin.plan, maclaurin.enclose, 350),

@@ -18,7 +18,7 @@ from exactdelina.series import cost, factors
 from exactdelina.series.product import Power, Product
 
 # Moduli of which pentagonal numbers hit few residues.
-_MODULI = (1, 5, 35, 175, 385, 1925, 5005, 25025, 85085, 425425, 1616615)
+_MODULI = (1, 5, 35, 175, 385, 1155, 1925, 5005, 10010, 25025, 55055, 85085, 425425, 1616615)
 _MERGED_SHARE = 0.3
 
 
@@ -31,8 +31,8 @@ def plan(product: Product, bits: int) -> cost.Plan | None:
     work = bits + int(cost.ZETA2 / t / cost.LN2) + 24 + factors.guard(r, first - 1)
     terms = int(sqrt(work * cost.LN2 / t / 1.5)) + 1
     size = 1.5 * terms * terms * r.exponent * log2(r.bottom)
-    summing = terms * 1.1 + (size / work + 1) * (2 + 1.8 * timing.multiply(work))
-    return 30 + summing + factors.estimate(r, r, first - 1, work), work, terms
+    summing = terms * 1.1 + (size / work + 1) * (2 + 1.2 * timing.multiply(work))
+    return 60 + summing + factors.estimate(r, r, first - 1, work), work, terms
 
 
 def enclose(product: Product, work: int, terms: int, progress: Progress = None) -> Interval:
@@ -46,7 +46,9 @@ def euler_function(r: Power, work: int, terms: int, progress: Progress = None) -
     """(r; r)∞ from the pairs n = 1 … terms, to about 2^−work."""
     top, bottom = r.exact()
     size = r.exponent * log2(r.bottom)
-    modulus = max(m for m in _MODULI if m == 1 or m * size <= work / 5 + 1500)
+    # Long blocks make each term dearer to add, and short ones leave more to multiply. Measured.
+    longest = min(0.9 * work + 400, 2 * terms * sqrt(terms))
+    modulus = max(m for m in _MODULI if m == 1 or m * size <= longest)
     blocks = _blocks(top, bottom, modulus, terms, phase(progress, 0, 0.2))
     top, bottom = top**modulus, bottom**modulus
     while len(blocks) > 1 and bottom.bit_length() < _MERGED_SHARE * work:

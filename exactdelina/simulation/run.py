@@ -111,7 +111,7 @@ def _of_dice(roll: Distribution, trials: int, seed: int, progress: Progress) -> 
     if roll.notation is None:
         raise InputError("a simulation rolls the dice that notation names; give it as notation")
     node = parse(roll.notation)
-    throws = rolling.throws(node, roll.depth)
+    throws = max(rolling.throws(node, roll.depth), 1)
     if throws > MAX_THROWS_A_TRIAL:
         raise LimitError(f"one trial throws over {MAX_THROWS_A_TRIAL:,} dice; use fewer")
     _allow(throws, trials)

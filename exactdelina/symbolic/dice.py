@@ -5,10 +5,11 @@ here follows from F.
 """
 
 from fractions import Fraction
+from functools import cache
+from math import comb
 from typing import Any, NamedTuple
 
 import sympy
-from sympy.polys.appellseqs import bernoulli_poly
 
 from exactdelina.arguments import shown
 from exactdelina.dice.notation.parser import parse
@@ -177,7 +178,9 @@ def _over_power(polynomial: Any, power: int) -> Any:
     return sympy.Add(*(c * S ** (j - power) for (j,), c in polynomial.terms()))
 
 
+@cache
 def _power_sum(j: int) -> Any:
     """Σ kʲ over 0 ≤ k < S, by Faulhaber's formula."""
-    bernoulli = bernoulli_poly(j + 1, S, polys=True)
-    return (bernoulli - bernoulli.eval(0)) * sympy.Rational(1, j + 1)
+    numbers = [sympy.Rational(-1, 2) if i == 1 else sympy.bernoulli(i) for i in range(j + 1)]
+    coefficients = [number * comb(j + 1, i) / (j + 1) for i, number in enumerate(numbers)]
+    return sympy.Poly([*coefficients, 0], S, domain="QQ")

@@ -31,8 +31,15 @@ class Expansion:
                 poles = self.poles if first else {**self.poles, (1, -1): 1}
                 top, bottom = _far_coefficient(self.numerator, poles, last)
                 return fraction(top, bottom * self.over)
-            running, below = self._known = self._running_sums(last + last // 2 + 16)
+            running, below = self.expand(last)
         return fraction(running[last + 1] - running[first], below)
+
+    def expand(self, last: int) -> tuple[list[int], int]:
+        """Work out and keep every coefficient up to `last`, ahead of many questions about them."""
+        known = self._known
+        if last + 1 >= len(known[0]):
+            known = self._known = self._running_sums(last + last // 4 + 16)
+        return known
 
     def _running_sums(self, count: int) -> tuple[list[int], int]:
         # Coefficient n of 1/f^m has a denominator that divides f₀^(m + n/g), where xᵍ is f's next
@@ -44,6 +51,7 @@ class Expansion:
             plans.append((mpz(factor[0]), exponent, terms, power))
             bits += exponent * factor[0].bit_length()
             steps += power * len(terms) * (1 + factor[0].bit_length() / 64)
+        poly.allow(count, 0)
         limits.allow_work(count * bits, count * steps * (0.2 + bits / 20_000))
         scale = mpz(1)
         for lead, exponent, _, _ in plans:

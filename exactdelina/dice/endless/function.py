@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Sequence
 from fractions import Fraction
-from math import floor
+from math import ceil, floor, isqrt
 
 from gmpy2 import mpq
 
@@ -85,9 +85,10 @@ class Endless:
         """The outcomes from `low` to `high`."""
         low = low if self.low is None else max(low, self.low)
         high = high if self.high is None else min(high, self.high)
-        poly.allow((high - low) // self.step + 1 if high >= low else 0, 0)
-        # The far end first: if that is too costly, it is refused at once.
-        self.at_most(high), self.at_most(low)
+        if high < low:
+            return []
+        self.expand(high)
+        self.expand(low)
         lattice = range(low + (self.offset - low) % self.step, high + 1, self.step)
         return [outcome for outcome in lattice if self.probability(outcome)]
 
@@ -97,15 +98,27 @@ class Endless:
             if end is None:
                 raise InputError(f"this roll has no {'highest' if p else 'lowest'} outcome")
             return end
-        centre, reach = floor(self.mean()), self.step
-        while self.at_most(centre + reach) < p:
-            reach *= 2
-        high, reach = centre + reach, self.step
-        while self.at_most(centre - reach) >= p:
-            reach *= 2
-        low = centre - reach
+        # Tails fall geometrically, so the first guesses are near the answer, and one that is too
+        # costly is refused before any other work.
+        centre, spread = floor(self.mean()), isqrt(ceil(self.variance())) + self.step
+        rarity = min(p, 1 - p)
+        far = spread * (1 + isqrt(rarity.denominator.bit_length() - rarity.numerator.bit_length()))
+        low, high = (
+            (centre - spread, centre + far) if 2 * p > 1 else (centre - far, centre + spread)
+        )
+        while self.at_most(self.expand(high)) < p:
+            high += (high - centre) // 2 + 1
+        while self.at_most(self.expand(low)) >= p:
+            low -= (centre - low) // 2 + 1
         lattice = range(low + (self.offset - low) % self.step, high + 1, self.step)
         return lattice[bisect_left(lattice, True, key=lambda x: self.at_most(x) >= p)]
+
+    def expand(self, outcome: int) -> int:
+        """Make every chance out to `outcome` quick to look up, and hand `outcome` back."""
+        index = (outcome - self.offset) // self.step
+        if (self.high is None or outcome <= self.high) if index >= 0 else self.falling:
+            self._split()[index < 0].expand(abs(index))
+        return outcome
 
     def _split(self) -> tuple[Expansion, Expansion]:
         """The chances of y⁰, y¹, … and of y⁻¹, y⁻², …"""

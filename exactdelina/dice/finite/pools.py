@@ -109,7 +109,7 @@ def _keep_any(groups: Groups, k: int, highest: bool, score: Score, size: int) ->
             _binomial(one, front, back, count, k if back < die.total else 1)
             for (die, count), front, back in zip(groups, ahead, behind, strict=True)
         ]
-        after = reduce(partial(_times, k), sorted(rows, key=len))
+        after = reduce(partial(_times, k), sorted(rows, key=len)) if any(behind) else []
         for a, (old, new) in enumerate(zip_longest(before, after, fillvalue=one * 0)):
             result += old - new << (k - a) * place
         before = after
@@ -122,16 +122,17 @@ def _keep_any(groups: Groups, k: int, highest: bool, score: Score, size: int) ->
 
 def _binomial(one: Any, front: Any, back: int, count: int, k: int) -> list[Any]:
     """The first k coefficients in y of (back + y·front)^count."""
-    terms, power = [one * mpz(back) ** count], one
-    for a in range(1, min(count + 1, k)):
-        power = power * front
-        terms.append(power * (comb(count, a) * mpz(back) ** (count - a)))
-    return terms
+    powers = accumulate(repeat(front, min(count, k - 1)), mul, initial=one)
+    base = back if count < 50 else mpz(back)
+    return [power * (comb(count, a) * base ** (count - a)) for a, power in enumerate(powers)]
 
 
 def _times(k: int, left: list[Any], right: list[Any]) -> list[Any]:
-    result = [left[0] * 0] * min(len(left) + len(right) - 1, k)
-    for i, x in enumerate(left):
+    """The first k coefficients of a product."""
+    result = [left[0] * y for y in right]
+    for i, x in enumerate(left[1:], 1):
+        if len(result) < k:
+            result.append(x * 0)
         for j, y in enumerate(right[: k - i], i):
             result[j] += x * y
     return result
