@@ -32,6 +32,7 @@ def blurred(value, bits, _):
 
 
 @given(positive, st.integers(1, 40), st.sampled_from(list(MODES)), st.sampled_from([-1, 0, 1]))
+@example(Fraction(110), 1, "up", 0)
 @example(Fraction(95, 100), 1, "nearest", 0)
 @example(Fraction(1, 1000), 3, "down", -1)
 @example(Fraction(1, 1000), 3, "up", 1)

@@ -132,6 +132,16 @@ def test_cauchy_allowance():
     assert units(cauchy.enclose(of_powers(1, 2, 16, 1), 60, 1), 60) >= 8 * 4**2 * 2**8
 
 
+def test_cauchy_allows_a_unit_for_its_last_division():
+    assert cauchy.enclose(of_powers(1, 2, 99, 1), 60, 1).upper > 1
+
+
+def test_factors_cut_their_mantissa_downward():
+    result = factors.from_fixed_point(Power(1, 2, 2), Power(1, 2, 1), 30, 80)
+    exact = prod(1 - Fraction(1, 2**k) for k in range(2, 32))
+    assert 0 < (result.upper - exact) * 2**81 <= 4 * 30 + 1
+
+
 def test_euler_allowance():
     # a = 2⁻¹⁶ is exact, u = 2⁻¹⁵, and term 4 is the first to vanish.
     result = euler.enclose(of_powers(1, 2, 16, 1), 60, 99)
