@@ -14,8 +14,9 @@ from exactdelina.audit.answers import Answer
 from exactdelina.errors import InputError
 from exactdelina.rationals import from_mpq
 from exactdelina.real import interval
+from exactdelina.real.derived import distance, remembering
 from exactdelina.real.interval import Interval
-from exactdelina.real.number import Real, distance, remembering
+from exactdelina.real.number import Real
 from exactdelina.real.rounding import outward_text
 
 _ERROR_BITS = 40

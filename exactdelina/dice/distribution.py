@@ -19,7 +19,8 @@ from exactdelina.dice.notation.parser import parse
 from exactdelina.dice.notation.spelling import spell
 from exactdelina.errors import InputError, InputTypeError, LimitError
 from exactdelina.rationals import short_text
-from exactdelina.real.number import Real, square_root
+from exactdelina.real.derived import square_root
+from exactdelina.real.number import Real
 
 
 class Distribution:

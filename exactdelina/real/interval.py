@@ -18,7 +18,7 @@ from mpmath import mp
 from mpmath.libmp import MPZ, from_man_exp, mpf_cmp
 from mpmath.libmp.libmpi import mpi_add, mpi_div, mpi_mul, mpi_neg, mpi_pow_int, mpi_sqrt, mpi_sub
 
-from exactdelina.arguments import MAX_EXPONENT, shown
+from exactdelina.arguments import MAX_EXPONENT, integer, shown
 from exactdelina.errors import InputTypeError, LimitError, UndecidedError
 from exactdelina.rationals import coprime_fraction, decimal_parts, from_decimal
 
@@ -58,6 +58,7 @@ class Interval:
         if isinstance(value, Interval):
             (low, high), (inner_low, inner_high) = self._ends, value._ends
             return bool(mpf_cmp(low, inner_low) <= 0 and mpf_cmp(inner_high, high) <= 0)
+        value = from_mpf(value)
         if isinstance(value, float | Decimal):
             number = Decimal(value)
             if not number.is_finite():
@@ -104,13 +105,13 @@ class Interval:
         return -(self - other)
 
     def __rtruediv__(self, other: int) -> Interval:
-        return scaled(0, 0, 0, self._bits).__add__(other) / self
+        return (exact(0, self._bits) + other) / self
 
     def __neg__(self) -> Interval:
         return Interval(mpi_neg(self._ends), self._bits)
 
     def __pow__(self, exponent: int) -> Interval:
-        if exponent < 0:
+        if (exponent := integer("the exponent", exponent)) < 0:
             return 1 / self**-exponent
         return Interval(mpi_pow_int(self._ends, exponent, self._bits), self._bits)
 
@@ -238,6 +239,14 @@ def side(x: Interval, top: int, bottom: int) -> int:
 
 def to_mpf(mantissa: int, exponent: int) -> object:
     return mp.make_mpf(from_man_exp(MPZ(mantissa), exponent))
+
+
+def from_mpf(value: object) -> object:
+    """The exact value of an mpmath number, or a float if it has none. Anything else is let by."""
+    raw = getattr(value, "_mpf_", None)
+    if raw is None:
+        return value
+    return _to_fraction(raw) if raw[1] else float(mp.make_mpf(raw))
 
 
 def _compare(end: _Raw, top: int, bottom: int) -> int:

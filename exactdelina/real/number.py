@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import math
 import numbers
+import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeVar
 
-from gmpy2 import is_square, isqrt, mpz, sign
+from gmpy2 import mpz, sign
 
-from exactdelina.arguments import MAX_EXPONENT, integer, shown
+from exactdelina.arguments import MAX_EXPONENT, integer, rational, shown
 from exactdelina.errors import InputError, UndecidedError
 from exactdelina.progress import Progress
 from exactdelina.rationals import (
-    coprime_fraction,
     decimal_parts,
-    difference,
     from_decimal,
     short_text,
 )
@@ -66,6 +65,9 @@ class Real:
         if isinstance(value, tuple):
             self._source, self._exact = value, None
         else:
+            value = value if isinstance(value, Fraction) else rational("a Real", value)
+            if value.numerator < 0:
+                raise InputError(f"a Real must be 0 or more, not {shown(value)}")
             self._source, self._exact = (_enclose_rational, value), value
         self._ceiling = ceiling
         self._complement = complement
@@ -177,6 +179,7 @@ class Real:
     def _compare(self, other: object, signs: tuple[int, ...]) -> bool:
         if isinstance(other, Real):
             return self._compare_real(other) in signs
+        other = interval.from_mpf(other)
         if isinstance(other, float | Decimal):
             number = Decimal(other)
             if number.is_nan():
@@ -222,8 +225,8 @@ class Real:
         return interval.to_mpf(whole, -places)
 
     def __format__(self, spec: str) -> str:
-        if not spec:
-            return str(self)
+        if re.fullmatch(r"(.?[<>^])?([1-9][0-9]{0,7})?", spec):
+            return format(str(self), spec if set(spec) & set("<>^") else f">{spec}")
         return formatted(
             spec,
             lambda digits: self._to_digits(10, digits, ("nearest",))[0],
@@ -272,29 +275,6 @@ def gap_below_one(x: Real) -> Real | None:
     return Real(x._complement, ONE, x._source)
 
 
-def remembering(x: Real, bits: int) -> Real:
-    """The same number, with one enclosure made in advance to serve many questions."""
-    if x._exact is not None:
-        return x
-    return Real((_enclose_again, (x._enclose(bits), bits, x)), x._ceiling, x._complement)
-
-
-def distance(x: Real, other: Fraction) -> Real:
-    """|x − other|. Unless x is exact, `other` must differ from it."""
-    if x._exact is not None:
-        return Real(abs(difference(x._exact, other)))
-    if other == 1 and x._complement:
-        return Real(x._complement)
-    return Real((_enclose_distance, (x, other)))
-
-
-def square_root(value: Fraction) -> Real:
-    top, bottom = value.as_integer_ratio()
-    if is_square(top) and is_square(bottom):
-        return Real(coprime_fraction(isqrt(top), isqrt(bottom)))
-    return Real((_enclose_root, value))
-
-
 def _check_rounding(mode: object) -> None:
     if mode not in ROUNDINGS:
         raise InputError(f"rounding must be 'nearest', 'down' or 'up', not {shown(mode)}")
@@ -313,18 +293,3 @@ def _enclose_rational(value: Fraction, bits: int, _: Progress) -> Interval:
 
 def _enclose_decimal(parts: tuple[int, int], bits: int, _: Progress) -> Interval:
     return interval.decimal(*parts, bits)
-
-
-def _enclose_again(subject: tuple[Interval, int, Real], bits: int, progress: Progress) -> Interval:
-    enclosure, known_bits, x = subject
-    return enclosure if bits <= known_bits else x._enclose(bits, progress)
-
-
-def _enclose_distance(subject: tuple[Real, Fraction], bits: int, _: Progress) -> Interval:
-    x, other = subject
-    gap = x._enclose(bits + 80) - _enclose_rational(other, bits + 80, None)
-    return -gap if interval.ends(gap)[0][0] < 0 else gap
-
-
-def _enclose_root(value: Fraction, bits: int, _: Progress) -> Interval:
-    return interval.sqrt(_enclose_rational(value, bits + 2, None))

@@ -76,13 +76,16 @@ def crossing_shares(first: str, second: str) -> tuple[Any, list[tuple[Any, Real]
     if gap.is_zero:
         raise InputError("these two rolls have the same curve, so there is no crossing to find")
     return sides, [
-        (root, Real(Fraction(root.p, root.q) if root.is_Rational else (_enclose_root, (gap, i))))
+        (
+            root,
+            Real(Fraction(root.p, root.q) if root.is_Rational else (_enclose_crossing, (gap, i))),
+        )
         for i, (root, times) in enumerate(gap.real_roots(multiple=False))
         if times % 2 and 0 < root < 1
     ]
 
 
-def _enclose_root(subject: tuple[Any, int], bits: int, _: Progress) -> Interval:
+def _enclose_crossing(subject: tuple[Any, int], bits: int, _: Progress) -> Interval:
     polynomial, index = subject
     ends = polynomial.intervals(eps=sympy.Rational(1, 2 ** (bits + 8)))[index][0]
     return interval.hull(*(interval.ratio(end.p, end.q, bits + 8) for end in ends))

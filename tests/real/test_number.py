@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from exactdelina import InputError, InputTypeError, Loop, Real, UndecidedError
 from exactdelina.real import interval
+from exactdelina.real.derived import square_root
 from exactdelina.real.display import percent
-from exactdelina.real.number import square_root
 
 MODES = {"nearest": decimal.ROUND_HALF_EVEN, "down": decimal.ROUND_FLOOR, "up": decimal.ROUND_UP}
 positive = st.builds(
@@ -70,6 +70,7 @@ def test_format_agrees_with_floats(x, layout, precision, kind):
 
 def test_format_of_an_irrational():
     assert format(Loop(15, 1).forever(), ".30f") == "0.141052991282117944394391015830"
+    assert f"{Loop(1, 1).forever():3}" == "  1"
     assert f"{Loop(15, 1).forever():.3%}" == "14.105%"
     assert format(Loop(20, 10**15).stops(), ".3f") == "0.000"
     with pytest.raises(InputError):
@@ -115,6 +116,8 @@ def test_threads_pickles_and_mpmath():
     assert pickle.loads(pickle.dumps(x)).digits(30) == x.digits(30)
     with mpmath.workdps(40):
         assert mpmath.mpmathify(x) == mpmath.mpf(x.digits(80))
+        assert x != mpmath.mpmathify(x)
+        assert mpmath.mpmathify(x) in x.enclose(20)
 
 
 @pytest.mark.parametrize("digits", [0, 10**7 + 1, 2.0, True, "5"])
