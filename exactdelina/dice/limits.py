@@ -115,12 +115,14 @@ def union(shapes: Sequence[Shape], bits: float) -> Shape:
     return Shape(low, high, step, min(size, slots(low, high, step)), bits)
 
 
+def best_of(die: Shape, count: int) -> Estimate:
+    low, high, step, size, bits, _ = die
+    bits *= count if count < _HUGE else _HUGE
+    return Shape(low, high, step, size, bits), size * (multiply(bits) if bits > 4000 else 1)
+
+
 def keep(groups: Sequence[tuple[Shape, int]], k: int) -> Estimate:
     """Keeping k, for 0 < k < the number of dice."""
-    if k == 1 and len(groups) == 1:
-        (low, high, step, size, bits, _), count = groups[0]
-        bits *= count if count < _HUGE else _HUGE
-        return Shape(low, high, step, size, bits), size * (0.5 + multiply(bits))
     bits = sum(shape.bits * min(count, _HUGE) for shape, count in groups)
     faces = union([shape for shape, _ in groups], bits)
     if k == 1:

@@ -35,8 +35,8 @@ METHODS = (
     Method("euler", euler.plan, euler.enclose, 45, gives_complement=True),
     Method("log", logarithm.plan, logarithm.enclose, 80),
     Method("pentagonal", pentagonal.plan, pentagonal.enclose, 100),
-    Method("modular", modular.plan, modular.enclose, 110),
     Method("euler-splitting", splitting.plan, splitting.enclose, 150),
+    Method("modular", modular.plan, modular.enclose, 250),
     Method("euler-maclaurin", maclaurin.plan, maclaurin.enclose, 350),
 )
 

@@ -24,7 +24,8 @@ def plan(product: Product, bits: int) -> cost.Plan | None:
         return None
     work = bits + 2 * r.gap() + 24 + factors.guard(r, first - 1)
     terms = int(sqrt(work * t / _Q_BITS / 1.5) + 0.17)
-    total = 50 + 2 * cost.transcendental(work) + 10 * cost.interval_step(work)
+    # The constant includes a share of what MPFR spends on its first call.
+    total = 190 + 2 * cost.transcendental(work) + 10 * cost.interval_step(work)
     total += terms * (0.6 + 1.5 * timing.multiply(work))
     return total + factors.estimate(r, r, first - 1, work), work, terms
 

@@ -31,7 +31,7 @@ def plan(product: Product, bits: int) -> cost.Plan | None:
     work = bits + int(cost.ZETA2 / t / cost.LN2) + 24 + factors.guard(r, first - 1)
     terms = int(sqrt(work * cost.LN2 / t / 1.5)) + 1
     size = 1.5 * terms * terms * r.exponent * log2(r.bottom)
-    summing = terms * 1.1 + (size / work + 1) * (2 + 1.2 * timing.multiply(work))
+    summing = terms * 0.8 + (size / work + 1) * (2 + 1.2 * timing.multiply(work))
     return 60 + summing + factors.estimate(r, r, first - 1, work), work, terms
 
 

@@ -43,8 +43,8 @@ def test_numbers_beyond_64_bits():
 
 
 def test_a_wrong_engine_is_caught(monkeypatch):
-    right = pools.keep
-    monkeypatch.setattr(pools, "keep", lambda g, k, highest, score: right(g, k, not highest, score))
+    right = pools.best_of
+    monkeypatch.setattr(pools, "best_of", lambda die, n, highest: right(die, n, not highest))
     assert not simulate("adv(dis(d20))", 2000, seed=1).agrees
     # The mean of this one stays 0, so only the frequencies can tell.
     assert not simulate("adv(d{1,1,1,9}) - adv(d{1,1,1,9})", 2000, seed=1).agrees

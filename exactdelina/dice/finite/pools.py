@@ -29,7 +29,9 @@ def keep(groups: Groups, k: int, highest: bool, score: Score | None = None) -> T
     """The total score of the k highest or lowest, for 0 < k ≤ the number of dice."""
     shape = limits.allow(*limits.keep([(die.shape, count) for die, count in groups], k))
     if k == 1:
-        best = _keep_one(groups, highest, shape)
+        best = (
+            best_of(*groups[0], highest) if len(groups) == 1 else _best_of_unlike(groups, highest)
+        )
         return best.mapped(score) if score else best
     if len(groups) == 1 and groups[0][0].shape.uniform and not score:
         die, count = groups[0]
@@ -40,20 +42,20 @@ def keep(groups: Groups, k: int, highest: bool, score: Score | None = None) -> T
     return _keep_any(groups, k, highest, score or int, shape.size)
 
 
-def _keep_one(groups: Groups, highest: bool, shape: limits.Shape) -> Table:
+def best_of(die: Table, count: int, highest: bool) -> Table:
     """The chance that all dice are at most x is the product of their own chances."""
-    if len(groups) > 1:
-        if not highest:
-            return _keep_one([(die.affine(-1, 0), n) for die, n in groups], True, shape).affine(
-                -1, 0
-            )
-        faces = sorted({face for die, _ in groups for face in die.outcomes})
-        running = [prod(die.weight_up_to(x) ** n for die, n in groups) for x in faces]
-        return table.of_pairs(zip(faces, map(sub, running, [0, *running]), strict=True))
-    (die, count), order = groups[0], 1 if highest else -1
+    shape, order = limits.allow(*limits.best_of(die.shape, count)), 1 if highest else -1
     power = mpz(count) if shape.bits > 2000 else count
-    running = [weight**power for weight in accumulate(die.weights[::order])]
+    running = list(map(pow, accumulate(die.weights[::order]), repeat(power)))
     return Table(die.outcomes, list(map(sub, running, [0, *running]))[::order], running[-1], shape)
+
+
+def _best_of_unlike(groups: Groups, highest: bool) -> Table:
+    if not highest:
+        return _best_of_unlike([(die.affine(-1, 0), n) for die, n in groups], True).affine(-1, 0)
+    faces = sorted({face for die, _ in groups for face in die.outcomes})
+    running = [prod(die.weight_up_to(x) ** n for die, n in groups) for x in faces]
+    return table.of_pairs(zip(faces, map(sub, running, [0, *running]), strict=True))
 
 
 def _keep_uniform(sides: int, n: int, k: int) -> list[int]:
