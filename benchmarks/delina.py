@@ -118,12 +118,13 @@ def ten_million():
 
 def start_up():
     script = str(Path(sys.executable).with_name("exactdelina"))
-    commands = [sys.executable, "-c", "import mpmath"], [script, "forever", "15", "1"]
-    rounds = [[_process_time(command) for command in commands] for _ in range(31)]
-    base, mine = map(statistics.median, zip(*rounds, strict=True))
-    header("`exactdelina forever 15 1`", '`python -c "import mpmath"`', "Ratio", "Target")
-    target = "≤ 1.5×" + " **missed**" * (mine > 1.5 * base)
-    row(duration(mine), duration(base), times(mine / base), target)
+    header("Whole process", "Time", '`python -c "import mpmath"`', "Ratio", "Target")
+    for words, limit in [("forever 15 1", 1.5), ("dice 4d6kh3", None), ("dice 4d6!", None)]:
+        commands = [sys.executable, "-c", "import mpmath"], [script, *words.split()]
+        rounds = [[_process_time(command) for command in commands] for _ in range(31)]
+        base, mine = map(statistics.median, zip(*rounds, strict=True))
+        target = f"≤ {limit}×" + " **missed**" * (mine > limit * base) if limit else ""
+        row(f"`exactdelina {words}`", duration(mine), duration(base), times(mine / base), target)
 
 
 def _best(call, repeats):

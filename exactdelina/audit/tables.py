@@ -27,7 +27,7 @@ _DICE_NAMES = {
     "at-least": "atleast ormore orbetter orhigher ge",
     "at-most": "atmost orless orlower orfewer cumulative cdf le",
     "exact": "exact exactly pmf",
-    "value": f"{_VALUE} odds",
+    "value": _VALUE,
     "outcome": "outcome roll result total sum value n k x score target successes damage",
 }
 

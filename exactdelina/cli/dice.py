@@ -52,12 +52,14 @@ def run(args: Namespace) -> None:
             document = _document(roll, asked, progress)
         return say_json(document)
     width = shutil.get_terminal_size().columns
+    # The table reaches furthest into an endless tail, so any refusal comes from it, and first.
+    table = [] if asked else ["", *_table(roll, width)]
     lines = _summary(roll)
     for name, (target, chance) in asked.items():
         words = name.replace("_", " ").capitalize()
         lines.append(f"{words} {target}: {percent(chance)} ({short_text(chance, 60)})")
     lines = [part for line in lines for part in textwrap.wrap(line, max(width, 20))]
-    say(*lines, *([] if asked else ["", *_table(roll, width)]))
+    say(*lines, *table)
 
 
 def _summary(roll: Distribution) -> list[str]:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from math import exp, inf
 from typing import NamedTuple
 
-from exactdelina.errors import LimitError
 from exactdelina.progress import Progress
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
@@ -58,11 +57,7 @@ def cheapest(product: Product, bits: int, want_complement: bool) -> tuple[Method
         plan = plan_for(method, product, bits, want_complement)
         if plan and plan[0] < best_plan[0]:
             best, best_plan = method, plan
-    if best_plan[0] > cost.MAX_SECONDS * 1e6:
-        raise LimitError(
-            f"about {bits * 3 // 10:,} digits of this would take roughly {best_plan[0] / 6e7:.3g} "
-            f"minutes, and the limit is {cost.MAX_SECONDS // 60}; lower the digits"
-        )
+    cost.allow(best_plan[0], bits)
     return best, best_plan
 
 

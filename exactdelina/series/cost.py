@@ -2,13 +2,22 @@
 
 from math import log2, sqrt
 
+from exactdelina.errors import LimitError
 from exactdelina.timing import multiply, scale
 
 LN2 = 0.6931471805599453
 ZETA2 = 1.6449340668482264
-MAX_SECONDS = 600
+MAX_MINUTES = 10
 
 Plan = tuple[float, int, int]  # cost, working bits, terms
+
+
+def allow(cost: float, bits: int) -> None:
+    if cost > MAX_MINUTES * 6e7:
+        raise LimitError(
+            f"about {bits * 3 // 10:,} digits of this would take roughly {cost / 6e7:.3g} minutes, "
+            f"and the limit is {MAX_MINUTES}; lower the digits"
+        )
 
 
 def power(bits: int, size: int, exponent: int) -> float:

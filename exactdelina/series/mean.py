@@ -9,7 +9,6 @@ Every term is positive. A larger N speeds up the second sum, or makes it negligi
 
 from math import exp, expm1, inf, log, sqrt
 
-from exactdelina.errors import LimitError
 from exactdelina.progress import Progress, phase, tracked
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
@@ -20,12 +19,7 @@ from exactdelina.series.product import Product
 def enclose(product: Product, bits: int, progress: Progress = None) -> Interval:
     work = bits + 3 * product.r.gap() + product.a.gap() + 40
     direct, terms = _plan(product, work * cost.LN2)
-    seconds = (direct + terms) * 6 * cost.interval_step(work) / 1e6
-    if seconds > cost.MAX_SECONDS:
-        raise LimitError(
-            f"about {bits * 3 // 10:,} digits of this mean would take roughly {seconds / 60:.3g} "
-            f"minutes, and the limit is {cost.MAX_SECONDS // 60}; lower the digits"
-        )
+    cost.allow((direct + terms) * 6 * cost.interval_step(work), bits)
     total = weighted_sum(product, work, direct, terms, progress)
     return total / choose.complement(product).enclose(bits + 4)
 
