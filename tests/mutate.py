@@ -48,7 +48,10 @@ MUTANTS = {
     "series/cauchy.py": [
         ("8 * n * n", "4 * n * n"),
         ("// total + 1", "// total"),
-        ("term * above // ((one - y) * (one - x))", "-(-term * above // ((one - y) * (one - x)))"),
+        (
+            "t_div(term * above, (one - y) * (one - x))",
+            "-(-term * above // ((one - y) * (one - x)))",
+        ),
     ],
     "series/euler.py": [
         ("total - term, total", "total - term // 2, total"),
@@ -67,7 +70,7 @@ MUTANTS = {
     "series/logarithm.py": [
         ("short + tail,", "short + tail // 2,"),
         ("terms * short +", "terms * short // 2 +"),
-        ("(x << work) // (n * (one - y))", "-((-x << work) // (n * (one - y)))"),
+        ("t_div(x << work, n * (one - y))", "-((-x << work) // (n * (one - y)))"),
     ],
     "series/modular.py": [
         ("total - pair, total", "total - pair // 2, total"),

@@ -3,7 +3,7 @@
 1/P = Σ r^(n(n−1))·aⁿ / ((r;r)ₙ·(a;r)ₙ). The terms are positive, so nothing cancels.
 """
 
-from gmpy2 import mpz
+from gmpy2 import mpz, t_div
 
 from exactdelina import timing
 from exactdelina.progress import Progress
@@ -35,7 +35,7 @@ def enclose(product: Product, work: int, terms: int, progress: Progress = None) 
         total += term
         above = x * y
         y = y * ratio >> work
-        term = term * above // ((one - y) * (one - x))
+        term = t_div(term * above, (one - y) * (one - x))
         x = x * ratio >> work
         n += 1
         if progress:

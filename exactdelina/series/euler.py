@@ -5,7 +5,7 @@ With u = a/(1 − r) ≤ 1: 1 − P = u·Σ (−1)ⁿcₙ, where c₀ = 1 and c�
 
 from math import log
 
-from gmpy2 import mpz
+from gmpy2 import mpz, t_div
 
 from exactdelina import timing
 from exactdelina.progress import Progress, tracked
@@ -41,7 +41,7 @@ def enclose(product: Product, work: int, terms: int, progress: Progress = None) 
     for n in tracked(range(1, terms + 1), progress):
         total += term if n & 1 else -term
         x, y = times_r(x), times_r(y)
-        term = term * x // (one - y)
+        term = t_div(term * x, one - y)
         if not term:
             break
     # Each term is at most half the last, so each is short by at most this many units.

@@ -1,6 +1,6 @@
 """The logarithm's series, for big dice with many Guides: −ln P = Σ aⁿ / (n·(1 − rⁿ))."""
 
-from gmpy2 import mpz
+from gmpy2 import mpz, t_div
 
 from exactdelina import timing
 from exactdelina.progress import Progress, tracked
@@ -29,7 +29,8 @@ def minus_log(product: Product, work: int, terms: int, progress: Progress = None
     first = x = times_a(one)
     y, total = times_r(one), 0
     for n in tracked(range(1, terms + 1), progress):
-        total += (x << work) // (n * (one - y))
+        # Unlike //, t_div forms no remainder, which halves the time for a short quotient.
+        total += t_div(x << work, n * (one - y))
         x, y = times_a(x), times_r(y)
     # aⁿ and rⁿ are short by under 3n units, so a term is short by under 7/(1 − r)².
     short = 7 << 2 * r.gap()
