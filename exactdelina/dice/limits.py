@@ -138,8 +138,7 @@ def keep(groups: Sequence[tuple[Shape, int]], k: int) -> Estimate:
         each = size * faces.size * (0.2 + multiply(bits)) / 4
     else:
         each = 1 + multiply(dense * (bits + 1) / 6)
-    steps = k + sum(min(count, k) * k / 2 for _, count in groups[1:])
-    return shape, faces.size * steps * each
+    return shape, faces.size * k * len(groups) * each
 
 
 def is_sparse(dense: int, size: int) -> bool:

@@ -50,6 +50,19 @@ def test_statistics_by_their_definitions(case, k, p):
             lambda: 9 @ icepool.d(6).highest(4, 3) - 20 @ icepool.d(9),
         ),
         ("{5d6 & 5d8}kh4", lambda: icepool.Pool({icepool.d6: 5, icepool.d8: 5}).highest(4).sum()),
+        # Whole kinds of dice fall among the kept ones, here as packed and as sparse polynomials.
+        (
+            "{3d4 & 9d7 & 12d10}kl15",
+            lambda: (
+                icepool.Pool({icepool.d4: 3, icepool.d(7): 9, icepool.d10: 12}).lowest(15).sum()
+            ),
+        ),
+        (
+            "{2d{900,10000000} & 6d{1,5,900}}kh5",
+            lambda: icepool.highest(
+                *[icepool.Die([900, 10**7])] * 2, *[icepool.Die([1, 5, 900])] * 6, keep=5
+            ),
+        ),
     ],
 )
 def test_large_pools_match_icepool(text, die):

@@ -97,7 +97,11 @@ def test_any_text_gives_a_result_or_our_error(text, depth):
     assert parse(roll.notation) == parse(text)
 
 
-@given(st.from_regex(r"(adv\(|dis\(){0,3}[0-9]?d[0-9](k[hl][0-9])?\){0,3}", fullmatch=True))
+NEARLY_PLAIN = r"(adv\(|dis\(){0,2}[0-9]?d[0-9](k[hl][0-9])?(cs[<>]?=?[0-9])?\){0,2}"
+
+
+@settings(max_examples=400)
+@given(st.from_regex(NEARLY_PLAIN, fullmatch=True))
 def test_the_short_cut_reads_as_the_full_parser_does(text):
     def reading(spelling):
         try:

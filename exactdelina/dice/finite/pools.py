@@ -9,7 +9,6 @@ other k − a kept dice show v.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial, reduce
 from itertools import accumulate, chain, repeat, zip_longest
 from math import comb, gcd, prod
 from operator import add, mul, neg, sub
@@ -101,17 +100,14 @@ def _keep_any(groups: Groups, k: int, highest: bool, score: Score, size: int) ->
     one: Any = _Sparse({0: 1}) if sparse else mpz(1)
     weights = [dict(die.pairs()) for die, _ in groups]
     ahead, behind = [one * 0] * len(groups), [die.total for die, _ in groups]
+    counts = [count for _, count in groups]
     result, before = one * 0, [one * total]
     for face, value in zip(faces, scores, strict=True):
         place = (value - least) // step * width
         for i, die_weights in enumerate(weights):
             weight = die_weights.get(face, 0)
             ahead[i], behind[i] = ahead[i] + (one * weight << place), behind[i] - weight
-        rows = [
-            _binomial(one, front, back, count, k if back < die.total else 1)
-            for (die, count), front, back in zip(groups, ahead, behind, strict=True)
-        ]
-        after = reduce(partial(_times, k), sorted(rows, key=len)) if any(behind) else []
+        after = _by_number_ahead(one, list(zip(ahead, behind, counts, strict=True)), k)
         for a, (old, new) in enumerate(zip_longest(before, after, fillvalue=one * 0)):
             result += old - new << (k - a) * place
         before = after
@@ -122,22 +118,34 @@ def _keep_any(groups: Groups, k: int, highest: bool, score: Score, size: int) ->
     return signed.affine(sign, 0)
 
 
-def _binomial(one: Any, front: Any, back: int, count: int, k: int) -> list[Any]:
-    """The first k coefficients in y of (back + y·front)^count."""
-    powers = accumulate(repeat(front, min(count, k - 1)), mul, initial=one)
-    base = back if count < 50 else mpz(back)
-    return [power * (comb(count, a) * base ** (count - a)) for a, power in enumerate(powers)]
+def _by_number_ahead(one: Any, kinds: list[tuple[Any, int, int]], k: int) -> list[Any]:
+    """The first k coefficients in y of F = ∏ (back + y·front)^count, over the kinds of dice.
 
-
-def _times(k: int, left: list[Any], right: list[Any]) -> list[Any]:
-    """The first k coefficients of a product."""
-    result = [left[0] * y for y in right]
-    for i, x in enumerate(left[1:], 1):
-        if len(result) < k:
-            result.append(x * 0)
-        for j, y in enumerate(right[: k - i], i):
-            result[j] += x * y
-    return result
+    F′ = Σ count·H, where (back + y·front)·H = front·F. So each coefficient takes one short product
+    for each kind, and every division is exact.
+    """
+    passed = sum([count for _, back, count in kinds if not back])
+    if passed >= k:
+        return []
+    term, live = one, []
+    for front, back, count in kinds:
+        if not back:
+            for _ in range(count):
+                term *= front
+            continue
+        term *= mpz(back) ** count
+        if front:
+            live.append([front, mpz(back), mpz(count), one * 0])
+    terms = [one * 0] * passed + [term]
+    for a in range(1, k - passed):
+        slope = one * 0
+        for kind in live:
+            front, back, count, share = kind
+            kind[3] = share = front * (term - share) // back
+            slope += share * count
+        term = slope // a
+        terms.append(term)
+    return terms
 
 
 class _Sparse:
@@ -151,6 +159,12 @@ class _Sparse:
 
     def __sub__(self, other: _Sparse) -> _Sparse:
         return self + other * -1
+
+    def __bool__(self) -> bool:
+        return bool(self.terms)
+
+    def __floordiv__(self, divisor: int) -> _Sparse:
+        return _Sparse({power: weight // divisor for power, weight in self.terms.items()})
 
     def __lshift__(self, places: int) -> _Sparse:
         return _Sparse({power + places: weight for power, weight in self.terms.items()})

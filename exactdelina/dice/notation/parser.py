@@ -12,6 +12,7 @@ from exactdelina.dice.notation.tree import (
     Call,
     Chain,
     Compare,
+    Condition,
     Dice,
     Group,
     Keep,
@@ -23,7 +24,8 @@ from exactdelina.errors import InputTypeError, LimitError
 
 MAX_NESTING = 64
 _PLAIN_POOL = re.compile(
-    r"((?:adv\(|dis\(){0,9})([0-9]{0,9})d([1-9][0-9]{0,9})(?:k([hl])([0-9]{1,9}))?(\)*)"
+    r"((?:adv\(|dis\(){0,9})([0-9]{0,9})d([1-9][0-9]{0,9})"
+    r"(?:k([hl])([0-9]{1,9}))?(?:cs([<>]?=)([0-9]{1,9}))?(\)*)"
 )
 
 
@@ -45,13 +47,13 @@ def _plain_pool(text: str) -> Node | None:
     match = _PLAIN_POOL.fullmatch(text)
     if not match:
         return None
-    calls, number, sides, end, amount, closing = match.groups()
+    calls, number, sides, end, amount, relation, target, closing = match.groups()
     size = int(number or 1)
     if len(calls) != 4 * len(closing) or (end and int(amount) > size):
         return None
-    node: Node = Dice(
-        size, int(sides), None, None, Keep(False, end == "h", int(amount)) if end else None
-    )
+    keep = Keep(False, end == "h", int(amount)) if end else None
+    success = Condition(relation, int(target)) if relation else None
+    node: Node = Dice(size, int(sides), None, None, keep, success)
     for at in range(len(calls), 0, -4):
         node = Call(calls[at - 4 : at - 1], (node,))
     return node
