@@ -8,9 +8,10 @@ import sys
 import timeit
 from collections import Counter
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
-from harness import against, duration, header, main, measure, row, times
+from harness import against, duration, header, main, race, row, times
 
 from exactdelina import Loop
 from exactdelina.loop.model import method_name
@@ -20,27 +21,27 @@ D20 = [(15, 1), (20, 1), (20, 100)]
 
 def ours(threshold, guides, sides, digits):
     work = f"Loop({threshold}, {guides}, sides={sides}).forever().digits({digits})"
-    return measure("from exactdelina import Loop", work)
+    return "from exactdelina import Loop", work
 
 
-def peer(name, mine, *case):
-    theirs = measure("import peers", f"peers.by_{name}{case}")
-    if theirs.result == "no convergence":
-        return None
-    assert Decimal(theirs.result) == Decimal(mine.result), (name, case)
-    return theirs.seconds
+def beside(names, *case):
+    """Our run, then each peer's seconds, or None where it does not converge."""
+    mine, *runs = race(ours(*case), *(("import peers", f"peers.by_{name}{case}") for name in names))
+    runs = [None if run.result == "no convergence" else run for run in runs]
+    assert all(Decimal(run.result) == Decimal(mine.result) for run in runs if run), case
+    return mine, *(run and run.seconds for run in runs)
 
 
 def few_digits():
     header("T, G", "Digits", "Ours", "`mpmath.qp`", "Ratio", "Target", "Arb", "Ratio")
     for (digits, target), (t, g) in itertools.product([(50, 20), (1000, 100), (10**4, None)], D20):
-        mine = ours(t, g, 20, digits)
-        cells = ["", "", ""]
         if target:
-            slow = peer("mpmath", mine, t, g, 20, digits)
+            mine, arb, slow = beside(["arb", "mpmath"], t, g, 20, digits)
             ratio = slow / mine.seconds
             cells = [duration(slow), times(ratio), against(ratio, target)]
-        arb = peer("arb", mine, t, g, 20, digits)
+        else:
+            mine, arb = beside(["arb"], t, g, 20, digits)
+            cells = ["not run", "", ""]
         cells += [duration(arb), times(arb / mine.seconds)]
         row(f"{t}, {g}", f"{digits:,}", duration(mine.seconds), *cells)
 
@@ -49,19 +50,22 @@ def repeated():
     """The same call again and again in one process, with every cache warm."""
     import peers
 
-    header("T, G", "Digits", "Ours, warm", "Arb, warm", "Ratio")
+    header("T, G", "Digits", "Ours", "`mpmath.qp`", "Ratio", "Arb", "Ratio")
     for digits, (t, g) in itertools.product([50, 1000, 10**4], D20):
         mine = _best(lambda: Loop(t, g).forever().digits(digits), 200)  # noqa: B023
-        arb = _best(lambda: peers.by_arb(t, g, 20, digits), 200)  # noqa: B023
-        row(f"{t}, {g}", f"{digits:,}", duration(mine), duration(arb), times(arb / mine))
+        arb = _best(partial(peers.by_arb, t, g, 20, digits), 200)
+        cells = ["not run", ""]
+        if digits <= 1000:
+            slow = _best(partial(peers.by_mpmath, t, g, 20, digits), 200 if digits == 50 else 10)
+            cells = [duration(slow), times(slow / mine)]
+        row(f"{t}, {g}", f"{digits:,}", duration(mine), *cells, duration(arb), times(arb / mine))
 
 
 def many_digits():
     header("T, G", "Digits", "Ours", "Memory", "Arb", "Ratio", "Target")
     for (t, g), digits in itertools.product(D20, [10**5, 10**6]):
         target = {15: (5, 8), 20: (1.5, 2)}[t][digits == 10**6]
-        mine = ours(t, g, 20, digits)
-        arb = peer("arb", mine, t, g, 20, digits)
+        mine, arb = beside(["arb"], t, g, 20, digits)
         ratio = arb / mine.seconds
         cells = duration(mine.seconds), f"{mine.megabytes:.0f} MB", duration(arb), times(ratio)
         row(f"{t}, {g}", f"{digits:,}", *cells, against(ratio, target))
@@ -75,9 +79,7 @@ def big_dice():
         (1000, 10**4, 50, 15),
         (1000, 10**4, 1000, 15),
     ]:
-        case = sides, guides, sides, digits
-        mine = ours(*case)
-        slow, arb = peer("mpmath", mine, *case), peer("arb", mine, *case)
+        mine, arb, slow = beside(["arb", "mpmath"], sides, guides, sides, digits)
         ratio = min(slow or arb, arb) / mine.seconds
         cells = duration(slow) if slow else "does not converge", duration(arb), times(ratio)
         name = f"{sides:,}, {guides:,}"
@@ -107,7 +109,7 @@ def whole_range():
 
 
 def ten_million():
-    million, more = ours(20, 1, 20, 10**6), ours(20, 1, 20, 10**7)
+    million, more = race(ours(20, 1, 20, 10**6), ours(20, 1, 20, 10**7))
     assert million.result[:999_990] == more.result[:999_990]
     ratio = more.seconds / million.seconds
     header("T, G", "10⁶ digits", "10⁷ digits", "Memory", "Ratio", "Target")

@@ -1,6 +1,6 @@
 """Dice beside icepool and dyce: python benchmarks/dice.py [SECTION...]"""
 
-from harness import against, duration, header, main, measure, row, times
+from harness import against, duration, fastest, header, main, race, row, times
 
 OURS = "from exactdelina import distribution"
 ICEPOOL = "import sys; sys.setrecursionlimit(10**5); from icepool import d, Pool"
@@ -54,16 +54,14 @@ FINITE = [
 ]
 
 
-def _fastest(setup, template, ways):
-    runs = [measure(setup, template.format(way), timeout=PATIENCE) for way in ways.split("; ")]
-    return min(filter(None, runs), key=lambda run: run.seconds, default=None)
-
-
 def finite():
     header("Work", "Ours", "Memory", "icepool", "dyce", "Ratio", "Target")
     for text, by_icepool, by_dyce, target in FINITE:
-        mine = measure(OURS, f"distribution({text!r}).mean()")
-        theirs = [_fastest(ICEPOOL, "({}).mean()", by_icepool), _fastest(DYCE, "mean({})", by_dyce)]
+        icepool = [(ICEPOOL, f"({way}).mean()") for way in by_icepool.split("; ")]
+        dyce = [(DYCE, f"mean({way})") for way in by_dyce.split("; ")]
+        ours = OURS, f"distribution({text!r}).mean()"
+        mine, *runs = race(ours, *icepool, *dyce, timeout=PATIENCE)
+        theirs = fastest(runs[: len(icepool)]), fastest(runs[len(icepool) :])
         assert all(run.result == mine.result for run in theirs if run), text
         ratio = min(run.seconds if run else PATIENCE for run in theirs) / mine.seconds
         row(
@@ -106,7 +104,7 @@ def exploding():
             3,
         ),
     ]:
-        mine, cut = measure(OURS, ours, "float(result)"), measure(ICEPOOL, theirs, "float(result)")
+        mine, cut = race((OURS, ours, "float(result)"), (ICEPOOL, theirs, "float(result)"))
         assert abs(float(mine.result) / float(cut.result) - 1) < 1e-7, name
         ratio = cut.seconds / mine.seconds
         row(

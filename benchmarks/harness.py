@@ -27,23 +27,38 @@ class Run:
     result: str
 
 
-def measure(setup, work, shown="result", timeout=900):
-    """The least CPU time for the first call of `work`, after `setup`. None if it never ends."""
-    code = _CHILD.format(setup=setup, work=work, shown=shown)
-    runs = []
-    while len(runs) < 20 and sum(run.seconds for run in runs) < 4:
-        try:
-            done = subprocess.run(
-                [sys.executable, "-c", code],
-                stdout=subprocess.PIPE,
-                check=True,
-                timeout=timeout,
-                cwd=Path(__file__).parent,
-            )
-        except subprocess.TimeoutExpired:
-            return None
-        runs.append(Run(*json.loads(done.stdout)))
-    return Run(min(run.seconds for run in runs), runs[0].megabytes, runs[0].result)
+def race(*sides, timeout=900):
+    """Each side's least CPU time for its first call, or None if that never ends.
+
+    A side is (setup, work) or (setup, work, shown). The sides take turns, so that a change in the
+    machine's speed falls on them all.
+    """
+    runs, running = [[] for _ in sides], dict(enumerate(sides))
+    for _ in range(20):
+        for i, side in list(running.items()):
+            if run := _run(timeout, *side):
+                runs[i].append(run)
+            if not run or sum(run.seconds for run in runs[i]) >= 4:
+                del running[i]
+    return [fastest(side) for side in runs]
+
+
+def fastest(runs):
+    return min(filter(None, runs), key=lambda run: run.seconds, default=None)
+
+
+def _run(timeout, setup, work, shown="result"):
+    try:
+        done = subprocess.run(
+            [sys.executable, "-c", _CHILD.format(setup=setup, work=work, shown=shown)],
+            stdout=subprocess.PIPE,
+            check=True,
+            timeout=timeout,
+            cwd=Path(__file__).parent,
+        )
+    except subprocess.TimeoutExpired:
+        return None
+    return Run(*json.loads(done.stdout))
 
 
 def duration(seconds):

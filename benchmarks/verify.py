@@ -1,6 +1,6 @@
 """The slowest certificates that the checker promises: python benchmarks/verify.py"""
 
-from harness import duration, header, main, measure, row
+from harness import duration, header, main, race, row
 
 SETUP = """
 import json
@@ -14,7 +14,7 @@ claim = verify.read(json.dumps(made).encode())
 def slowest():
     header("T, G", "Copies", "Quantity", "Time for 2,000 digits")
     for t, g, copies, stops in [(20, 1, 1, 0), (20, 1, 1, 1), (20, 100, 1, 1), (3, 100, 10**4, 1)]:
-        run = measure(SETUP.format(t, g, copies, bool(stops)), "verify.verify(claim)[0]")
+        [run] = race((SETUP.format(t, g, copies, bool(stops)), "verify.verify(claim)[0]"))
         assert run.result == "0"
         row(f"{t}, {g}", f"{copies:,}", "stops" if stops else "forever", duration(run.seconds))
 
