@@ -1,10 +1,11 @@
 """Big fractions without CPython's quadratic gcd or its 4,300-digit limit on `str`."""
 
 import numbers
+from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
 
-from gmpy2 import gcd, mpq, mpz
+from gmpy2 import gcd, lcm, mpq, mpz
 
 
 class _Coprime:
@@ -38,6 +39,12 @@ def from_mpq(value: mpq) -> Fraction:
 
 def difference(a: Fraction, b: Fraction) -> Fraction:
     return from_mpq(mpq(a) - mpq(b))
+
+
+def cleared(values: Collection[Fraction | mpq]) -> tuple[list[int], int]:
+    """Rationals as integers over one denominator."""
+    common = lcm(1, *(x.denominator for x in values))
+    return [x.numerator * (common // x.denominator) for x in values], common
 
 
 def decimal_parts(value: Decimal) -> tuple[int, int]:

@@ -82,17 +82,23 @@ def keep(groups: Groups, k: int, highest: bool, success: Condition | None = None
             present.append((die := _around(law, success.target) if success else law, count))
             if isinstance(die, Table):
                 finite.append((die, count))
-    score = scorer(success) if success else None
     if k == size:
-        scored = [(die.mapped(score), count) for die, count in finite] if score else present
-        return total([sum_of(law, count) for law, count in scored])
+        parts = [(scored(die, success), count) for die, count in finite] if success else present
+        return total([sum_of(law, count) for law, count in parts])
     if len(finite) == len(present):
+        score = (lambda face: int(success.matches(face))) if success else None
         return pools.keep(finite, k, highest, score)
     return endless_pools.keep(present, k, highest)
 
 
-def scorer(success: Condition) -> pools.Score:
-    return lambda face: int(success.matches(face))
+def scored(die: Table, success: Condition | None) -> Table:
+    """1 where the die meets the condition, else 0. With no condition, the die itself."""
+    if not success:
+        return die
+    relation, target = success
+    hits = die.total if relation == ">=" else die.weight_up_to(target)
+    hits -= 0 if relation == "<=" else die.weight_up_to(target - 1)
+    return table.of_dense(0, 1, [die.total - hits, hits], die.total)
 
 
 def _around(law: Law, target: int) -> Table:

@@ -9,17 +9,7 @@ from exactdelina.dice.explosions import Exploding
 from exactdelina.dice.finite import pools, sums, table
 from exactdelina.dice.finite.table import Table
 from exactdelina.dice.notation.spelling import spell
-from exactdelina.dice.notation.tree import (
-    Call,
-    Chain,
-    Compare,
-    Condition,
-    Dice,
-    Group,
-    Negate,
-    Node,
-    Reroll,
-)
+from exactdelina.dice.notation.tree import Call, Chain, Compare, Dice, Group, Negate, Node, Reroll
 from exactdelina.errors import InputError
 
 MAX_EXPLODING_COUNTS = 100
@@ -108,21 +98,13 @@ def _rerolled(die: Table, reroll: Reroll) -> Table:
     return table.of_pairs([*first, *((face, w * again) for face, w in die.pairs())]).reduced()
 
 
-def _successes(die: Table, success: Condition) -> Table:
-    """1 where the die meets the condition, else 0."""
-    relation, target = success
-    hits = die.total if relation == ">=" else die.weight_up_to(target)
-    hits -= 0 if relation == "<=" else die.weight_up_to(target - 1)
-    return table.of_dense(0, 1, [die.total - hits, hits], die.total)
-
-
 def _pool(dice: Dice, die: Table, n: int, depth: int | None) -> Law:
     if not dice.explode:
         # The commonest pools go straight to their answers.
         keep = dice.keep
         if not keep:
-            return sums.sum_of(_successes(die, dice.success) if dice.success else die, n)
-        if not dice.success and keep and not keep.drop and keep.amount == 1 and n:
+            return sums.sum_of(algebra.scored(die, dice.success), n)
+        if not dice.success and not keep.drop and keep.amount == 1 and n:
             return pools.best_of(die, n, keep.highest)
         return _select([(die, n)], n, dice)
     exploding = Exploding(die, dice.explodes_on().matches, depth)

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from fractions import Fraction
 from math import comb, gcd
 
-from gmpy2 import lcm
-
 from exactdelina.dice import algebra, limits
 from exactdelina.dice.endless import arithmetic as endless
 from exactdelina.dice.endless import polynomials
@@ -16,6 +14,7 @@ from exactdelina.dice.finite import pools, sums, table
 from exactdelina.dice.finite.table import Table
 from exactdelina.dice.notation.tree import Condition, Keep
 from exactdelina.errors import InputError
+from exactdelina.rationals import cleared
 
 MAX_DEPTH = 1000
 
@@ -38,7 +37,7 @@ class Exploding:
 
     def total(self, success: Condition | None = None, used: int = 0) -> Law:
         """One die with all that it sets off, after `used` explosions: their sum or their count."""
-        die, go, stop = (_scored(part, success) for part in (self.die, self.go, self.stop))
+        die, go, stop = (algebra.scored(part, success) for part in (self.die, self.go, self.stop))
         if self.depth is None:
             return algebra.total([stop, self._extras(go)])
         allow_cut(die.shape, self.depth)
@@ -65,7 +64,9 @@ class Exploding:
         if not apart or keep.amount > n:
             raise no_method("dropping dice that exploded")
         rest = algebra.keep([(self.stop, n)], n - keep.amount, not keep.highest, success)
-        return algebra.total([rest, algebra.sum_of(self._extras(_scored(self.go, success)), n)])
+        return algebra.total(
+            [rest, algebra.sum_of(self._extras(algebra.scored(self.go, success)), n)]
+        )
 
     def _keep(self, n: int, k: int, highest: bool, success: Condition | None) -> Law:
         """Only the best k of the dice that exploded can matter, so the cases are finite."""
@@ -87,12 +88,10 @@ class Exploding:
                     chances[(*case, (face, count)) if count else case] = share
                     left -= share
                 chances[(*case, (face, k - placed))] = left
-        common = lcm(*(chance.denominator for chance in chances.values()))
         parts = []
-        for case, chance in chances.items():
+        for case, weight in zip(chances, cleared(chances.values())[0], strict=True):
             groups = [(self.stop, n), *((table.constant(face), count) for face, count in case)]
             kept = min(k, sum(count for _, count in groups))
-            weight = chance.numerator * (common // chance.denominator)
             parts.append((weight, algebra.keep(groups, kept, highest, success)))
         return algebra.mixture(parts)
 
@@ -137,7 +136,7 @@ class Exploding:
     @staticmethod
     def _allow_cases(cases: int, groups: list[tuple[limits.Shape, int]], k: int) -> None:
         shape, cost = limits.keep(groups, max(k, 1))
-        limits.allow(shape, min(cases, 10**30) * (100 + cost / 2))
+        limits.allow(shape, min(cases, limits.HUGE) * (100 + cost / 2))
 
 
 def allow_cut(die: limits.Shape, depth: int) -> limits.Shape:
@@ -147,7 +146,3 @@ def allow_cut(die: limits.Shape, depth: int) -> limits.Shape:
     )
     shape, cost = limits.sum_of(reach._replace(step=gcd(die.step, die.low)), depth + 1)
     return limits.allow(shape, depth * (cost + shape.size) / 3)
-
-
-def _scored(die: Table, success: Condition | None) -> Table:
-    return die.mapped(algebra.scorer(success)) if success else die

@@ -14,7 +14,7 @@ MAX_OUTCOMES = 4_000_000
 MAX_BITS = 4 * 10**9
 MAX_SECONDS = 60
 MAX_VALUE = 10**300
-_HUGE = 10**30  # sizes are cut here, far past every limit, so that they fit a float
+HUGE = 10**30  # sizes are cut here, far past every limit, so that they fit a float
 
 
 class Shape(NamedTuple):
@@ -52,7 +52,7 @@ def too_large(reason: str) -> LimitError:
 
 
 def slots(low: int, high: int, step: int) -> int:
-    return min((high - low) // step + 1, _HUGE) if step else 1
+    return min((high - low) // step + 1, HUGE) if step else 1
 
 
 def die(sides: int) -> Shape:
@@ -61,7 +61,7 @@ def die(sides: int) -> Shape:
 
 def multisets(kinds: int, draws: int) -> int:
     few = min(kinds - 1, draws)
-    return _HUGE if few > 50 else min(comb(kinds + draws - 1, few), _HUGE)
+    return HUGE if few > 50 else min(comb(kinds + draws - 1, few), HUGE)
 
 
 def packed_cost(count: int, bits: float) -> float:
@@ -97,7 +97,7 @@ def product(a: Shape, b: Shape, divide: bool) -> Estimate:
 def sum_of(a: Shape, n: int) -> Estimate:
     if n == 1:
         return a, 0
-    low, high, bits = a.low * n, a.high * n, a.bits * min(n, _HUGE)
+    low, high, bits = a.low * n, a.high * n, a.bits * min(n, HUGE)
     dense = slots(low, high, a.step)
     if a.uniform or a.size <= 2:
         return Shape(low, high, a.step, dense, bits), dense * (0.5 + bits / 4000)
@@ -117,20 +117,20 @@ def union(shapes: Sequence[Shape], bits: float) -> Shape:
 
 def best_of(die: Shape, count: int) -> Estimate:
     low, high, step, size, bits, _ = die
-    bits *= count if count < _HUGE else _HUGE
+    bits *= count if count < HUGE else HUGE
     return Shape(low, high, step, size, bits), size * (multiply(bits) if bits > 4000 else 1)
 
 
 def keep(groups: Sequence[tuple[Shape, int]], k: int) -> Estimate:
     """Keeping k, for 0 < k < the number of dice."""
-    bits = sum(shape.bits * min(count, _HUGE) for shape, count in groups)
+    bits = sum(shape.bits * min(count, HUGE) for shape, count in groups)
     faces = union([shape for shape, _ in groups], bits)
     if k == 1:
         return faces, faces.size * len(groups) * (0.5 + multiply(bits))
     dense = slots(faces.low * k, faces.high * k, faces.step)
     size = min(dense, multisets(faces.size, k))
     shape = Shape(faces.low * k, faces.high * k, faces.step, size, bits)
-    k = min(k, _HUGE)
+    k = min(k, HUGE)
     if len(groups) == 1 and groups[0][0].uniform:
         each = 3 + k * (0.1 + scale(bits, k) / 4 + bits / 30_000) + multiply(bits)
         return shape, faces.size * k * each

@@ -46,7 +46,7 @@ class Power(NamedTuple):
     def fixed(self, bits: int) -> int:
         """self·2^bits, short by less than 2."""
         top, bottom, exponent = self
-        if exponent * bottom.bit_length() <= 2 * bits + 2000:
+        if self.size() <= 2 * bits + 2000:
             top, bottom = self.exact()
             return (top << bits) // bottom
         # A product is short by the shortfalls of its factors plus 1, so power k by under 2k.

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exactdelina.dice import limits
 from exactdelina.dice.evaluate import evaluate
 from exactdelina.dice.notation.tree import (
     OPERATIONS,
@@ -155,4 +156,6 @@ def throws(node: Node, depth: int | None) -> float:
     each = len(faces) / len(ending)
     if isinstance(node.number, int):
         return max(node.number * each, 1)
-    return throws(node.number, depth) + min(evaluate(node.number, depth).high or 0, 10**30) * each
+    return (
+        throws(node.number, depth) + min(evaluate(node.number, depth).high or 0, limits.HUGE) * each
+    )

@@ -11,7 +11,7 @@ import numpy as np
 
 from exactdelina.arguments import RationalLike, integer, probability
 from exactdelina.dice import listing
-from exactdelina.dice.distribution import Distribution, distribution, label, law_of
+from exactdelina.dice.distribution import Distribution, as_distribution, label, law_of
 from exactdelina.dice.notation.parser import parse
 from exactdelina.errors import InputError, LimitError
 from exactdelina.layout import html_table, text_table
@@ -96,8 +96,7 @@ def simulate(
     seed = secrets.randbits(32) if seed is None else integer("seed", seed, 0, 2**128)
     if isinstance(subject, Loop):
         return _of_loop(subject, trials, seed, risk, progress)
-    roll = subject if isinstance(subject, Distribution) else distribution(subject)
-    return _of_dice(roll, trials, seed, progress)
+    return _of_dice(as_distribution(subject), trials, seed, progress)
 
 
 def trace(result: Simulation) -> Iterator[str]:

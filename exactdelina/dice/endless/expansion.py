@@ -79,7 +79,7 @@ def _far_coefficient(numerator: Poly, poles: Poles, n: int) -> tuple[int, int]:
     """Bostan and Mori's halving: multiplied by D(−x), the denominator is a polynomial in x²."""
     below = poly.expanded(poles)
     # Each halving doubles the length of the coefficients, so the last few cost the most.
-    poly.allow(len(numerator) + len(below), min(n, 10**30) * below[0].bit_length(), 8)
+    poly.allow(len(numerator) + len(below), min(n, limits.HUGE) * below[0].bit_length(), 8)
     above = list(numerator)
     while n and above:
         if any(below[1::2]):

@@ -15,7 +15,7 @@ from exactdelina.dice.endless import polynomials as poly
 from exactdelina.dice.endless.expansion import Expansion, value_at_one
 from exactdelina.dice.endless.polynomials import Poles, Poly
 from exactdelina.errors import InputError
-from exactdelina.rationals import from_mpq
+from exactdelina.rationals import cleared, from_mpq
 
 _ZERO = Fraction(0)
 
@@ -138,7 +138,7 @@ def _cumulants(p: Poly) -> tuple[mpq, mpq]:
 
 
 def _scaled(numerator: Sequence[mpq], poles: Poles, scale: mpq) -> Expansion:
-    whole, over = poly.cleared(numerator)
+    whole, over = cleared(numerator)
     return Expansion([c * scale.numerator for c in whole], poles, over * scale.denominator)
 
 

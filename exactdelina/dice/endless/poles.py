@@ -13,6 +13,7 @@ from gmpy2 import mpq
 from exactdelina.dice.endless import polynomials as poly
 from exactdelina.dice.endless.polynomials import Poles, Poly
 from exactdelina.errors import LimitError
+from exactdelina.rationals import cleared
 
 # For each multiplicity, a polynomial with simple roots: those that may be repeated that often.
 _Roots = dict[int, Poly]
@@ -80,7 +81,7 @@ def _root_products(p: Poly, q: Poly) -> Poly:
     result = [mpq(1)]
     for n in range(1, count + 1):
         result.append(-sum((s * result[n - i] for i, s in sums if i <= n), mpq(0)) / n)
-    whole = poly.cleared(result)[0]
+    whole = cleared(result)[0]
     return poly.stretched(poly.primitive(poly.quotient(whole, poly.repeated_part(whole))), stride)
 
 

@@ -8,6 +8,7 @@ import gmpy2
 from gmpy2 import mpq, mpz, pack, unpack
 
 from exactdelina.dice import limits
+from exactdelina.rationals import cleared
 
 Poly = Sequence[int]
 Poles = Mapping[tuple[int, ...], int]  # the factors of a denominator, and their powers
@@ -28,7 +29,7 @@ def poles_height(poles: Poles) -> int:
 
 def allow(length: int, bits: int, passes: float = 1) -> None:
     """Refuse a polynomial too large to make."""
-    length, bits = min(length, 10**30), min(bits, 10**30)
+    length, bits = min(length, limits.HUGE), min(bits, limits.HUGE)
     shape = limits.Shape(0, 0, 1, length, bits)
     limits.allow(shape, passes * limits.packed_cost(length, bits))
 
@@ -124,12 +125,6 @@ def divide(p: Sequence[Any], q: Sequence[Any]) -> tuple[list[mpq], list[mpq]]:
             for j, c in terms:
                 rest[i + j] -= factor * c
     return rest[size:], trimmed(rest[:size])
-
-
-def cleared(p: Sequence[Any]) -> tuple[list[int], int]:
-    """Rational coefficients as integers over one denominator."""
-    common = gmpy2.lcm(1, *(c.denominator for c in p))
-    return [c.numerator * (common // c.denominator) for c in p], common
 
 
 def quotient(p: Poly, q: Poly) -> list[int]:

@@ -123,7 +123,7 @@ def _allow(laws: Sequence[tuple[Endless, int]], k: int, length: int) -> None:
             * (power + length // next(i for i, c in enumerate(factor) if i and c))
             for factor, power in law.rising.items()
         )
-        shapes.append((limits.Shape(0, length, 1, length, min(bits, 10**30)), count))
+        shapes.append((limits.Shape(0, length, 1, length, min(bits, limits.HUGE)), count))
     try:
         limits.allow(*limits.keep(shapes, k))
     except LimitError as error:

@@ -13,7 +13,7 @@ import gmpy2
 
 from exactdelina.dice import limits
 from exactdelina.dice.limits import Shape
-from exactdelina.rationals import fraction
+from exactdelina.rationals import cleared, fraction
 
 
 class Table:
@@ -142,8 +142,7 @@ def of_pairs(pairs: Iterable[tuple[int, int]]) -> Table:
 
 def of_chances(chances: Mapping[int, Fraction]) -> Table:
     """From rational weights, which need not add up to 1."""
-    common = gmpy2.lcm(*(p.denominator for p in chances.values()))
-    return of_weights({k: p.numerator * (common // p.denominator) for k, p in chances.items()})
+    return of_weights(dict(zip(chances, cleared(chances.values())[0], strict=True)))
 
 
 def of_dense(low: int, step: int, weights: Sequence[int], total: int) -> Table:

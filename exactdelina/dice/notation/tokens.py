@@ -39,9 +39,9 @@ class Tokens:
     def ahead(self, distance: int) -> str:
         return self._words[self.index + distance]
 
-    def glued(self, distance: int = 0) -> bool:
-        """Whether no space stands before that token."""
-        return not self._pieces[self.index + distance][0]
+    def glued(self) -> bool:
+        """Whether no space stands before the next token."""
+        return not self._pieces[self.index][0]
 
     def expect(self, token: str) -> None:
         if self.next != token:
