@@ -1,7 +1,8 @@
 """Every operation on rolls, sent to the finite or the endless engine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 
 from exactdelina.dice import limits
 from exactdelina.dice.endless import arithmetic as endless
@@ -59,15 +60,16 @@ def product(a: Law, b: Law, divide: bool = False) -> Law:
 
 def chance(a: Law, relation: str, b: Law) -> Fraction:
     """P(a relation b), for independent rolls."""
+    leads_by: Callable[[int], Fraction]
     if isinstance(a, Table) and isinstance(b, Table):
-        above, or_equal = sums.exceeds(a, b, 1), sums.exceeds(a, b, 0)
+        leads_by = partial(sums.exceeds, a, b)
     else:
-        lead = total([a, b.affine(-1, 0)])
-        above, or_equal = lead.at_least(1), lead.at_least(0)
+        leads_by = total([a, b.affine(-1, 0)]).at_least
     if relation in ("=", "!="):
-        same = difference(or_equal, above)
+        same = difference(leads_by(0), leads_by(1))
         return same if relation == "=" else 1 - same
-    return {">": above, ">=": or_equal, "<": 1 - or_equal, "<=": 1 - above}[relation]
+    ahead = leads_by(1 if relation in (">", "<=") else 0)
+    return ahead if relation in (">", ">=") else 1 - ahead
 
 
 def keep(groups: Groups, k: int, highest: bool, success: Condition | None = None) -> Law:
