@@ -1,7 +1,6 @@
 """Tables, as aligned text or as HTML."""
 
 from collections.abc import Collection, Sequence
-from html import escape
 
 Rows = Sequence[Sequence[str]]
 
@@ -20,6 +19,8 @@ def text_table(rows: Rows, left: Collection[int] = ()) -> list[str]:
 
 def html_table(rows: Rows, caption: str, left: Collection[int] = ()) -> str:
     """The first row is the header. All text is escaped."""
+    from html import escape  # on demand, for start-up
+
     lines = []
     for number, row in enumerate(rows):
         tag = "td" if number else "th"

@@ -12,7 +12,7 @@ from exactdelina.audit.candidates import Program, python_program
 from exactdelina.audit.check import cross_check, cross_check_dice
 from exactdelina.audit.report import Report, document
 from exactdelina.audit.tables import KINDS
-from exactdelina.cli import options, plotting
+from exactdelina.cli import loop_options, options, plotting
 from exactdelina.cli.terminal import progress_bar, say, say_json
 from exactdelina.dice.distribution import distribution
 from exactdelina.errors import InputError
@@ -35,7 +35,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--kind", choices=KINDS, help="what a dice table holds, if its header does not say")
     add("--column", metavar="NAME", help="the table's column of answers, if that is unclear")
     options.add_depth(parser)
-    options.add_ranges(parser)
+    loop_options.add_ranges(parser)
     add("--abs", metavar="TOL", help="the largest absolute error")
     add("--rel", metavar="TOL", help="the largest relative error")
     add("--ulps", metavar="N", help="the largest error in units of the last place of a double")
@@ -64,8 +64,8 @@ def _check_combination(args: Namespace) -> None:
     options.only_with(args, ("dice", "column"), args.table, "goes with --table")
     options.only_with(args, ("kind", "depth"), args.dice, "goes with --dice")
     options.only_with(args, ("batch", "jobs"), args.program, "goes with -- PROGRAM")
-    loop_options = "thresholds", "guides", "sides", "copies"
-    options.only_with(args, loop_options, not args.dice, "does not go with --dice")
+    of_a_loop = "thresholds", "guides", "sides", "copies"
+    options.only_with(args, of_a_loop, not args.dice, "does not go with --dice")
 
 
 def _audit(args: Namespace, progress: Progress) -> Report:
@@ -87,8 +87,8 @@ def _audit(args: Namespace, progress: Progress) -> Report:
         candidate = Program(args.program, batch=args.batch, timeout=args.timeout, jobs=args.jobs)
     return cross_check(
         candidate,
-        thresholds=options.numbers_in(args.thresholds),
-        guides=options.numbers_in(args.guides),
+        thresholds=loop_options.numbers_in(args.thresholds),
+        guides=loop_options.numbers_in(args.guides),
         sides=args.sides,
         copies=args.copies,
         **shared,

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from exactdelina.cli import options, plotting
+from exactdelina.cli import loop_options, options, plotting
 from exactdelina.cli.terminal import progress_bar, say, say_json
 from exactdelina.loop.certificate import certificate
 from exactdelina.real.display import percent, readable
@@ -19,7 +19,7 @@ _GUARANTEES = {
 
 
 def configure(parser: ArgumentParser) -> None:
-    options.add_loop(parser)
+    loop_options.add_loop(parser)
     parser.add_argument(
         "--digits",
         type=options.whole,
@@ -33,7 +33,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    loop = options.loop_of(args)
+    loop = loop_options.loop_of(args)
     number = loop.stops() if args.stops else loop.forever()
     with progress_bar("Summing") as progress:
         if args.json:
@@ -44,7 +44,8 @@ def run(args: Namespace) -> None:
     if args.json:
         return say_json(result)
     say(
-        options.describe(loop), f"Chance of {'ever stopping' if args.stops else 'rolling forever'}:"
+        loop_options.describe(loop),
+        f"Chance of {'ever stopping' if args.stops else 'rolling forever'}:",
     )
     if number.exact is not None:
         return say(f"  {number}", "This is exact.")

@@ -6,7 +6,7 @@ die with S sides. With --loop, a letter may stand for T, G, the sides or the cop
 
 from argparse import ArgumentParser, Namespace
 
-from exactdelina.cli import options
+from exactdelina.cli import loop_options, options
 from exactdelina.cli.terminal import say, say_json
 from exactdelina.errors import InputError
 from exactdelina.symbolic import sheets
@@ -23,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("expressions", metavar="EXPR", nargs="*", help="one roll, or two")
     add("--loop", nargs=2, type=options.whole, metavar=("T", "G"), help="Delina's loop instead")
-    options.add_die(parser)
+    loop_options.add_die(parser)
     add("--latex", action="store_true", help="print LaTeX")
 
 
@@ -32,7 +32,7 @@ def run(args: Namespace) -> None:
         raise InputError("give one roll, two rolls, or --loop T G; put quotes round each roll")
     options.only_with(args, ("sides", "copies"), args.loop, "goes with --loop")
     if args.loop:
-        lines = sheets.of_loop(args.loop[0], args.loop[1], args.latex, **options.die_of(args))
+        lines = sheets.of_loop(args.loop[0], args.loop[1], args.latex, **loop_options.die_of(args))
     elif len(args.expressions) == 1:
         lines = sheets.of_roll(args.expressions[0], args.latex)
     else:

@@ -4,10 +4,7 @@ import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
-from exactdelina.arguments import shown
-from exactdelina.errors import InputError, LimitError
-from exactdelina.loop.contest import MAX_INPUTS
-from exactdelina.loop.model import Loop
+from exactdelina.errors import InputError
 
 
 def whole(text: str) -> int | str:
@@ -15,43 +12,6 @@ def whole(text: str) -> int | str:
     if re.fullmatch(r"\s*[+-]?([0-9]{1,99}|[0-9]{1,3}([,_][0-9]{3}){1,30})\s*", text):
         return int(text.replace(",", ""))
     return text.strip()
-
-
-def add_loop(parser: ArgumentParser) -> None:
-    parser.add_argument("T", type=whole, help="the least face that rolls again (15 on the card)")
-    parser.add_argument("G", type=whole, help="the Guides at the start; each adds a die")
-    add_die(parser)
-
-
-def add_die(parser: ArgumentParser) -> None:
-    parser.add_argument("--sides", type=whole, metavar="S", help="faces on a die (default 20)")
-    parser.add_argument(
-        "--copies", type=whole, metavar="C", help="dice that each success adds (default 1)"
-    )
-
-
-def add_ranges(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--thresholds", "-T", metavar="LIST", help="such as 15 or 2-10,20 (default 1 to the sides)"
-    )
-    parser.add_argument("--guides", "-G", metavar="LIST", help="likewise (default 1-100)")
-    add_die(parser)
-
-
-def numbers_in(text: str | None) -> list[int] | None:
-    """The integers in a list such as `1-5,10`."""
-    if text is None:
-        return None
-    numbers: list[int] = []
-    for part in text.split(","):
-        match = re.fullmatch(r"\s*([0-9]{1,18})\s*(?:(?:-|–|\.\.)\s*([0-9]{1,18})\s*)?", part)
-        span = match and range(int(match[1]), int(match[2] or match[1]) + 1)
-        if not span:
-            raise InputError(f"{shown(part)} is not a number or a rising range such as 1-20")
-        if len(numbers) + len(span) > MAX_INPUTS:
-            raise LimitError(f"a list may have at most {MAX_INPUTS:,} numbers")
-        numbers += span
-    return numbers
 
 
 def add_depth(parser: ArgumentParser) -> None:
@@ -68,23 +28,3 @@ def only_with(args: Namespace, names: Sequence[str], allowed: object, rule: str)
     for name in names:
         if not allowed and getattr(args, name) is not None and getattr(args, name) is not False:
             raise InputError(f"--{name} {rule}")
-
-
-def die_of(args: Namespace) -> dict[str, int]:
-    return {
-        "sides": 20 if args.sides is None else args.sides,
-        "copies": 1 if args.copies is None else args.copies,
-    }
-
-
-def loop_of(args: Namespace, numbers: Sequence[int] | None = None) -> Loop:
-    threshold, guides = numbers or (args.T, args.G)
-    return Loop(threshold, guides, **die_of(args))
-
-
-def describe(loop: Loop) -> str:
-    added = {0: "none", 1: "1 die"}.get(loop.copies, f"{loop.copies:,} dice")
-    return (
-        f"Roll {loop.guides + 1}d{loop.sides}, and again while the highest is {loop.threshold} "
-        f"or more; each success adds {added}."
-    )

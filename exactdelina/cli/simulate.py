@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from exactdelina.cli import options, plotting
+from exactdelina.cli import loop_options, options, plotting
 from exactdelina.cli.terminal import progress_bar, say, say_json
 from exactdelina.dice.distribution import Distribution, distribution
 from exactdelina.errors import InputError
@@ -18,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("expression", metavar="EXPR", nargs="*", help="dice notation")
     add("--loop", nargs=2, type=options.whole, metavar=("T", "G"), help="Delina's loop instead")
-    options.add_die(parser)
+    loop_options.add_die(parser)
     add("--trials", type=options.whole, default=10_000, metavar="N", help="(default 10,000)")
     add("--seed", type=options.whole, metavar="N", help="repeats a run (default: a new one)")
     add("--risk", metavar="P", help="a loop is endless once its risk is this small (default 1e-9)")
@@ -34,7 +34,7 @@ def run(args: Namespace) -> int:
     options.only_with(args, ("depth",), args.expression, "goes with dice notation")
     text = " ".join(args.expression)
     subject = (
-        options.loop_of(args, args.loop) if args.loop else distribution(text, depth=args.depth)
+        loop_options.loop_of(args, args.loop) if args.loop else distribution(text, depth=args.depth)
     )
     risk = "1e-9" if args.risk is None else args.risk
     with progress_bar("Rolling") as progress:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from exactdelina.arguments import integer, probability
-from exactdelina.cli import options, plotting
+from exactdelina.cli import loop_options, options, plotting
 from exactdelina.cli.terminal import progress_bar, say, say_json
 from exactdelina.errors import LimitError
 from exactdelina.layout import text_table
@@ -24,7 +24,7 @@ _MAX_JSON_DIGITS = 5 * 10**8
 
 
 def configure(parser: ArgumentParser) -> None:
-    options.add_loop(parser)
+    loop_options.add_loop(parser)
     parser.add_argument(
         "--rolls", type=options.whole, default=10, metavar="N", help="rolls to list (default 10)"
     )
@@ -38,7 +38,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    loop = options.loop_of(args)
+    loop = loop_options.loop_of(args)
     rolls = integer("rolls", args.rolls, 1, MAX_ROLLS)
     risk = probability("risk", args.risk)
     never_safe = risk < 1 and (loop.stops().exact == 1 or (not risk and loop.threshold > 1))
@@ -53,7 +53,7 @@ def run(args: Namespace) -> None:
     table = [header]
     with progress_bar("Listing") as progress:
         table += (_screen_row(loop, stage) for stage in stages(loop, rolls, _SCREEN_BITS, progress))
-    say(options.describe(loop), "", *text_table(table, left=(3, 5, 6)), "")
+    say(loop_options.describe(loop), "", *text_table(table, left=(3, 5, 6)), "")
     if safe is None:
         say(f"The chance of ever stopping never falls to {args.risk}.")
     else:

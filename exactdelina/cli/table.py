@@ -10,7 +10,7 @@ from typing import TextIO
 
 from exactdelina.arguments import integer
 from exactdelina.audit.answers import MAX_LENGTH
-from exactdelina.cli import options, plotting
+from exactdelina.cli import loop_options, options, plotting
 from exactdelina.cli.terminal import progress_bar
 from exactdelina.errors import InputError, LimitError
 from exactdelina.files import check_target, replacing
@@ -26,7 +26,7 @@ _Rows = Iterable[tuple[Loop, str]]
 
 
 def configure(parser: ArgumentParser) -> None:
-    options.add_ranges(parser)
+    loop_options.add_ranges(parser)
     parser.add_argument(
         "--digits", type=options.whole, default=20, metavar="N", help="significant (default 20)"
     )
@@ -42,8 +42,8 @@ def run(args: Namespace) -> None:
         raise InputError(f"--json and --format {args.format} disagree; give one of them")
     named_json = args.output is not None and args.output.suffix.lower() == ".json"
     form = args.format or ("json" if args.json or named_json else "csv")
-    digits, die = integer("digits", args.digits, 1, MAX_DIGITS), options.die_of(args)
-    ranges = options.numbers_in(args.thresholds), options.numbers_in(args.guides)
+    digits, die = integer("digits", args.digits, 1, MAX_DIGITS), loop_options.die_of(args)
+    ranges = loop_options.numbers_in(args.thresholds), loop_options.numbers_in(args.guides)
     loops = grid(ranges[0], ranges[1], **die)
     if digits * len(loops) > MAX_TOTAL_DIGITS:
         raise LimitError(f"the limit is {MAX_TOTAL_DIGITS:,} digits in all; lower --digits")
