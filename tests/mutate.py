@@ -118,6 +118,8 @@ def main():
         for name in sys.argv[1:] or MUTANTS:
             path = Path(folder, "exactdelina", name)
             source = path.read_text()
+            # Tests that fail or time out by themselves would seem to notice every mutant.
+            assert not noticed(folder, name), f"the tests of {name} do not pass unmutated"
             for old, new in MUTANTS[name]:
                 assert old in source, (name, old)
                 path.write_text(source.replace(old, new, 1))
