@@ -9,9 +9,7 @@ if TYPE_CHECKING:
     from exactdelina.audit.candidates import Program
     from exactdelina.audit.check import cross_check, cross_check_dice
     from exactdelina.audit.report import Failure, Report
-    from exactdelina.dice.comparison import Comparison, compare
-    from exactdelina.dice.distribution import Distribution, d, distribution
-    from exactdelina.errors import (
+    from exactdelina.base.errors import (
         ExactDelinaError,
         InputError,
         InputTypeError,
@@ -20,6 +18,8 @@ if TYPE_CHECKING:
         NotationError,
         UndecidedError,
     )
+    from exactdelina.dice.comparison import Comparison, compare
+    from exactdelina.dice.distribution import Distribution, d, distribution
     from exactdelina.loop.contest import Delina
     from exactdelina.loop.floats import float_forever
     from exactdelina.loop.model import Loop
@@ -42,7 +42,7 @@ _HOMES = {
     "audit.report": "Failure Report",
     "dice.comparison": "Comparison compare",
     "dice.distribution": "Distribution d distribution",
-    "errors": "ExactDelinaError InputError InputTypeError LimitError "
+    "base.errors": "ExactDelinaError InputError InputTypeError LimitError "
     "NoExactMethodError NotationError UndecidedError",
     "loop.contest": "Delina",
     "loop.floats": "float_forever",

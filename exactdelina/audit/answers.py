@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from gmpy2 import mpz
 
-from exactdelina.arguments import DECIMAL, MAX_EXPONENT, exponent_too_large, shown
-from exactdelina.errors import InputError, LimitError
-from exactdelina.rationals import decimal_parts, fraction, from_decimal, short_text
+from exactdelina.base.arguments import DECIMAL, MAX_EXPONENT, exponent_too_large, shown
+from exactdelina.base.errors import InputError, LimitError
+from exactdelina.base.rationals import decimal_parts, fraction, from_decimal, short_text
 
 MAX_LENGTH = 100_000
 _DECIMAL = re.compile(DECIMAL)

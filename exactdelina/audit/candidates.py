@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import KW_ONLY, dataclass
 
-from exactdelina.arguments import RationalLike, integer, rational, shown
 from exactdelina.audit import answers, processes, worker
 from exactdelina.audit.answers import Answer
-from exactdelina.errors import InputError, InputTypeError
+from exactdelina.base.arguments import RationalLike, integer, rational, shown
+from exactdelina.base.errors import InputError, InputTypeError
+from exactdelina.base.progress import Progress, tracked
 from exactdelina.loop.model import Loop
-from exactdelina.progress import Progress, tracked
 
 # So many inputs from across the range go first. If none gets a number, the audit gives up.
 PROBES = 12

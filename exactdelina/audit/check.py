@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from pathlib import Path
 
-from exactdelina.arguments import RationalLike, shown
 from exactdelina.audit import candidates, slips, tables
 from exactdelina.audit.answers import Answer
 from exactdelina.audit.report import Entry, Report, worst_first
 from exactdelina.audit.tables import DiceRow
 from exactdelina.audit.verdicts import Tolerance, judge, tolerance
+from exactdelina.base.arguments import RationalLike, shown
+from exactdelina.base.errors import InputError
+from exactdelina.base.progress import Progress, phase, tracked
 from exactdelina.dice.distribution import Distribution, as_distribution, label
-from exactdelina.errors import InputError
 from exactdelina.loop.contest import grid
 from exactdelina.loop.model import Loop
-from exactdelina.progress import Progress, phase, tracked
 from exactdelina.real.number import Real
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from exactdelina.errors import InputError
+from exactdelina.base.errors import InputError
 
 MAX_LINE = 4 * 2**20
 MAX_OUTPUT = 256 * 2**20
@@ -44,7 +44,7 @@ def run(
         raise InputError(f"cannot start {command[0]}: {cause}; check its path and mode") from None
     with child:
         try:
-            return _Conversation(child, requests).hold(timeout, cancelled)
+            return _Conversation(child, requests).converse(timeout, cancelled)
         finally:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
@@ -56,17 +56,17 @@ class _Conversation:
         self.child, self.expected = child, len(requests)
         self.unsent = memoryview("".join(f"{line}\n" for line in requests).encode())
         self.lines: list[str] = []
-        self.partial = self.last_words = b""
+        self.partial = self.error_tail = b""
         self.received = 0
 
-    def hold(self, timeout: float, cancelled: Callable[[int], bool]) -> Run:
+    def converse(self, timeout: float, cancelled: Callable[[int], bool]) -> Run:
         child, deadline = self.child, time.monotonic() + timeout
         assert child.stdin and child.stdout and child.stderr  # noqa: PT018
         os.set_blocking(child.stdin.fileno(), False)
         with selectors.DefaultSelector() as selector:
             selector.register(child.stdin, selectors.EVENT_WRITE, self._send)
             selector.register(child.stdout, selectors.EVENT_READ, self._receive)
-            selector.register(child.stderr, selectors.EVENT_READ, self._overhear)
+            selector.register(child.stderr, selectors.EVENT_READ, self._read_errors)
             while not cancelled(len(self.lines)):
                 answered, ended = len(self.lines), child.poll() is not None
                 events = (
@@ -103,9 +103,9 @@ class _Conversation:
         self.lines += filter(None, map(_text, whole))
         return bool(data)
 
-    def _overhear(self, pipe: int) -> bool:
+    def _read_errors(self, pipe: int) -> bool:
         data = os.read(pipe, 65536)
-        self.last_words = (self.last_words + data)[-1000:]
+        self.error_tail = (self.error_tail + data)[-1000:]
         return bool(data)
 
     def _flood(self) -> Run | None:
@@ -126,7 +126,7 @@ class _Conversation:
         how = f"exited with status {status}"
         if status < 0:
             how = f"crashed ({signal.strsignal(-status) or f'signal {-status}'})"
-        said = _text(self.last_words).splitlines()
+        said = _text(self.error_tail).splitlines()
         return Run(self.lines, f"{how}: {said[-1][:120]}" if said else how)
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from exactdelina.audit.answers import Answer
 from exactdelina.audit.verdicts import Error, Tolerance, Verdict
-from exactdelina.layout import text_table
+from exactdelina.base.layout import text_table
 from exactdelina.loop.model import Loop
 from exactdelina.real.display import readable
 from exactdelina.real.number import Real

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from exactdelina.audit import answers
-from exactdelina.errors import InputError, LimitError
+from exactdelina.base.errors import InputError, LimitError
 
 MAX_BYTES = 100 * 2**20
 MAX_ROWS = 10**6

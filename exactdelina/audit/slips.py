@@ -6,7 +6,7 @@ from itertools import accumulate, islice
 from operator import mul
 
 from exactdelina.audit.answers import Answer
-from exactdelina.errors import InputError
+from exactdelina.base.errors import InputError
 from exactdelina.loop.floats import float_forever
 from exactdelina.loop.model import Loop
 

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from exactdelina.arguments import shown
 from exactdelina.audit import answers, sheets
 from exactdelina.audit.answers import Answer
 from exactdelina.audit.sheets import Line, Sheet
-from exactdelina.errors import InputError
+from exactdelina.base.arguments import shown
+from exactdelina.base.errors import InputError
 from exactdelina.loop.model import Loop
 
 KINDS = ("exact", "at-least", "at-most")

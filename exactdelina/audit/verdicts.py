@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from exactdelina.arguments import RationalLike, rational
 from exactdelina.audit import answers
 from exactdelina.audit.answers import Answer
-from exactdelina.errors import InputError
-from exactdelina.rationals import from_mpq
+from exactdelina.base.arguments import RationalLike, rational
+from exactdelina.base.errors import InputError
+from exactdelina.base.rationals import from_mpq
 from exactdelina.real import interval
 from exactdelina.real.derived import distance, remembering
 from exactdelina.real.interval import Interval

@@ -13,8 +13,8 @@ from typing import Any
 
 from exactdelina.audit import answers
 from exactdelina.audit.answers import Answer
-from exactdelina.errors import InputError, InputTypeError
-from exactdelina.rationals import coprime_fraction
+from exactdelina.base.errors import InputError, InputTypeError
+from exactdelina.base.rationals import coprime_fraction
 
 Solver = Callable[[int, int], object]
 

@@ -12,11 +12,11 @@ from exactdelina.audit.candidates import Program, python_program
 from exactdelina.audit.check import cross_check, cross_check_dice
 from exactdelina.audit.report import Report, document
 from exactdelina.audit.tables import KINDS
+from exactdelina.base.errors import InputError
+from exactdelina.base.progress import Progress
 from exactdelina.cli import loop_options, options, plotting
 from exactdelina.cli.terminal import progress_bar, say, say_json
 from exactdelina.dice.distribution import distribution
-from exactdelina.errors import InputError
-from exactdelina.progress import Progress
 
 EXAMPLES = (
     "audit --python exactdelina:float_forever",

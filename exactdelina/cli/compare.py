@@ -2,11 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
+from exactdelina.base.rationals import whole_text
 from exactdelina.cli import options, plotting
 from exactdelina.cli.terminal import say, say_json
 from exactdelina.dice.comparison import compare
 from exactdelina.dice.distribution import distribution
-from exactdelina.rationals import whole_text
 
 EXAMPLES = ("compare d20 'adv(dis(d20))' 'dis(adv(d20))'", "compare 2d6 d12 'd10!' --json")
 

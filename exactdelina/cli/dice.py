@@ -8,14 +8,14 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from fractions import Fraction
 
+from exactdelina.base.errors import InputError
+from exactdelina.base.layout import text_table
+from exactdelina.base.progress import Progress, tracked
+from exactdelina.base.rationals import short_text, whole_text
 from exactdelina.cli import options, plotting
 from exactdelina.cli.terminal import progress_bar, say, say_json, writable
 from exactdelina.dice import listing
 from exactdelina.dice.distribution import Distribution, distribution, label, law_of
-from exactdelina.errors import InputError
-from exactdelina.layout import text_table
-from exactdelina.progress import Progress, tracked
-from exactdelina.rationals import short_text, whole_text
 from exactdelina.real.display import decimal, percent
 from exactdelina.real.number import Real
 

@@ -6,9 +6,9 @@ die with S sides. With --loop, a letter may stand for T, G, the sides or the cop
 
 from argparse import ArgumentParser, Namespace
 
+from exactdelina.base.errors import InputError
 from exactdelina.cli import loop_options, options
 from exactdelina.cli.terminal import say, say_json
-from exactdelina.errors import InputError
 from exactdelina.symbolic import sheets
 
 EXAMPLES = (

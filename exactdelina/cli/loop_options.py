@@ -4,9 +4,9 @@ import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
-from exactdelina.arguments import shown
+from exactdelina.base.arguments import shown
+from exactdelina.base.errors import InputError, LimitError
 from exactdelina.cli.options import whole
-from exactdelina.errors import InputError, LimitError
 from exactdelina.loop.contest import MAX_INPUTS
 from exactdelina.loop.model import Loop
 

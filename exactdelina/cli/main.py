@@ -7,9 +7,9 @@ from importlib import import_module
 from typing import NoReturn
 
 from exactdelina import __version__
+from exactdelina.base.errors import ExactDelinaError, UndecidedError
 from exactdelina.cli import plotting
 from exactdelina.cli.terminal import complain, writable
-from exactdelina.errors import ExactDelinaError, UndecidedError
 
 COMMANDS = {
     "forever": "the chance that Delina rolls forever, to any number of proved digits",

@@ -4,7 +4,7 @@ import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
-from exactdelina.errors import InputError
+from exactdelina.base.errors import InputError
 
 
 def whole(text: str) -> int | str:

@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 import exactdelina
-from exactdelina.errors import InputError
+from exactdelina.base.errors import InputError
 
 _FORMATS = (".png", ".svg", ".pdf")
 
@@ -20,7 +20,7 @@ def check(args: Namespace) -> None:
         return
     from pathlib import Path
 
-    from exactdelina.files import check_target
+    from exactdelina.base.files import check_target
     from exactdelina.plots.canvas import require_matplotlib
 
     if Path(args.plot).suffix.lower() not in _FORMATS:
@@ -35,7 +35,7 @@ def save(args: Namespace, panels: str, *subjects: object, **options: object) -> 
         return
     from pathlib import Path
 
-    from exactdelina.files import replacing
+    from exactdelina.base.files import replacing
     from exactdelina.plots.canvas import offscreen
 
     figure, axes = offscreen(len(panels.split()))

@@ -2,12 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
+from exactdelina.base.errors import InputError
+from exactdelina.base.rationals import whole_text
 from exactdelina.cli import loop_options, options, plotting
 from exactdelina.cli.terminal import progress_bar, say, say_json
 from exactdelina.dice.distribution import Distribution, distribution
-from exactdelina.errors import InputError
 from exactdelina.loop.certificate import problem
-from exactdelina.rationals import whole_text
 from exactdelina.real.number import Real
 from exactdelina.simulation.run import CONFIDENCE, Simulation, simulate, trace
 

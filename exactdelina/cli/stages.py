@@ -2,16 +2,16 @@
 
 from argparse import ArgumentParser, Namespace
 
-from exactdelina.arguments import integer, probability
+from exactdelina.base.arguments import integer, probability
+from exactdelina.base.errors import LimitError
+from exactdelina.base.layout import text_table
+from exactdelina.base.progress import Progress
+from exactdelina.base.rationals import short_text, whole_text
 from exactdelina.cli import loop_options, options, plotting
 from exactdelina.cli.terminal import progress_bar, say, say_json
-from exactdelina.errors import LimitError
-from exactdelina.layout import text_table
 from exactdelina.loop.certificate import problem
 from exactdelina.loop.model import Loop, dice_in_rolls, fraction_bits, miss_chance
 from exactdelina.loop.stages import Stage, stages
-from exactdelina.progress import Progress
-from exactdelina.rationals import short_text, whole_text
 from exactdelina.real.display import percent, readable
 from exactdelina.real.number import Real
 

@@ -8,15 +8,15 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TextIO
 
-from exactdelina.arguments import integer
 from exactdelina.audit.answers import MAX_LENGTH
+from exactdelina.base.arguments import integer
+from exactdelina.base.errors import InputError, LimitError
+from exactdelina.base.files import check_target, replacing
+from exactdelina.base.progress import tracked
 from exactdelina.cli import loop_options, options, plotting
 from exactdelina.cli.terminal import progress_bar
-from exactdelina.errors import InputError, LimitError
-from exactdelina.files import check_target, replacing
 from exactdelina.loop.contest import grid
 from exactdelina.loop.model import Loop, method_name
-from exactdelina.progress import tracked
 
 EXAMPLES = ("table -T 15 -G 1-5", "table --digits 30 --format cases --output cases")
 

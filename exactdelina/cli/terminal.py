@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
-from exactdelina.progress import Progress
+from exactdelina.base.progress import Progress
 
 _PLAIN = {"−": "-", "–": "-", "≈": "~", "×": "x", "≥": ">=", "≤": "<=", "±": "+/-", "…": "..."}
 _PLAIN |= {"·": ".", "█": "#", "▌": "|"}

@@ -6,8 +6,8 @@ Exit status: 0 it holds, 1 it is false, 2 the file is malformed, 3 too much work
 from argparse import ArgumentParser, Namespace
 
 from exactdelina import verify
+from exactdelina.base.errors import InputError
 from exactdelina.cli.terminal import say, say_json
-from exactdelina.errors import InputError
 
 EXAMPLES = ("forever 15 1 --json > certificate.json", "verify certificate.json")
 

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
 
+from exactdelina.base.errors import InputError
+from exactdelina.base.rationals import difference
 from exactdelina.dice import limits
 from exactdelina.dice.endless import arithmetic as endless
 from exactdelina.dice.endless import pools as endless_pools
@@ -13,8 +15,6 @@ from exactdelina.dice.endless.pools import Groups, no_method
 from exactdelina.dice.finite import pools, sums, table
 from exactdelina.dice.finite.table import Table
 from exactdelina.dice.notation.tree import OPERATIONS, Condition
-from exactdelina.errors import InputError
-from exactdelina.rationals import difference
 
 
 def total(laws: Sequence[Law]) -> Law:

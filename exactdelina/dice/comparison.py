@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from exactdelina.base.errors import InputError
+from exactdelina.base.layout import Rows, html_table, text_table
+from exactdelina.base.rationals import short_text
 from exactdelina.dice import limits, listing
 from exactdelina.dice.distribution import Distribution, as_distribution, label, law_of
 from exactdelina.dice.endless.arithmetic import Law
 from exactdelina.dice.finite.table import Table
-from exactdelina.errors import InputError
-from exactdelina.layout import Rows, html_table, text_table
-from exactdelina.rationals import short_text
 from exactdelina.real.display import decimal, percent
 
 _TAIL = Fraction(1, 10**6)

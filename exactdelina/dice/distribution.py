@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 
-from exactdelina.arguments import RationalLike, integer, probability, rational, shown
+from exactdelina.base.arguments import RationalLike, integer, probability, rational, shown
+from exactdelina.base.errors import InputError, InputTypeError, LimitError
+from exactdelina.base.rationals import short_text
 from exactdelina.dice import algebra, limits, listing
 from exactdelina.dice.endless import arithmetic as endless
 from exactdelina.dice.endless.arithmetic import Law
@@ -17,8 +19,6 @@ from exactdelina.dice.finite import table
 from exactdelina.dice.finite.table import Table
 from exactdelina.dice.notation.parser import parse
 from exactdelina.dice.notation.spelling import spell
-from exactdelina.errors import InputError, InputTypeError, LimitError
-from exactdelina.rationals import short_text
 from exactdelina.real.derived import square_root
 from exactdelina.real.number import Real
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from exactdelina.base.errors import InputError
 from exactdelina.dice import algebra, estimate, limits
 from exactdelina.dice.endless.arithmetic import Law
 from exactdelina.dice.endless.pools import no_method
@@ -10,7 +11,6 @@ from exactdelina.dice.finite import pools, sums, table
 from exactdelina.dice.finite.table import Table
 from exactdelina.dice.notation.spelling import spell
 from exactdelina.dice.notation.tree import Call, Chain, Compare, Dice, Group, Negate, Node, Reroll
-from exactdelina.errors import InputError
 
 MAX_EXPLODING_COUNTS = 100
 

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from math import comb, gcd
 
+from exactdelina.base.errors import InputError
+from exactdelina.base.rationals import cleared
 from exactdelina.dice import algebra, limits
 from exactdelina.dice.endless import arithmetic as endless
 from exactdelina.dice.endless import polynomials
@@ -13,8 +15,6 @@ from exactdelina.dice.endless.pools import no_method
 from exactdelina.dice.finite import pools, sums, table
 from exactdelina.dice.finite.table import Table
 from exactdelina.dice.notation.tree import Condition, Keep
-from exactdelina.errors import InputError
-from exactdelina.rationals import cleared
 
 MAX_DEPTH = 1000
 

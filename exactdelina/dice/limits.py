@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from math import comb, gcd, log2
 from typing import NamedTuple
 
-from exactdelina.errors import LimitError
-from exactdelina.timing import multiply, scale
+from exactdelina.base.errors import LimitError
+from exactdelina.base.timing import multiply, scale
 
 MAX_OUTCOMES = 4_000_000
 MAX_BITS = 4 * 10**9

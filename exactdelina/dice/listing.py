@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from exactdelina.base.layout import html_table
+from exactdelina.base.rationals import difference, short_text
 from exactdelina.dice.endless.arithmetic import Law
 from exactdelina.dice.finite.table import Table
-from exactdelina.layout import html_table
-from exactdelina.rationals import difference, short_text
 from exactdelina.real.display import decimal, percent
 
 MAX_ENDLESS_ITEMS = 20_000

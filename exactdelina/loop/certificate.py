@@ -1,7 +1,7 @@
 """The certificate: a claim about a loop, in the format that docs/certificates.md describes."""
 
+from exactdelina.base.progress import Progress
 from exactdelina.loop.model import Loop, method_name
-from exactdelina.progress import Progress
 from exactdelina.real.number import certified_digits
 from exactdelina.real.rounding import Rounding
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from itertools import islice, product
 
-from exactdelina.arguments import integer
-from exactdelina.errors import InputError, InputTypeError, LimitError
+from exactdelina.base.arguments import integer
+from exactdelina.base.errors import InputError, InputTypeError, LimitError
 from exactdelina.loop.model import Loop
 
 THRESHOLDS = range(1, 21)

@@ -3,7 +3,7 @@
 from itertools import count
 from math import exp, expm1, log, log1p
 
-from exactdelina.arguments import integer
+from exactdelina.base.arguments import integer
 
 
 def float_forever(threshold: int, guides: int, *, sides: int = 20, copies: int = 1) -> float:

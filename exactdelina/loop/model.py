@@ -8,10 +8,10 @@ from math import log2
 
 from gmpy2 import mpz
 
-from exactdelina.arguments import RationalLike, integer, probability, shown
-from exactdelina.errors import InputError, LimitError
-from exactdelina.progress import Progress
-from exactdelina.rationals import coprime_fraction
+from exactdelina.base.arguments import RationalLike, integer, probability, shown
+from exactdelina.base.errors import InputError, LimitError
+from exactdelina.base.progress import Progress
+from exactdelina.base.rationals import coprime_fraction
 from exactdelina.real.interval import Interval
 from exactdelina.real.number import ONE, Real, digits_to_bits
 from exactdelina.series import choose, factors, mean

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from gmpy2 import mpz
 
+from exactdelina.base.progress import Progress, tracked
+from exactdelina.base.rationals import coprime_fraction
 from exactdelina.loop.model import (
     Loop,
     dice_in_rolls,
@@ -13,8 +15,6 @@ from exactdelina.loop.model import (
     miss_chance,
     stops_after,
 )
-from exactdelina.progress import Progress, tracked
-from exactdelina.rationals import coprime_fraction
 from exactdelina.real.interval import Interval
 from exactdelina.real.number import ONE, Real
 from exactdelina.series import factors

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from exactdelina.errors import ExactDelinaError, LimitError
+from exactdelina.base.errors import ExactDelinaError, LimitError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from exactdelina.arguments import integer
+from exactdelina.base.arguments import integer
 from exactdelina.loop.contest import grid
 from exactdelina.loop.model import Loop
 from exactdelina.loop.stages import survival

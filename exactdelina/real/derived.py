@@ -4,8 +4,8 @@ from fractions import Fraction
 
 from gmpy2 import is_square, isqrt
 
-from exactdelina.progress import Progress
-from exactdelina.rationals import coprime_fraction, difference
+from exactdelina.base.progress import Progress
+from exactdelina.base.rationals import coprime_fraction, difference
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
 from exactdelina.real.number import Real

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from gmpy2 import mpz
 
-from exactdelina.arguments import integer
-from exactdelina.errors import InputError
+from exactdelina.base.arguments import integer
+from exactdelina.base.errors import InputError
 from exactdelina.real.rounding import Rounded, positional
 
 MAX_DIGITS = 10**7

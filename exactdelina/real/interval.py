@@ -18,9 +18,9 @@ from mpmath import mp
 from mpmath.libmp import MPZ, from_man_exp, mpf_cmp
 from mpmath.libmp.libmpi import mpi_add, mpi_div, mpi_mul, mpi_neg, mpi_pow_int, mpi_sqrt, mpi_sub
 
-from exactdelina.arguments import MAX_EXPONENT, integer, shown
-from exactdelina.errors import InputTypeError, LimitError, UndecidedError
-from exactdelina.rationals import coprime_fraction, decimal_parts, from_decimal
+from exactdelina.base.arguments import MAX_EXPONENT, integer, shown
+from exactdelina.base.errors import InputTypeError, LimitError, UndecidedError
+from exactdelina.base.rationals import coprime_fraction, decimal_parts, from_decimal
 
 _Raw = tuple[int, int, int, int]  # mpmath's sign, odd mantissa, exponent, mantissa length
 Dyadic = tuple[int, int]  # m·2^e

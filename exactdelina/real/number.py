@@ -12,10 +12,10 @@ from typing import Any, TypeVar
 
 from gmpy2 import mpz, sign
 
-from exactdelina.arguments import MAX_EXPONENT, integer, rational, shown
-from exactdelina.errors import InputError, UndecidedError
-from exactdelina.progress import Progress
-from exactdelina.rationals import (
+from exactdelina.base.arguments import MAX_EXPONENT, integer, rational, shown
+from exactdelina.base.errors import InputError, UndecidedError
+from exactdelina.base.progress import Progress
+from exactdelina.base.rationals import (
     decimal_parts,
     from_decimal,
     short_text,

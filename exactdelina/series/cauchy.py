@@ -5,8 +5,8 @@
 
 from gmpy2 import mpz, t_div
 
-from exactdelina import timing
-from exactdelina.progress import Progress
+from exactdelina.base import timing
+from exactdelina.base.progress import Progress
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
 from exactdelina.series import cost

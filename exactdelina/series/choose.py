@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import exp, inf
 from typing import NamedTuple
 
-from exactdelina.progress import Progress
+from exactdelina.base.progress import Progress
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
 from exactdelina.real.number import ONE, Real

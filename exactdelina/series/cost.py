@@ -2,8 +2,8 @@
 
 from math import log2, sqrt
 
-from exactdelina.errors import LimitError
-from exactdelina.timing import multiply, scale
+from exactdelina.base.errors import LimitError
+from exactdelina.base.timing import multiply, scale
 
 LN2 = 0.6931471805599453
 ZETA2 = 1.6449340668482264

@@ -7,8 +7,8 @@ from math import log
 
 from gmpy2 import mpz, t_div
 
-from exactdelina import timing
-from exactdelina.progress import Progress, tracked
+from exactdelina.base import timing
+from exactdelina.base.progress import Progress, tracked
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
 from exactdelina.series import cost

@@ -4,8 +4,8 @@ from math import prod
 
 from gmpy2 import mpz
 
-from exactdelina import timing
-from exactdelina.progress import Progress, tracked
+from exactdelina.base import timing
+from exactdelina.base.progress import Progress, tracked
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
 from exactdelina.series.product import Power

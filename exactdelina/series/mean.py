@@ -9,7 +9,7 @@ Every term is positive. A larger N speeds up the second sum, or makes it negligi
 
 from math import exp, expm1, inf, log, sqrt
 
-from exactdelina.progress import Progress, phase, tracked
+from exactdelina.base.progress import Progress, phase, tracked
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
 from exactdelina.series import choose, cost

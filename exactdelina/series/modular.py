@@ -8,8 +8,8 @@ from math import sqrt
 
 from gmpy2 import mpz
 
-from exactdelina import timing
-from exactdelina.progress import Progress, phase, tracked
+from exactdelina.base import timing
+from exactdelina.base.progress import Progress, phase, tracked
 from exactdelina.real import functions, interval
 from exactdelina.real.interval import Interval
 from exactdelina.series import cost, factors

@@ -10,8 +10,8 @@ from math import log2, sqrt
 
 from gmpy2 import divexact, mpz
 
-from exactdelina import timing
-from exactdelina.progress import Progress, phase, tracked
+from exactdelina.base import timing
+from exactdelina.base.progress import Progress, phase, tracked
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
 from exactdelina.series import cost, factors

@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
-from exactdelina.arguments import RationalLike, probability
-from exactdelina.errors import InputError, LimitError
+from exactdelina.base.arguments import RationalLike, probability
+from exactdelina.base.errors import InputError, LimitError
 from exactdelina.real.number import Real
 from exactdelina.series import choose
 from exactdelina.series.product import Power, product_of

@@ -8,8 +8,8 @@ from math import exp, log2
 
 from gmpy2 import mpz
 
-from exactdelina import timing
-from exactdelina.progress import Progress
+from exactdelina.base import timing
+from exactdelina.base.progress import Progress
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
 from exactdelina.series import cost

@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 
-from exactdelina.errors import LimitError
+from exactdelina.base.errors import LimitError
 from exactdelina.loop.model import Loop
 
 MAX_ROLLS = 10**6

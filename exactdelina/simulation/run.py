@@ -9,16 +9,16 @@ from fractions import Fraction
 
 import numpy as np
 
-from exactdelina.arguments import RationalLike, integer, probability
+from exactdelina.base.arguments import RationalLike, integer, probability
+from exactdelina.base.errors import InputError, LimitError
+from exactdelina.base.layout import html_table, text_table
+from exactdelina.base.progress import Progress, tracked
+from exactdelina.base.rationals import short_text
 from exactdelina.dice import listing
 from exactdelina.dice.distribution import Distribution, as_distribution, label, law_of
 from exactdelina.dice.notation.parser import parse
-from exactdelina.errors import InputError, LimitError
-from exactdelina.layout import html_table, text_table
 from exactdelina.loop.model import Loop
 from exactdelina.loop.stages import shortcut_bias
-from exactdelina.progress import Progress, tracked
-from exactdelina.rationals import short_text
 from exactdelina.real.display import decimal, readable
 from exactdelina.real.number import Real
 from exactdelina.simulation import attacks, rolling

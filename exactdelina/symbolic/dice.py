@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from exactdelina.arguments import shown
+from exactdelina.base.arguments import shown
+from exactdelina.base.errors import InputError, LimitError
+from exactdelina.base.progress import Progress
 from exactdelina.dice.notation.parser import parse
 from exactdelina.dice.notation.spelling import spell
 from exactdelina.dice.notation.tree import Call, Chain, Dice, Negate, Node
-from exactdelina.errors import InputError, LimitError
-from exactdelina.progress import Progress
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
 from exactdelina.real.number import Real

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from exactdelina.base.errors import InputError
 from exactdelina.dice.distribution import Distribution
-from exactdelina.errors import InputError
 from exactdelina.loop.model import Loop
 from exactdelina.symbolic.dice import dice_formula
 from exactdelina.symbolic.loop import loop_formula

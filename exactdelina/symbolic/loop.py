@@ -6,8 +6,8 @@ from typing import Any
 
 import sympy
 
-from exactdelina.arguments import shown
-from exactdelina.errors import InputError
+from exactdelina.base.arguments import shown
+from exactdelina.base.errors import InputError
 from exactdelina.loop.model import MAX_SIDES, Loop
 from exactdelina.symbolic.product import ForeverProduct, stage
 

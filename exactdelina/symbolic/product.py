@@ -5,8 +5,8 @@ from typing import Any
 
 import sympy
 
+from exactdelina.base.rationals import decimal_parts
 from exactdelina.loop.model import Loop
-from exactdelina.rationals import decimal_parts
 from exactdelina.real import interval
 from exactdelina.real.number import Real
 

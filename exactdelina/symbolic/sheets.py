@@ -7,10 +7,10 @@ from gmpy2 import mpz
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
+from exactdelina.base.rationals import whole_text
 from exactdelina.dice.notation.parser import parse
 from exactdelina.dice.notation.spelling import spell
 from exactdelina.loop.model import Loop
-from exactdelina.rationals import whole_text
 from exactdelina.real.display import readable
 from exactdelina.symbolic import dice
 from exactdelina.symbolic.loop import loop_formula

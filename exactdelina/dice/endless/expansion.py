@@ -5,10 +5,10 @@ from itertools import accumulate
 
 from gmpy2 import mpq, mpz
 
+from exactdelina.base.rationals import fraction
 from exactdelina.dice import limits
 from exactdelina.dice.endless import polynomials as poly
 from exactdelina.dice.endless.polynomials import Poles, Poly
-from exactdelina.rationals import fraction
 
 
 class Expansion:

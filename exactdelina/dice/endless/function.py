@@ -9,13 +9,13 @@ from math import ceil, floor, isqrt
 
 from gmpy2 import mpq
 
-from exactdelina import timing
+from exactdelina.base import timing
+from exactdelina.base.errors import InputError
+from exactdelina.base.rationals import cleared, from_mpq
 from exactdelina.dice import limits
 from exactdelina.dice.endless import polynomials as poly
 from exactdelina.dice.endless.expansion import Expansion, value_at_one
 from exactdelina.dice.endless.polynomials import Poles, Poly
-from exactdelina.errors import InputError
-from exactdelina.rationals import cleared, from_mpq
 
 _ZERO = Fraction(0)
 

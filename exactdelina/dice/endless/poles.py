@@ -10,10 +10,10 @@ from collections.abc import Callable, Sequence
 
 from gmpy2 import mpq
 
+from exactdelina.base.errors import LimitError
+from exactdelina.base.rationals import cleared
 from exactdelina.dice.endless import polynomials as poly
 from exactdelina.dice.endless.polynomials import Poles, Poly
-from exactdelina.errors import LimitError
-from exactdelina.rationals import cleared
 
 # For each multiplicity, a polynomial with simple roots: those that may be repeated that often.
 _Roots = dict[int, Poly]

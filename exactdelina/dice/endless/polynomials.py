@@ -7,8 +7,8 @@ from typing import Any
 import gmpy2
 from gmpy2 import mpq, mpz, pack, unpack
 
+from exactdelina.base.rationals import cleared
 from exactdelina.dice import limits
-from exactdelina.rationals import cleared
 
 Poly = Sequence[int]
 Poles = Mapping[tuple[int, ...], int]  # the factors of a denominator, and their powers

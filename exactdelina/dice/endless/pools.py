@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from math import comb
 
+from exactdelina.base.errors import LimitError, NoExactMethodError
 from exactdelina.dice import limits
 from exactdelina.dice.endless import arithmetic, poles
 from exactdelina.dice.endless import polynomials as poly
@@ -10,7 +11,6 @@ from exactdelina.dice.endless.arithmetic import Law
 from exactdelina.dice.endless.function import Endless
 from exactdelina.dice.finite import pools, sums, table
 from exactdelina.dice.finite.table import Table
-from exactdelina.errors import LimitError, NoExactMethodError
 
 Groups = Sequence[tuple[Law, int]]
 MAX_DICE = 200

@@ -5,10 +5,10 @@ from fractions import Fraction
 
 from gmpy2 import lcm, mpz, pack, unpack
 
+from exactdelina.base.rationals import fraction
 from exactdelina.dice import limits
 from exactdelina.dice.finite import table
 from exactdelina.dice.finite.table import Table
-from exactdelina.rationals import fraction
 
 
 def combine(a: Table, b: Table, operation: Callable[[int, int], int]) -> Table:

@@ -11,9 +11,9 @@ from operator import mul
 
 import gmpy2
 
+from exactdelina.base.rationals import cleared, fraction
 from exactdelina.dice import limits
 from exactdelina.dice.limits import Shape
-from exactdelina.rationals import cleared, fraction
 
 
 class Table:

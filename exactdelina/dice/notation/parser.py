@@ -2,7 +2,8 @@
 
 import re
 
-from exactdelina.arguments import shown
+from exactdelina.base.arguments import shown
+from exactdelina.base.errors import InputTypeError, LimitError
 from exactdelina.dice.notation import modifiers
 from exactdelina.dice.notation.tokens import MAX_DIGITS, Tokens
 from exactdelina.dice.notation.tree import (
@@ -20,7 +21,6 @@ from exactdelina.dice.notation.tree import (
     Node,
     constant,
 )
-from exactdelina.errors import InputTypeError, LimitError
 
 MAX_NESTING = 64
 _PLAIN_POOL = re.compile(

@@ -2,7 +2,7 @@
 
 import re
 
-from exactdelina.errors import LimitError, NotationError
+from exactdelina.base.errors import LimitError, NotationError
 
 MAX_LENGTH = 100_000
 MAX_DIGITS = 100

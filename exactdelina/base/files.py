@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from exactdelina.errors import InputError
+from exactdelina.base.errors import InputError
 
 
 def check_target(path: Path, force: bool) -> None:

@@ -8,8 +8,8 @@ from fractions import Fraction
 
 from gmpy2 import mpz
 
-from exactdelina.errors import InputError, InputTypeError, LimitError
-from exactdelina.rationals import fraction, from_decimal, short_text
+from exactdelina.base.errors import InputError, InputTypeError, LimitError
+from exactdelina.base.rationals import fraction, from_decimal, short_text
 
 RationalLike = int | Fraction | Decimal | str | float
 

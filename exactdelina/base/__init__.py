@@ -1,0 +1,1 @@
+"""What every layer needs: errors, argument checks, the budget, files and big fractions."""
