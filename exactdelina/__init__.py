@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from exactdelina.audit.candidates import Program
     from exactdelina.audit.check import cross_check, cross_check_dice
     from exactdelina.audit.report import Failure, Report
+    from exactdelina.base.budget import budget
     from exactdelina.base.errors import (
         ExactDelinaError,
         InputError,
@@ -42,6 +43,7 @@ _HOMES = {
     "audit.report": "Failure Report",
     "dice.comparison": "Comparison compare",
     "dice.distribution": "Distribution d distribution",
+    "base.budget": "budget",
     "base.errors": "ExactDelinaError InputError InputTypeError LimitError "
     "NoExactMethodError NotationError UndecidedError",
     "loop.contest": "Delina",
@@ -79,6 +81,7 @@ __all__ = [
     "Report",
     "Simulation",
     "UndecidedError",
+    "budget",
     "compare",
     "cross_check",
     "cross_check_dice",

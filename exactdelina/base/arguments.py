@@ -3,17 +3,22 @@
 import numbers
 import operator
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any, TypeVar
 
-from gmpy2 import mpz
+from gmpy2 import mpfr, mpz
 
 from exactdelina.base.errors import InputError, InputTypeError, LimitError
-from exactdelina.base.rationals import fraction, from_decimal, short_text
+from exactdelina.base.rationals import fraction, from_binary, from_decimal, short_text
 
 RationalLike = int | Fraction | Decimal | str | float
 
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
 MAX_EXPONENT = 10**6
+MAX_BINARY_EXPONENT = 4 * MAX_EXPONENT
 DECIMAL = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE](?P<exponent>[+-]?[0-9]+))?"
 
 
@@ -47,14 +52,22 @@ def _integers(low: int | None, high: int | None) -> str:
 
 
 def rational(name: str, value: object) -> Fraction:
-    """An exact number. A float is read as its shortest decimal."""
+    """An exact number. A float is read as its shortest decimal; an `mpf` or `mpfr`, as it is."""
     if isinstance(value, numbers.Rational) and not isinstance(value, bool):
         return fraction(int(value.numerator), int(value.denominator))
-    if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal | str):
+    binary = binary_parts(value)
+    if isinstance(binary, tuple):
+        if abs(binary[1]) > MAX_BINARY_EXPONENT:
+            raise LimitError(f"the exponent of {name} must be within ±{MAX_EXPONENT:,}")
+        return from_binary(*binary)
+    value = value if binary is None else binary
+    is_float = isinstance(value, numbers.Real) and hasattr(value, "as_integer_ratio")
+    if isinstance(value, bool) or not (is_float or isinstance(value, Decimal | str)):
         raise InputTypeError(
             f"{name} must be an int, Fraction, Decimal, float or string, not {shown(value)}"
         )
-    text = str(value).strip()
+    # NumPy's `str` follows its print options, and may then have too few digits.
+    text = float.__repr__(value) if isinstance(value, float) else str(value).strip()
     if ratio := re.fullmatch(r"(-?[0-9]+)\s*/\s*(0*[1-9][0-9]*)", text):
         return fraction(mpz(ratio[1], 10), mpz(ratio[2], 10))
     match = re.fullmatch(DECIMAL, text)
@@ -63,6 +76,27 @@ def rational(name: str, value: object) -> Fraction:
     if exponent_too_large(match):
         raise LimitError(f"the exponent of {name} must be within ±{MAX_EXPONENT:,}")
     return from_decimal(Decimal(text))
+
+
+def binary_parts(value: Any) -> tuple[int, int] | float | None:
+    """(m, e) where an `mpf`, `mpfr` or sympy `Float` is m·2^e; a float for 0, ±∞ and NaN.
+
+    Anything else gives None. So does a constant such as `mpmath.pi`, which has no exact value.
+    """
+    if isinstance(value, mpfr):  # its `_mpf_` is not mpmath's encoding
+        if not value.is_regular():
+            return float(value)
+        return value.as_mantissa_exp()[0], int(value.as_mantissa_exp()[1])
+    if callable(value) or not isinstance(raw := getattr(value, "_mpf_", None), tuple):
+        return None
+    negative, mantissa, exponent, _ = raw
+    return (-mantissa if negative else mantissa, int(exponent)) if mantissa else float(value)
+
+
+def function(name: str, value: _Function) -> _Function:
+    if not callable(value):
+        raise InputTypeError(f"{name} must be a function, not {shown(value)}")
+    return value
 
 
 def exponent_too_large(match: re.Match[str]) -> bool:

@@ -1,4 +1,7 @@
-"""Every error the library raises on purpose."""
+"""Every error the library raises on purpose.
+
+Messages name Python's arguments, such as depth=N. The command line shows its flags in their place.
+"""
 
 
 class ExactDelinaError(Exception):
@@ -15,6 +18,14 @@ class InputTypeError(ExactDelinaError, TypeError):
 
 class LimitError(InputError):
     """A request is past a stated limit of size or work, and was refused."""
+
+
+class OutOfTimeError(LimitError):
+    """The limit in question is the budget of seconds, which the caller can raise."""
+
+
+class ZeroDivisorError(InputError, ZeroDivisionError):
+    """A `Real` was divided by exactly 0."""
 
 
 class NotationError(InputError):

@@ -1,8 +1,18 @@
-"""Tables, as aligned text or as HTML."""
+"""Words and tables, as people read them."""
 
 from collections.abc import Collection, Sequence
 
 Rows = Sequence[Sequence[str]]
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """`1 trial` or `2,000 trials`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def printable(text: str) -> str:
+    """Someone else's text, with nothing that a terminal would act on."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def text_table(rows: Rows, left: Collection[int] = ()) -> list[str]:

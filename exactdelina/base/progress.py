@@ -3,8 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
+from exactdelina.base.arguments import function
+
 Progress = Callable[[float], None] | None
 _Item = TypeVar("_Item")
+
+
+def checked(progress: Progress) -> Progress:
+    return None if progress is None else function("progress", progress)
 
 
 def phase(progress: Progress, start: float, end: float) -> Progress:

@@ -60,6 +60,16 @@ def from_decimal(value: Decimal) -> Fraction:
     return fraction(mantissa, power) if exponent < 0 else fraction(mantissa * power, 1)
 
 
+def from_binary(mantissa: int, exponent: int) -> Fraction:
+    """mantissa·2^exponent."""
+    return fraction(mantissa << max(exponent, 0), 1 << max(-exponent, 0))
+
+
+def size(value: Fraction) -> int:
+    """The bits that it takes to hold."""
+    return value.numerator.bit_length() + value.denominator.bit_length()
+
+
 def whole_text(value: Fraction | int) -> str:
     """`553/40` or `19`, however long."""
     top = str(mpz(value.numerator))

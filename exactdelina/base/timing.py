@@ -17,3 +17,13 @@ def scale(bits: float, small_bits: float) -> float:
     """One product of a long integer and a shorter one."""
     small_bits = min(bits, small_bits)
     return 0.05 + (multiply(small_bits) - 0.05) * (bits + 64) / (small_bits + 64) * 0.7
+
+
+def reduce(bits: float) -> float:
+    """One fraction with parts of that size, put in lowest terms."""
+    return 2 + bits / 100 + multiply(bits) * 1.1 * log2(bits + 2)
+
+
+def decimal(bits: float) -> float:
+    """One integer of that size, written in decimal."""
+    return 0.5 + multiply(bits) * max(1, log2(bits + 2) / 2 - 5)

@@ -1,6 +1,7 @@
 """The cost model's choice among the methods, and P and 1 − P as `Real` numbers."""
 
 from collections.abc import Callable
+from functools import partial
 from math import exp, inf
 from typing import NamedTuple
 
@@ -57,7 +58,7 @@ def cheapest(product: Product, bits: int, want_complement: bool) -> tuple[Method
         plan = plan_for(method, product, bits, want_complement)
         if plan and plan[0] < best_plan[0]:
             best, best_plan = method, plan
-    cost.allow(best_plan[0], bits)
+    cost.allow(best_plan[0])
     return best, best_plan
 
 
@@ -85,8 +86,8 @@ def run(
     want_complement: bool,
     progress: Progress = None,
 ) -> Interval:
-    _, work, terms = plan
-    result = method.enclose(product, work, terms, progress)
+    price, work, terms = plan
+    result = cost.paid(price, work, progress, partial(method.enclose, product, work, terms))
     if method.gives_complement == want_complement:
         return result
     return interval.exact(1, bits + 4) - result

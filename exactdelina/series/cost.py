@@ -1,23 +1,30 @@
 """The pieces of the cost model, in microseconds."""
 
+from collections.abc import Callable
 from math import log2, sqrt
 
-from exactdelina.base.errors import LimitError
+from exactdelina.base import budget, memory
+from exactdelina.base.progress import Progress
 from exactdelina.base.timing import multiply, scale
+from exactdelina.real.interval import Interval
 
 LN2 = 0.6931471805599453
 ZETA2 = 1.6449340668482264
-MAX_MINUTES = 10
+_ADVICE = "lower the digits"
+_BYTES_A_BIT = 16  # at the peak, with a margin: 10⁷ digits take 380 MB
 
 Plan = tuple[float, int, int]  # cost, working bits, terms
 
 
-def allow(cost: float, bits: int) -> None:
-    if cost > MAX_MINUTES * 6e7:
-        raise LimitError(
-            f"about {bits * 3 // 10:,} digits of this would take roughly {cost / 6e7:.3g} minutes, "
-            f"and the limit is {MAX_MINUTES}; lower the digits"
-        )
+def allow(cost: float) -> None:
+    budget.foresee(cost, "Summing", _ADVICE, budget.REQUEST_SECONDS)
+
+
+def paid(
+    cost: float, bits: int, progress: Progress, work: Callable[[Progress], Interval]
+) -> Interval:
+    memory.require(bits * _BYTES_A_BIT, _ADVICE)
+    return budget.priced(cost, "Summing", _ADVICE, progress, work)
 
 
 def power(bits: int, size: int, exponent: int) -> float:

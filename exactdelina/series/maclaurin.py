@@ -54,6 +54,7 @@ def enclose(product: Product, work: int, terms: int, progress: Progress = None) 
 
 def minus_log(a: Interval, t: Interval, terms: int, progress: Progress = None) -> Interval:
     """−ln (a; e^−t)∞, where Bernoulli term number `terms` is the first left out."""
+    terms = max(terms, 1)  # the remainder is bounded by a term, so there has to be one
     total = functions.dilog(a) / t - functions.log(1 - a) / 2
     polylogs, tangents = _polylogs(a / (1 - a)), _tangent_numbers(terms)
     power, square = t, t * t

@@ -7,6 +7,7 @@ With Sₙ = (a; r)ₙ and b = a·r^N, for any N:
 Every term is positive. A larger N speeds up the second sum, or makes it negligible.
 """
 
+from functools import partial
 from math import exp, expm1, inf, log, sqrt
 
 from exactdelina.base.progress import Progress, phase, tracked
@@ -19,8 +20,8 @@ from exactdelina.series.product import Product
 def enclose(product: Product, bits: int, progress: Progress = None) -> Interval:
     work = bits + 3 * product.r.gap() + product.a.gap() + 40
     direct, terms = _plan(product, work * cost.LN2)
-    cost.allow((direct + terms) * 6 * cost.interval_step(work), bits)
-    total = weighted_sum(product, work, direct, terms, progress)
+    price = (direct + terms) * 6 * cost.interval_step(work)
+    total = cost.paid(price, work, progress, partial(weighted_sum, product, work, direct, terms))
     return total / choose.complement(product).enclose(bits + 4)
 
 

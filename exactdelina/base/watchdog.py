@@ -1,0 +1,64 @@
+"""A time limit on code that never looks at the clock: sympy's, and the user's own."""
+
+import ctypes
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+_Result = TypeVar("_Result")
+_POLL_SECONDS = 0.05
+
+
+class Interrupted(BaseException):
+    """Raised inside the watched code. It is no `Exception`, so that code lets it pass."""
+
+
+def watched(
+    work: Callable[[], _Result],
+    must_stop: Callable[[], bool],
+    refusal: Callable[[], BaseException],
+) -> _Result:
+    """The result of `work`; or `refusal()` is raised, once `must_stop()` holds.
+
+    `must_stop` is asked on another thread. The interruption lands between two bytecodes, so one
+    long call into C ends first. It is sent again and again, in case a bare `except` swallows it.
+    """
+    target, lock, done = ctypes.c_ulong(threading.get_ident()), threading.Lock(), threading.Event()
+    send = ctypes.pythonapi.PyThreadState_SetAsyncExc
+    fired = False
+
+    def watch() -> None:
+        nonlocal fired
+        while not done.wait(_POLL_SECONDS):
+            if fired or must_stop():
+                with lock:
+                    if not done.is_set():
+                        fired = True
+                        send(target, ctypes.py_object(Interrupted))
+
+    def call_off() -> None:
+        with lock:
+            done.set()
+        if fired:
+            _let_pending_land()
+
+    try:
+        try:
+            threading.Thread(target=watch, daemon=True).start()
+            result = work()
+        finally:
+            try:
+                call_off()
+            finally:
+                call_off()  # the first may itself have been interrupted
+    except Interrupted:
+        if not fired:  # it belongs to a watch further out
+            raise
+    # Also where the code swallowed it and went on: what it then did is not what it would have done.
+    if fired:
+        raise refusal()
+    return result
+
+
+def _let_pending_land() -> None:
+    """An interruption that was sent but not yet raised is raised on entering any function."""
