@@ -9,7 +9,13 @@ from typing import Any, NamedTuple
 
 from gmpy2 import mpz
 
-from exactdelina.base.arguments import DECIMAL, MAX_EXPONENT, exponent_too_large, shown
+from exactdelina.base.arguments import (
+    DECIMAL,
+    MAX_EXPONENT,
+    binary_parts,
+    exponent_too_large,
+    shown,
+)
 from exactdelina.base.errors import InputError, LimitError
 from exactdelina.base.rationals import decimal_parts, fraction, from_decimal, short_text
 
@@ -69,12 +75,17 @@ def of_result(result: Any) -> Answer:
         if not math.isfinite(result):
             return of_text(repr(result))
         return Answer(repr(result), Fraction(result), binary=True)
-    if hasattr(result, "_mpf_"):
-        negative, mantissa, exponent, _ = result._mpf_
-        if (exponent and not mantissa) or abs(exponent) > 3 * MAX_EXPONENT:
+    if (binary := binary_parts(result)) is not None:
+        if not isinstance(binary, tuple):
+            return (
+                Answer(str(result), Fraction(0), binary=True)
+                if binary == 0
+                else of_text(str(binary))
+            )
+        mantissa, exponent = binary
+        if abs(exponent) > 3 * MAX_EXPONENT:
             return of_text(str(result))
-        top = (-mantissa if negative else mantissa) << max(exponent, 0)
-        return _of_ratio(top, 1 << max(-exponent, 0), str(result))
+        return _of_ratio(mantissa << max(exponent, 0), 1 << max(-exponent, 0), str(result))
     if isinstance(result, numbers.Real) and hasattr(result, "as_integer_ratio"):
         if not isinstance(result, bool) and math.isfinite(result):
             top, bottom = result.as_integer_ratio()

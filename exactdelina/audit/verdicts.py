@@ -10,14 +10,13 @@ from gmpy2 import mpq
 
 from exactdelina.audit import answers
 from exactdelina.audit.answers import Answer
+from exactdelina.audit.truths import distance, remembering
 from exactdelina.base.arguments import RationalLike, rational
 from exactdelina.base.errors import InputError
 from exactdelina.base.rationals import from_mpq
 from exactdelina.real import interval
-from exactdelina.real.derived import distance, remembering
 from exactdelina.real.interval import Interval
 from exactdelina.real.number import Real
-from exactdelina.real.rounding import outward_text
 
 _ERROR_BITS = 40
 
@@ -79,7 +78,7 @@ class Error(NamedTuple):
         if self.exact is not None:
             return Real(self.exact).digits(digits, "up")
         point = interval.scaled(self.mantissa, self.mantissa, int(self.magnitude) - 64, 64)
-        return outward_text(point, digits)[1]
+        return interval.outward_text(point, digits)[1]
 
 
 class Verdict(NamedTuple):
@@ -93,7 +92,7 @@ class Verdict(NamedTuple):
 def judge(answer: Answer, truth: Real, allowed: Tolerance) -> Verdict:
     if answer.value is None:
         return Verdict(False)
-    truth, value = remembering(truth, 48 + 80), mpq(answer.value)
+    truth, value = remembering(truth, _ERROR_BITS + 8), mpq(answer.value)
     ulp = Fraction(math.ulp(truth.to_float("down")))
     rounded = truncated = False
     if allowed.printed or not answer.binary:

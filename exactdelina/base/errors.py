@@ -3,6 +3,8 @@
 Messages name Python's arguments, such as depth=N. The command line shows its flags in their place.
 """
 
+from typing import Any
+
 
 class ExactDelinaError(Exception):
     """The base of all of exactdelina's errors."""
@@ -43,6 +45,6 @@ class NoExactMethodError(InputError):
 class UndecidedError(ExactDelinaError, ArithmeticError):
     """The precision budget ran out. `enclosure` is the last `Interval` proved."""
 
-    def __init__(self, message: str, enclosure: object = None) -> None:
+    def __init__(self, message: str, enclosure: Any = None) -> None:
         super().__init__(message)
         self.enclosure = enclosure

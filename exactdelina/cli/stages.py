@@ -52,7 +52,7 @@ def run(args: Namespace) -> None:
     header = ["Roll", "Dice", "Fails", "exactly", "Reached", "exactly", "Forever from here"]
     table = [header]
     with progress_bar("Listing") as progress:
-        table += (_screen_row(loop, stage) for stage in stages(loop, rolls, _SCREEN_BITS, progress))
+        table += (_screen_row(loop, stage) for stage in stages(loop, rolls, _SCREEN_BITS))
     say(loop_options.describe(loop), "", *text_table(table, left=(3, 5, 6)), "")
     if safe is None:
         say(f"The chance of ever stopping never falls to {args.risk}.")
@@ -81,7 +81,7 @@ def _json_rows(loop: Loop, rolls: int, progress: Progress) -> list[dict[str, obj
     if 0.61 * sum(size for size in sizes if size <= _JSON_BITS) > _MAX_JSON_DIGITS:
         raise LimitError(f"the fractions would pass {_MAX_JSON_DIGITS:,} digits; lower --rolls")
     rows = []
-    for stage in stages(loop, rolls, _JSON_BITS, progress):
+    for stage in stages(loop, rolls, _JSON_BITS):
         row: dict[str, object] = {"roll": stage.roll, "dice": stage.dice}
         row |= _both_forms("stop_chance", stage.fails) | _both_forms("reached", stage.reached)
         rows.append(row | {"forever": stage.forever.digits(20)})

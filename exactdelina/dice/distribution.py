@@ -19,7 +19,6 @@ from exactdelina.dice.finite import table
 from exactdelina.dice.finite.table import Table
 from exactdelina.dice.notation.parser import parse
 from exactdelina.dice.notation.spelling import spell
-from exactdelina.real.derived import square_root
 from exactdelina.real.number import Real
 
 
@@ -94,7 +93,7 @@ class Distribution:
 
     def standard_deviation(self) -> Real:
         """The square root of the variance."""
-        return square_root(self.variance())
+        return Real(self.variance()).sqrt()
 
     def quantile(self, p: RationalLike) -> int:
         """The lowest outcome k with `at_most(k)` ≥ p."""

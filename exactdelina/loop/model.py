@@ -8,20 +8,21 @@ from math import log2
 
 from gmpy2 import mpz
 
+from exactdelina.base import budget
 from exactdelina.base.arguments import RationalLike, integer, probability, shown
 from exactdelina.base.errors import InputError, LimitError
-from exactdelina.base.progress import Progress
 from exactdelina.base.rationals import coprime_fraction
-from exactdelina.real.interval import Interval
-from exactdelina.real.number import ONE, Real, digits_to_bits
+from exactdelina.real.deciding import digits_to_bits
+from exactdelina.real.number import Real, of_source
+from exactdelina.real.sources import Computed
+from exactdelina.real.terms import ONE, ZERO
 from exactdelina.series import choose, factors, mean
-from exactdelina.series.product import Power, Product, of_powers
+from exactdelina.series.product import Product, of_powers
 
 MAX_SIDES = 10**9
 MAX_GUIDES = 10**15
 MAX_COPIES = 10**4
 MAX_FRACTION_BITS = 2**25
-_ZERO = Fraction(0)
 
 
 class Loop:
@@ -93,15 +94,17 @@ class Loop:
         """The mean number of rolls, the failed one included, among loops that stop."""
         if self._threshold == 1:
             raise InputError("with threshold 1 the loop never stops, so there is no such mean")
-        top, bottom = miss_chance(self).as_integer_ratio()
         if product := self._product(0):
-            # Later rolls are reached less often, which puts the mean under the geometric one.
+            # A later roll may fail, which puts the mean above 1. Later rolls are reached less
+            # often, which puts it under the geometric one.
             r_top, r_bottom = product.r.exact()
-            return Real((mean.enclose, product), coprime_fraction(r_bottom, r_bottom - r_top))
+            geometric = coprime_fraction(r_bottom, r_bottom - r_top)
+            return of_source(Computed(mean.enclose, product), ONE, geometric)
         if fraction_bits(self, self.dice(1)) > MAX_FRACTION_BITS:
-            return Real((_enclose_reciprocal, Power(top, bottom, self.dice(1))))
+            return Real(1 / miss_chance(self)) ** self.dice(1)
         return Real(1 / self.stop_chance(1))
 
+    @budget.one_request
     def rolls_until_safe(self, risk: RationalLike) -> int:
         """The fewest successes after which the chance of ever stopping is at most `risk`."""
         bound = probability("risk", risk)
@@ -170,13 +173,13 @@ def fraction_bits(loop: Loop, dice: int) -> float:
 def forever_after(loop: Loop, successes: int) -> Real:
     if product := loop._product(successes):
         return choose.value(product)
-    return Real(ONE if loop.threshold == 1 else _ZERO)
+    return Real(ONE if loop.threshold == 1 else ZERO)
 
 
 def stops_after(loop: Loop, successes: int) -> Real:
     if product := loop._product(successes):
         return choose.complement(product)
-    return Real(_ZERO if loop.threshold == 1 else ONE)
+    return Real(ZERO if loop.threshold == 1 else ONE)
 
 
 def method_name(loop: Loop, digits: int, stops: bool) -> str:
@@ -192,7 +195,3 @@ def _check_size(call: str, miss: Fraction, dice: int) -> None:
             f"{call} is too large to hold as a Fraction: it involves {shown(dice)} dice, and the "
             f"limit is {most:,} ({MAX_FRACTION_BITS:,} bits); lower the roll number or the guides"
         )
-
-
-def _enclose_reciprocal(power: Power, bits: int, _: Progress) -> Interval:
-    return 1 / power.enclose(bits + 8)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from gmpy2 import mpz
 
-from exactdelina.base.progress import Progress, tracked
+from exactdelina.base import budget
+from exactdelina.base.progress import Progress
 from exactdelina.base.rationals import coprime_fraction
 from exactdelina.loop.model import (
     Loop,
@@ -16,7 +17,9 @@ from exactdelina.loop.model import (
     stops_after,
 )
 from exactdelina.real.interval import Interval
-from exactdelina.real.number import ONE, Real
+from exactdelina.real.number import Real, of_source
+from exactdelina.real.sources import Computed
+from exactdelina.real.terms import ONE, ZERO
 from exactdelina.series import factors
 from exactdelina.series.product import Power
 
@@ -29,18 +32,18 @@ class Stage(NamedTuple):
     forever: Real  # from just before this roll
 
 
-def stages(loop: Loop, rolls: int, exact_bits: int, progress: Progress = None) -> Iterator[Stage]:
+def stages(loop: Loop, rolls: int, exact_bits: int) -> Iterator[Stage]:
     """The first rolls. A chance has its `exact` fraction if that fits in `exact_bits`."""
     top, bottom = miss_chance(loop).as_integer_ratio()
     above = below = mpz(1)
     reached = Real(ONE)
-    for roll in tracked(range(1, rolls + 1), progress):
+    for roll in budget.each(range(1, rolls + 1), "Listing"):
         dice = loop.dice(roll)
         if fraction_bits(loop, dice) <= exact_bits:
             chance = loop.stop_chance(roll)
             fails = Real(chance)
         else:
-            fails = Real((_enclose_power, Power(top, bottom, dice)), ONE)
+            fails = of_source(Computed(_enclose_power, Power(top, bottom, dice)), ZERO, ONE)
         yield Stage(roll, dice, fails, reached, forever_after(loop, roll - 1))
         if fails.exact == 1:
             return
@@ -49,24 +52,24 @@ def stages(loop: Loop, rolls: int, exact_bits: int, progress: Progress = None) -
             below *= chance.denominator
             reached = Real(coprime_fraction(above, below))
         else:
-            reached = Real((_enclose_survival, (loop, roll)), ONE)
+            reached = _long_survival(loop, roll)
 
 
 def survival(loop: Loop, rolls: int) -> Real:
     """`loop.survival(rolls)`, with no limit on its size as a Fraction."""
     if fraction_bits(loop, dice_in_rolls(loop, rolls)) < 10_000:
         return Real(loop.survival(rolls))
-    return Real((_enclose_survival, (loop, rolls)), ONE)
+    return _long_survival(loop, rolls)
+
+
+def _long_survival(loop: Loop, rolls: int) -> Real:
+    return of_source(Computed(_enclose_survival, (loop, rolls)), ZERO, ONE)
 
 
 def shortcut_bias(loop: Loop, rolls: int) -> Real:
     """The chance of that many successes and then, some time, a failure."""
     later = stops_after(loop, rolls)
-    return Real((_enclose_both, (survival(loop, rolls), later)), ONE) if later else later
-
-
-def _enclose_both(numbers: tuple[Real, Real], bits: int, _: Progress) -> Interval:
-    return numbers[0].enclose(bits + 3) * numbers[1].enclose(bits + 3)
+    return survival(loop, rolls) * later if later else later
 
 
 def _enclose_power(power: Power, bits: int, _: Progress) -> Interval:

@@ -3,7 +3,7 @@
 from decimal import Decimal
 from fractions import Fraction
 
-from exactdelina.real.number import Real, gap_below_one
+from exactdelina.real.number import Real, at_hand, gap_below_one
 
 _TINY = Fraction(1, 10_000)
 _ROUNDS_TO_ALL = Fraction(19_999, 20_000)
@@ -11,7 +11,7 @@ _ROUNDS_TO_ALL = Fraction(19_999, 20_000)
 
 def percent(chance: Real | Fraction) -> str:
     x = chance if isinstance(chance, Real) else Real(chance)
-    if x.exact in (0, 1):
+    if at_hand(x) in (0, 1):
         return "100%" if x else "0%"
     if x >= _ROUNDS_TO_ALL:
         return ">99.99%"
@@ -24,7 +24,7 @@ def percent(chance: Real | Fraction) -> str:
 
 def readable(x: Real, digits: int) -> str:
     """`x` to that many digits, or as `1 − 4.15e-132` where they would all be nines."""
-    if x.exact is not None and x.exact.denominator == 1:
+    if (value := at_hand(x)) is not None and value.denominator == 1:
         return str(x)
     gap = gap_below_one(x)
     return x.digits(digits) if gap is None else f"1 − {gap.digits(3)}"

@@ -7,7 +7,7 @@ from gmpy2 import mpz
 
 from exactdelina.base.arguments import integer
 from exactdelina.base.errors import InputError
-from exactdelina.real.rounding import Rounded, positional
+from exactdelina.real.decimals import Rounded, positional
 
 MAX_DIGITS = 10**7
 _SPEC = (
@@ -26,26 +26,30 @@ def formatted(
     precision = integer("the precision", int(parts["precision"] or 6), 0, MAX_DIGITS)
     if kind in "f%":
         whole, _ = to_places(precision + 2 * (kind == "%"))
-        body, suffix = positional(str(mpz(whole)), precision), kind.strip("f")
+        body, suffix = positional(str(mpz(abs(whole))), precision), kind.strip("f")
     else:
         count = precision + 1 if kind == "e" else max(precision, 1)
         whole, places = to_digits(count)
-        digits, leading = str(mpz(whole)).zfill(count), count - 1 - places
+        digits, leading = str(mpz(abs(whole))).zfill(count), count - 1 - places
         if kind == "g" and -4 <= leading < count:
             body, suffix = positional(digits, places), ""
         else:
-            body, suffix = positional(digits, count - 1), f"e{leading:+03d}"
+            body, suffix = (
+                positional(digits, count - 1),
+                f"e{'+-'[leading < 0]}{mpz(abs(leading))!s:0>2}",
+            )
         if kind == "g" and "." in body and not parts["point"]:
             body = body.rstrip("0").rstrip(".")
-    return _laid_out(body, suffix.upper() if parts["kind"].isupper() else suffix, parts)
+    sign = "-" if whole < 0 else parts["sign"].strip("-")
+    return _laid_out(sign, body, suffix.upper() if parts["kind"].isupper() else suffix, parts)
 
 
-def _laid_out(body: str, suffix: str, parts: re.Match[str]) -> str:
+def _laid_out(sign: str, body: str, suffix: str, parts: re.Match[str]) -> str:
     whole, point, places = body.partition(".")
     if parts["group"]:
         whole = parts["group"].join(re.findall("..?.?", whole[::-1]))[::-1]
     text = whole + ("." if parts["point"] else point) + places + suffix
-    sign, width = parts["sign"].strip("-"), int(parts["width"] or 0)
+    width = int(parts["width"] or 0)
     fill = parts["fill"] or parts["zero"] or " "
     align = parts["align"] or ("=" if parts["zero"] else ">")
     if align == "=":

@@ -18,9 +18,10 @@ from mpmath import mp
 from mpmath.libmp import MPZ, from_man_exp, mpf_cmp
 from mpmath.libmp.libmpi import mpi_add, mpi_div, mpi_mul, mpi_neg, mpi_pow_int, mpi_sqrt, mpi_sub
 
-from exactdelina.base.arguments import MAX_EXPONENT, integer, shown
+from exactdelina.base.arguments import MAX_EXPONENT, binary_parts, integer, shown
 from exactdelina.base.errors import InputTypeError, LimitError, UndecidedError
 from exactdelina.base.rationals import coprime_fraction, decimal_parts, from_decimal
+from exactdelina.real.decimals import decimal_text, tens_in
 
 _Raw = tuple[int, int, int, int]  # mpmath's sign, odd mantissa, exponent, mantissa length
 Dyadic = tuple[int, int]  # m·2^e
@@ -58,7 +59,10 @@ class Interval:
         if isinstance(value, Interval):
             (low, high), (inner_low, inner_high) = self._ends, value._ends
             return bool(mpf_cmp(low, inner_low) <= 0 and mpf_cmp(inner_high, high) <= 0)
-        value = from_mpf(value)
+        binary = binary_parts(value)
+        if isinstance(binary, tuple):
+            return between(binary, binary, binary[0].bit_length()) in self
+        value = value if binary is None else binary
         if isinstance(value, float | Decimal):
             number = Decimal(value)
             if not number.is_finite():
@@ -122,8 +126,6 @@ class Interval:
         return hash(self._ends)
 
     def __repr__(self) -> str:
-        from exactdelina.real.rounding import outward_text  # that module builds on this one
-
         return "Interval({}, {})".format(*outward_text(self, min(self._bits * 3 // 10 + 2, 40)))
 
 
@@ -194,8 +196,25 @@ def sqrt(x: Interval) -> Interval:
     return Interval(mpi_sqrt(x._ends, x._bits), x._bits)
 
 
+def absolute(x: Interval) -> Interval:
+    low, high = x._ends
+    if not low[0]:
+        return x
+    if high[0]:
+        return -x
+    return up_to(x if mpf_cmp((0, *low[1:]), high) <= 0 else -x)
+
+
+def is_point(x: Interval) -> bool:
+    return x._ends[0] == x._ends[1]
+
+
+def is_zero(x: Interval) -> bool:
+    return not x._ends[0][1] and not x._ends[1][1]
+
+
 def magnitude(x: Interval) -> int:
-    """An e with |x| < 2^e; the least one, unless an end is 0."""
+    """The least e with |x| < 2^e, or 0 if x is 0."""
     return max((end[2] + end[3] for end in x._ends if end[1]), default=0)
 
 
@@ -211,8 +230,9 @@ def floor_shift(number: int, places: int) -> int:
 
 
 def is_narrow(x: Interval, bits: int) -> bool:
-    """Whether x is positive with relative width at most 2^-bits."""
-    (negative, low, low_exponent, low_size), (_, high, high_exponent, high_size) = x._ends
+    """Whether x is clear of 0, with relative width at most 2^-bits."""
+    near, far = mpi_neg(x._ends) if x._ends[1][0] else x._ends
+    (negative, low, low_exponent, low_size), (_, high, high_exponent, high_size) = near, far
     if negative or not low or high_exponent + high_size > low_exponent + low_size + 1:
         return False
     gap = high_exponent - low_exponent
@@ -241,12 +261,24 @@ def to_mpf(mantissa: int, exponent: int) -> object:
     return mp.make_mpf(from_man_exp(MPZ(mantissa), exponent))
 
 
-def from_mpf(value: object) -> object:
-    """The exact value of an mpmath number, or a float if it has none. Anything else is let by."""
-    raw = getattr(value, "_mpf_", None)
-    if raw is None:
-        return value
-    return _to_fraction(raw) if raw[1] else float(mp.make_mpf(raw))
+def outward_text(x: Interval, digits: int) -> tuple[str, str]:
+    """Decimal bounds on x, with that many digits."""
+    low, high = ends(x)
+    return _bound_text(low, digits, 0), _bound_text(high, digits, 1)
+
+
+def _bound_text(end: Dyadic, digits: int, upper: int) -> str:
+    mantissa, exponent = end
+    if not mantissa:
+        return "0"
+    bits = mantissa.bit_length() + 8 * digits + 64
+    point = scaled(mantissa, mantissa, exponent, bits)
+    places = digits - tens_in(exponent + mantissa.bit_length() - 1)  # a digit or two too many
+    power = decimal(1, abs(places), bits)
+    whole = fixed(point * power if places >= 0 else point / power, 0)[upper]
+    while abs(whole) >= mpz(10) ** digits:
+        whole, places = -(-whole // 10) if upper else whole // 10, places - 1
+    return decimal_text((whole, places))
 
 
 def _compare(end: _Raw, top: int, bottom: int) -> int:

@@ -1,90 +1,106 @@
-"""`Real`: a non-negative number that can enclose itself as tightly as asked."""
+"""`Real`: a number that can enclose itself as tightly as asked, and compute with others."""
 
 from __future__ import annotations
 
 import math
 import numbers
+import operator
 import re
-from collections.abc import Callable, Iterator
-from decimal import Decimal
+from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import Any, overload
 
-from gmpy2 import mpz, sign
-
-from exactdelina.base.arguments import MAX_EXPONENT, integer, rational, shown
-from exactdelina.base.errors import InputError, UndecidedError
-from exactdelina.base.progress import Progress
-from exactdelina.base.rationals import (
-    decimal_parts,
-    from_decimal,
-    short_text,
-)
-from exactdelina.real import interval
+from exactdelina.base.arguments import RationalLike, integer, rational, shown
+from exactdelina.base.errors import InputError, InputTypeError, UndecidedError
+from exactdelina.base.progress import Progress, checked
+from exactdelina.base.rationals import short_text
+from exactdelina.real import deciding, foreign, interval, program, terms
+from exactdelina.real.deciding import EXTRA_BITS, EXTRA_BITS_BETWEEN_REALS, MAX_BITS
+from exactdelina.real.decimals import decimal_text
 from exactdelina.real.formatting import MAX_DIGITS, formatted
 from exactdelina.real.interval import Interval
-from exactdelina.real.rounding import (
-    ROUNDINGS,
-    Rounded,
-    Rounding,
-    Value,
-    decimal_text,
-    to_digits,
-    to_places,
-)
+from exactdelina.real.rounding import ROUNDINGS, Rounding
+from exactdelina.real.sources import Computed, Source
+from exactdelina.real.terms import ZERO, Term
 
-# A function (subject, bits, progress) and its subject. It must return an interval that holds the
-# number; `Real` checks the width. A module-level function keeps the pair picklable.
-Source = tuple[Callable[[Any, int, Progress], Interval], Any]
-_Answer = TypeVar("_Answer")
+_ON_FLOATS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
-MAX_BITS = 4 * MAX_DIGITS
-# How far past the precision asked for a rounding or a comparison may look.
-EXTRA_BITS = 2**21
-# Two equal numbers from different sources never separate, so give up on them sooner.
-EXTRA_BITS_BETWEEN_REALS = 2**13
-ONE = Fraction(1)
+
+def _arithmetic(kind: str, reflected: bool = False) -> Callable[[Real, object], Real]:
+    def method(self: Real, other: object) -> Any:
+        term = other._term if isinstance(other, Real) else foreign.term_of(other)
+        if term is None:
+            return NotImplemented
+        order = -1 if reflected else 1
+        if isinstance(term, float):  # beside ±∞ or NaN only the sign counts
+            sign = float(deciding.against_ratio(self._term, 0, 1)) if kind in "*/" else 0.0
+            return _ON_FLOATS[kind](*(sign, term)[::order])
+        return of_term(terms.operation(kind, (self._term, term)[::order]))
+
+    return method
+
+
+def _comparison(*signs: int) -> Callable[[Real, object], bool]:
+    def method(self: Real, other: object) -> Any:
+        if isinstance(other, Real):
+            return deciding.compared(self._term, other._term, EXTRA_BITS_BETWEEN_REALS) in signs
+        if isinstance(other, numbers.Rational):
+            top, bottom = int(other.numerator), int(other.denominator)
+            return deciding.against_ratio(self._term, top, bottom) in signs
+        term = foreign.term_of(other)
+        if isinstance(term, float):
+            return not math.isnan(term) and (1 if term < 0 else -1) in signs
+        if term is None:
+            return NotImplemented
+        return deciding.compared(self._term, term, EXTRA_BITS) in signs
+
+    return method
 
 
 class Real:
     """A number known to any precision. Every digit, double and comparison from it is proved.
 
-    Get one from `Loop` or `qpochhammer`. It is immutable, picklable and safe across threads. It
-    works with `float`, `format`, `mpmath.mpmathify` and the comparison operators.
+    It computes with `+ - * /`, integer powers, `abs`, `round` and `sqrt`, beside other Reals,
+    ints, Fractions and Decimals; a float counts at its exact value. It is immutable, picklable
+    and safe across threads, and works with `float`, `format` and `mpmath.mpmathify`.
     """
 
-    __slots__ = ("_ceiling", "_complement", "_exact", "_source")
+    __slots__ = ("_term",)
+    _term: Term
 
     def __init__(
         self,
-        value: Fraction | Source,
+        value: RationalLike | Source,
         ceiling: Fraction | None = None,
         complement: Source | None = None,
     ) -> None:
         """A number from a source is proved positive, and strictly below any `ceiling`."""
-        if isinstance(value, tuple):
-            self._source, self._exact = value, None
+        if isinstance(value, Fraction):
+            self._term = Term("exact", (), value)
+        elif isinstance(value, Real):
+            self._term = value._term
+        elif isinstance(value, tuple):  # a function and its subject
+            rest = complement and Computed(*complement)  # type: ignore[misc]
+            self._term = Term("source", (), Computed(*value), ZERO, ceiling, rest)
         else:
-            value = value if isinstance(value, Fraction) else rational("a Real", value)
-            if value.numerator < 0:
-                raise InputError(f"a Real must be 0 or more, not {shown(value)}")
-            self._source, self._exact = (_enclose_rational, value), value
-        self._ceiling = ceiling
-        self._complement = complement
+            self._term = terms.exact(rational("a Real", value))
 
     @property
     def exact(self) -> Fraction | None:
-        """The value, if it is known to be rational."""
-        return self._exact
+        """The value, if it is known to be rational. A long one is worked out on first use."""
+        term = self._term
+        if term.exact is None:
+            term.exact = deciding.rational(term)
+        return term.exact
 
     def enclose(self, bits: int, *, progress: Progress = None) -> Interval:
         """An interval that holds the number, with relative width at most 2**-bits."""
-        return self._enclose(integer("bits", bits, 1, MAX_BITS), progress)
+        return deciding.enclosure(self._term, integer("bits", bits, 1, MAX_BITS), checked(progress))
 
     def digits(
         self, digits: int, rounding: Rounding = "nearest", *, progress: Progress = None
     ) -> str:
-        """That many significant digits, correctly rounded: "nearest", "down" or "up".
+        """That many significant digits, correctly rounded: "nearest", "down" (towards −∞) or "up".
 
         `progress`, if given, is called with the share of the work done.
         """
@@ -92,136 +108,117 @@ class Real:
 
     def to_float(self, rounding: Rounding = "nearest") -> float:
         """The correctly rounded double: "nearest" (as `float` gives), "down" or "up"."""
-        _check_rounding(rounding)
-        if self._exact == 0:
-            return 0.0
-        if self._compare_rational(1, 1 << 1022) < 0:
-            whole, places = self._to_places(2, 1074, rounding)
-        else:
-            whole, places = self._to_digits(2, 53, (rounding,))[0]
-        return math.ldexp(int(whole), -places)
+        return deciding.to_float(self._term, _checked_rounding(rounding))
 
-    def _enclose(self, bits: int, progress: Progress = None) -> Interval:
-        function, subject = self._source
-        extra = 0
-        while True:
-            enclosure = function(subject, bits + extra, progress)
-            if interval.is_narrow(enclosure, bits) or self._exact == 0:
-                return enclosure
-            extra = 2 * extra + 32
-            if extra > bits + EXTRA_BITS:
-                raise UndecidedError(f"could not narrow the number to {bits:,} bits", enclosure)
+    def sqrt(self) -> Real:
+        """The square root."""
+        return of_term(terms.operation("sqrt", (self._term,)))
 
-    def _settle(
-        self,
-        bits: int,
-        attempt: Callable[[Interval], _Answer | None],
-        budget: int = EXTRA_BITS,
-        progress: Progress = None,
-    ) -> _Answer:
-        """Raise the precision until `attempt` has an answer."""
-        for extra in _growing(bits + budget):
-            enclosure = self._enclose(bits + extra, progress)
-            if (answer := attempt(enclosure)) is not None:
-                return answer
-        raise UndecidedError(
-            f"undecided at {bits + extra:,} bits: the number may lie exactly on the boundary",
-            enclosure,
-        )
+    __add__, __radd__ = _arithmetic("+"), _arithmetic("+", True)
+    __sub__, __rsub__ = _arithmetic("-"), _arithmetic("-", True)
+    __mul__, __rmul__ = _arithmetic("*"), _arithmetic("*", True)
+    __truediv__, __rtruediv__ = _arithmetic("/"), _arithmetic("/", True)
+    __lt__, __le__ = _comparison(-1), _comparison(-1, 0)
+    __gt__, __ge__ = _comparison(1), _comparison(0, 1)
+    __eq__ = _comparison(0)
 
-    def _to_digits(
-        self, base: int, digits: int, modes: tuple[Rounding, ...], progress: Progress = None
-    ) -> list[Rounded]:
-        def attempt(value: Value) -> Any:
-            results = [to_digits(value, base, digits, mode, self._ceiling) for mode in modes]
-            return None if None in results else results
+    def __neg__(self) -> Real:
+        return of_term(terms.operation("neg", (self._term,)))
 
-        if self._exact is not None:
-            return attempt(self._exact) if self._exact else [(0, digits - 1)] * len(modes)
-        bits = digits + 16 if base == 2 else digits_to_bits(digits)
-        return self._settle(bits, attempt, progress=progress)  # type: ignore[no-any-return]
+    def __pos__(self) -> Real:
+        return self
 
-    def _to_places(self, base: int, places: int, mode: Rounding) -> Rounded:
-        def attempt(value: Value) -> Any:
-            return to_places(value, base, places, mode, self._ceiling)
+    def __abs__(self) -> Real:
+        return of_term(terms.operation("abs", (self._term,)))
 
-        if self._exact is not None:
-            return attempt(self._exact)  # type: ignore[no-any-return]
-        bits = interval.magnitude(self._enclose(8)) + math.ceil(places * math.log2(base))
-        return self._settle(integer("bits", max(bits, 0) + 16, 1, MAX_BITS), attempt)  # type: ignore[no-any-return]
+    def __pow__(self, exponent: int) -> Real:
+        if not isinstance(exponent, numbers.Rational) or exponent.denominator != 1:
+            raise InputTypeError(
+                f"a Real takes integer powers, not {shown(exponent)}; for a root, use .sqrt()"
+            )
+        base = self if exponent >= 0 else 1 / self
+        return of_term(terms.operation("pow", (base._term,), abs(int(exponent))))
 
-    def _compare_rational(self, top: int, bottom: int) -> int:
-        if self._exact is not None:
-            gap = self._exact.numerator * mpz(bottom) - mpz(top) * self._exact.denominator
-            return int(sign(gap))
-        if top <= 0:
-            return 1
-        ceiling = self._ceiling
-        if ceiling is not None and top * ceiling.denominator >= ceiling.numerator * bottom:
-            return -1
-        budget = EXTRA_BITS + 2 * bottom.bit_length()
-        return self._settle(64, lambda x: interval.side(x, top, bottom) or None, budget)
+    @overload
+    def __round__(self) -> int: ...
+    @overload
+    def __round__(self, places: int) -> Real: ...
+    def __round__(self, places: int | None = None) -> int | Real:
+        if places is None:
+            return self._whole("nearest")
+        places = integer("places", places, -MAX_DIGITS, MAX_DIGITS)
+        whole, _ = deciding.to_places(self._term, 10, places, "nearest")
+        return of_term(terms.scientific(whole, 10, -places))
 
-    def _compare_real(self, other: Real, budget: int = EXTRA_BITS_BETWEEN_REALS) -> int:
-        if other._exact is not None:
-            return self._compare_rational(*other._exact.as_integer_ratio())
-        if self._exact is not None:
-            return -other._compare_real(self)
-        if self._source == other._source:
-            return 0
-        mine, theirs = self, other
-        if self._complement and other._complement and self._compare_rational(1, 2) > 0:
-            mine, theirs = Real(other._complement), Real(self._complement)
-        return mine._settle(
-            64, lambda x: interval.order(x, theirs._enclose(interval.precision(x))) or None, budget
-        )
+    def __floor__(self) -> int:
+        return self._whole("down")
 
-    def _compare(self, other: object, signs: tuple[int, ...]) -> bool:
-        if isinstance(other, Real):
-            return self._compare_real(other) in signs
-        other = interval.from_mpf(other)
-        if isinstance(other, float | Decimal):
-            number = Decimal(other)
-            if number.is_nan():
-                return False
-            if number.is_infinite() or number < 0:
-                return (1 if number < 0 else -1) in signs
-            if number and abs(number.adjusted()) > MAX_EXPONENT:
-                parts = decimal_parts(number)
-                budget = EXTRA_BITS + parts[0].bit_length()
-                return self._compare_real(Real((_enclose_decimal, parts)), budget) in signs
-            other = from_decimal(number) if number else 0
-        if not isinstance(other, numbers.Rational):
-            return NotImplemented  # type: ignore[no-any-return]
-        return self._compare_rational(int(other.numerator), int(other.denominator)) in signs
+    def __ceil__(self) -> int:
+        return self._whole("up")
 
-    def __lt__(self, other: object) -> bool:
-        return self._compare(other, (-1,))
+    def __trunc__(self) -> int:
+        return self._whole("up" if self < 0 else "down") if abs(self) >= 1 else 0
 
-    def __le__(self, other: object) -> bool:
-        return self._compare(other, (-1, 0))
+    __int__ = __trunc__
 
-    def __eq__(self, other: object) -> bool:
-        return self._compare(other, (0,))
+    def __floordiv__(self, other: object) -> int:
+        return math.floor(self / other)
 
-    def __ge__(self, other: object) -> bool:
-        return self._compare(other, (0, 1))
+    def __rfloordiv__(self, other: object) -> int:
+        return math.floor(other / self)
 
-    def __gt__(self, other: object) -> bool:
-        return self._compare(other, (1,))
+    def __mod__(self, other: object) -> Real:
+        return self - (self // other) * (Real(0) + other)
+
+    def __rmod__(self, other: object) -> Real:
+        return (Real(0) + other) % self
+
+    def _whole(self, mode: Rounding) -> int:
+        return int(deciding.to_places(self._term, 10, 0, mode)[0])
+
+    @property
+    def real(self) -> Real:
+        """The number itself, as for any real number."""
+        return self
+
+    @property
+    def imag(self) -> int:
+        """0, as for any real number."""
+        return 0
+
+    def conjugate(self) -> Real:
+        """The number itself, as for any real number."""
+        return self
 
     def __hash__(self) -> int:
-        return hash(self._source if self._exact is None else self._exact)
+        if self.exact is not None:
+            return hash(self.exact)
+        # Numbers that can be proved equal have the same sources, once like parts are gathered.
+        steps = program.flattened(deciding.gathered(self._term))
+        leaves = (x for x, _ in steps if x.kind == "source")
+        return hash(frozenset(s for x in leaves for s in (x.detail, x.complement)))
 
     def __bool__(self) -> bool:
-        return self._exact != 0
+        return deciding.against_ratio(self._term, 0, 1) != 0
 
     def __float__(self) -> float:
-        return self.to_float()
+        return deciding.to_float(self._term, "nearest")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (program.packed(self._term),)
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
+        return foreign.as_array(self if dtype == "O" else float(self), dtype)
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        return foreign.through_numpy(Real, ufunc, method, inputs, options)
 
     def _mpmath_(self, bits: int, rounding: str) -> object:
-        mode: Rounding = "nearest" if rounding == "n" else "down" if rounding in "fd" else "up"
-        whole, places = self._to_digits(2, bits, (mode,))[0]
+        # mpmath's modes: nearest, floor, ceiling, towards 0, away from 0.
+        if rounding in "du":
+            rounding = "f" if (rounding == "d") == (self > 0) else "c"
+        mode: Rounding = "nearest" if rounding == "n" else "down" if rounding == "f" else "up"
+        whole, places = deciding.to_digits(self._term, 2, bits, (mode,))[0]
         return interval.to_mpf(whole, -places)
 
     def __format__(self, spec: str) -> str:
@@ -229,67 +226,86 @@ class Real:
             return format(str(self), spec if set(spec) & set("<>^") else f">{spec}")
         return formatted(
             spec,
-            lambda digits: self._to_digits(10, digits, ("nearest",))[0],
-            lambda places: self._to_places(10, places, "nearest"),
+            lambda digits: deciding.to_digits(self._term, 10, digits, ("nearest",))[0],
+            lambda places: deciding.to_places(self._term, 10, places, "nearest"),
         )
 
+    def _shown(self) -> tuple[str, str]:
+        """Text for people, and what is proved of it. An undecided number shows its bounds."""
+        if self._term.exact is None and self._term.operands:
+            self._term.exact = deciding.gathered(self._term).exact
+        if self._term.exact is not None:
+            return short_text(self._term.exact, 60), "exactly"
+        try:
+            gap = gap_below_one(self)
+            return self.digits(20) if gap is None else f"1 - {gap.digits(12)}", "correctly rounded"
+        except UndecidedError as error:
+            if error.enclosure is None:
+                return "undecided", str(error)
+            return "{} to {}".format(*interval.outward_text(error.enclosure, 12)), "proved bounds"
+
     def __str__(self) -> str:
-        if self._exact is not None:
-            return short_text(self._exact, 60)
-        gap = gap_below_one(self)
-        return self.digits(20) if gap is None else f"1 - {gap.digits(12)}"
+        return self._shown()[0]
 
     def __repr__(self) -> str:
-        return f"Real({'~' * (self._exact is None)}{self})"
+        text, how = self._shown()
+        return f"Real({'~' * (how == 'correctly rounded')}{text})"
 
     def _repr_html_(self) -> str:
-        text = str(self).replace("1 - ", "1 − ")
-        if self._exact is not None:
-            return f"<code>{text}</code> <small>exactly</small>"
-        return f"<code>≈ {text}</code> <small>correctly rounded</small>"
+        from html import escape  # on demand, for start-up
+
+        text, how = self._shown()
+        text = "≈ " * (how == "correctly rounded") + text.replace("1 - ", "1 − ")
+        return f"<code>{text}</code> <small>{escape(how)}</small>"
+
+
+# Tools such as pytest.approx ask for this before they try arithmetic.
+numbers.Real.register(Real)
+
+
+def of_term(term: Term) -> Real:
+    made = object.__new__(Real)
+    made._term = term
+    return made
+
+
+def of_source(
+    source: Source,
+    floor: Fraction | None,
+    ceiling: Fraction | None = None,
+    complement: Source | None = None,
+) -> Real:
+    """A number proved to lie strictly between the bounds. `complement` is a source for 1 − it."""
+    return of_term(Term("source", (), source, floor, ceiling, complement))
+
+
+def at_hand(x: Real) -> Fraction | None:
+    """The fraction, if it takes no work."""
+    return x._term.exact
 
 
 def certified_digits(
     x: Real, digits: int, modes: tuple[Rounding, ...], progress: Progress = None
 ) -> list[str]:
     """The same digits in several roundings, from one enclosure."""
-    digits = integer("digits", digits, 1, MAX_DIGITS)
-    for mode in modes:
-        _check_rounding(mode)
-    if not x:
-        return ["0"] * len(modes)
-    results = x._to_digits(10, digits, modes, progress)
-    texts = {rounded: decimal_text(rounded) for rounded in set(results)}
+    digits, modes = integer("digits", digits, 1, MAX_DIGITS), tuple(map(_checked_rounding, modes))
+    results = deciding.to_digits(x._term, 10, digits, modes, checked(progress))
+    texts = {rounded: decimal_text(rounded) if rounded[0] else "0" for rounded in set(results)}
     return [texts[rounded] for rounded in results]
-
-
-def digits_to_bits(digits: int) -> int:
-    """The precision to try first. The longer a retry would take, the rarer it is made."""
-    return digits * 3322 // 1000 + 10 + digits.bit_length()
 
 
 def gap_below_one(x: Real) -> Real | None:
     """1 − x, if x is so near 1 that its digits would be a row of nines."""
-    if x._complement is None or x._compare_rational(9999, 10000) < 0:
+    if x._term.complement is None or deciding.against_ratio(x._term, 9999, 10000) < 0:
         return None
-    return Real(x._complement, ONE, x._source)
+    return 1 - x
 
 
-def _check_rounding(mode: object) -> None:
+def _checked_rounding(mode: Rounding) -> Rounding:
     if mode not in ROUNDINGS:
         raise InputError(f"rounding must be 'nearest', 'down' or 'up', not {shown(mode)}")
+    return mode
 
 
-def _growing(limit: int) -> Iterator[int]:
-    extra = 0
-    while extra <= limit:
-        yield extra
-        extra = 2 * extra + 64
-
-
-def _enclose_rational(value: Fraction, bits: int, _: Progress) -> Interval:
-    return interval.ratio(value.numerator, value.denominator, bits + 3)
-
-
-def _enclose_decimal(parts: tuple[int, int], bits: int, _: Progress) -> Interval:
-    return interval.decimal(*parts, bits)
+def _unpickled(rows: list[tuple[Any, ...]]) -> Real:
+    return of_term(program.unpacked(rows))

@@ -6,50 +6,61 @@ round alike, so does all that lies between.
 """
 
 from fractions import Fraction
-from math import floor
 from typing import Literal
 
 from gmpy2 import mpz
 
-from exactdelina.real import functions, interval
+from exactdelina.real import interval
+from exactdelina.real.decimals import Rounded, tens_in
 from exactdelina.real.interval import Interval
 
 Rounding = Literal["nearest", "down", "up"]
 ROUNDINGS: tuple[Rounding, ...] = ("nearest", "down", "up")
-Rounded = tuple[int, int]  # (n, k) stands for n·base^−k
 Value = Fraction | Interval
+Bounds = tuple[Fraction | None, Fraction | None]  # the value is proved strictly between them
+_MIRRORED: dict[Rounding, Rounding] = {"nearest": "nearest", "down": "up", "up": "down"}
 
 
 def to_places(
-    value: Value, base: int, places: int, mode: Rounding, ceiling: Fraction | None = None
+    value: Value, base: int, places: int, mode: Rounding, bounds: Bounds
 ) -> Rounded | None:
-    """`value` rounded to a multiple of base^−places, or None if its ends disagree.
-
-    `ceiling` is a number that the value is proved to be strictly below.
-    """
-    low, high = _codes(value, base, places, ceiling)
+    """`value` rounded to a multiple of base^−places, or None if its ends disagree."""
+    low, high = _codes(value, base, places, bounds)
     whole = _round_code(low, mode)
     return (whole, places) if whole == _round_code(high, mode) else None
 
 
 def to_digits(
-    value: Value, base: int, digits: int, mode: Rounding, ceiling: Fraction | None = None
+    value: Value, base: int, digits: int, mode: Rounding, bounds: Bounds
 ) -> Rounded | None:
-    """A positive `value` rounded to significant digits, or None if its ends disagree."""
-    low, high = _both_to_digits(value, base, digits, mode, ceiling)
-    return low if low == high else None
-
-
-def _both_to_digits(
-    value: Value, base: int, digits: int, mode: Rounding, ceiling: Fraction | None
-) -> tuple[Rounded, Rounded]:
+    """`value` rounded to significant digits, or None if its ends disagree."""
+    if isinstance(value, Interval):
+        if not interval.is_narrow(value, 0):
+            return (0, digits - 1) if interval.is_zero(value) else None
+        negative = interval.ends(value)[0][0] < 0
+    elif not (negative := value.numerator < 0) and not value:
+        return 0, digits - 1
+    if negative:
+        floor, ceiling = bounds
+        size = to_digits(
+            -value, base, digits, _MIRRORED[mode], (ceiling and -ceiling, floor and -floor)
+        )
+        return size and (-size[0], size[1])
     least = mpz(base) ** (digits - 1)
     places = digits - 1 - _leading_place(value, base)
-    low, high = _codes(value, base, places, ceiling)
+    low, high = _codes(value, base, places, bounds)
     while low >> 2 < least:  # the leading place was only an estimate
         places += 1
-        low, high = _codes(value, base, places, ceiling)
-    return _trim(low, places, base, least, mode), _trim(high, places, base, least, mode)
+        low, high = _codes(value, base, places, bounds)
+    rounded = _trim(low, places, base, least, mode)
+    return rounded if rounded == _trim(high, places, base, least, mode) else None
+
+
+def magnitude(value: Value) -> int:
+    """An e with |value| < 2^e, and at most one above the least such."""
+    if isinstance(value, Interval):
+        return interval.magnitude(value)
+    return value.numerator.bit_length() - value.denominator.bit_length() + 1
 
 
 def _trim(code: int, places: int, base: int, least: int, mode: Rounding) -> Rounded:
@@ -75,22 +86,21 @@ def _leading_place(value: Value, base: int) -> int:
         twos = mantissa.bit_length() + exponent - 1
     else:
         twos = value.numerator.bit_length() - value.denominator.bit_length() - 1
-    if base == 2:
-        return twos
-    if abs(twos) < 2**40:
-        return floor(twos * 0.3010299956639812)
-    bits = twos.bit_length() + 16
-    share = functions.log(interval.exact(2, bits)) / functions.log(interval.exact(10, bits))
-    return int(interval.fixed(share * twos, 0)[0])
+    return twos if base == 2 else tens_in(twos)
 
 
-def _codes(value: Value, base: int, places: int, ceiling: Fraction | None) -> tuple[int, int]:
+def _codes(value: Value, base: int, places: int, bounds: Bounds) -> tuple[int, int]:
     if not isinstance(value, Interval):
         code = _rational_code(value, base, places)
         return code, code
     low, high = _interval_codes(value, base, places)
-    if low != high and ceiling and not interval.side(value, *ceiling.as_integer_ratio()):
-        high = min(high, (_rational_code(ceiling, base, places) - 1) | 1)
+    if low != high:
+        # An odd code stands for an open stretch: the one just above or below the bound.
+        floor, ceiling = bounds
+        if floor is not None and not interval.side(value, *floor.as_integer_ratio()):
+            low = max(low, _rational_code(floor, base, places) | 1)
+        if ceiling is not None and not interval.side(value, *ceiling.as_integer_ratio()):
+            high = min(high, (_rational_code(ceiling, base, places) - 1) | 1)
     return low, high
 
 
@@ -107,6 +117,9 @@ def _interval_codes(value: Interval, base: int, places: int) -> tuple[int, int]:
     elif base == 10:
         value, places = value * interval.decimal(1, places, bits), 0
     (low, low_exponent), (high, high_exponent) = interval.ends(value)
+    if abs(low_exponent - high_exponent) > 2 * bits:  # too far apart to share an exponent
+        low_shift, high_shift = low_exponent + places + 1, high_exponent + places + 1
+        return _dyadic_code(low * fives, low_shift), _dyadic_code(high * fives, high_shift)
     exponent = min(low_exponent, high_exponent)
     low, high = low << low_exponent - exponent, high << high_exponent - exponent
     product = low * fives  # the upper end then needs only a short product
@@ -115,35 +128,7 @@ def _interval_codes(value: Interval, base: int, places: int) -> tuple[int, int]:
 
 
 def _dyadic_code(number: int, shift: int) -> int:
+    if not number:
+        return 0
     halves = interval.floor_shift(number, shift)
     return halves << 1 | (shift < 0 and mpz(number).bit_scan1() < -shift)
-
-
-def decimal_text(rounded: Rounded) -> str:
-    """Text that `Decimal` reads, with every digit of `rounded` and no other."""
-    whole, places = rounded
-    digits = str(mpz(whole))
-    leading = len(digits) - 1 - places
-    if leading < -4 or places < 0:
-        return f"{digits[0]}.{digits[1:]}".rstrip(".") + f"e{leading:+d}"
-    return positional(digits, places)
-
-
-def positional(digits: str, places: int) -> str:
-    digits = digits.zfill(places + 1)
-    return f"{digits[:-places]}.{digits[-places:]}" if places else digits
-
-
-def outward_text(value: Interval, digits: int) -> tuple[str, str]:
-    """Decimal bounds on an interval of any sign."""
-    bits = interval.precision(value) + 4 * digits
-    texts = []
-    for (mantissa, exponent), upper in zip(interval.ends(value), (False, True), strict=True):
-        if not mantissa:
-            texts.append("0")
-            continue
-        away = upper == (mantissa > 0)
-        point = interval.scaled(abs(mantissa), abs(mantissa), exponent, bits)
-        rounded = _both_to_digits(point, 10, digits, "up" if away else "down", None)[away]
-        texts.append("-" * (mantissa < 0) + decimal_text(rounded))
-    return texts[0], texts[1]

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from exactdelina.base.progress import Progress
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
-from exactdelina.real.number import ONE, Real
+from exactdelina.real.number import Real, of_source
+from exactdelina.real.sources import Computed
+from exactdelina.real.terms import ONE, ZERO
 from exactdelina.series import (
     cauchy,
     cost,
@@ -42,11 +44,15 @@ METHODS = (
 
 
 def value(product: Product) -> Real:
-    return Real((_enclose_value, product), ONE, (_enclose_complement, product))
+    return of_source(
+        Computed(_enclose_value, product), ZERO, ONE, Computed(_enclose_complement, product)
+    )
 
 
 def complement(product: Product) -> Real:
-    return Real((_enclose_complement, product), ONE, (_enclose_value, product))
+    return of_source(
+        Computed(_enclose_complement, product), ZERO, ONE, Computed(_enclose_value, product)
+    )
 
 
 def cheapest(product: Product, bits: int, want_complement: bool) -> tuple[Method, cost.Plan]:

@@ -14,7 +14,8 @@ _NEAREST_TO_ONE = 1 - Fraction(1, 10**100)
 def qpochhammer(a: RationalLike, q: RationalLike) -> Real:
     """(a; q)∞ = (1 − a)(1 − aq)(1 − aq²)…, for rationals 0 ≤ a ≤ 1 and 0 ≤ q < 1.
 
-    This is `mpmath.qp(a, q)`, with proved digits. q must be at most 1 − 10⁻¹⁰⁰.
+    This is `mpmath.qp(a, q)` with proved digits, for those a and for q ≤ 1 − 10⁻¹⁰⁰. Unlike
+    mpmath, it reads a float as its shortest decimal; `Fraction(x)` gives it the double itself.
     """
     first, ratio = probability("a", a), probability("q", q)
     if ratio == 1:

@@ -19,7 +19,9 @@ from exactdelina.dice.notation.spelling import spell
 from exactdelina.dice.notation.tree import Call, Chain, Dice, Negate, Node
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
-from exactdelina.real.number import Real
+from exactdelina.real.number import Real, of_source
+from exactdelina.real.sources import Computed
+from exactdelina.real.terms import ONE, ZERO
 
 QUANTITIES = ("mean", "variance", "exactly", "at_least")
 MAX_DICE = 256
@@ -78,7 +80,9 @@ def crossing_shares(first: str, second: str) -> tuple[Any, list[tuple[Any, Real]
     return sides, [
         (
             root,
-            Real(Fraction(root.p, root.q) if root.is_Rational else (_enclose_crossing, (gap, i))),
+            Real(Fraction(root.p, root.q))
+            if root.is_Rational
+            else of_source(Computed(_enclose_crossing, (gap, i)), ZERO, ONE),
         )
         for i, (root, times) in enumerate(gap.real_roots(multiple=False))
         if times % 2 and 0 < root < 1

@@ -36,6 +36,11 @@ class ForeverProduct(sympy.Function):  # type: ignore[misc]
 
     n = evalf
 
+    def __float__(self) -> float:
+        # sympy's own goes through 15 decimal digits.
+        number = _number(self.args)
+        return float(super().__float__() if number is None else number)
+
     def _eval_evalf(self, bits: int) -> Any:
         number = _number(self.args)
         return None if number is None else sympy.Float(number._mpmath_(bits, "n"), precision=bits)

@@ -1,0 +1,36 @@
+"""Decimal text for digits that are already decided."""
+
+from math import floor
+from typing import Any
+
+import gmpy2
+from gmpy2 import mpz
+
+Rounded = tuple[int, int]  # (n, k) stands for n·base^−k
+_LOG10_OF_2 = 0.3010299956639812
+
+
+def decimal_text(rounded: Rounded) -> str:
+    """Text that `Decimal` reads, with every digit of `rounded` and no other."""
+    whole, places = rounded
+    sign, digits = "-" * (whole < 0), str(abs(mpz(whole)))
+    leading = len(digits) - 1 - places
+    if leading < -4 or places < 0:
+        exponent = f"e{'+' * (leading >= 0)}{mpz(leading)}"
+        return f"{sign}{digits[0]}.{digits[1:]}".rstrip(".") + exponent
+    return sign + positional(digits, places)
+
+
+def positional(digits: str, places: int) -> str:
+    digits = digits.zfill(places + 1)
+    return f"{digits[:-places]}.{digits[-places:]}" if places else digits
+
+
+def tens_in(twos: int) -> int:
+    """About ⌊log₁₀ 2^twos⌋. It is only a first guess, which the callers correct."""
+    if abs(twos) < 2**40:
+        return floor(twos * _LOG10_OF_2)
+    bits = twos.bit_length() + 16
+    context: Any = gmpy2.context(precision=bits)
+    mantissa, exponent = context.log10(2).as_mantissa_exp()
+    return int(mantissa * twos >> -exponent)
