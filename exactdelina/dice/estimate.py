@@ -18,23 +18,6 @@ def allow(node: Node, depth: int | None) -> None:
     _Estimator(depth).shape(node)
 
 
-def is_small(node: Node) -> bool:
-    """Whether this is one pool of small dice, perhaps under `adv` or `dis` once or twice.
-
-    Each operation checks its own cost, and here none waits behind a long one. For these, the
-    commonest rolls, the estimate would be a large share of the work.
-    """
-    if isinstance(node, Group):
-        return node.pooled and len(node.members) <= 8 and all(map(is_small, node.members))
-    for _ in range(2):
-        if isinstance(node, Call) and len(node.arguments) == 1:
-            node = node.arguments[0]
-    if not isinstance(node, Dice) or node.explode:
-        return False
-    number, faces = node[:2]
-    return isinstance(number, int) and isinstance(faces, int) and max(number, 1) * faces <= 10_000
-
-
 def terms_of(chain: Chain) -> Counter[tuple[str, Node]]:
     """Each distinct signed term of a sum, and how often it stands there."""
     return Counter([("+", chain.first), *chain.rest])

@@ -7,7 +7,7 @@ from exactdelina.dice import algebra, estimate, limits
 from exactdelina.dice.endless.arithmetic import Law
 from exactdelina.dice.endless.pools import no_method
 from exactdelina.dice.explosions import Exploding
-from exactdelina.dice.finite import pools, sums, table
+from exactdelina.dice.finite import table
 from exactdelina.dice.finite.table import Table
 from exactdelina.dice.notation.spelling import spell
 from exactdelina.dice.notation.tree import Call, Chain, Compare, Dice, Group, Negate, Node, Reroll
@@ -16,19 +16,13 @@ MAX_EXPLODING_COUNTS = 100
 
 
 def evaluate(node: Node, depth: int | None) -> Law:
-    if not estimate.is_small(node):
-        estimate.allow(node, depth)
+    estimate.allow(node, depth)
     return _law(node, depth)
 
 
 def _law(node: Node, depth: int | None) -> Law:
     if isinstance(node, Dice):
         return _dice(node, depth)
-    if isinstance(node, Call) and len(node.arguments) == 1:
-        law, highest = _law(node.arguments[0], depth), node.name == "adv"
-        if isinstance(law, Table):
-            return pools.best_of(law, 2, highest)
-        return algebra.keep([(law, 2)], 1, highest)
     if isinstance(node, Call | Group):
         group = node.as_group() if isinstance(node, Call) else node
         groups = [(_law(member, depth), count) for member, count in group.counted()]
@@ -100,12 +94,6 @@ def _rerolled(die: Table, reroll: Reroll) -> Table:
 
 def _pool(dice: Dice, die: Table, n: int, depth: int | None) -> Law:
     if not dice.explode:
-        # The commonest pools go straight to their answers.
-        keep = dice.keep
-        if not keep:
-            return sums.sum_of(algebra.scored(die, dice.success), n)
-        if not dice.success and not keep.drop and keep.amount == 1 and n:
-            return pools.best_of(die, n, keep.highest)
         return _select([(die, n)], n, dice)
     exploding = Exploding(die, dice.explodes_on().matches, depth)
     if dice.keep and dice.explode.after_keep:

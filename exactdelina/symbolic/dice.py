@@ -4,6 +4,7 @@ One die under `adv`, `dis` and keep-one has P(X ≤ k) = F(k/S) for a polynomial
 here follows from F.
 """
 
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from math import comb
@@ -159,7 +160,7 @@ def _moments(node: Node) -> tuple[Any, Any]:
         if isinstance(faces := node.faces, tuple):
             mean, square = (sympy.Rational(sum(x**n for x in faces), len(faces)) for n in (1, 2))
             return node.number * mean, node.number * (square - mean**2)
-        mean, variance = _die_moments(_one_die(node._replace(number=1)))
+        mean, variance = _die_moments(_one_die(replace(node, number=1)))
         return node.number * mean, node.number * variance
     return _die_moments(_one_die(node))
 

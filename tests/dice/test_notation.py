@@ -97,16 +97,7 @@ def test_any_text_gives_a_result_or_our_error(text, depth):
     assert parse(roll.notation) == parse(text)
 
 
-NEARLY_PLAIN = r"(adv\(|dis\(){0,2}[0-9]?d[0-9](k[hl][0-9])?(cs[<>]?=?[0-9])?\){0,2}"
-
-
-@settings(max_examples=400)
-@given(st.from_regex(NEARLY_PLAIN, fullmatch=True))
-def test_the_short_cut_reads_as_the_full_parser_does(text):
-    def reading(spelling):
-        try:
-            return parse(spelling)
-        except NotationError:
-            return None
-
-    assert reading(text) == reading(f" {text}")
+def test_nodes_compare_by_kind_and_not_by_place():
+    near, far = parse("-d6"), parse("     -d6")
+    assert (near, hash(near), near.at, far.at) == (far, hash(far), 0, 5)
+    assert near != (near.operand,)

@@ -4,6 +4,7 @@ Forms on which the popular rollers disagree are refused here, with both readings
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeVar
 
 from exactdelina.dice.notation.spelling import spell
@@ -21,7 +22,6 @@ from exactdelina.dice.notation.tree import (
 _Pool = TypeVar("_Pool", Dice, Group)
 _KEEPS = {"k", "kh", "kl", "d", "dl", "dh"}
 _STARTS = {"r", "ro", "rr", "!", "!!", "cs", *_KEEPS}
-ENDINGS = _STARTS | RELATIONS.keys()  # tokens after dice that need a look from this module
 
 
 def modified_dice(tokens: Tokens, dice: Dice, amount: Callable[[], int]) -> Dice:
@@ -37,7 +37,7 @@ def _reroll(tokens: Tokens, dice: Dice) -> Dice:
     kind = tokens.take()
 
     def rerolled(condition: Condition, once: bool = kind != "rr") -> Dice:
-        return dice._replace(reroll=Reroll(once, condition))
+        return replace(dice, reroll=Reroll(once, condition))
 
     condition = _condition(tokens, rerolled)
     if kind == "r":
@@ -53,7 +53,7 @@ def exploded(tokens: Tokens, dice: Dice) -> Dice:
     mark = tokens.next
 
     def exploding(condition: Condition | None) -> Dice:
-        return dice._replace(explode=Explode(mark == "!!", condition, dice.keep is not None))
+        return replace(dice, explode=Explode(mark == "!!", condition, dice.keep is not None))
 
     target = tokens.number_ahead(1)
     if mark == "!=":
@@ -86,7 +86,7 @@ def selected(tokens: Tokens, pool: _Pool, amount: Callable[[], int]) -> _Pool:
     if tokens.next == "cs":
         tokens.take()
         plain = pool
-        pool = pool._replace(success=_condition(tokens, lambda c: plain._replace(success=c)))
+        pool = replace(pool, success=_condition(tokens, lambda c: replace(plain, success=c)))
     if tokens.next in _STARTS:
         raise tokens.error(
             "a + may be missing here"
@@ -109,11 +109,11 @@ def _keep(tokens: Tokens, pool: _Pool, amount: Callable[[], int]) -> _Pool:
         raise tokens.error(f"cannot {verb} {keep.amount} of {size}; {verb} at most {size}", start)
     if isinstance(pool, Group) and len(pool.members) == 1:
         raise tokens.error("a group of one has a single value; leave out the braces", start)
-    pool = pool._replace(keep=keep)
+    pool = replace(pool, keep=keep)
     if isinstance(pool, Dice) and tokens.next in ("!", "!!") and not pool.explode:
         late = exploded(tokens, pool)
         assert late.explode is not None
-        early = late._replace(explode=late.explode._replace(after_keep=False))
+        early = replace(late, explode=late.explode._replace(after_keep=False))
         raise tokens.ambiguous(
             f"{spell(early)} to explode and then keep", f"{spell(late)} to keep and then explode"
         )
@@ -143,7 +143,7 @@ def _refuse_glued_comparison(tokens: Tokens, pool: Dice | Group) -> None:
     # With one value, counting it and comparing the total are the same.
     if size == 1 or not any(isinstance(m, Dice) and _is_face(m, target) for m in members):
         return
-    counted = spell(pool._replace(success=Condition(relation.rstrip("=") + "=", target)))
+    counted = spell(replace(pool, success=Condition(relation.rstrip("=") + "=", target)))
     if relation in ("<", ">"):
         beyond = target + (1 if relation == ">" else -1)
         counted += f" (or cs{relation}={beyond}, to leave {target} out)"

@@ -1,7 +1,5 @@
 """Recursive descent from notation to its syntax tree."""
 
-import re
-
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputTypeError, LimitError
 from exactdelina.dice.notation import modifiers
@@ -13,50 +11,25 @@ from exactdelina.dice.notation.tree import (
     Call,
     Chain,
     Compare,
-    Condition,
     Dice,
     Group,
-    Keep,
     Negate,
     Node,
     constant,
 )
 
 MAX_NESTING = 64
-_PLAIN_POOL = re.compile(
-    r"((?:adv\(|dis\(){0,9})([0-9]{0,9})d([1-9][0-9]{0,9})"
-    r"(?:k([hl])([0-9]{1,9}))?(?:cs([<>]?=)([0-9]{1,9}))?(\)*)"
-)
 
 
 def parse(text: str, *, symbolic: bool = False) -> Node:
     """`symbolic` admits `dS`, a die with any number of sides."""
     if not isinstance(text, str):
         raise InputTypeError(f"dice notation is a string such as '3d6', not {shown(text)}")
-    if node := _plain_pool(text):
-        return node
     tokens = Tokens(text)
     tree = _Parser(tokens, symbolic).expression()
     if tokens.next:
         raise tokens.expected("an operator or the end")
     return tree
-
-
-def _plain_pool(text: str) -> Node | None:
-    """The commonest rolls in one match. For them, a full parse would be a third of all the work."""
-    match = _PLAIN_POOL.fullmatch(text)
-    if not match:
-        return None
-    calls, number, sides, end, amount, relation, target, closing = match.groups()
-    size = int(number or 1)
-    if len(calls) != 4 * len(closing) or (end and int(amount) > size):
-        return None
-    keep = Keep(False, end == "h", int(amount)) if end else None
-    success = Condition(relation, int(target)) if relation else None
-    node: Node = Dice(size, int(sides), None, None, keep, success)
-    for at in range(len(calls), 0, -4):
-        node = Call(calls[at - 4 : at - 1], (node,))
-    return node
 
 
 class _Parser:
@@ -75,29 +48,30 @@ class _Parser:
         tokens = self.tokens
         node = self.sum()
         if tokens.next in RELATIONS:
-            node = Compare(node, tokens.take(), self.sum())
+            at = tokens.column()
+            node = Compare(node, tokens.take(), self.sum(), at=at)
             if tokens.next in RELATIONS:
                 raise tokens.error("comparisons do not chain; put one in parentheses")
         self.depth -= 1
         return node
 
     def sum(self) -> Node:
-        first, rest = self.product(), []
+        at, first, rest = self.tokens.column(), self.product(), []
         while self.tokens.next in ("+", "-"):
             rest.append((self.tokens.take(), self.product()))
-        return Chain(first, tuple(rest)) if rest else first
+        return Chain(first, tuple(rest), at=at) if rest else first
 
     def product(self) -> Node:
-        first, rest = self.operand(), []
+        at, first, rest = self.tokens.column(), self.operand(), []
         while self.tokens.next in ("*", "/"):
             rest.append((self.tokens.take(), self.operand()))
-        return Chain(first, tuple(rest)) if rest else first
+        return Chain(first, tuple(rest), at=at) if rest else first
 
     def operand(self) -> Node:
         tokens = self.tokens
         token, start = tokens.next, tokens.index
         if token == "d":
-            return self.dice(1)
+            return self.dice(1, start)
         if token in ("adv", "dis", "max", "min"):
             return self.call()
         if token == "{":
@@ -107,16 +81,16 @@ class _Parser:
             self.descend()
             node = self.operand()
             self.depth -= 1
-            return Negate(node) if token == "-" else node
+            return Negate(node, at=tokens.column(start)) if token == "-" else node
         if token != "(":
             number = tokens.number("dice or a number, such as 3d6")
-            return self.dice(number) if tokens.next == "d" else number
+            return self.dice(number, start) if tokens.next == "d" else number
         tokens.take()
         node = self.expression()
         tokens.expect(")")
         if tokens.next == "d":
             folded = self.folded(node, start)
-            return self.dice(node if folded is None else folded)
+            return self.dice(node if folded is None else folded, start)
         if tokens.next in ("!", "!!"):
             if not (isinstance(node, Dice) and node.keep) or node.explode or node.success:
                 raise tokens.error("only dice explode, as in 2d6! or, after keeping, (4d6kh3)!")
@@ -146,7 +120,7 @@ class _Parser:
             raise tokens.error("only arithmetic on numbers may stand here, not dice", start)
         return value
 
-    def dice(self, number: Node) -> Dice:
+    def dice(self, number: Node, first: int) -> Dice:
         tokens = self.tokens
         tokens.take()
         start = tokens.index
@@ -165,10 +139,8 @@ class _Parser:
             faces = tuple(sorted(listed))
         elif not (faces := self.amount("the number of sides, as in 2d6")):
             raise tokens.error("a die needs at least 1 side", start)
-        dice = Dice(number, faces)
-        if tokens.next in modifiers.ENDINGS:
-            return modifiers.modified_dice(tokens, dice, self.amount)
-        return dice
+        dice = Dice(number, faces, at=tokens.column(first))
+        return modifiers.modified_dice(tokens, dice, self.amount)
 
     def call(self) -> Call:
         tokens = self.tokens
@@ -183,7 +155,7 @@ class _Parser:
             raise tokens.error(f"{name} takes one roll; max and min take several", start)
         if name in ("max", "min") and len(arguments) < 2:
             raise tokens.error(f"{name} takes two or more rolls; for a pool use kh1 or kl1", start)
-        return Call(name, tuple(arguments))
+        return Call(name, tuple(arguments), at=tokens.column(start))
 
     def group(self) -> Group:
         tokens = self.tokens
@@ -197,7 +169,7 @@ class _Parser:
         tokens.expect("}")
         if joiner == "&" and not all(map(_is_plain_dice, members)):
             raise tokens.error("& joins fixed numbers of dice, with only ro, rr or !!", start)
-        group = Group(tuple(members), joiner == "&", None, None)
+        group = Group(tuple(members), joiner == "&", None, None, at=tokens.column(start))
         return modifiers.selected(tokens, group, self.amount)
 
 

@@ -1,5 +1,7 @@
 """The canonical spelling of a tree. Parsing it gives the same tree."""
 
+from typing import assert_never
+
 from exactdelina.dice.notation.tree import (
     FUDGE,
     Call,
@@ -12,36 +14,40 @@ from exactdelina.dice.notation.tree import (
     Node,
 )
 
+_COMPARISON, _SUM, _PRODUCT, _OPERAND = range(4)  # how tightly each binds
+
 
 def spell(node: Node) -> str:
-    if isinstance(node, Dice):
-        return _dice(node)
-    if isinstance(node, int):
-        return str(node)
-    if isinstance(node, Call):
-        return f"{node.name}({', '.join(map(spell, node.arguments))})"
-    if isinstance(node, Group):
-        members = (" & " if node.pooled else ", ").join(map(spell, node.members))
-        return f"{{{members}}}{_selection(node)}"
-    if isinstance(node, Negate):
-        return "-" + _operand(node.operand, 3)
-    if isinstance(node, Compare):
-        # Parentheses show that the total is meant, not each die.
-        left = _operand(node.left, 9 if _ends_in_pool(node.left) else 1)
-        return f"{left} {node.relation} {_operand(node.right, 1)}"
-    level = _level(node) + 1
-    rest = "".join(f" {sign} {_operand(operand, level)}" for sign, operand in node.rest)
-    return _operand(node.first, level) + rest
+    match node:
+        case int():
+            return str(node)
+        case Dice():
+            return _dice(node)
+        case Call(name, arguments):
+            return f"{name}({', '.join(map(spell, arguments))})"
+        case Group(members, pooled):
+            return f"{{{(' & ' if pooled else ', ').join(map(spell, members))}}}{_selection(node)}"
+        case Negate(operand):
+            return "-" + _operand(operand, _OPERAND)
+        case Compare(left, relation, right):
+            # Parentheses show that the total is meant, not each die.
+            first = f"({spell(left)})" if _ends_in_pool(left) else _operand(left, _SUM)
+            return f"{first} {relation} {_operand(right, _SUM)}"
+        case Chain(head, rest):
+            level = _level(node) + 1
+            return _operand(head, level) + "".join(f" {s} {_operand(x, level)}" for s, x in rest)
+        case _:
+            assert_never(node)
 
 
-def last_operand(node: Node) -> Node:
+def _last_operand(node: Node) -> Node:
     while isinstance(node, Chain | Negate):
         node = node.rest[-1][1] if isinstance(node, Chain) else node.operand
     return node
 
 
 def _ends_in_pool(node: Node) -> bool:
-    last = last_operand(node)
+    last = _last_operand(node)
     if isinstance(last, Dice):
         return last != Dice(1, last.faces)
     return isinstance(last, Group)
@@ -49,8 +55,8 @@ def _ends_in_pool(node: Node) -> bool:
 
 def _level(node: Node) -> int:
     if isinstance(node, Chain):
-        return 1 if node.is_sum() else 2
-    return 0 if isinstance(node, Compare) else 3
+        return _SUM if node.is_sum() else _PRODUCT
+    return _COMPARISON if isinstance(node, Compare) else _OPERAND
 
 
 def _operand(node: Node, level: int) -> str:
@@ -58,7 +64,7 @@ def _operand(node: Node, level: int) -> str:
 
 
 def _dice(node: Dice) -> str:
-    number, faces, reroll, explode = node[:4]
+    number, faces, reroll, explode = node.number, node.faces, node.reroll, node.explode
     if isinstance(faces, tuple):
         faces = "F" if faces == FUDGE else f"{{{','.join(map(str, faces))}}}"
     if isinstance(number, int):

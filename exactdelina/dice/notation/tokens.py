@@ -1,6 +1,7 @@
 """Cutting notation into tokens, and errors that point at one."""
 
 import re
+from itertools import accumulate
 
 from exactdelina.base.errors import LimitError, NotationError
 
@@ -18,7 +19,7 @@ _VARIANTS |= {"≥": ">=", "≤": "<=", "≠": "!=", "advantage": "adv", "disadv
 class Tokens:
     """A cursor over the tokens. `next` is the one ahead, or "" at the end."""
 
-    __slots__ = ("_pieces", "_text", "_words", "index", "next")
+    __slots__ = ("_columns", "_pieces", "_text", "_words", "index", "next")
 
     def __init__(self, text: str) -> None:
         if len(text) > MAX_LENGTH:
@@ -27,6 +28,10 @@ class Tokens:
         self._pieces: list[tuple[str, str]] = _TOKEN.findall(text)
         self._words = [_VARIANTS.get(word := token.lower(), word) for _, token in self._pieces]
         self._words += [""] * 4  # so that looking ahead never runs off the end
+        ends = accumulate(len(space + token) for space, token in self._pieces)
+        self._columns = [
+            end - len(token) for end, (_, token) in zip(ends, self._pieces, strict=True)
+        ]
         self.index = 0
         self.next = self._words[0]
 
@@ -38,6 +43,10 @@ class Tokens:
 
     def ahead(self, distance: int) -> str:
         return self._words[self.index + distance]
+
+    def column(self, index: int | None = None) -> int:
+        """Where that token starts, or the next one, counting from 0."""
+        return self._columns[min(self.index if index is None else index, len(self._columns) - 1)]
 
     def glued(self) -> bool:
         """Whether no space stands before the next token."""
@@ -81,9 +90,7 @@ class Tokens:
         return self.error(f"this is ambiguous: write {first}, or {second}")
 
     def error(self, message: str, index: int | None = None) -> NotationError:
-        at = min(self.index if index is None else index, len(self._pieces) - 1)
-        column = sum(len(space + token) for space, token in self._pieces[:at])
-        column += len(self._pieces[at][0])
+        column = self.column(index)
         start = max(0, column - 40)
         shown = "".join(c if c.isprintable() else " " for c in self._text[start : column + 30])
         pointer = " " * (column - start) + "^"

@@ -1,12 +1,14 @@
 """The syntax tree. A constant is a plain `int`.
 
-Nodes are tuples, and compare as such: no two kinds have fields of the same number and types.
+Nodes compare by kind and content, and not by where they stand. Whatever walks the tree ends its
+`match` with `assert_never`, so mypy names each place that a new kind of node still lacks.
 """
 
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -59,7 +61,13 @@ class Keep(NamedTuple):
         return self.highest != self.drop
 
 
-class Dice(NamedTuple):
+@dataclass(frozen=True, repr=False)
+class _Placed:
+    at: int = field(default=0, compare=False, kw_only=True)  # its column in the text, from 0
+
+
+@dataclass(frozen=True)
+class Dice(_Placed):
     number: Node
     faces: int | tuple[int, ...] | str  # the sides, a list of faces, or SYMBOLIC
     reroll: Reroll | None = None
@@ -77,7 +85,8 @@ class Dice(NamedTuple):
         return self.explode.condition or Condition("=", self.face_list()[-1])
 
 
-class Group(NamedTuple):
+@dataclass(frozen=True)
+class Group(_Placed):
     members: tuple[Node, ...]
     pooled: bool  # joined by &: every die is a value of its own
     keep: Keep | None
@@ -88,14 +97,15 @@ class Group(NamedTuple):
         counts: dict[Node, int] = {}
         for member in self.members:
             if self.pooled and isinstance(member, Dice) and isinstance(member.number, int):
-                die = member._replace(number=1)
+                die = replace(member, number=1)
                 counts[die] = counts.get(die, 0) + member.number
             else:
                 counts[member] = counts.get(member, 0) + 1
         return list(counts.items())
 
 
-class Chain(NamedTuple):
+@dataclass(frozen=True)
+class Chain(_Placed):
     """A run of + and −, or of * and /, from left to right. Flat, so long sums do not nest."""
 
     first: Node
@@ -105,17 +115,20 @@ class Chain(NamedTuple):
         return self.rest[0][0] in "+-"
 
 
-class Negate(NamedTuple):
+@dataclass(frozen=True)
+class Negate(_Placed):
     operand: Node
 
 
-class Compare(NamedTuple):
+@dataclass(frozen=True)
+class Compare(_Placed):
     left: Node
     relation: str
     right: Node
 
 
-class Call(NamedTuple):
+@dataclass(frozen=True)
+class Call(_Placed):
     name: str  # adv, dis, max or min
     arguments: tuple[Node, ...]
 
@@ -129,17 +142,31 @@ Node = int | Dice | Group | Chain | Negate | Compare | Call
 
 def constant(node: Node) -> int | None:
     """The value of plain arithmetic on numbers. It may raise `ZeroDivisionError`."""
-    if isinstance(node, int):
-        return node
-    if isinstance(node, Negate):
-        value = constant(node.operand)
-        return None if value is None else -value
-    if not isinstance(node, Chain):
-        return None
-    total = constant(node.first)
-    for sign, operand in node.rest:
-        value = constant(operand)
-        if total is None or value is None:
-            return None
-        total = OPERATIONS[sign](total, value)
-    return total
+    match node:
+        case int():
+            return node
+        case Negate(operand):
+            value = constant(operand)
+            return None if value is None else -value
+        case Chain(first, rest):
+            total = constant(first)
+            for sign, operand in rest:
+                value = constant(operand)
+                if total is None or value is None:
+                    return None
+                total = OPERATIONS[sign](total, value)
+            return total
+    return None
+
+
+def walk(node: object) -> Iterator[object]:
+    """The node and everything in it. It reads the fields, so a new kind needs no edit here."""
+    pending = [node]
+    while pending:
+        yield (item := pending.pop())
+        if isinstance(item, _Placed | tuple):
+            pending += item if isinstance(item, tuple) else vars(item).values()
+
+
+def explodes(node: Node) -> bool:
+    return any(isinstance(item, Explode) for item in walk(node))
