@@ -30,7 +30,8 @@ if TYPE_CHECKING:
     from exactdelina.real.interval import Interval
     from exactdelina.real.number import Real
     from exactdelina.series.qpochhammer import qpochhammer
-    from exactdelina.simulation.run import Simulation, simulate
+    from exactdelina.simulation.result import Simulation
+    from exactdelina.simulation.run import simulate
     from exactdelina.symbolic.dice import crossings
     from exactdelina.symbolic.formulas import formula
     from exactdelina.symbolic.loop import loop_formula
@@ -55,7 +56,8 @@ _HOMES = {
     "real.interval": "Interval",
     "real.number": "Real",
     "series.qpochhammer": "qpochhammer",
-    "simulation.run": "Simulation simulate",
+    "simulation.result": "Simulation",
+    "simulation.run": "simulate",
     "symbolic.dice": "crossings",
     "symbolic.formulas": "formula",
     "symbolic.loop": "loop_formula",

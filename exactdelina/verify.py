@@ -1,6 +1,6 @@
 """Re-check a certificate from `exactdelina forever --json`:  python verify.py FILE
 
-This file needs only the standard library, and works when copied out by itself.
+It needs only the standard library of Python 3.9 or later, and works when copied out by itself.
 
 The argument. Roll k fails with chance x_k = q^(guides + 1 + copies·(k − 1)), where
 q = (threshold − 1)/sides. We go through the first n rolls one by one, twice: once rounding every
@@ -11,9 +11,12 @@ and the claims are compared with the enclosure. Floats only choose n; no verdict
 Exit status: 0 the claims hold, 1 one is false, 2 the file is malformed, 3 too much work.
 """
 
+from __future__ import annotations
+
 import decimal
 import json
 import math
+import os
 import re
 import sys
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
@@ -94,7 +97,7 @@ def judge(claim: Claim, low: Decimal, high: Decimal) -> tuple[int, str] | None:
     return None
 
 
-def verify(claim: Claim) -> tuple[int, str]:
+def verify(claim: Claim, max_work: float = MAX_WORK) -> tuple[int, str]:
     if claim.value and len(claim.value.as_tuple().digits) != claim.digits:
         return FALSE, f"`value` does not have {claim.digits:,} significant digits"
     if claim.threshold == 1 or claim.threshold > claim.sides or claim.copies == 0:
@@ -109,7 +112,7 @@ def verify(claim: Claim) -> tuple[int, str]:
         # Enough rolls for the tail to vanish: beside 1, or for `stops` beside the first roll.
         head_start = 0 if claim.quantity == "stops" else (claim.guides + 1) / claim.copies
         factors = max(1, math.ceil(precision / decay - head_start))
-        if (factors + 100) * (2 + (precision / 200) ** 2) > MAX_WORK:
+        if (factors + 100) * (2 + (precision / 200) ** 2) > max_work:
             return TOO_MUCH_WORK, (
                 f"{factors:,} factors at {precision:,} digits is past this checker's work limit; "
                 "ask for fewer digits, or a smaller die"
@@ -176,7 +179,7 @@ def read(data: bytes) -> Claim:
     )
 
 
-def check(path: str) -> tuple[int, str]:
+def check(path: str, max_work: float = MAX_WORK) -> tuple[int, str]:
     """The exit status and a sentence, for a file or for `-`, standard input."""
     try:
         with open(0 if path == "-" else path, "rb") as file:
@@ -185,7 +188,7 @@ def check(path: str) -> tuple[int, str]:
         return MALFORMED, f"cannot read {path}: {error.strerror}"
     except ValueError as error:
         return MALFORMED, f"{path} is not a certificate: {error}"
-    status, reason = verify(claim)
+    status, reason = verify(claim, max_work)
     word = {HOLDS: "VERIFIED", FALSE: "FALSE", TOO_MUCH_WORK: "NOT CHECKED"}[status]
     problem = "T={}, G={}, sides={}, copies={}".format(*claim[:4])
     return status, f"{word}: {claim.quantity} for {problem}: {reason}"
@@ -194,5 +197,8 @@ def check(path: str) -> tuple[int, str]:
 if __name__ == "__main__":
     usage = MALFORMED, "usage: python verify.py FILE"
     code, sentence = check(sys.argv[1]) if len(sys.argv) == 2 else usage
-    print(sentence, file=sys.stderr if code == MALFORMED else sys.stdout)
+    try:
+        print(sentence, file=sys.stderr if code == MALFORMED else sys.stdout, flush=True)
+    except (OSError, UnicodeError):  # a crash would exit 1, which says "false"
+        os._exit(code)
     sys.exit(code)

@@ -9,6 +9,7 @@ from dataclasses import KW_ONLY, dataclass
 
 from exactdelina.audit import answers, processes, worker
 from exactdelina.audit.answers import Answer
+from exactdelina.base import budget
 from exactdelina.base.arguments import RationalLike, integer, rational, shown
 from exactdelina.base.errors import InputError, InputTypeError
 from exactdelina.base.progress import Progress, tracked
@@ -35,7 +36,12 @@ class Program:
     jobs: int | None = None
 
     def __post_init__(self) -> None:
-        if isinstance(self.command, str) or not self.command:
+        words = self.command if isinstance(self.command, Sequence) else ()
+        if (
+            isinstance(words, str | bytes)
+            or not words
+            or not all(isinstance(word, str | bytes | os.PathLike) for word in words)
+        ):
             raise InputTypeError("the command is a list of words, such as ['./solver', '--fast']")
         if not 0 < rational("the timeout", self.timeout) <= 86_400:
             raise InputError(
@@ -83,10 +89,13 @@ def collect(candidate: object, loops: Sequence[Loop], progress: Progress) -> dic
     """An answer for each index of `loops`; for fewer, if the candidate never works."""
     collector = _Collector(loops)
     if isinstance(candidate, Program):
-        _Runner(candidate, collector).run(progress)
+        with budget.task("Auditing", progress) as report:
+            _Runner(candidate, collector).run(report)
         return collector.found
     solver = worker.solver_of(candidate)
     for index in tracked(collector.order, progress):
+        if (request := budget.current()).chosen:  # by default, a candidate has no limit here
+            request.check()
         collector.record(index, worker.ask(solver, loops[index].threshold, loops[index].guides))
         if collector.finished():
             break

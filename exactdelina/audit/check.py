@@ -10,9 +10,10 @@ from exactdelina.audit.answers import Answer
 from exactdelina.audit.report import Entry, Report, worst_first
 from exactdelina.audit.tables import DiceRow
 from exactdelina.audit.verdicts import Tolerance, judge, tolerance
+from exactdelina.base import budget
 from exactdelina.base.arguments import RationalLike, shown
-from exactdelina.base.errors import InputError
-from exactdelina.base.progress import Progress, phase, tracked
+from exactdelina.base.errors import InputError, InputTypeError
+from exactdelina.base.progress import Progress, checked, phase
 from exactdelina.dice.distribution import Distribution, as_distribution, label
 from exactdelina.loop.contest import grid
 from exactdelina.loop.model import Loop
@@ -40,7 +41,7 @@ def cross_check(
     unless given; a table has its own. An answer passes if it meets any tolerance given, and the
     default is an absolute 1e-9. A function runs in this process, with no time limit.
     """
-    allowed = tolerance(abs_tol, rel_tol, ulps, printed)
+    allowed, progress = tolerance(abs_tol, rel_tol, ulps, printed), checked(progress)
     die = {name: n for name, n in (("sides", sides), ("copies", copies)) if n is not None}
     default = Loop(1, 0, **die)
     results: list[tuple[str, Loop, Answer]]
@@ -54,13 +55,21 @@ def cross_check(
         found = candidates.collect(solver, loops, phase(progress, 0, 0.9))
         results = [("", loops[i], found[i]) for i in sorted(found)]
         notes, skipped, progress = [], len(loops) - len(found), phase(progress, 0.9, 1)
-    entries = [
-        _entry(f"T={loop.threshold} G={loop.guides}{line}", loop, answer, loop.forever(), allowed)
-        for line, loop, answer in tracked(results, progress)
-    ]
+    entries = _judged(results, allowed, progress)
     return Report(entries, allowed, _loop_slip(entries), skipped, (*notes, *_hint(entries)))
 
 
+@budget.one_request  # the time that the candidate itself takes is not ours to limit
+def _judged(
+    results: Sequence[tuple[str, Loop, Answer]], allowed: Tolerance, progress: Progress
+) -> list[Entry]:
+    return [
+        _entry(f"T={loop.threshold} G={loop.guides}{line}", loop, answer, loop.forever(), allowed)
+        for line, loop, answer in budget.each(results, "Judging", progress)
+    ]
+
+
+@budget.one_request
 def cross_check_dice(
     roll: Distribution | str,
     table: str | os.PathLike[str],
@@ -78,14 +87,16 @@ def cross_check_dice(
     `kind` is "exact" (the default), "at-least" or "at-most", for columns whose names do not say.
     The tolerances are those of `cross_check`.
     """
-    allowed = tolerance(abs_tol, rel_tol, ulps, printed)
+    allowed, progress = tolerance(abs_tol, rel_tol, ulps, printed), checked(progress)
     if kind is not None and kind not in tables.KINDS:
         raise InputError(f"kind must be one of {', '.join(tables.KINDS)}, not {shown(kind)}")
+    if not isinstance(table, str | os.PathLike):
+        raise InputTypeError(f"the table is the path of a file, not {shown(table)}")
     dist = as_distribution(roll)
     rows, notes = tables.dice_rows(Path(table), kind, column)
     entries = [
         _entry(_dice_label(row), None, row.answer, Real(_chance(dist, row)), allowed)
-        for row in tracked(rows, progress)
+        for row in budget.each(rows, "Judging", progress)
     ]
     notes.insert(0, f"Checked against {label(dist)}.")
     slip = None

@@ -37,4 +37,4 @@ def html_table(rows: Rows, caption: str, left: Collection[int] = ()) -> str:
         styles = [' style="text-align:left"' * (i in left) for i in range(len(row))]
         cells = (f"<{tag}{s}>{escape(cell)}</{tag}>" for s, cell in zip(styles, row, strict=True))
         lines.append(f"<tr>{''.join(cells)}</tr>")
-    return f"<p>{escape(caption)}</p><table>{''.join(lines)}</table>"
+    return f"<p>{escape(caption)}</p>" * bool(caption) + f"<table>{''.join(lines)}</table>"

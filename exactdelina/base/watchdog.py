@@ -2,8 +2,11 @@
 
 import ctypes
 import threading
+import time
 from collections.abc import Callable
 from typing import TypeVar
+
+from exactdelina.base import budget
 
 _Result = TypeVar("_Result")
 _POLL_SECONDS = 0.05
@@ -11,6 +14,14 @@ _POLL_SECONDS = 0.05
 
 class Interrupted(BaseException):
     """Raised inside the watched code. It is no `Exception`, so that code lets it pass."""
+
+
+def one_step(work: Callable[[], _Result], advice: str) -> _Result:
+    """Work that cannot be priced, held to the time that a step may take."""
+    end = time.monotonic() + budget.seconds_left()
+    return watched(
+        work, lambda: time.monotonic() > end, lambda: budget.ran_out(budget.step_seconds(), advice)
+    )
 
 
 def watched(

@@ -3,20 +3,17 @@
 An answer passes if it meets any one of the tolerances given. The default is --abs 1e-9.
 """
 
-import signal
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from exactdelina.audit.candidates import Program, python_program
 from exactdelina.audit.check import cross_check, cross_check_dice
-from exactdelina.audit.report import Report, document
+from exactdelina.audit.report import Report
 from exactdelina.audit.tables import KINDS
 from exactdelina.base.errors import InputError
-from exactdelina.base.progress import Progress
 from exactdelina.cli import loop_options, options, plotting
-from exactdelina.cli.terminal import progress_bar, say, say_json
+from exactdelina.cli.terminal import ending_cleanly
 from exactdelina.dice.distribution import distribution
+from exactdelina.reports.audit import AuditReport
 
 EXAMPLES = (
     "audit --python exactdelina:float_forever",
@@ -46,16 +43,12 @@ def configure(parser: ArgumentParser) -> None:
     plotting.add_plot(parser, "the errors")
 
 
-def run(args: Namespace) -> int:
+def run(args: Namespace) -> AuditReport:
     _check_combination(args)
-    with _ending_cleanly(), progress_bar("Auditing") as progress:
-        report = _audit(args, progress)
+    with ending_cleanly():
+        report = _audit(args)
     plotting.save(args, "plot_audit", report)
-    if args.json:
-        say_json(document(report))
-    else:
-        say(str(report))
-    return 0 if report.ok else 1
+    return AuditReport(report)
 
 
 def _check_combination(args: Namespace) -> None:
@@ -68,14 +61,13 @@ def _check_combination(args: Namespace) -> None:
     options.only_with(args, of_a_loop, not args.dice, "does not go with --dice")
 
 
-def _audit(args: Namespace, progress: Progress) -> Report:
+def _audit(args: Namespace) -> Report:
     shared = {
         "abs_tol": args.abs,
         "rel_tol": args.rel,
         "ulps": args.ulps,
         "printed": args.printed,
         "column": args.column,
-        "progress": progress,
     }
     if args.dice is not None:
         roll = distribution(args.dice, depth=args.depth)
@@ -93,17 +85,3 @@ def _audit(args: Namespace, progress: Progress) -> Report:
         copies=args.copies,
         **shared,
     )
-
-
-@contextmanager
-def _ending_cleanly() -> Iterator[None]:
-    """Being terminated acts as Ctrl-C does, so the candidate's processes end too."""
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    numbers = [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]
-    for number in numbers:
-        signal.signal(number, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)

@@ -2,11 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from exactdelina.base.rationals import whole_text
 from exactdelina.cli import options, plotting
-from exactdelina.cli.terminal import say, say_json
 from exactdelina.dice.comparison import compare
 from exactdelina.dice.distribution import distribution
+from exactdelina.reports.comparison import ComparisonReport
 
 EXAMPLES = ("compare d20 'adv(dis(d20))' 'dis(adv(d20))'", "compare 2d6 d12 'd10!' --json")
 
@@ -17,22 +16,7 @@ def configure(parser: ArgumentParser) -> None:
     plotting.add_plot(parser, "the distributions and their curves")
 
 
-def run(args: Namespace) -> None:
+def run(args: Namespace) -> ComparisonReport:
     result = compare(*(distribution(text, depth=args.depth) for text in args.expressions))
     plotting.save(args, "plot_distributions plot_at_least", *result.distributions)
-    if not args.json:
-        return say(str(result))
-    names = result.names
-    say_json(
-        {
-            "rolls": names,
-            "means": dict(zip(names, map(whole_text, result.means), strict=True)),
-            "best_mean": result.best_mean,
-            "best_by_target": [run._asdict() for run in result.best_by_target],
-            "complete": result.complete,
-            "beats": {
-                name: {other: whole_text(p) for other, p in zip(names, row, strict=True)}
-                for name, row in zip(names, result.beats, strict=True)
-            },
-        }
-    )
+    return ComparisonReport(result)

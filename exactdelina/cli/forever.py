@@ -2,20 +2,14 @@
 
 from argparse import ArgumentParser, Namespace
 
+from exactdelina.base.arguments import integer
 from exactdelina.cli import loop_options, options, plotting
-from exactdelina.cli.terminal import progress_bar, say, say_json
-from exactdelina.loop.certificate import certificate
-from exactdelina.real.display import percent, readable
-from exactdelina.real.number import gap_below_one
+from exactdelina.loop.model import method_name
+from exactdelina.real.formatting import MAX_DIGITS
 from exactdelina.real.rounding import ROUNDINGS
+from exactdelina.reports.loop import ForeverReport
 
 EXAMPLES = ("forever 15 1", "forever 2 100 --stops --digits 10", "forever 15 1 --copies 2 --json")
-
-_GUARANTEES = {
-    "nearest": "the true value rounded to nearest",
-    "down": "the true value rounded down, so a lower bound",
-    "up": "the true value rounded up, so an upper bound",
-}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -32,27 +26,8 @@ def configure(parser: ArgumentParser) -> None:
     plotting.add_plot(parser, "the chance of still going")
 
 
-def run(args: Namespace) -> None:
-    loop = loop_options.loop_of(args)
-    number = loop.stops() if args.stops else loop.forever()
-    with progress_bar("Summing") as progress:
-        if args.json:
-            result = certificate(loop, args.digits, args.round, args.stops, progress)
-        else:
-            text = number.digits(args.digits, args.round, progress=progress)
+def run(args: Namespace) -> ForeverReport:
+    loop, digits = loop_options.loop_of(args), integer("digits", args.digits, 1, MAX_DIGITS)
+    method_name(loop, digits, args.stops)  # any refusal comes before the plot is written
     plotting.save(args, "plot_survival", loop)
-    if args.json:
-        return say_json(result)
-    say(
-        loop_options.describe(loop),
-        f"Chance of {'ever stopping' if args.stops else 'rolling forever'}:",
-    )
-    if number.exact is not None:
-        return say(f"  {number}", "This is exact.")
-    near_one = gap_below_one(number) is not None
-    say(
-        f"  {text}",
-        f"  ≈ {readable(number, 3) if near_one else percent(number)}",
-        f"Proved: {args.digits:,} significant digit{'s' * (args.digits > 1)}, "
-        f"{_GUARANTEES[args.round]}.",
-    )
+    return ForeverReport(loop, digits, args.round, args.stops)

@@ -7,9 +7,10 @@ die with S sides. With --loop, a letter may stand for T, G, the sides or the cop
 from argparse import ArgumentParser, Namespace
 
 from exactdelina.base.errors import InputError
+from exactdelina.base.watchdog import one_step
 from exactdelina.cli import loop_options, options
-from exactdelina.cli.terminal import say, say_json
-from exactdelina.symbolic import sheets
+from exactdelina.reports import formulas
+from exactdelina.symbolic.dice import ADVICE
 
 EXAMPLES = (
     "formula 'adv(dS)'",
@@ -27,19 +28,16 @@ def configure(parser: ArgumentParser) -> None:
     add("--latex", action="store_true", help="print LaTeX")
 
 
-def run(args: Namespace) -> None:
+def run(args: Namespace) -> formulas.FormulaSheet:
     if bool(args.expressions) == bool(args.loop) or len(args.expressions) > 2:
         raise InputError("give one roll, two rolls, or --loop T G; put quotes round each roll")
     options.only_with(args, ("sides", "copies"), args.loop, "goes with --loop")
+    return formulas.FormulaSheet(one_step(lambda: _lines(args), ADVICE))
+
+
+def _lines(args: Namespace) -> list[formulas.Line]:
     if args.loop:
-        lines = sheets.of_loop(args.loop[0], args.loop[1], args.latex, **loop_options.die_of(args))
-    elif len(args.expressions) == 1:
-        lines = sheets.of_roll(args.expressions[0], args.latex)
-    else:
-        lines = sheets.of_crossings(args.expressions[0], args.expressions[1], args.latex)
-    if args.json:
-        return say_json({key: text for key, _, text in lines})
-    for _, caption, text in lines:
-        if not text:
-            return say("The curves do not cross.")
-        say(*(f"{caption}: {part}" for part in ([text] if isinstance(text, str) else text)))
+        return formulas.of_loop(args.loop[0], args.loop[1], args.latex, **loop_options.die_of(args))
+    if len(args.expressions) == 1:
+        return formulas.of_roll(args.expressions[0], args.latex)
+    return formulas.of_crossings(args.expressions[0], args.expressions[1], args.latex)

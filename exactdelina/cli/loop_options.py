@@ -58,11 +58,3 @@ def die_of(args: Namespace) -> dict[str, int]:
 def loop_of(args: Namespace, numbers: Sequence[int] | None = None) -> Loop:
     threshold, guides = numbers or (args.T, args.G)
     return Loop(threshold, guides, **die_of(args))
-
-
-def describe(loop: Loop) -> str:
-    added = {0: "none", 1: "1 die"}.get(loop.copies, f"{loop.copies:,} dice")
-    return (
-        f"Roll {loop.guides + 1}d{loop.sides}, and again while the highest is {loop.threshold} "
-        f"or more; each success adds {added}."
-    )

@@ -1,15 +1,18 @@
 """The entry point: pick the command, run it, and turn every expected ending into a status."""
 
 import argparse
-import os
 import sys
 from importlib import import_module
+from types import ModuleType
 from typing import NoReturn
 
 from exactdelina import __version__
+from exactdelina.base import budget
 from exactdelina.base.errors import ExactDelinaError, UndecidedError
-from exactdelina.cli import plotting
-from exactdelina.cli.terminal import complain, writable
+from exactdelina.cli import output, plotting
+from exactdelina.cli.bar import Bar
+from exactdelina.cli.terminal import complain, discard, note, open_closed_streams, writable
+from exactdelina.reports.document import Document
 
 COMMANDS = {
     "forever": "the chance that Delina rolls forever, to any number of proved digits",
@@ -22,6 +25,8 @@ COMMANDS = {
     "formula": "closed forms, as text or LaTeX",
     "verify": "re-check a certificate from `forever --json`, without our engine",
 }
+_LAST_RESORT = 1.75  # times the seconds allowed: after the budget's own grace
+_BUG = 70  # EX_SOFTWARE
 
 
 class _Parser(argparse.ArgumentParser):
@@ -34,6 +39,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: list[str] | None = None) -> int:
+    open_closed_streams()
     try:
         status = _dispatch(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
@@ -42,15 +48,22 @@ def main(argv: list[str] | None = None) -> int:
         complain(str(error))
         return 3 if isinstance(error, UndecidedError) else 2
     except KeyboardInterrupt:
-        print("exactdelina: interrupted", file=sys.stderr)
+        note("exactdelina: interrupted")
         return 130
     except OSError as error:
-        # Python flushes standard output again as it exits, and would fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
         if isinstance(error, BrokenPipeError):
             return 141
         complain(str(error))
         return 2
+    except MemoryError:
+        complain("out of memory; ask for less")
+        return 2
+    except Exception:  # left to Python, it would exit 1, which says that a check failed
+        import traceback
+
+        note(f"{traceback.format_exc()}exactdelina: this is a bug in exactdelina; please report it")
+        return _BUG
 
 
 def _dispatch(words: list[str]) -> int:
@@ -67,9 +80,33 @@ def _dispatch(words: list[str]) -> int:
     )
     command.configure(parser)
     parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument(
+        "--seconds",
+        metavar="N",
+        help="the time allowed (default: ten minutes in all, and 60 seconds for most steps)",
+    )
     args = parser.parse_args(_protected(words[1:]))
+    seconds = None if args.seconds is None else budget.checked_seconds(args.seconds.strip())
     plotting.check(args)
-    return command.run(args) or 0
+    with budget.serving(budget.Request(seconds)) as request, Bar(request) as bar:
+        if seconds is None:
+            return _run(command, args, bar)
+        from exactdelina.base.watchdog import watched  # for whatever never looks at the clock
+
+        return watched(
+            lambda: _run(command, args, bar),
+            lambda: request.used() > _LAST_RESORT * seconds,
+            lambda: budget.ran_out(seconds),
+        )
+
+
+def _run(command: ModuleType, args: argparse.Namespace, bar: Bar) -> int:
+    report: Document | None = command.run(args)
+    if report is None:
+        return 0
+    form = "json" if args.json else "csv" if getattr(args, "csv", False) else "text"
+    output.write(report, form, sys.stdout, bar.close)
+    return report.status
 
 
 def _protected(words: list[str]) -> list[str]:

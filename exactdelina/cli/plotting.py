@@ -1,10 +1,11 @@
 """`--plot FILE`. Nothing heavy is imported unless it is given."""
 
-import sys
 from argparse import ArgumentParser, Namespace
+from io import BytesIO
 
 import exactdelina
 from exactdelina.base.errors import InputError
+from exactdelina.cli.terminal import ending_cleanly, note
 
 _FORMATS = (".png", ".svg", ".pdf")
 
@@ -41,6 +42,9 @@ def save(args: Namespace, panels: str, *subjects: object, **options: object) -> 
     figure, axes = offscreen(len(panels.split()))
     for name, ax in zip(panels.split(), axes, strict=True):
         getattr(exactdelina, name)(*subjects, **options, ax=ax)
-    with replacing(Path(args.plot), args.force) as path:
-        figure.savefig(path, dpi=130)
-    print(f"Wrote {args.plot}", file=sys.stderr)
+    # In memory first: matplotlib's PDF writer hides a full disk behind an error of its own.
+    picture = BytesIO()
+    figure.savefig(picture, format=Path(args.plot).suffix[1:].lower(), dpi=130)
+    with ending_cleanly(), replacing(Path(args.plot), args.force) as path:
+        path.write_bytes(picture.getvalue())
+    note(f"Wrote {args.plot}")

@@ -3,13 +3,10 @@
 from argparse import ArgumentParser, Namespace
 
 from exactdelina.base.errors import InputError
-from exactdelina.base.rationals import whole_text
 from exactdelina.cli import loop_options, options, plotting
-from exactdelina.cli.terminal import progress_bar, say, say_json
 from exactdelina.dice.distribution import Distribution, distribution
-from exactdelina.loop.certificate import problem
-from exactdelina.real.number import Real
-from exactdelina.simulation.run import CONFIDENCE, Simulation, simulate, trace
+from exactdelina.reports.simulation import SimulationReport
+from exactdelina.simulation.run import simulate, trace
 
 EXAMPLES = ("simulate 'adv(dis(d20))' --trials 1000000", "simulate --loop 15 1 --seed 7 --trace")
 
@@ -27,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
     plotting.add_plot(parser, "the simulated and the exact chances")
 
 
-def run(args: Namespace) -> int:
+def run(args: Namespace) -> SimulationReport:
     if bool(args.expression) == bool(args.loop):
         raise InputError("give either dice notation or --loop T G")
     options.only_with(args, ("sides", "copies", "risk", "trace"), args.loop, "goes with --loop")
@@ -37,35 +34,9 @@ def run(args: Namespace) -> int:
         loop_options.loop_of(args, args.loop) if args.loop else distribution(text, depth=args.depth)
     )
     risk = "1e-9" if args.risk is None else args.risk
-    with progress_bar("Rolling") as progress:
-        result = simulate(subject, args.trials, args.seed, risk=risk, progress=progress)
+    result = simulate(subject, args.trials, args.seed, risk=risk)
     if isinstance(subject, Distribution):
         plotting.save(args, "plot_distribution", subject, result)
     else:
         plotting.save(args, "plot_survival", subject, result)
-    story = list(trace(result)) if args.trace else []
-    if args.json:
-        say_json(_document(result) | ({"trace": story} if story else {}))
-    else:
-        say(*story, *[""] * args.trace, str(result))
-    return 0 if result.agrees else 1
-
-
-def _document(result: Simulation) -> dict[str, object]:
-    subject, exact = result.subject, result.exact
-    about: dict[str, object]
-    if isinstance(subject, Distribution):
-        about = {"notation": subject.notation, "cut_at_depth": subject.depth}
-    else:
-        bias = result.bias.digits(6, "up") if result.bias else "0"
-        about = {"problem": problem(subject), "endless_after": result.endless_after, "bias": bias}
-    return about | {
-        "trials": result.trials,
-        "seed": result.seed,
-        "estimate": whole_text(result.estimate),
-        "confidence": CONFIDENCE,
-        "interval": result.interval,
-        "exact": exact.digits(20) if isinstance(exact, Real) else whole_text(exact),
-        "agrees": result.agrees,
-        "counts": result.counts,
-    }
+    return SimulationReport(result, list(trace(result)) if args.trace else [])

@@ -1,28 +1,24 @@
 """Export certified values as CSV, as JSON, or as a folder of judge's test cases."""
 
-import json
 import re
-import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TextIO
 
 from exactdelina.audit.answers import MAX_LENGTH
 from exactdelina.base.arguments import integer
 from exactdelina.base.errors import InputError, LimitError
 from exactdelina.base.files import check_target, replacing
-from exactdelina.base.progress import tracked
-from exactdelina.cli import loop_options, options, plotting
-from exactdelina.cli.terminal import progress_bar
+from exactdelina.base.layout import counted
+from exactdelina.cli import loop_options, options, output, plotting
+from exactdelina.cli.terminal import ending_cleanly, note
 from exactdelina.loop.contest import grid
-from exactdelina.loop.model import Loop, method_name
+from exactdelina.loop.model import method_name
+from exactdelina.reports.values import ValueTable
 
 EXAMPLES = ("table -T 15 -G 1-5", "table --digits 30 --format cases --output cases")
 
 MAX_DIGITS = MAX_LENGTH // 2  # so that `audit` can read every table back
 MAX_TOTAL_DIGITS = 5 * 10**7
-_Rows = Iterable[tuple[Loop, str]]
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -37,7 +33,7 @@ def configure(parser: ArgumentParser) -> None:
     plotting.add_plot(parser, "the chance over T and G")
 
 
-def run(args: Namespace) -> None:
+def run(args: Namespace) -> ValueTable | None:
     if args.json and args.format not in (None, "json"):
         raise InputError(f"--json and --format {args.format} disagree; give one of them")
     named_json = args.output is not None and args.output.suffix.lower() == ".json"
@@ -55,35 +51,20 @@ def run(args: Namespace) -> None:
     if args.output is not None:
         check_target(args.output, args.force)
     plotting.save(args, "plot_forever", *ranges, **die)
-    with progress_bar("Computing") as progress:
-        rows = ((loop, loop.forever().digits(digits)) for loop in tracked(loops, progress))
-        if args.output is None:
-            return _write(sys.stdout, form, list(rows), digits, die)
-        with replacing(args.output, args.force) as path:
-            if form == "cases":
-                _write_cases(path, rows)
-            else:
-                with path.open("w", encoding="ascii", newline="") as stream:
-                    _write(stream, form, rows, digits, die)
-    print(f"Wrote {len(loops):,} values to {args.output}", file=sys.stderr)
-
-
-def _write(stream: TextIO, form: str, rows: _Rows, digits: int, die: dict[str, int]) -> None:
-    if form == "json":
-        listed = [{"T": loop.threshold, "G": loop.guides, "probability": p} for loop, p in rows]
-        head = {
-            "format": "exactdelina-table",
-            "version": 1,
-            "digits": digits,
-            "rounding": "nearest",
-        }
-        json.dump({**head, **die, "rows": listed}, stream, indent=2)
-        stream.write("\n")
-        return
-    extra = {} if die == {"sides": 20, "copies": 1} else die
-    print("T", "G", "probability", *extra, sep=",", file=stream)
-    for loop, text in rows:
-        print(loop.threshold, loop.guides, text, *extra.values(), sep=",", file=stream)
+    table = ValueTable(loops, digits)
+    if args.output is None:
+        args.json, args.csv = form == "json", form == "csv"
+        return table
+    with ending_cleanly(), replacing(args.output, args.force) as path:
+        if form == "cases":
+            path.mkdir()
+            for name, text in table.cases():
+                (path / name).write_text(text)
+        else:
+            with path.open("w", encoding="ascii", newline="") as stream:
+                output.write(table, form, stream, lambda: None)
+    note(f"Wrote {counted(len(loops), 'value')} to {args.output}")
+    return None
 
 
 def _check_folder(path: Path | None) -> None:
@@ -92,11 +73,3 @@ def _check_folder(path: Path | None) -> None:
     for entry in path.iterdir() if path.is_dir() else ():
         if not re.fullmatch(r"T[0-9]+_G[0-9]+\.(in|ans)", entry.name):
             raise InputError(f"{path} holds other files, such as {entry.name}; choose a new folder")
-
-
-def _write_cases(folder: Path, rows: _Rows) -> None:
-    folder.mkdir()
-    for loop, text in rows:
-        name = f"T{loop.threshold:02}_G{loop.guides:03}"
-        (folder / f"{name}.in").write_text(f"{loop.threshold} {loop.guides}\n")
-        (folder / f"{name}.ans").write_text(f"{text}\n")

@@ -1,15 +1,32 @@
-"""Writing to people: text any stream can take, and a progress bar for long work."""
+"""Writing to people: text that any stream can take, and endings that leave nothing behind."""
 
+import os
+import signal
 import sys
-import time
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, TextIO
+from contextlib import contextmanager, suppress
+from typing import TextIO
 
-from exactdelina.base.progress import Progress
+from exactdelina.base.layout import printable
 
 _PLAIN = {"−": "-", "–": "-", "≈": "~", "×": "x", "≥": ">=", "≤": "<=", "±": "+/-", "…": "..."}
 _PLAIN |= {"·": ".", "█": "#", "▌": "|"}
+# The library's messages name Python's arguments.
+_FLAGS = {"depth=N": "--depth N", "budget(seconds=N)": "--seconds N"}
+
+
+def open_closed_streams() -> None:
+    """With `>&-`, Python has no stream at all, and the next file opened would take its place."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+
+
+def discard(stream: TextIO) -> None:
+    """Python flushes a stream again as it exits, and one that has failed would fail again."""
+    with suppress(OSError, ValueError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def writable(text: str, stream: TextIO) -> str:
@@ -22,43 +39,37 @@ def writable(text: str, stream: TextIO) -> str:
     return text
 
 
-def say(*lines: str) -> None:
-    print(writable("\n".join(lines), sys.stdout))
+def with_flags(message: str) -> str:
+    for argument, flag in _FLAGS.items():
+        message = message.replace(argument, flag)
+    return message
 
 
-def say_json(document: object) -> None:
-    import json  # on demand, for start-up
-
-    json.dump(document, sys.stdout, indent=2)
-    print()
+def note(message: str) -> None:
+    """On standard error, whose failure must not change the outcome."""
+    text = "\n".join(map(printable, message.split("\n")))
+    try:
+        start = "\r\x1b[K" * sys.stderr.isatty()  # over any progress bar
+        print(start + writable(text, sys.stderr), file=sys.stderr, flush=True)
+    except OSError:
+        discard(sys.stderr)
 
 
 def complain(message: str) -> None:
-    print(writable(f"exactdelina: error: {message}", sys.stderr), file=sys.stderr)
+    note(f"exactdelina: error: {with_flags(message)}")
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Progress]:
-    """A callback that shows a bar once the work has taken a second; None off a terminal."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    start = time.monotonic()
-    bar: Any = None
-
-    def report(done: float) -> None:
-        nonlocal bar
-        if bar is None:
-            if time.monotonic() - start < 1:
-                return
-            from tqdm import tqdm
-
-            layout = "{desc} {percentage:3.0f}% |{bar}|"
-            bar = tqdm(desc=label, total=1000, leave=False, miniters=0, bar_format=layout)
-        bar.update(int(done * 1000) - bar.n)
-
+def ending_cleanly() -> Iterator[None]:
+    """Being terminated acts as Ctrl-C does, so that scratch files and child processes go too."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    numbers = [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]
+    if threading.current_thread() is not threading.main_thread():
+        numbers = []
+    for number in numbers:
+        signal.signal(number, signal.default_int_handler)
     try:
-        yield report
+        yield
     finally:
-        if bar is not None:
-            bar.close()
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)

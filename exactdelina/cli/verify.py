@@ -6,8 +6,9 @@ Exit status: 0 it holds, 1 it is false, 2 the file is malformed, 3 too much work
 from argparse import ArgumentParser, Namespace
 
 from exactdelina import verify
+from exactdelina.base import budget
 from exactdelina.base.errors import InputError
-from exactdelina.cli.terminal import say, say_json
+from exactdelina.reports.verification import Verification
 
 EXAMPLES = ("forever 15 1 --json > certificate.json", "verify certificate.json")
 
@@ -16,13 +17,11 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="the certificate, or - for standard input")
 
 
-def run(args: Namespace) -> int:
-    status, sentence = verify.check(args.file)
+def run(args: Namespace) -> Verification:
+    work = budget.step_seconds(verify.MAX_WORK / 1e6) * 1e6
+    status, sentence = verify.check(args.file, work)
     if status == verify.MALFORMED:
         raise InputError(sentence)
-    if args.json:
-        verdict = {verify.HOLDS: "verified", verify.FALSE: "false"}.get(status, "not checked")
-        say_json({"ok": status == verify.HOLDS, "verdict": verdict, "message": sentence})
-    else:
-        say(sentence)
-    return status
+    if status == verify.TOO_MUCH_WORK:
+        sentence += ", or raise the limit with --seconds N"
+    return Verification(status, sentence)

@@ -1,4 +1,4 @@
-"""Every operation on rolls, sent to the finite or the endless engine."""
+"""Every operation on rolls. This file alone tells a finite law from an endless one."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -6,28 +6,40 @@ from functools import partial
 
 from exactdelina.base.errors import InputError
 from exactdelina.base.rationals import difference
-from exactdelina.dice import limits
+from exactdelina.dice import prices
 from exactdelina.dice.endless import arithmetic as endless
 from exactdelina.dice.endless import pools as endless_pools
-from exactdelina.dice.endless.arithmetic import Law
-from exactdelina.dice.endless.function import Endless
-from exactdelina.dice.endless.pools import Groups, no_method
+from exactdelina.dice.endless.pools import Groups
 from exactdelina.dice.finite import pools, sums, table
 from exactdelina.dice.finite.table import Table
+from exactdelina.dice.law import Law, no_method
 from exactdelina.dice.notation.tree import OPERATIONS, Condition
+
+
+def finite(law: Law, purpose: str) -> Table:
+    """The law, for a `purpose` that only finite ones serve."""
+    if not isinstance(law, Table):
+        raise no_method(purpose)
+    return law
+
+
+def equal(a: Law, b: Law) -> bool:
+    if isinstance(a, Table) and isinstance(b, Table):
+        return list(a.reduced().pairs()) == list(b.reduced().pairs())
+    return (a.low, a.high) == (b.low, b.high) and endless.equal(a, b)
 
 
 def total(laws: Sequence[Law]) -> Law:
     if len(laws) == 1:
         return laws[0]
-    finite = [law for law in laws if isinstance(law, Table)]
+    tables = [law for law in laws if isinstance(law, Table)]
     # Like sizes meet, which is what fast multiplication needs.
-    while len(finite) > 1:
-        finite = [*finite[2:], sums.add(*finite[:2])]
-    others = [law for law in laws if isinstance(law, Endless)]
+    while len(tables) > 1:
+        tables = [*tables[2:], sums.add(*tables[:2])]
+    others = [law for law in laws if not isinstance(law, Table)]
     if others:
-        return endless.add([*others, *finite])
-    return finite[0] if finite else table.constant(0)
+        return endless.add([*others, *tables])
+    return tables[0] if tables else table.constant(0)
 
 
 def sum_of(law: Law, n: int) -> Law:
@@ -37,25 +49,25 @@ def sum_of(law: Law, n: int) -> Law:
 
 
 def mixture(parts: Sequence[tuple[int, Law]]) -> Law:
-    finite = [(weight, law) for weight, law in parts if isinstance(law, Table)]
-    return sums.mixture(finite) if len(finite) == len(parts) else endless.mixture(parts)
+    tables = [(weight, law) for weight, law in parts if isinstance(law, Table)]
+    return sums.mixture(tables) if len(tables) == len(parts) else endless.mixture(parts)
 
 
 def product(a: Law, b: Law, divide: bool = False) -> Law:
     if divide and b.probability(0):
         raise InputError("the divisor can be 0; rule that out, for example with max(1, ...)")
     if isinstance(a, Table) and isinstance(b, Table):
-        limits.allow(*limits.product(a.shape, b.shape, divide))
+        prices.pay(prices.product(a.shape, b.shape, divide))
         return sums.combine(a, b, OPERATIONS["/" if divide else "*"])
     if divide:
         raise no_method("division with exploding dice")
     if isinstance(a, Table):
         a, b = b, a
-    if not isinstance(b, Table):
-        raise no_method("the product of two exploding rolls")
-    assert isinstance(a, Endless)
-    endless.allow_multiples(a, b)
-    return mixture([(w, a.affine(x, 0) if x else table.constant(0)) for x, w in b.pairs()])
+    multipliers = finite(b, "the product of two exploding rolls")
+    endless.allow_multiples(a, multipliers)
+    return mixture(
+        [(w, a.affine(x, 0) if x else table.constant(0)) for x, w in multipliers.pairs()]
+    )
 
 
 def chance(a: Law, relation: str, b: Law) -> Fraction:
@@ -76,20 +88,20 @@ def keep(groups: Groups, k: int, highest: bool, success: Condition | None = None
     """The total of the k highest or lowest, or how many of those meet `success`."""
     if not k:
         return table.constant(0)
-    size, present, finite = 0, [], []
+    size, present, tables = 0, [], []
     for law, count in groups:
         if count:
             size += count
             # Only the side of a target matters, and that makes any die finite.
             present.append((die := _around(law, success.target) if success else law, count))
             if isinstance(die, Table):
-                finite.append((die, count))
+                tables.append((die, count))
     if k == size:
-        parts = [(scored(die, success), count) for die, count in finite] if success else present
+        parts = [(scored(die, success), count) for die, count in tables] if success else present
         return total([sum_of(law, count) for law, count in parts])
-    if len(finite) == len(present):
+    if len(tables) == len(present):
         score = (lambda face: int(success.matches(face))) if success else None
-        return pools.keep(finite, k, highest, score)
+        return pools.keep(tables, k, highest, score)
     return endless_pools.keep(present, k, highest)
 
 
@@ -104,7 +116,7 @@ def scored(die: Table, success: Condition | None) -> Table:
 
 
 def _around(law: Law, target: int) -> Table:
-    if isinstance(law, Endless):
-        return endless.clipped(law, target - 1, target + 1)
+    if not isinstance(law, Table):
+        return table.clipped(law, target - 1, target + 1)
     below, up_to = law.weight_up_to(target - 1), law.weight_up_to(target)
     return table.of_dense(target - 1, 1, [below, up_to - below, law.total - up_to], law.total)

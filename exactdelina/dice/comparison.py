@@ -7,17 +7,13 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from exactdelina.base import budget, timing
 from exactdelina.base.errors import InputError
-from exactdelina.base.layout import Rows, html_table, text_table
-from exactdelina.base.rationals import short_text
-from exactdelina.dice import limits, listing
+from exactdelina.dice import prices
 from exactdelina.dice.distribution import Distribution, as_distribution, label, law_of
-from exactdelina.dice.endless.arithmetic import Law
-from exactdelina.dice.finite.table import Table
-from exactdelina.real.display import decimal, percent
+from exactdelina.dice.law import Law, has_no_end, window
 
 _TAIL = Fraction(1, 10**6)
-_MOST_RUNS_SHOWN = 40
 
 
 class TargetRun(NamedTuple):
@@ -48,42 +44,18 @@ class Comparison:
         """The rolls likeliest to reach `target` or more, for any target."""
         return _winners(self.names, [roll.at_least(target) for roll in self.distributions])
 
-    def _sections(self) -> list[tuple[str, Rows]]:
-        means = [
-            [name, decimal(mean), short_text(mean)]
-            for name, mean in zip(self.names, self.means, strict=True)
-        ]
-        runs = [
-            [
-                f"{short_text(first)}" + f" to {short_text(last)}" * (last > first),
-                "all tie" if best == self.names else " = ".join(best),
-            ]
-            for first, last, best in self.best_by_target[:_MOST_RUNS_SHOWN]
-        ]
-        if len(self.best_by_target) > len(runs):
-            runs.append(["…", f"{len(self.best_by_target) - len(runs):,} more runs"])
-        pairs = [
-            [name, *("" if i == j else percent(p) for j, p in enumerate(row))]
-            for i, (name, row) in enumerate(zip(self.names, self.beats, strict=True))
-        ]
-        note = "" if self.complete else " (a roll has no end, so rarer targets are left out)"
-        return [
-            (f"Best mean: {' = '.join(self.best_mean)}", [["Roll", "Mean", "exactly"], *means]),
-            (f"Best for N or better{note}:", [["N", "Best"], *runs]),
-            ("How often the row beats the column:", [["", *self.names], *pairs]),
-        ]
-
     def __repr__(self) -> str:
-        blocks = [
-            "\n  ".join([title, *text_table(rows, left)])
-            for (title, rows), left in zip(self._sections(), [(0, 2), (0, 1), (0,)], strict=True)
-        ]
-        return "\n\n".join(blocks)
+        from exactdelina.reports.comparison import ComparisonReport
+
+        return ComparisonReport(self).text()
 
     def _repr_html_(self) -> str:
-        return "".join(html_table(rows, title) for title, rows in self._sections())
+        from exactdelina.reports.comparison import ComparisonReport
+
+        return ComparisonReport(self).html()
 
 
+@budget.one_request
 def compare(*rolls: Distribution | str) -> Comparison:
     """Compare two or more rolls, each a `Distribution` or dice notation."""
     if len(rolls) < 2:
@@ -91,10 +63,15 @@ def compare(*rolls: Distribution | str) -> Comparison:
     distributions = tuple(map(as_distribution, rolls))
     names = distinct_names(distributions)
     laws = [law_of(roll) for roll in distributions]
-    work = sum(
-        law.shape.size * (3 + law.shape.bits / 100) for law in laws if isinstance(law, Table)
+    # Every roll meets every other, outcome by outcome.
+    prices.foresee(
+        len(laws)
+        * sum(
+            20 + len(law.between(law.low or 0, law.high or 0))
+            for law in laws
+            if not has_no_end(law)
+        )
     )
-    limits.allow_work(0, len(laws) * (work + 20 * len(laws)))
     means = tuple(law.mean() for law in laws)
     return Comparison(
         names,
@@ -103,7 +80,7 @@ def compare(*rolls: Distribution | str) -> Comparison:
         _winners(names, means),
         _runs(names, laws),
         tuple(tuple(a.beats(b) for b in distributions) for a in distributions),
-        all(isinstance(law, Table) for law in laws),
+        not any(map(has_no_end, laws)),
     )
 
 
@@ -118,11 +95,14 @@ def _winners(names: Sequence[str], scores: Sequence[Fraction]) -> tuple[str, ...
 
 
 def _runs(names: Sequence[str], laws: Sequence[Law]) -> tuple[TargetRun, ...]:
-    windows = [listing.window(law, _TAIL) for law in laws]
+    windows = [window(law, _TAIL) for law in laws]
     first, last = min(low for low, _ in windows), max(high for _, high in windows)
     runs: list[TargetRun] = []
     # Between two outcomes, no chance of reaching the target changes.
-    for target in sorted({outcome for law in laws for outcome in law.between(first, last)}):
+    targets = sorted({outcome for law in laws for outcome in law.between(first, last)})
+    each = sum(4 + timing.reduce(law.bits_at(last)) for law in laws)
+    prices.charge(len(targets) * each)
+    for target in budget.each(targets, "Comparing"):
         best = _winners(names, [mpq(law.at_least(target)) for law in laws])
         if runs and runs[-1].best == best:
             first = runs.pop().first

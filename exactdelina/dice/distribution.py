@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 
+from exactdelina.base import arguments
 from exactdelina.base.arguments import RationalLike, integer, probability, rational, shown
-from exactdelina.base.errors import InputError, InputTypeError, LimitError
+from exactdelina.base.budget import one_request
+from exactdelina.base.errors import InputError, InputTypeError
 from exactdelina.base.rationals import short_text
-from exactdelina.dice import algebra, limits, listing
-from exactdelina.dice.endless import arithmetic as endless
-from exactdelina.dice.endless.arithmetic import Law
-from exactdelina.dice.endless.function import Endless
-from exactdelina.dice.endless.pools import no_method
+from exactdelina.dice import algebra, origin, prices
 from exactdelina.dice.evaluate import evaluate
 from exactdelina.dice.explosions import MAX_DEPTH, Exploding
 from exactdelina.dice.finite import table
 from exactdelina.dice.finite.table import Table
+from exactdelina.dice.law import Law
 from exactdelina.dice.notation.parser import parse
 from exactdelina.dice.notation.spelling import spell
+from exactdelina.dice.notation.tree import Call, Dice, Keep, Negate, Node, explodes
+from exactdelina.dice.origin import Origin
 from exactdelina.real.number import Real
 
 
@@ -29,9 +30,9 @@ class Distribution:
     every operand is a new, independent roll: `x + x` is `x.sum_of(2)`, not `x * 2`.
     """
 
-    __slots__ = ("_depth", "_law", "_notation")
+    __slots__ = ("_depth", "_law", "_origin")
     _law: Law
-    _notation: str | None
+    _origin: Origin | None
     _depth: int | None
 
     def __init__(self, weights: Mapping[int, RationalLike]) -> None:
@@ -40,12 +41,13 @@ class Distribution:
         chances = {_outcome(k): rational("a weight", weight) for k, weight in weights.items()}
         if not any(chances.values()) or min(chances.values()) < 0:
             raise InputError("weights must not be negative, and at least one must be positive")
-        self._law, self._notation, self._depth = table.of_chances(chances).reduced(), None, None
+        die = table.of_chances(chances).reduced()
+        self._law, self._origin, self._depth = die, origin.of_weights(die), None
 
     @property
     def notation(self) -> str | None:
         """The canonical notation, for a roll made from notation or from `d(sides)`."""
-        return self._notation
+        return spell(self._origin.tree) if self._origin and self._origin.written else None
 
     @property
     def depth(self) -> int | None:
@@ -76,12 +78,7 @@ class Distribution:
 
     def items(self) -> Iterable[tuple[int, Fraction]]:
         """(outcome, chance) pairs, lowest first: a list, or an endless iterator if dice explode."""
-        law = self._law
-        if isinstance(law, Table):
-            return [(outcome, law.probability(outcome)) for outcome in law.outcomes]
-        if law.low is None:
-            raise InputError("this roll has no lowest outcome; ask for probability(k) instead")
-        return _endless_items(law, law.low)
+        return self._law.items()
 
     def mean(self) -> Fraction:
         """The expected value."""
@@ -95,6 +92,7 @@ class Distribution:
         """The square root of the variance."""
         return Real(self.variance()).sqrt()
 
+    @one_request
     def quantile(self, p: RationalLike) -> int:
         """The lowest outcome k with `at_most(k)` ≥ p."""
         return self._law.quantile(probability("p", p))
@@ -103,10 +101,12 @@ class Distribution:
         """`quantile(1/2)`: the lower of the two middle outcomes, where there are two."""
         return self.quantile(Fraction(1, 2))
 
+    @one_request
     def mode(self) -> int:
         """The likeliest outcome; the lowest of them, where several tie."""
-        return listing.mode(self._law)
+        return self._law.mode()
 
+    @one_request
     def beats(self, other: Distribution | int) -> Fraction:
         """The chance that this roll is strictly higher than the other."""
         return algebra.chance(self._law, ">", _operand(other)._law)
@@ -119,9 +119,11 @@ class Distribution:
         """The lower of two rolls."""
         return self._best_of_two("dis")
 
+    @one_request
     def sum_of(self, n: int) -> Distribution:
         """The total of n rolls."""
-        return self._then(algebra.sum_of(self._law, integer("n", n, 0)))
+        n = integer("n", n, 0)
+        return self._then(algebra.sum_of(self._law, n), origin.pool(self._origin, n, None))
 
     def keep_highest(self, n: int, k: int) -> Distribution:
         """The total of the k highest of n rolls."""
@@ -133,20 +135,22 @@ class Distribution:
 
     def map(self, function: Callable[[int], int]) -> Distribution:
         """The distribution of `function(outcome)`, an integer or a `bool`. Finite rolls only."""
+        arguments.function("the argument of map", function)
 
         def checked(outcome: int) -> int:
             result = function(outcome)
             return int(result) if isinstance(result, bool) else _outcome(result)
 
-        return self._then(self._finite("map").mapped(checked))
+        return self._then(self._finite("map").mapped(checked), None)
 
     def given(self, predicate: Callable[[int], object]) -> Distribution:
         """The roll on condition that `predicate(outcome)` holds. Finite rolls only."""
-        part = self._finite("given").where(predicate)
+        part = self._finite("given").where(arguments.function("the argument of given", predicate))
         if part is None:
             raise InputError("no outcome meets the condition, so it is impossible; loosen it")
-        return self._then(part)
+        return self._then(part, None)
 
+    @one_request
     def explode(
         self, on: Callable[[int], object] | int | None = None, *, depth: int | None = None
     ) -> Distribution:
@@ -155,88 +159,103 @@ class Distribution:
         `on` is an outcome or a predicate. `depth` cuts the roll after that many explosions.
         """
         die, depth = self._finite("exploding again"), _checked_depth(depth)
-        test = on if callable(on) else integer("on", die.high if on is None else on).__eq__
-        return _made(Exploding(die, test, depth).total(), None, _shallower(depth, self._depth))
+        made = None
+        if not callable(on):
+            face = integer("on", die.high if on is None else on)
+            on, made = face.__eq__, origin.exploded(self._origin, face)
+        return _made(Exploding(die, on, depth).total(), made, _shallower(depth, self._depth))
 
     def __add__(self, other: Distribution | int) -> Distribution:
-        other = _operand(other)
-        return self._then(algebra.total([self._law, other._law]), other)
+        return self._with("+", _operand(other))
 
     def __sub__(self, other: Distribution | int) -> Distribution:
-        return self + -_operand(other)
+        return self._with("-", _operand(other))
 
     def __mul__(self, other: Distribution | int) -> Distribution:
-        other = _operand(other)
-        return self._then(algebra.product(self._law, other._law), other)
+        return self._with("*", _operand(other))
 
     def __floordiv__(self, other: Distribution | int) -> Distribution:
-        other = _operand(other)
-        return self._then(algebra.product(self._law, other._law, divide=True), other)
+        return self._with("/", _operand(other))
 
     __radd__ = __add__
     __rmul__ = __mul__
 
     def __rsub__(self, other: int) -> Distribution:
-        return -self + other
+        return _operand(other) - self
 
     def __rfloordiv__(self, other: int) -> Distribution:
         return _operand(other) // self
 
     def __neg__(self) -> Distribution:
-        return self._then(self._law.affine(-1, 0))
+        return self._then(self._law.affine(-1, 0), origin.wrapped(self._origin, Negate))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Distribution):
             return NotImplemented
-        a, b = self._law, other._law
-        if isinstance(a, Table) and isinstance(b, Table):
-            return list(a.reduced().pairs()) == list(b.reduced().pairs())
-        return isinstance(a, Endless) and isinstance(b, Endless) and endless.equal(a, b)
+        return algebra.equal(self._law, other._law)
 
     def __hash__(self) -> int:
         return hash((self.mean(), self.variance()))
 
     def __repr__(self) -> str:
-        name = f" {label(self)}" if self._notation or self._depth is not None else ""
-        return f"<Distribution{name}: {listing.extent(self._law)}, mean {short_text(self.mean())}>"
+        name = f" {label(self)}" if self.notation or self._depth is not None else ""
+        return f"<Distribution{name}: {extent(self._law)}, mean {short_text(self.mean())}>"
 
     def _repr_html_(self) -> str:
-        return listing.html(self._law, label(self))
+        from exactdelina.reports.dice import DiceReport
 
-    def _then(self, law: Law, other: Distribution | None = None) -> Distribution:
-        return _made(law, None, _shallower(self._depth, other._depth if other else None))
+        return DiceReport(self, most_rows=40).html()
 
+    def _then(self, law: Law, made: Origin | None) -> Distribution:
+        return _made(law, made, self._depth)
+
+    @one_request
+    def _with(self, sign: str, other: Distribution) -> Distribution:
+        a, b = self._law, other._law
+        if sign in "+-":
+            law = algebra.total([a, b if sign == "+" else b.affine(-1, 0)])
+        else:
+            law = algebra.product(a, b, sign == "/")
+        # One tree has one depth for all its explosions.
+        depths = {x._depth for x in (self, other) if x._origin and x._origin.explodes}
+        made = origin.joined(self._origin, sign, other._origin) if len(depths) < 2 else None
+        return _made(law, made, _shallower(self._depth, other._depth))
+
+    @one_request
     def _keep(self, n: int, k: int, highest: bool) -> Distribution:
         n = integer("n", n, 0)
-        return self._then(algebra.keep([(self._law, n)], integer("k", k, 0, n), highest))
+        k = integer("k", k, 0, n)
+        law = algebra.keep([(self._law, n)], k, highest)
+        return self._then(law, origin.pool(self._origin, n, Keep(False, highest, k)))
 
+    @one_request
     def _best_of_two(self, name: str) -> Distribution:
-        law = algebra.keep([(self._law, 2)], 1, name == "adv")
-        return _made(law, self._notation and f"{name}({self._notation})", self._depth)
+        made = origin.wrapped(self._origin, lambda tree: Call(name, (tree,)))
+        if made and self._origin:
+            made = made._replace(written=self._origin.written)
+        return self._then(algebra.keep([(self._law, 2)], 1, name == "adv"), made)
 
     def _finite(self, what: str) -> Table:
-        if not isinstance(self._law, Table):
-            raise no_method(f"{what} on exploding dice")
-        return self._law
+        return algebra.finite(self._law, f"{what} on exploding dice")
 
 
 def d(sides: int | Mapping[int, RationalLike]) -> Distribution:
     """A fair die numbered from 1, or a die from a mapping of faces to weights."""
     if isinstance(sides, Mapping):
         return Distribution(sides)
-    sides = integer("sides", sides, 1, limits.MAX_OUTCOMES)
-    return _made(table.die(sides), f"d{sides}", None)
+    sides = integer("sides", sides, 1, prices.MAX_OUTCOMES)
+    return _made(table.die(sides), Origin(Dice(1, sides), written=True), None)
 
 
+@one_request
 def distribution(text: str, *, depth: int | None = None) -> Distribution:
     """The exact distribution of dice notation such as "4d6kh3" or "adv(d20) + 5".
 
     Explosions have no limit, unless `depth` asks to cut each die after that many.
     """
     node, depth = parse(text), _checked_depth(depth)
-    notation = spell(node)
-    explodes = "!" in notation.replace(" != ", "")
-    return _made(evaluate(node, depth), notation, depth if explodes else None)
+    made = Origin(node, explodes(node), written=True)
+    return _made(evaluate(node, depth), made, depth if made.explodes else None)
 
 
 def as_distribution(roll: Distribution | str) -> Distribution:
@@ -247,28 +266,45 @@ def law_of(roll: Distribution) -> Law:
     return roll._law
 
 
+def tree_of(roll: Distribution, purpose: str) -> Node:
+    if roll._origin is None:
+        raise InputError(
+            f"{purpose} needs the dice behind a roll, which map, given and a predicate hide; "
+            "give the roll as notation, or build it from d() with operators"
+        )
+    return roll._origin.tree
+
+
+def extent(law: Law) -> str:
+    if law.low is None:
+        return "no end either way" if law.high is None else f"{short_text(law.high)} and down"
+    if law.high is None:
+        return f"{short_text(law.low)} and up"
+    return f"{short_text(law.low)} to {short_text(law.high)}"
+
+
 def label(roll: Distribution, fallback: str = "the roll") -> str:
     """A roll's name wherever it is shown. A cut is always part of it."""
     cut = "" if roll.depth is None else f" (cut at depth {roll.depth})"
     return (roll.notation or fallback) + cut
 
 
-def _made(law: Law, notation: str | None, depth: int | None) -> Distribution:
-    made = object.__new__(Distribution)
-    made._law, made._notation, made._depth = law, notation, depth
-    return made
+def _made(law: Law, made: Origin | None, depth: int | None) -> Distribution:
+    roll = object.__new__(Distribution)
+    roll._law, roll._origin, roll._depth = law, made, depth
+    return roll
 
 
 def _operand(other: Distribution | int) -> Distribution:
     if isinstance(other, Distribution):
         return other
-    return _made(table.constant(_outcome(other)), None, None)
+    value = _outcome(other)
+    return _made(table.constant(value), origin.constant(value), None)
 
 
 def _outcome(value: object) -> int:
     outcome = integer("an outcome", value)
-    if abs(outcome) > limits.MAX_VALUE:
-        raise limits.too_large("has an outcome beyond 1e300")
+    prices.allow_value(abs(outcome))
     return outcome
 
 
@@ -278,13 +314,3 @@ def _checked_depth(depth: int | None) -> int | None:
 
 def _shallower(*depths: int | None) -> int | None:
     return min((depth for depth in depths if depth is not None), default=None)
-
-
-def _endless_items(law: Endless, outcome: int) -> Iterator[tuple[int, Fraction]]:
-    for count in range(listing.MAX_ENDLESS_ITEMS):
-        if chance := law.probability(law.expand(outcome + count * law.step)):
-            yield outcome + count * law.step, chance
-    raise LimitError(
-        f"this roll has no end, and items() lists at most {listing.MAX_ENDLESS_ITEMS:,} "
-        "steps of it; stop earlier with itertools.islice, or ask for probability(k)"
-    )

@@ -1,84 +1,84 @@
-"""From a syntax tree to its exact distribution."""
+"""From a syntax tree to its exact distribution: first a priced plan, and then the work."""
 
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from math import log2
+from typing import assert_never
 
 from exactdelina.base.errors import InputError
-from exactdelina.dice import algebra, estimate, limits
-from exactdelina.dice.endless.arithmetic import Law
-from exactdelina.dice.endless.pools import no_method
+from exactdelina.dice import algebra, plan, prices
 from exactdelina.dice.explosions import Exploding
 from exactdelina.dice.finite import table
 from exactdelina.dice.finite.table import Table
+from exactdelina.dice.law import Law
 from exactdelina.dice.notation.spelling import spell
 from exactdelina.dice.notation.tree import Call, Chain, Compare, Dice, Group, Negate, Node, Reroll
-
-MAX_EXPLODING_COUNTS = 100
+from exactdelina.dice.plan import Plan
+from exactdelina.dice.prices import Estimate
 
 
 def evaluate(node: Node, depth: int | None) -> Law:
-    estimate.allow(node, depth)
-    return _law(node, depth)
+    return plan.run(_planned(node, depth))
 
 
-def _law(node: Node, depth: int | None) -> Law:
-    if isinstance(node, Dice):
-        return _dice(node, depth)
-    if isinstance(node, Call | Group):
-        group = node.as_group() if isinstance(node, Call) else node
-        groups = [(_law(member, depth), count) for member, count in group.counted()]
-        return _select(groups, sum(count for _, count in groups), group)
-    if isinstance(node, int):
-        return table.constant(node)
-    if isinstance(node, Negate):
-        return _law(node.operand, depth).affine(-1, 0)
-    if isinstance(node, Compare):
-        left, right = _law(node.left, depth), _law(node.right, depth)
-        return table.chance(algebra.chance(left, node.relation, right))
-    return _chain(node, depth)
+def _planned(node: Node, depth: int | None) -> Plan:
+    match node:
+        case int():
+            return plan.known(table.constant(node))
+        case Dice(number):
+            pool, die = partial(_pool, node, depth), _die(node)
+            if isinstance(number, int):
+                made = pool(die, number)
+            else:
+                made = plan.for_each_count(_planned(number, depth), die, pool, spell(number))
+        case Call():
+            made = _planned(node.as_group(), depth)
+        case Group():
+            made = _selected([(_planned(x, depth), count) for x, count in node.counted()], node)
+        case Negate(operand):
+            made = plan.negated(_planned(operand, depth))
+        case Compare(left, relation, right):
+            made = plan.comparison(_planned(left, depth), relation, _planned(right, depth))
+        case Chain(first, rest) if node.is_sum():
+            terms = []
+            for (sign, term), count in Counter([("+", first), *rest]).items():
+                like = plan.sum_of(_planned(term, depth), count)
+                terms.append(like if sign == "+" else plan.negated(like))
+            made = plan.total(terms)
+        case Chain(first, rest):
+            made = _planned(first, depth)
+            for sign, operand in rest:
+                made = plan.product(made, _planned(operand, depth), sign == "/")
+                made.at = node.at
+        case _:
+            assert_never(node)
+    made.at = node.at
+    return made
 
 
-def _chain(chain: Chain, depth: int | None) -> Law:
-    if chain.is_sum():
-        terms = []
-        for (sign, term), count in estimate.terms_of(chain).items():
-            law = algebra.sum_of(_law(term, depth), count)
-            terms.append(law if sign == "+" else law.affine(-1, 0))
-        return algebra.total(terms)
-    law = _law(chain.first, depth)
-    for sign, operand in chain.rest:
-        law = algebra.product(law, _law(operand, depth), sign == "/")
-    return law
-
-
-def _select(groups: list[tuple[Law, int]], size: int, pool: Dice | Group) -> Law:
+def _selected(groups: list[tuple[Plan, int]], pool: Dice | Group) -> Plan:
+    size = sum(count for _, count in groups)
     if pool.keep:
-        return algebra.keep(groups, pool.keep.kept(size), pool.keep.keeps_highest(), pool.success)
-    return algebra.keep(groups, size, True, pool.success)
+        return plan.keep(groups, pool.keep.kept(size), pool.keep.keeps_highest(), pool.success)
+    return plan.keep(groups, size, True, pool.success)
 
 
-def _dice(dice: Dice, depth: int | None) -> Law:
-    faces = dice.faces
-    die = (
-        table.die(faces) if isinstance(faces, int) else table.of_weights(Counter(dice.face_list()))
-    )
-    if dice.reroll:
-        die = _rerolled(die, dice.reroll)
-    if isinstance(dice.number, int):
-        return _pool(dice, die, dice.number, depth)
-    number = _law(dice.number, depth)
-    if not isinstance(number, Table):
-        raise no_method("an exploding number of dice")
-    if number.low < 0:
-        raise InputError(
-            f"the number of dice, {spell(dice.number)}, can be negative; use max(0, ...)"
-        )
-    if dice.explode and len(number.outcomes) > MAX_EXPLODING_COUNTS:
-        raise limits.too_large(
-            f"has over {MAX_EXPLODING_COUNTS} different numbers of exploding dice"
-        )
-    # The largest first, so that a refusal comes at once.
-    parts = [(weight, _pool(dice, die, n, depth)) for n, weight in list(number.pairs())[::-1]]
-    return algebra.mixture(parts[::-1])
+def _die(dice: Dice) -> Plan:
+    """One die, after any reroll."""
+    if isinstance(faces := dice.faces, int):
+        shape = prices.die(faces)
+        die = plan.step(lambda: table.die(faces), (), (shape, faces * 0.01))
+    else:
+        listed = table.of_weights(Counter(dice.face_list()))
+        shape, die = listed.shape, plan.known(listed)
+    if reroll := dice.reroll:
+        # Rerolling a run of faces from one end, until none is left, keeps a fair die fair.
+        if reroll.once or reroll.condition.relation == "=":
+            shape = shape._replace(uniform=False, bits=shape.bits + reroll.once * log2(shape.size))
+        die = plan.step(lambda law: _rerolled(law, reroll), [die], (shape, shape.size))
+        die.at = dice.at
+    return die
 
 
 def _rerolled(die: Table, reroll: Reroll) -> Table:
@@ -92,14 +92,25 @@ def _rerolled(die: Table, reroll: Reroll) -> Table:
     return table.of_pairs([*first, *((face, w * again) for face, w in die.pairs())]).reduced()
 
 
-def _pool(dice: Dice, die: Table, n: int, depth: int | None) -> Law:
-    if not dice.explode:
-        return _select([(die, n)], n, dice)
-    exploding = Exploding(die, dice.explodes_on().matches, depth)
-    if dice.keep and dice.explode.after_keep:
-        return exploding.after_keeping(n, dice.keep)
-    if dice.explode.compound:
-        return _select([(exploding.total(), n)], n, dice)
-    if dice.keep:
-        return exploding.pool(n, dice.keep, dice.success)
-    return algebra.sum_of(exploding.total(dice.success), n)
+def _pool(dice: Dice, depth: int | None, die: Plan, n: int) -> Plan:
+    explode, keep = dice.explode, dice.keep
+    if not explode:
+        return _selected([(die, n)], dice)
+
+    def exploding(method: Callable[[Exploding], Law], estimate: Estimate | None = None) -> Plan:
+        def make(law: Law) -> Law:
+            one = algebra.finite(law, "exploding twice")
+            return method(Exploding(one, dice.explodes_on().matches, depth))
+
+        made = plan.step(make, [die], estimate)
+        made.at = dice.at
+        return made
+
+    if keep and explode.after_keep:
+        return exploding(lambda x: x.after_keeping(n, keep))
+    if keep and not explode.compound:
+        return exploding(lambda x: x.pool(n, keep, dice.success))
+    if dice.success and not explode.compound:
+        return plan.sum_of(exploding(lambda x: x.total(dice.success)), n)
+    cut = None if depth is None or not die.shape else prices.cut_die(die.shape, depth)
+    return _selected([(exploding(Exploding.total, cut), n)], dice)

@@ -3,20 +3,20 @@
 from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
-from math import comb, gcd
+from math import comb
 
 from exactdelina.base.errors import InputError
 from exactdelina.base.rationals import cleared
-from exactdelina.dice import algebra, limits
+from exactdelina.dice import algebra, polynomials, prices
 from exactdelina.dice.endless import arithmetic as endless
-from exactdelina.dice.endless import polynomials
-from exactdelina.dice.endless.arithmetic import Law
-from exactdelina.dice.endless.pools import no_method
 from exactdelina.dice.finite import pools, sums, table
 from exactdelina.dice.finite.table import Table
+from exactdelina.dice.law import Law, no_method
 from exactdelina.dice.notation.tree import Condition, Keep
+from exactdelina.dice.shape import HUGE, Shape
 
 MAX_DEPTH = 1000
+_PRICE_OF_A_CASE = 100
 
 
 class Exploding:
@@ -40,7 +40,9 @@ class Exploding:
         die, go, stop = (algebra.scored(part, success) for part in (self.die, self.go, self.stop))
         if self.depth is None:
             return algebra.total([stop, self._extras(go)])
-        allow_cut(die.shape, self.depth)
+        shape, price = prices.cut_die(die.shape, self.depth)
+        prices.allow(shape)
+        prices.foresee(price)
         for _ in range(self.depth - used):
             die = sums.mixture([(stop.total, stop), (go.total, sums.add(go, die))])
         return die
@@ -69,14 +71,18 @@ class Exploding:
         )
 
     def _keep(self, n: int, k: int, highest: bool, success: Condition | None) -> Law:
-        """Only the best k of the dice that exploded can matter, so the cases are finite."""
+        """Only the best k of the dice that exploded can matter, so the cases are finite.
+
+        The pool ends with n dice that stopped. Take the exploding faces from the best down, and
+        ignore those not yet taken: each die counted so far then follows a geometric run of the
+        next face, so that face's count is negative binomial. A case lists the counts, until k.
+        """
         kinds = len(self.go.outcomes)
-        cases = limits.multisets(kinds + 1, k)
+        cases = prices.multisets(kinds + 1, k)
         self._allow_cases(cases, [(self.stop.shape, n), (self.go.shape, k)], k)
         seen = self.stop.total
         chances: dict[tuple[tuple[int, int], ...], Fraction] = {(): Fraction(1)}
         for face, weight in sorted(self.go.pairs(), reverse=highest):
-            # Each die counted so far follows a geometric run of this face.
             p, seen = Fraction(int(weight), int(seen + weight)), seen + weight
             for case, chance in list(chances.items()):
                 placed = sum(count for _, count in case)
@@ -96,6 +102,10 @@ class Exploding:
         return algebra.mixture(parts)
 
     def _cut_pool(self, n: int, keep: Keep, success: Condition | None, depth: int) -> Law:
+        """Given how many dice stopped and how many did not, the faces are independent.
+
+        A chain is i ≤ depth faces that go on and one that stops, or depth + 1 that go on.
+        """
         size = n * (depth + 1)
         groups = [(self.stop.shape, n), (self.go.shape, size)]
         self._allow_cases(n * size // 2 + 1, groups, keep.kept(size))
@@ -112,7 +122,7 @@ class Exploding:
         return algebra.mixture(parts)
 
     def after_keeping(self, n: int, keep: Keep) -> Law:
-        """Some dice are kept, and then those explode."""
+        """Some dice are kept, and those explode: each adds a die that has used one explosion."""
         k = keep.kept(n)
         if not k or self.depth == 0:
             return algebra.keep([(self.die, n)], k, keep.keeps_highest())
@@ -134,15 +144,7 @@ class Exploding:
         return algebra.mixture(parts)
 
     @staticmethod
-    def _allow_cases(cases: int, groups: list[tuple[limits.Shape, int]], k: int) -> None:
-        shape, cost = limits.keep(groups, max(k, 1))
-        limits.allow(shape, min(cases, limits.HUGE) * (100 + cost / 2))
-
-
-def allow_cut(die: limits.Shape, depth: int) -> limits.Shape:
-    """The shape of one die cut at that depth."""
-    reach = die._replace(
-        low=min(die.low, 0), high=max(die.high, 0), uniform=False, size=die.size + 1
-    )
-    shape, cost = limits.sum_of(reach._replace(step=gcd(die.step, die.low)), depth + 1)
-    return limits.allow(shape, depth * (cost + shape.size) / 3)
+    def _allow_cases(cases: int, groups: list[tuple[Shape, int]], k: int) -> None:
+        shape, cost = prices.keep(groups, max(k, 1))
+        prices.allow(shape)
+        prices.foresee(min(cases, HUGE) * (_PRICE_OF_A_CASE + cost / 2))

@@ -1,16 +1,13 @@
 """The certificate: a claim about a loop, in the format that docs/certificates.md describes."""
 
-from exactdelina.base.progress import Progress
 from exactdelina.loop.model import Loop, method_name
 from exactdelina.real.number import certified_digits
 from exactdelina.real.rounding import Rounding
 
 
-def certificate(
-    loop: Loop, digits: int, rounding: Rounding, stops: bool, progress: Progress = None
-) -> dict[str, object]:
+def certificate(loop: Loop, digits: int, rounding: Rounding, stops: bool) -> dict[str, object]:
     number = loop.stops() if stops else loop.forever()
-    value, lower, upper = certified_digits(number, digits, (rounding, "down", "up"), progress)
+    value, lower, upper = certified_digits(number, digits, (rounding, "down", "up"))
     return {
         "format": "exactdelina-certificate",
         "version": 1,

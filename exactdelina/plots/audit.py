@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from exactdelina.audit.report import Entry, Report, entries_of
 from exactdelina.plots import canvas
+from exactdelina.reports.audit import tally
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -16,7 +17,7 @@ _LEAST, _MOST = 1e-18, 1.0
 def plot_audit(report: Report, *, ax: Axes | None = None) -> Axes:
     """An audit's absolute error over T × G, or along a table of dice, with failures marked."""
     entries, ax = entries_of(report), canvas.axes(ax)
-    title = f"{len(report.failures):,} of {report.checked:,} answers fail"
+    title = tally(len(report.failures), report.checked, "fail", "fails")
     scale = "Absolute error (1e-18 stands for any less)"
     if entries[0].loop is None:
         ax.semilogy(

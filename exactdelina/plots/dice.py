@@ -6,16 +6,18 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from exactdelina.dice import listing
+from exactdelina.base.layout import counted
 from exactdelina.dice.comparison import compare, distinct_names
 from exactdelina.dice.distribution import Distribution, as_distribution, label, law_of
+from exactdelina.dice.law import window
 from exactdelina.plots import canvas
 from exactdelina.real.display import decimal, percent
+from exactdelina.reports import listing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from exactdelina.simulation.run import Simulation
+    from exactdelina.simulation.result import Simulation
 
 _MOST_MARKERS = 60
 _MOST_BARS = 150
@@ -37,7 +39,9 @@ def plot_distribution(
     if simulation:
         seen = [simulation.counts.get(k, 0) / simulation.trials for k in outcomes]
         size = 4 if len(outcomes) <= _MOST_MARKERS else 1.5
-        ax.plot(places, seen, "ko", markersize=size, label=f"{simulation.trials:,} simulated rolls")
+        ax.plot(
+            places, seen, "ko", markersize=size, label=counted(simulation.trials, "simulated roll")
+        )
     ax.set_ylim(0, ax.get_ylim()[1] * (1.2 if simulation else 1))
     outside = dist.at_most(outcomes[0] - 1) + dist.at_least(outcomes[-1] + 1)
     across = f"Outcome ({percent(outside)} lies outside this range)" if outside else "Outcome"
@@ -88,7 +92,7 @@ def plot_at_least(*rolls: Distribution | str, ax: Axes | None = None) -> Axes:
 def _outcomes(dist: Distribution) -> Sequence[int]:
     """All of a short roll; the bulk of a long or endless one, thinned evenly if need be."""
     law = law_of(dist)
-    outcomes = law.between(*listing.window(law, listing.SCREEN_TAIL))
+    outcomes = law.between(*window(law, listing.SCREEN_TAIL))
     if len(outcomes) > _MOST_BARS:
         tail = listing.SCREEN_TAIL / 10
         outcomes = law.between(law.quantile(tail), law.quantile(1 - tail))

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from exactdelina.base import budget
 from exactdelina.base.arguments import integer
+from exactdelina.base.layout import counted
 from exactdelina.loop.contest import grid
 from exactdelina.loop.model import Loop
 from exactdelina.loop.stages import survival
@@ -16,7 +18,7 @@ from exactdelina.real.display import readable
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from exactdelina.simulation.run import Simulation
+    from exactdelina.simulation.result import Simulation
 
 
 def plot_survival(
@@ -29,7 +31,7 @@ def plot_survival(
     if simulation:
         stopped = accumulate(simulation.counts.get(n, 0) for n in steps)
         shares = [1 - count / simulation.trials for count in stopped]
-        ax.plot(steps, shares, "kx", label=f"{simulation.trials:,} simulated attacks")
+        ax.plot(steps, shares, "kx", label=counted(simulation.trials, "simulated attack"))
     name = f"certified limit, {readable(limit, 8)}"
     ax.axhline(float(limit), color=canvas.colour(1), linestyle="--", label=name)
     tiny = 0 < float(limit) < 1e-3
@@ -51,7 +53,10 @@ def plot_forever(
 ) -> Axes:
     """The chance of rolling forever over T × G; by default, the contest's inputs."""
     loops, ax = grid(thresholds, guides, sides, copies), canvas.axes(ax)
-    values = {(loop.threshold, loop.guides): float(loop.forever()) for loop in loops}
+    values = {
+        (loop.threshold, loop.guides): float(loop.forever())
+        for loop in budget.each(loops, "Computing")
+    }
     title = f"The chance of rolling forever on a d{sides}{_copies(copies)}"
     canvas.heat_map(ax, values, title, "Chance", cmap="viridis", vmin=0, vmax=1)
     return ax

@@ -5,7 +5,9 @@ from itertools import count
 
 import numpy as np
 
+from exactdelina.base import budget
 from exactdelina.base.errors import LimitError
+from exactdelina.base.layout import counted
 from exactdelina.loop.model import Loop
 
 MAX_ROLLS = 10**6
@@ -19,6 +21,7 @@ def survivors(
     """How many trials are still going after 0, 1, 2, … rolls. None means until all have stopped."""
     alive = [trials]
     while alive[-1] and (rolls is None or len(alive) <= rolls):
+        budget.current().check()
         alive.append(alive[-1] - _failures(loop, alive[-1], loop.dice(len(alive)), generator))
     return alive
 
@@ -56,7 +59,8 @@ def narrate(loop: Loop, rolls: int | None, generator: np.random.Generator) -> It
     """One attack, a line a roll."""
     for k in count(1):
         if rolls is not None and k > rolls:
-            yield f"After {rolls:,} successes the risk is small enough to call this endless."
+            made = counted(rolls, "success", "successes")
+            yield f"After {made} the risk is small enough to call this endless."
             return
         dice = loop.dice(k)
         faces = generator.integers(1, loop.sides + 1, min(dice, _BLOCK))

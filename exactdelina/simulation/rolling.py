@@ -1,12 +1,12 @@
 """Rolling a syntax tree, many trials at a time."""
 
-from typing import Any
+from typing import Any, assert_never
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exactdelina.dice import limits
-from exactdelina.dice.evaluate import evaluate
+from exactdelina.base import budget
+from exactdelina.base.errors import LimitError
 from exactdelina.dice.notation.tree import (
     OPERATIONS,
     RELATIONS,
@@ -23,45 +23,71 @@ from exactdelina.dice.notation.tree import (
 Values = NDArray[Any]
 # Below this, sums of faces cannot overflow 64 bits. Larger numbers are rolled as Python integers.
 _SMALL = 2**31
+MAX_THROWS_A_TRIAL = 10**7
+# The fixed cost of a call into NumPy, as a number of dice.
+_THROWS_A_CALL = 2000
 
 
 class Roller:
+    """It counts the numbers it has made in `throws`, from which a run is paced and priced."""
+
     def __init__(self, generator: np.random.Generator, depth: int | None) -> None:
         self.generator, self.depth = generator, depth
+        self.throws = self.calls = 0
+        self._standing: dict[object, Values] = {}
+
+    def work(self) -> int:
+        return self.throws + _THROWS_A_CALL * self.calls
 
     def roll(self, node: Node, trials: int) -> Values:
-        if isinstance(node, int):
-            return np.full(trials, node, dtype=np.int64 if node < _SMALL else object)
-        if isinstance(node, Dice):
-            return self._dice(node, trials)
-        if isinstance(node, Call | Group):
-            group = node.as_group() if isinstance(node, Call) else node
-            columns = [
-                _widened(self.roll(member, trials * count)).reshape(trials, count)
-                for member, count in group.counted()
-            ]
-            kept = _kept_columns(np.hstack(columns), group)
-            return np.asarray(_scored(kept, group.success).sum(axis=1))
-        if isinstance(node, Negate):
-            return -self.roll(node.operand, trials)
-        if isinstance(node, Compare):
-            left, right = self.roll(node.left, trials), self.roll(node.right, trials)
-            return np.asarray(RELATIONS[node.relation](left, right), dtype=np.int64)
-        total = self.roll(node.first, trials)
-        for sign, operand in node.rest:
-            total = OPERATIONS[sign](_widened(total), _widened(self.roll(operand, trials)))
-        return total
+        self.throws += trials
+        match node:
+            case int():
+                return np.full(trials, node, dtype=np.int64 if node < _SMALL else object)
+            case Dice(int(number)):
+                return self._fixed_pools(node, _checked(number), trials)
+            case Dice(number):
+                return self._pools(node, self.roll(number, trials))
+            case Call():
+                return self.roll(node.as_group(), trials)
+            case Group():
+                columns = [
+                    _widened(self.roll(member, _checked(count) * trials)).reshape(trials, count)
+                    for member, count in node.counted()
+                ]
+                kept = _kept_columns(np.hstack(columns), node)
+                return np.asarray(_scored(kept, node.success).sum(axis=1))
+            case Negate(operand):
+                return -self.roll(operand, trials)
+            case Compare(left, relation, right):
+                holds = RELATIONS[relation](self.roll(left, trials), self.roll(right, trials))
+                return np.asarray(holds, dtype=np.int64)
+            case Chain(first, rest):
+                total = self.roll(first, trials)
+                for sign, operand in rest:
+                    total = OPERATIONS[sign](_widened(total), _widened(self.roll(operand, trials)))
+                return total
+            case _:
+                assert_never(node)
 
-    def _dice(self, dice: Dice, trials: int) -> Values:
-        explode, number = dice.explode, dice.number
+    def _fixed_pools(self, dice: Dice, number: int, trials: int) -> Values:
+        explode = dice.explode
+        if explode and (explode.after_keep or not explode.compound):
+            return self._pools(dice, np.full(trials, number))
+        values = self._throw(dice, trials * number)
+        matrix = (self._compounded(dice, values) if explode else values).reshape(trials, number)
+        return np.asarray(_scored(_kept_columns(matrix, dice), dice.success).sum(axis=1))
+
+    def _pools(self, dice: Dice, numbers: Values) -> Values:
+        """Pools that differ in size, so each die carries the number of its trial."""
+        explode, trials = dice.explode, len(numbers)
+        _checked(numbers.max(initial=0))
+        if numbers.sum() > MAX_THROWS_A_TRIAL:  # rare large pools, too many to hold at once
+            halves = [self._pools(dice, half) for half in np.array_split(numbers, 2)]
+            return np.concatenate(halves)
         late = explode is not None and explode.after_keep
         joins_pool = explode is not None and not explode.compound and not late
-        if isinstance(number, int) and not joins_pool and not late:
-            values = self._throw(dice, trials * number)
-            matrix = (self._compounded(dice, values) if explode else values).reshape(trials, number)
-            return np.asarray(_scored(_kept_columns(matrix, dice), dice.success).sum(axis=1))
-        # Pools differ in size, so each die carries the number of its trial.
-        owners = np.repeat(np.arange(trials), self.roll(number, trials).astype(np.int64))
+        owners = np.repeat(np.arange(trials), numbers.astype(np.int64))
         values = self._throw(dice, len(owners))
         if joins_pool:
             sources, extras = self._explosions(dice, values)
@@ -82,17 +108,21 @@ class Roller:
 
     def _throw(self, dice: Dice, count: int) -> Values:
         values = self._faces(dice, count)
-        if reroll := dice.reroll:
-            again = np.flatnonzero(reroll.condition.matches(values))
-            while len(again):
-                values[again] = self._faces(dice, len(again))
-                again = again[:0] if reroll.once else again[reroll.condition.matches(values[again])]
+        if dice.reroll and dice.reroll.once:
+            again = np.flatnonzero(dice.reroll.condition.matches(values))
+            values[again] = self._faces(dice, len(again))
         return values
 
     def _faces(self, dice: Dice, count: int) -> Values:
-        if isinstance(dice.faces, int):
+        self.throws, self.calls = self.throws + count, self.calls + 1
+        until = dice.reroll if dice.reroll and not dice.reroll.once else None
+        if isinstance(dice.faces, int) and not until:
             return self.generator.integers(1, dice.faces + 1, count)
-        return _face_array(dice)[self.generator.integers(0, len(dice.faces), count)]
+        # Rerolling until a face stands picks evenly among the faces that stand.
+        if (faces := self._standing.get(key := (dice.faces, until))) is None:
+            faces = _face_array(dice)
+            faces = self._standing[key] = faces[~until.condition.matches(faces)] if until else faces
+        return faces[self.generator.integers(0, len(faces), count)]
 
     def _explosions(self, dice: Dice, values: Values) -> tuple[Values, Values]:
         """Every extra roll, and the index of the die that set off its chain."""
@@ -100,6 +130,7 @@ class Roller:
         sources, extras = [np.arange(0)], [values[:0]]
         live = np.flatnonzero(explodes(values))
         while len(live) and (self.depth is None or len(extras) <= self.depth):
+            budget.current().check()
             sources.append(live)
             extras.append(self._throw(dice, len(live)))
             live = live[explodes(extras[-1])]
@@ -108,6 +139,12 @@ class Roller:
     def _compounded(self, dice: Dice, values: Values) -> Values:
         np.add.at(values, *self._explosions(dice, values))
         return values
+
+
+def _checked(dice: int) -> int:
+    if dice > MAX_THROWS_A_TRIAL:
+        raise LimitError(f"one trial throws over {MAX_THROWS_A_TRIAL:,} dice; use fewer")
+    return dice
 
 
 def _face_array(dice: Dice) -> Values:
@@ -132,30 +169,3 @@ def _kept_columns(matrix: Values, pool: Dice | Group) -> Values:
 
 def _scored(values: Values, success: Condition | None) -> Values:
     return np.asarray(success.matches(values), dtype=np.int64) if success else values
-
-
-def throws(node: Node, depth: int | None) -> float:
-    """About how many numbers one trial takes, at most."""
-    if isinstance(node, Call | Group):
-        group = node.as_group() if isinstance(node, Call) else node
-        return sum(count * throws(member, depth) for member, count in group.counted())
-    if isinstance(node, Negate):
-        return throws(node.operand, depth)
-    if isinstance(node, Compare):
-        return throws(node.left, depth) + throws(node.right, depth)
-    if isinstance(node, Chain):
-        return throws(node.first, depth) + sum(throws(operand, depth) for _, operand in node.rest)
-    if isinstance(node, int):
-        return 1
-    # Rerolls and explosions go on until a face that ends them.
-    faces = ending = _face_array(node)
-    if node.reroll and not node.reroll.once:
-        ending = ending[~node.reroll.condition.matches(ending)]
-    if node.explode:
-        ending = ending[~node.explodes_on().matches(ending)]
-    each = len(faces) / len(ending)
-    if isinstance(node.number, int):
-        return max(node.number * each, 1)
-    return (
-        throws(node.number, depth) + min(evaluate(node.number, depth).high or 0, limits.HUGE) * each
-    )

@@ -15,6 +15,7 @@ import sympy
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, LimitError
 from exactdelina.base.progress import Progress
+from exactdelina.base.watchdog import one_step
 from exactdelina.dice.notation.parser import parse
 from exactdelina.dice.notation.spelling import spell
 from exactdelina.dice.notation.tree import Call, Chain, Dice, Negate, Node
@@ -25,6 +26,7 @@ from exactdelina.real.sources import Computed
 from exactdelina.real.terms import ONE, ZERO
 
 QUANTITIES = ("mean", "variance", "exactly", "at_least")
+ADVICE = "use fewer dice"
 MAX_DICE = 256
 MAX_DICE_CROSSING = 64
 _FACTORED_UP_TO = 16
@@ -61,7 +63,7 @@ def crossings(first: str, second: str) -> list[Any]:
 
     Each roll is one die under `adv`, `dis` or keep-one. With `dS`, each N is an expression in S.
     """
-    sides, shares = crossing_shares(first, second)
+    sides, shares = one_step(lambda: crossing_shares(first, second), ADVICE)
     return [1 + sides * share for share, _ in shares]
 
 

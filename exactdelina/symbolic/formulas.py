@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from exactdelina.base.errors import InputError
-from exactdelina.dice.distribution import Distribution
+from exactdelina.base.watchdog import one_step
+from exactdelina.dice.distribution import Distribution, tree_of
+from exactdelina.dice.notation.spelling import spell
 from exactdelina.loop.model import Loop
-from exactdelina.symbolic.dice import dice_formula
+from exactdelina.symbolic.dice import ADVICE, dice_formula
 from exactdelina.symbolic.loop import loop_formula
 
 
@@ -19,7 +20,5 @@ def formula(subject: Loop | Distribution | str, quantity: str | None = None) -> 
     if isinstance(subject, Loop):
         t, g, sides, copies = subject.threshold, subject.guides, subject.sides, subject.copies
         return loop_formula(t, g, sides=sides, copies=copies, quantity=quantity or "forever")
-    text = subject.notation if isinstance(subject, Distribution) else subject
-    if text is None:
-        raise InputError("a formula comes from dice notation; give the roll as notation")
-    return dice_formula(text, quantity or "mean")
+    text = spell(tree_of(subject, "a formula")) if isinstance(subject, Distribution) else subject
+    return one_step(lambda: dice_formula(text, quantity or "mean"), ADVICE)

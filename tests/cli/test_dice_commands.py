@@ -8,8 +8,8 @@ from fractions import Fraction
 import pytest
 
 from exactdelina import distribution
-from exactdelina.dice import listing
 from exactdelina.dice.distribution import law_of
+from exactdelina.reports import listing
 
 
 def test_json_and_csv_give_everything(cli):

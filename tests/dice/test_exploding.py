@@ -188,7 +188,7 @@ def test_a_cut_is_always_labelled():
 
 def test_what_cannot_be_answered():
     for text in ("d6! * d6!", "d6! / 2", "(d4!)d6", "4d6!dh1"):
-        with pytest.raises(NoExactMethodError, match="--depth"):
+        with pytest.raises(NoExactMethodError, match="depth=N"):
             distribution(text)
     with pytest.raises(InputError, match="never stops"):
         distribution("d1!")

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactdelina import Distribution, InputError, LimitError, Loop, compare, d, distribution
-from exactdelina.dice import estimate
+from exactdelina.dice import evaluate
 from exactdelina.dice.notation.parser import parse
 from tests.dice.cases import chances, expressions
 
@@ -19,7 +19,7 @@ def test_expressions_match_brute_force_and_icepool(case):
     assert roll.items() == sorted(case.brute.items())
     assert dict(roll.items()) == chances(case.die)
     assert parse(roll.notation) == parse(case.text)
-    shape = estimate._Estimator(None).shape(parse(case.text))
+    shape = evaluate._planned(parse(case.text), None).shape
     assert shape.low <= roll.lowest <= roll.highest <= shape.high
     assert len(case.brute) <= shape.size
 

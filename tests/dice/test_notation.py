@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exactdelina import ExactDelinaError, InputError, NotationError, distribution
-from exactdelina.dice import limits
+from exactdelina import ExactDelinaError, InputError, NotationError, budget, distribution
 from exactdelina.dice.notation.parser import parse
 
 
@@ -88,8 +87,7 @@ soup = st.lists(
     st.sampled_from([None, 2]),
 )
 def test_any_text_gives_a_result_or_our_error(text, depth):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(limits, "MAX_SECONDS", 0.05)
+    with budget(seconds=0.05):
         try:
             roll = distribution(text, depth=depth)
         except ExactDelinaError:

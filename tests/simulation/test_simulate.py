@@ -91,7 +91,7 @@ def test_refusals():
     ]:
         with pytest.raises(LimitError):
             simulate(subject, trials)
-    for arguments in [(d(6) + 1,), ("d6", 0), ("d6", 1, -1)]:
+    for arguments in [(d(6).map(abs),), ("d6", 0), ("d6", 1, -1)]:
         with pytest.raises(InputError):
             simulate(*arguments)
 

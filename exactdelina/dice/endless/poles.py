@@ -10,17 +10,17 @@ from collections.abc import Callable, Sequence
 
 from gmpy2 import mpq
 
-from exactdelina.base.errors import LimitError
 from exactdelina.base.rationals import cleared
-from exactdelina.dice.endless import polynomials as poly
-from exactdelina.dice.endless.polynomials import Poles, Poly
+from exactdelina.dice import polynomials as poly
+from exactdelina.dice import prices
+from exactdelina.dice.law import Factors, Poly
 
 # For each multiplicity, a polynomial with simple roots: those that may be repeated that often.
 _Roots = dict[int, Poly]
-MAX_PRODUCT_BITS = 3_000_000
+_BITS_IN_A_SECOND = 400_000
 
 
-def of_pool(groups: Sequence[tuple[Poles, int]], kept: Callable[[int], int]) -> Poles:
+def of_pool(groups: Sequence[tuple[Factors, int]], kept: Callable[[int], int]) -> Factors:
     """`kept(j)` is how many of the j highest dice are kept."""
     by_size: list[_Roots] = [{1: [1, -1]}]
     for poles, count in groups:
@@ -43,6 +43,7 @@ def of_pool(groups: Sequence[tuple[Poles, int]], kept: Callable[[int], int]) -> 
 
 
 def _by_multiplicity(p: Poly) -> _Roots:
+    """Yun's method: each round peels one from every root's multiplicity."""
     _allow(len(p), poly.height(p))
     repeated = poly.repeated_part(p)
     simple, roots, multiplicity = poly.quotient(p, repeated), {}, 1
@@ -95,8 +96,7 @@ def _power_sums(p: Poly, count: int) -> list[mpq]:
 
 
 def _allow(length: int, bits: int) -> None:
-    if length * bits > MAX_PRODUCT_BITS:
-        raise LimitError(
-            f"keeping from these exploding dice needs polynomials past the limit of "
-            f"{MAX_PRODUCT_BITS:,} bits; use fewer dice, or cut them with a depth (--depth N)"
-        )
+    """The work is mostly gcds and divisions, which grow about as the square of the size."""
+    poly.allow(length, bits)
+    price = (length * bits / _BITS_IN_A_SECOND) ** 2 * 1e6
+    prices.foresee(price, prices.ADVICE_IF_EXPLODING)

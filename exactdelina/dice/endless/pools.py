@@ -3,34 +3,27 @@
 from collections.abc import Callable, Sequence
 from math import comb
 
-from exactdelina.base.errors import LimitError, NoExactMethodError
-from exactdelina.dice import limits
+from exactdelina.base import budget
+from exactdelina.dice import polynomials as poly
+from exactdelina.dice import prices
 from exactdelina.dice.endless import arithmetic, poles
-from exactdelina.dice.endless import polynomials as poly
-from exactdelina.dice.endless.arithmetic import Law
-from exactdelina.dice.endless.function import Endless
 from exactdelina.dice.finite import pools, sums, table
 from exactdelina.dice.finite.table import Table
+from exactdelina.dice.law import Law, has_no_end, no_method
+from exactdelina.dice.shape import HUGE, Shape
 
 Groups = Sequence[tuple[Law, int]]
 MAX_DICE = 200
 
 
-def no_method(what: str) -> NoExactMethodError:
-    return NoExactMethodError(
-        f"there is no exact method here for {what}; to cut the explosions off instead, give a "
-        "depth (--depth N, or depth=N in Python)"
-    )
-
-
 def keep(groups: Groups, k: int, highest: bool) -> Law:
     """For 0 < k < the number of dice."""
-    if sum(count for law, count in groups if isinstance(law, Endless)) > MAX_DICE:
-        raise limits.too_large(f"keeps from over {MAX_DICE} exploding dice")
+    if sum(count for law, count in groups if has_no_end(law)) > MAX_DICE:
+        raise prices.too_large(f"keeps from over {MAX_DICE} exploding dice")
     lows = [law.low for law, _ in groups if law.low is not None]
     if len(lows) == len(groups):
         law, count = groups[0]
-        if len(groups) == 1 and isinstance(law, Endless) and _has_one_exploding_face(law):
+        if len(groups) == 1 and _has_one_exploding_face(law):
             return _by_recursion(law, count, k, highest)
         return _from_floor(groups, k, highest, min(lows))
     mirrored = [(law.affine(-1, 0), count) for law, count in groups]
@@ -39,7 +32,7 @@ def keep(groups: Groups, k: int, highest: bool) -> Law:
     if k > 1:
         raise no_method("keeping several rolls that are endless in both directions")
     # x^M = x^max(M, c) + x^min(M, c) − x^c, and each part is endless one way only.
-    c = arithmetic.lattice(groups[0][0])[0]
+    c = groups[0][0].offset
     upper = _from_floor(groups, 1, highest, c)
     lower = _from_floor(mirrored, 1, not highest, -c).affine(-1, 0)
     return arithmetic.mixture([(1, upper), (1, lower), (-1, table.constant(c))])
@@ -49,24 +42,29 @@ def _kept_among_top(size: int, k: int, highest: bool) -> Callable[[int], int]:
     return lambda j: min(j, k) if highest else max(0, j - (size - k))
 
 
-def _has_one_exploding_face(law: Endless) -> bool:
+def _has_one_exploding_face(law: Law) -> bool:
     """Whether the die is a short finite roll plus a geometric number of longer strides."""
     (factor, power), *others = law.rising.items()
     return (
-        not others and power == 1 and len(law.numerator) <= poly.stride(factor) == len(factor) - 1
+        not others and power == 1 and law.terms(law.step) <= poly.stride(factor) == len(factor) - 1
     )
 
 
-def _by_recursion(die: Endless, count: int, k: int, highest: bool) -> Law:
-    """Dice that explode stand above all that do not, and among themselves start afresh."""
+def _by_recursion(die: Law, count: int, k: int, highest: bool) -> Law:
+    """Dice that explode stand above all that do not, and among themselves start afresh.
+
+    `totals[j]` is what the j highest dice add to the kept total. If i of them explode, those give
+    `totals[i]` plus one stride for each that is kept, and the other j − i are finite.
+    """
     (factor,) = die.rising
     go, stop, stride = -factor[-1], sum(factor), die.step * (len(factor) - 1)
-    rest = table.of_dense(die.offset, die.step, die.numerator, sum(die.numerator))
+    weights = die.dense(die.step)
+    rest = table.of_dense(die.offset, die.step, weights, sum(weights))
     length, bits = count * k * len(factor), count * count * poly.height(factor)
     poly.allow(length, bits // 2, count * count / 6)
     kept = _kept_among_top(count, k, highest)
     totals: list[Law] = [table.constant(0)]
-    for j in range(1, count + 1):
+    for j in budget.each(range(1, count + 1), "Computing"):
         if not kept(j):
             totals.append(totals[0])
             continue
@@ -75,10 +73,7 @@ def _by_recursion(die: Endless, count: int, k: int, highest: bool) -> Law:
             others = _keep_finite(rest, j - i, kept(j) - kept(i), highest).affine(
                 1, stride * kept(i)
             )
-            both = (
-                sums.add(top, others) if isinstance(top, Table) else arithmetic.add([top, others])
-            )
-            parts.append((comb(j, i) * go**i * stop ** (j - i), both))
+            parts.append((comb(j, i) * go**i * stop ** (j - i), arithmetic.add([top, others])))
         # When all j explode, the same problem comes back, one stride up.
         again = Table([stride * kept(j)], [go**j], go**j)
         rounds = arithmetic.repeats(again, (go + stop) ** j - go**j)
@@ -108,14 +103,14 @@ def _from_floor(groups: Groups, k: int, highest: bool, floor: int) -> Law:
     length = poly.degree(rising) + k * max(regular, 1) + 1
     ceiling = floor + length * step
     _allow(laws, k, length)
-    finite = [(arithmetic.clipped(law, floor, ceiling), count) for law, count in groups]
+    finite = [(table.clipped(law, floor, ceiling), count) for law, count in groups]
     first = pools.keep(finite, k, highest)
     chances = ([0] * ((first.low - k * floor) // step) + first.dense(step) + [0] * length)[:length]
     numerator = poly.multiply(chances, poly.expanded(rising))[:length]
     return arithmetic.build(k * floor, step, numerator, rising, {})
 
 
-def _allow(laws: Sequence[tuple[Endless, int]], k: int, length: int) -> None:
+def _allow(laws: Sequence[tuple[Law, int]], k: int, length: int) -> None:
     shapes = []
     for law, count in laws:
         bits = sum(
@@ -123,8 +118,7 @@ def _allow(laws: Sequence[tuple[Endless, int]], k: int, length: int) -> None:
             * (power + length // next(i for i, c in enumerate(factor) if i and c))
             for factor, power in law.rising.items()
         )
-        shapes.append((limits.Shape(0, length, 1, length, min(bits, limits.HUGE)), count))
-    try:
-        limits.allow(*limits.keep(shapes, k))
-    except LimitError as error:
-        raise LimitError(f"{error}, or cut them with a depth (--depth N)") from None
+        shapes.append((Shape(0, length, 1, length, min(bits, HUGE)), count))
+    shape, price = prices.keep(shapes, k)
+    prices.allow(shape, prices.ADVICE_IF_EXPLODING)
+    prices.foresee(price, prices.ADVICE_IF_EXPLODING)

@@ -14,19 +14,22 @@ from math import comb, gcd, prod
 from operator import add, mul, neg, sub
 from typing import Any
 
-from gmpy2 import mpz, unpack
+from gmpy2 import mpz
 
-from exactdelina.dice import limits
+from exactdelina.dice import packing, prices
 from exactdelina.dice.finite import table
 from exactdelina.dice.finite.table import Table
 
 Groups = Sequence[tuple[Table, int]]  # each kind of die, and how many of it
 Score = Callable[[int], int]
 
+# Python's own integers are the faster for short numbers.
+_GMP_WINS_BITS, _GMP_WINS_DICE = 2000, 20
+
 
 def keep(groups: Groups, k: int, highest: bool, score: Score | None = None) -> Table:
     """The total score of the k highest or lowest, for 0 < k ≤ the number of dice."""
-    shape = limits.allow(*limits.keep([(die.shape, count) for die, count in groups], k))
+    size = prices.pay(prices.keep([(die.shape, count) for die, count in groups], k)).size
     if k == 1:
         best = (
             best_of(*groups[0], highest) if len(groups) == 1 else _best_of_unlike(groups, highest)
@@ -34,19 +37,17 @@ def keep(groups: Groups, k: int, highest: bool, score: Score | None = None) -> T
         return best.mapped(score) if score else best
     if len(groups) == 1 and groups[0][0].shape.uniform and not score:
         die, count = groups[0]
-        weights = _keep_uniform(die.total, count, k)
-        return table.of_dense(
-            shape.low, shape.step, weights[:: 1 if highest else -1], die.total**count
-        )
-    return _keep_any(groups, k, highest, score or int, shape.size)
+        weights = _keep_uniform(die.total, count, k)[:: 1 if highest else -1]
+        return table.of_dense(die.low * k, die.step, weights, die.total**count)
+    return _keep_any(groups, k, highest, score or int, size)
 
 
 def best_of(die: Table, count: int, highest: bool) -> Table:
     """The chance that all dice are at most x is the product of their own chances."""
-    shape, order = limits.allow(*limits.best_of(die.shape, count)), 1 if highest else -1
-    power = mpz(count) if shape.bits > 2000 else count
+    order = 1 if highest else -1
+    power = mpz(count) if die.shape.bits * count > _GMP_WINS_BITS else count
     running = list(map(pow, accumulate(die.weights[::order]), repeat(power)))
-    return Table(die.outcomes, list(map(sub, running, [0, *running]))[::order], running[-1], shape)
+    return Table(die.outcomes, list(map(sub, running, [0, *running]))[::order], running[-1])
 
 
 def _best_of_unlike(groups: Groups, highest: bool) -> Table:
@@ -60,13 +61,18 @@ def _best_of_unlike(groups: Groups, highest: bool) -> Table:
 def _keep_uniform(sides: int, n: int, k: int) -> list[int]:
     """Weights from the least total up, with faces counted from 0.
 
-    The h faces above v give x^(v+1)·(1 − xʰ)/(1 − x). Dividing by 1 − x is a running sum, and by
-    Horner's rule all faces share k − 1 of them.
+    It needs 1 < k ≤ n. Let the k-th highest be v, with a < k dice above it. One die above v, where
+    there are h faces, gives x^(v+1)·(1 − xʰ)/(1 − x). So the answer is the sum over a and v of
+
+        C(n, a)·rest(a, v)·x^(k·v + a)·(1 − xʰ)ᵃ/(1 − x)ᵃ.
+
+    Dividing by 1 − x is a running sum, and by Horner's rule in a, all faces share k − 1 of them.
     """
-    base, dropped = mpz if n > 20 else int, n - k
+    base, dropped = mpz if n > _GMP_WINS_DICE else int, n - k
     size = k * (sides - 1) + 1
     total = [base(0)] * (size + k)
-    # rest[v] counts the ways for the n − a other dice to be at most v, with few enough below it.
+    # rest[v] counts the ways for the n − a other dice to be at most v, with at most `dropped`
+    # below it. One more die has v + 1 choices, less those that put one too many below.
     rest = [base(v + 1) ** dropped for v in range(sides)]
     too_many = [base(v) ** (dropped + 1) for v in range(sides)]
     for a in range(k - 1, -1, -1):
@@ -87,6 +93,7 @@ def _keep_uniform(sides: int, n: int, k: int) -> list[int]:
 
 
 def _keep_any(groups: Groups, k: int, highest: bool, score: Score, size: int) -> Table:
+    """The sweep at the top of this file. `size` is about how many outcomes it will give."""
     faces = sorted({face for die, _ in groups for face in die.outcomes}, reverse=highest)
     # Exponents grow along the sweep, which keeps the polynomials short for most of it.
     sign = -1 if highest else 1
@@ -95,9 +102,9 @@ def _keep_any(groups: Groups, k: int, highest: bool, score: Score, size: int) ->
     step = gcd(*(value - least for value in scores)) or 1
     total = prod(die.total**count for die, count in groups)
     # A polynomial is one integer with `width` bits a term, or a dict if it is mostly zeros.
-    sparse = limits.is_sparse(k * (max(scores) - least) // step, size)
+    sparse = prices.is_sparse(k * (max(scores) - least) // step, size)
     width = 1 if sparse else total.bit_length()
-    one: Any = _Sparse({0: 1}) if sparse else mpz(1)
+    one: Any = packing.Sparse({0: 1}) if sparse else mpz(1)
     weights = [dict(die.pairs()) for die, _ in groups]
     ahead, behind = [one * 0] * len(groups), [die.total for die, _ in groups]
     counts = [count for _, count in groups]
@@ -114,7 +121,7 @@ def _keep_any(groups: Groups, k: int, highest: bool, score: Score, size: int) ->
     if sparse:
         signed = table.of_weights({k * least + i * step: w for i, w in result.terms.items()})
     else:
-        signed = table.of_dense(k * least, step, unpack(result, width), total)
+        signed = table.of_dense(k * least, step, packing.weights(result, width), total)
     return signed.affine(sign, 0)
 
 
@@ -122,7 +129,9 @@ def _by_number_ahead(one: Any, kinds: list[tuple[Any, int, int]], k: int) -> lis
     """The first k coefficients in y of F = ∏ (back + y·front)^count, over the kinds of dice.
 
     F′ = Σ count·H, where (back + y·front)·H = front·F. So each coefficient takes one short product
-    for each kind, and every division is exact.
+    for each kind, and every division is exact. `front` is the polynomial of a die's faces that
+    the sweep has passed, and `back` the weight of the others. A kind with no `back` is all in
+    front, and only multiplies F by (y·front)^count.
     """
     passed = sum([count for _, back, count in kinds if not back])
     if passed >= k:
@@ -146,32 +155,3 @@ def _by_number_ahead(one: Any, kinds: list[tuple[Any, int, int]], k: int) -> lis
         term = slope // a
         terms.append(term)
     return terms
-
-
-class _Sparse:
-    """A polynomial as a dict, with the operators of a packed integer: << multiplies by xⁿ."""
-
-    def __init__(self, terms: dict[int, int]) -> None:
-        self.terms = {power: weight for power, weight in terms.items() if weight}
-
-    def __add__(self, other: _Sparse) -> _Sparse:
-        return _Sparse(self.terms | {i: self.terms.get(i, 0) + w for i, w in other.terms.items()})
-
-    def __sub__(self, other: _Sparse) -> _Sparse:
-        return self + other * -1
-
-    def __bool__(self) -> bool:
-        return bool(self.terms)
-
-    def __floordiv__(self, divisor: int) -> _Sparse:
-        return _Sparse({power: weight // divisor for power, weight in self.terms.items()})
-
-    def __lshift__(self, places: int) -> _Sparse:
-        return _Sparse({power + places: weight for power, weight in self.terms.items()})
-
-    def __mul__(self, other: _Sparse | int) -> _Sparse:
-        terms: dict[int, int] = {}
-        for j, w in (other.terms if isinstance(other, _Sparse) else {0: other}).items():
-            for i, v in self.terms.items():
-                terms[i + j] = terms.get(i + j, 0) + v * w
-        return _Sparse(terms)

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from math import gcd
 
-from gmpy2 import lcm, mpz, pack, unpack
+from gmpy2 import lcm, mpz
 
+from exactdelina.base import timing
 from exactdelina.base.rationals import fraction
-from exactdelina.dice import limits
+from exactdelina.dice import packing, prices
 from exactdelina.dice.finite import table
 from exactdelina.dice.finite.table import Table
 
@@ -22,15 +24,14 @@ def add(a: Table, b: Table) -> Table:
         return a.affine(1, b.low)
     if len(a.outcomes) == 1:
         return b.affine(1, a.low)
-    shape, cost = limits.add(a.shape, b.shape)
-    limits.allow(shape, cost)
-    if limits.pairs_cost(a.shape, b.shape) <= cost:
+    estimate = prices.add(a.shape, b.shape)
+    prices.pay(estimate)
+    if prices.pairs_cost(a.shape, b.shape) <= estimate[1]:
         return combine(a, b, int.__add__)
-    # No weight passes the total, so packed side by side in one integer they never carry.
-    total = a.total * b.total
-    width = total.bit_length()
-    packed = pack(a.dense(shape.step), width) * pack(b.dense(shape.step), width)
-    return table.of_dense(shape.low, shape.step, unpack(packed, width), total)
+    step, total = gcd(a.step, b.step), a.total * b.total
+    width = total.bit_length()  # no weight passes the total
+    product = packing.packed(a.dense(step), width) * packing.packed(b.dense(step), width)
+    return table.of_dense(a.low + b.low, step, packing.weights(product, width), total)
 
 
 def sum_of(a: Table, n: int) -> Table:
@@ -38,19 +39,19 @@ def sum_of(a: Table, n: int) -> Table:
         return a
     if not n or len(a.outcomes) == 1:
         return table.constant(a.low * n)
-    shape = limits.allow(*limits.sum_of(a.shape, n))
-    total, weights = a.total**n, None
+    size = prices.pay(prices.sum_of(a.shape, n)).size
+    total = a.total**n
     if a.shape.uniform:
         weights = _uniform_power(a.shape.size, n)
     elif a.shape.size == 2:
         weights = _binomial_power(a.weights[0], a.weights[1], n)
-    elif not limits.is_sparse(limits.slots(*shape[:3]), shape.size):
+    elif prices.is_sparse(a.terms(a.step) * n, size):
+        half = sum_of(a, n // 2)
+        return add(half, add(half, a) if n & 1 else half)
+    else:
         width = total.bit_length()
-        weights = unpack(pack(a.dense(shape.step), width) ** n, width)
-    if weights:
-        return table.of_dense(shape.low, shape.step, weights, total)
-    half = sum_of(a, n // 2)
-    return add(half, add(half, a) if n & 1 else half)
+        weights = packing.weights(packing.packed(a.dense(a.step), width) ** n, width)
+    return table.of_dense(a.low * n, a.step, weights, total)
 
 
 def _uniform_power(sides: int, n: int) -> list[int]:
@@ -78,12 +79,15 @@ def mixture(parts: Sequence[tuple[int, Table]]) -> Table:
     """One of the rolls, picked by its weight."""
     common = lcm(*(part.total for _, part in parts))
     bits = common.bit_length() + max(weight for weight, _ in parts).bit_length()
-    limits.allow(limits.union([part.shape for _, part in parts], bits), 0)
+    prices.pay(prices.mixture([part.shape for _, part in parts], bits))
     scaled = [(weight * (common // part.total), part) for weight, part in parts]
     return table.of_pairs((x, scale * w) for scale, part in scaled for x, w in part.pairs())
 
 
 def exceeds(a: Table, b: Table, margin: int) -> Fraction:
     """P(a ≥ b + margin)."""
+    prices.charge(
+        a.shape.size * (0.6 + timing.scale(*sorted((a.shape.bits, b.shape.bits), reverse=True)))
+    )
     wins = sum(weight * b.weight_up_to(outcome - margin) for outcome, weight in a.pairs())
     return fraction(wins, a.total * b.total)

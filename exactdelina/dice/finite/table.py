@@ -11,9 +11,11 @@ from operator import mul
 
 import gmpy2
 
+from exactdelina.base import budget, timing
 from exactdelina.base.rationals import cleared, fraction
-from exactdelina.dice import limits
-from exactdelina.dice.limits import Shape
+from exactdelina.dice import prices
+from exactdelina.dice.law import Factors, Law
+from exactdelina.dice.shape import Shape, slots
 
 
 class Table:
@@ -21,16 +23,10 @@ class Table:
 
     __slots__ = ("_running", "_shape", "high", "low", "outcomes", "total", "weights")
 
-    def __init__(
-        self,
-        outcomes: Sequence[int],
-        weights: Sequence[int],
-        total: int,
-        shape: Shape | None = None,
-    ) -> None:
+    def __init__(self, outcomes: Sequence[int], weights: Sequence[int], total: int) -> None:
         self.outcomes, self.weights, self.total = outcomes, weights, total
         self.low, self.high = outcomes[0], outcomes[-1]
-        self._shape = shape
+        self._shape: Shape | None = None
         self._running: list[int] = []
 
     @property
@@ -41,10 +37,44 @@ class Table:
                 step = int(size > 1)
             else:
                 step = gcd(*(outcome - self.low for outcome in outcomes))
-            gapless = size == limits.slots(self.low, self.high, step)
+            gapless = size == slots(self.low, self.high, step)
             uniform = gapless and self.total == size
             self._shape = Shape(self.low, self.high, step, size, log2(int(self.total)), uniform)
         return self._shape
+
+    # As a generating function, a table is a plain polynomial.
+
+    @property
+    def offset(self) -> int:
+        return self.low
+
+    @property
+    def step(self) -> int:
+        return self.shape.step
+
+    @property
+    def rising(self) -> Factors:
+        return {}
+
+    falling = rising
+
+    @property
+    def numerator_factors(self) -> Factors | None:
+        return None if self.step else {}
+
+    def terms(self, step: int) -> int:
+        return slots(self.low, self.high, step)
+
+    def bits_at(self, outcome: int) -> float:
+        return self.shape.bits
+
+    def items(self) -> list[tuple[int, Fraction]]:
+        price = len(self.outcomes) * timing.reduce(self.shape.bits)
+        budget.charge(price, "Listing", prices.ADVICE, budget.REQUEST_SECONDS)
+        return [(outcome, fraction(weight, self.total)) for outcome, weight in self.pairs()]
+
+    def mode(self) -> int:
+        return self.outcomes[self.weights.index(max(self.weights))]
 
     def pairs(self) -> Iterable[tuple[int, int]]:
         return zip(self.outcomes, self.weights, strict=True)
@@ -104,7 +134,7 @@ class Table:
 
     def dense(self, step: int) -> list[int]:
         """A weight for every `step` from the lowest outcome to the highest."""
-        count = limits.slots(self.low, self.high, step)
+        count = self.terms(step)
         if count == len(self.weights):
             return list(self.weights)
         weights = [0] * count
@@ -117,9 +147,15 @@ def constant(value: int) -> Table:
     return Table((value,), (1,), 1)
 
 
+def clipped(law: Law, low: int, high: int) -> Table:
+    """Outcomes beyond `low` or `high`, where low < high, are moved onto it."""
+    chances = {outcome: law.probability(outcome) for outcome in law.between(low + 1, high - 1)}
+    return of_chances(chances | {low: law.at_most(low), high: law.at_least(high)})
+
+
 def die(sides: int) -> Table:
-    shape = limits.allow(limits.die(sides), 0)
-    return Table(range(1, sides + 1), (1,) * sides, sides, shape)
+    prices.allow(prices.die(sides))
+    return Table(range(1, sides + 1), (1,) * sides, sides)
 
 
 def chance(p: Fraction) -> Table:

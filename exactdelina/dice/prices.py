@@ -1,58 +1,72 @@
-"""What an operation on finite dice would produce and cost, worked out before it runs.
+"""What an operation on dice would produce and cost, worked out before it runs.
 
-Costs are rough microseconds. The same functions guard single operations and whole expressions.
+Prices are rough microseconds. They choose between methods and refuse work; no answer depends on
+them. `benchmarks/prices.py` sets them against the real times.
 """
 
 from collections.abc import Sequence
 from math import comb, gcd, log2
-from typing import NamedTuple
 
+from exactdelina.base import budget, memory, timing
 from exactdelina.base.errors import LimitError
 from exactdelina.base.timing import multiply, scale
+from exactdelina.dice.shape import HUGE, Shape, slots
 
 MAX_OUTCOMES = 4_000_000
 MAX_BITS = 4 * 10**9
-MAX_SECONDS = 60
 MAX_VALUE = 10**300
-HUGE = 10**30  # sizes are cut here, far past every limit, so that they fit a float
-
-
-class Shape(NamedTuple):
-    """Bounds on a distribution. Its outcomes differ by multiples of `step`, 0 if it is constant."""
-
-    low: int
-    high: int
-    step: int
-    size: int  # the number of outcomes
-    bits: float  # of the common denominator
-    uniform: bool = False
-
+ADVICE = "use fewer or smaller dice"
+ADVICE_IF_EXPLODING = f"{ADVICE}, or cut the explosions with depth=N"
+# At the peak of a product: the operands and the result, packed and not, and GMP's own work space.
+_COPIES_AT_PEAK = 8
+_BYTES_AN_OUTCOME = 200
 
 Estimate = tuple[Shape, float]
 
 
-def allow(shape: Shape, cost: float) -> Shape:
+def allow(shape: Shape, advice: str = ADVICE) -> None:
     if shape.size > MAX_OUTCOMES:
-        raise too_large(f"may have over {MAX_OUTCOMES:,} outcomes")
-    if shape.high > MAX_VALUE or shape.low < -MAX_VALUE:
+        raise too_large(f"may have over {MAX_OUTCOMES:,} outcomes", advice)
+    allow_value(max(shape.high, -shape.low))
+    allow_memory(shape.size, shape.bits, advice)
+
+
+def allow_value(size: int) -> None:
+    if size > MAX_VALUE:
         raise too_large("may have outcomes beyond 1e300")
-    allow_work(shape.size * shape.bits, cost)
-    return shape
 
 
-def allow_work(bits: float, cost: float) -> None:
-    if bits > MAX_BITS:
-        raise too_large(f"would need over {MAX_BITS // 8 // 10**6} MB for its fractions")
-    if cost > MAX_SECONDS * 1e6:
-        raise too_large(f"would take over about {MAX_SECONDS} seconds")
+def allow_memory(
+    count: float, bits: float, advice: str = ADVICE, copies: int = _COPIES_AT_PEAK
+) -> None:
+    """For `count` numbers with that many bits each."""
+    if count * bits > MAX_BITS:
+        megabytes = MAX_BITS // 8 // memory.MEGABYTE
+        raise too_large(f"would need over {megabytes} MB for its fractions", advice)
+    memory.require(count * (copies * bits / 8 + _BYTES_AN_OUTCOME), advice)
 
 
-def too_large(reason: str) -> LimitError:
-    return LimitError(f"this {reason}, which is the limit; use fewer or smaller dice")
+def pay(estimate: Estimate, advice: str = ADVICE) -> Shape:
+    allow(estimate[0], advice)
+    charge(estimate[1], advice)
+    return estimate[0]
 
 
-def slots(low: int, high: int, step: int) -> int:
-    return min((high - low) // step + 1, HUGE) if step else 1
+def charge(price: float, advice: str = ADVICE) -> None:
+    budget.charge(price, "Computing", advice)
+
+
+def foresee(price: float, advice: str = ADVICE) -> None:
+    budget.foresee(price, "Computing", advice)
+
+
+def too_large(reason: str, advice: str = ADVICE) -> LimitError:
+    return LimitError(f"this {reason}, which is the limit; {advice}")
+
+
+def listing(count: int, bits: float, fractions: int) -> float:
+    """Putting that many `fractions` for each outcome in lowest terms, and writing them."""
+    return count * fractions * (4 + timing.reduce(bits) + 2 * timing.decimal(bits))
 
 
 def die(sides: int) -> Shape:
@@ -115,18 +129,12 @@ def union(shapes: Sequence[Shape], bits: float) -> Shape:
     return Shape(low, high, step, min(size, slots(low, high, step)), bits)
 
 
-def best_of(die: Shape, count: int) -> Estimate:
-    low, high, step, size, bits, _ = die
-    bits *= count if count < HUGE else HUGE
-    return Shape(low, high, step, size, bits), size * (multiply(bits) if bits > 4000 else 1)
-
-
 def keep(groups: Sequence[tuple[Shape, int]], k: int) -> Estimate:
     """Keeping k, for 0 < k < the number of dice."""
     bits = sum(shape.bits * min(count, HUGE) for shape, count in groups)
     faces = union([shape for shape, _ in groups], bits)
     if k == 1:
-        return faces, faces.size * len(groups) * (0.5 + multiply(bits))
+        return faces, faces.size * len(groups) * (0.5 + multiply(bits / 2))
     dense = slots(faces.low * k, faces.high * k, faces.step)
     size = min(dense, multisets(faces.size, k))
     shape = Shape(faces.low * k, faces.high * k, faces.step, size, bits)
@@ -143,3 +151,17 @@ def keep(groups: Sequence[tuple[Shape, int]], k: int) -> Estimate:
 
 def is_sparse(dense: int, size: int) -> bool:
     return dense > 200 * size
+
+
+def cut_die(die: Shape, depth: int) -> Estimate:
+    """One die with all that it sets off, in at most `depth` explosions."""
+    low, high, step = min(die.low, 0), max(die.high, 0), gcd(die.step, die.low)
+    shape, price = sum_of(Shape(low, high, step, die.size + 1, die.bits), depth + 1)
+    return shape, depth * (price + shape.size) / 3
+
+
+def mixture(shapes: Sequence[Shape], bits: float) -> Estimate:
+    price = sum(
+        shape.size * (0.5 + scale(bits, min(shape.bits, bits - shape.bits))) for shape in shapes
+    )
+    return union(shapes, bits), price

@@ -2,42 +2,34 @@
 
 from typing import Any
 
-import sympy
-from gmpy2 import mpz
-from sympy.printing.latex import LatexPrinter
-from sympy.printing.str import StrPrinter
-
-from exactdelina.base.rationals import whole_text
 from exactdelina.dice.notation.parser import parse
 from exactdelina.dice.notation.spelling import spell
 from exactdelina.loop.model import Loop
 from exactdelina.real.display import readable
+from exactdelina.reports.document import Block, Document, Lines
 from exactdelina.symbolic import dice
 from exactdelina.symbolic.loop import loop_formula
+from exactdelina.symbolic.printing import printed, printed_product, printed_series
 from exactdelina.symbolic.product import ForeverProduct
 
 Line = tuple[str, str, str | list[str]]  # a JSON key, a caption, and the formula
 
 
-class _Text(StrPrinter):  # type: ignore[misc]
-    """With numbers past Python's 4,300-digit limit on `str`."""
+class FormulaSheet(Document):
+    def __init__(self, lines: list[Line]) -> None:
+        self.lines = lines
 
-    def _print_Rational(self, number: Any) -> str:  # noqa: N802
-        return whole_text(number)
+    def blocks(self) -> list[Block]:
+        shown = []
+        for _, caption, text in self.lines:
+            if not text:
+                shown.append("The curves do not cross.")
+                break
+            shown += [f"{caption}: {part}" for part in ([text] if isinstance(text, str) else text)]
+        return [Lines(shown)]
 
-    _print_Integer = _print_Rational  # noqa: N815
-
-
-class _Latex(LatexPrinter):  # type: ignore[misc]
-    def _print_Rational(self, number: Any) -> str:  # noqa: N802
-        if number.q == 1:
-            return whole_text(number)
-        sign = "- " if number.p < 0 else ""
-        return sign + rf"\frac{{{mpz(abs(number.p))}}}{{{mpz(number.q)}}}"
-
-
-def _printed(expression: Any, latex: bool) -> str:
-    return str((_Latex() if latex else _Text()).doprint(expression))
+    def data(self) -> dict[str, object]:
+        return {key: text for key, _, text in self.lines}
 
 
 def of_roll(text: str, latex: bool) -> list[Line]:
@@ -46,7 +38,7 @@ def of_roll(text: str, latex: bool) -> list[Line]:
         captions |= {"exactly": "Exactly N", "at_least": "N or better"}
     lines: list[Line] = [("notation", "Roll", spell(parse(text, symbolic=True)))]
     lines += [
-        (key, name, _printed(dice.dice_formula(text, key), latex)) for key, name in captions.items()
+        (key, name, printed(dice.dice_formula(text, key), latex)) for key, name in captions.items()
     ]
     if len(captions) > 2:
         lines.append(("valid_for", "Valid for", "N from 1 to the number of sides"))
@@ -57,9 +49,9 @@ def of_crossings(first: str, second: str, latex: bool) -> list[Line]:
     sides, shares = dice.crossing_shares(first, second)
     return [
         ("rolls", "Roll", [spell(parse(text, symbolic=True)) for text in (first, second)]),
-        ("shares", f"They cross at (N − 1)/{sides}", [_printed(x, latex) for x, _ in shares]),
+        ("shares", f"They cross at (N − 1)/{sides}", [printed(x, latex) for x, _ in shares]),
         ("share_digits", "To 20 proved digits", [x.digits(20) for _, x in shares]),
-        ("crossings", "That is, at N", [_printed(1 + sides * x, latex) for x, _ in shares]),
+        ("crossings", "That is, at N", [printed(1 + sides * x, latex) for x, _ in shares]),
     ]
 
 
@@ -69,8 +61,8 @@ def of_loop(threshold: int | str, guides: int | str, latex: bool, **die: Any) ->
         for quantity in ("forever", "stage", "series")
     )
     lines: list[Line] = [
-        ("stage", "Roll k fails", _printed(stage, latex)),
-        ("forever", "Forever", _printed(forever.rewrite(sympy.Product), latex)),
+        ("stage", "Roll k fails", printed(stage, latex)),
+        ("forever", "Forever", printed_product(forever, latex)),
     ]
     if isinstance(forever, ForeverProduct) and not forever.free_symbols:
         lines.append(
@@ -80,9 +72,4 @@ def of_loop(threshold: int | str, guides: int | str, latex: bool, **die: Any) ->
                 readable(Loop(int(threshold), int(guides), **die).forever(), 50),
             )
         )
-    more = "" if series.has(sympy.O) or series == 0 else r" + \cdots" if latex else " + ..."
-    ordered = (
-        sympy.Add(*sorted(series.args, key=sympy.count_ops), evaluate=False) if more else series
-    )
-    text = str((_Latex if latex else _Text)({"order": "none" if more else None}).doprint(ordered))
-    return [*lines, ("series", "As a series in q = (T − 1)/sides", text + more)]
+    return [*lines, ("series", "As a series in q = (T − 1)/sides", printed_series(series, latex))]

@@ -1,0 +1,1 @@
+"""Each result as one `Document`, and that as text, HTML, JSON or CSV."""

@@ -1,0 +1,76 @@
+"""A simulation beside the exact answer."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+from exactdelina.base.layout import counted
+from exactdelina.base.rationals import short_text, whole_text
+from exactdelina.dice.distribution import Distribution, label, tree_of
+from exactdelina.dice.notation.spelling import spell
+from exactdelina.loop.certificate import problem
+from exactdelina.real.decimals import positional
+from exactdelina.real.display import decimal, readable
+from exactdelina.real.number import Real
+from exactdelina.reports.document import Block, Document, Grid, Lines
+from exactdelina.simulation.result import CONFIDENCE, Simulation
+
+
+class SimulationReport(Document):
+    def __init__(self, result: Simulation, story: Sequence[str] = ()) -> None:
+        self.result, self.story, self.status = result, story, int(not result.agrees)
+
+    def blocks(self) -> list[Block]:
+        result, subject = self.result, self.result.subject
+        if isinstance(subject, Distribution):
+            name, quantity = label(subject, spell(tree_of(subject, "a simulation"))), "mean"
+        else:
+            name, quantity = repr(subject), "chance of forever"
+        if isinstance(result.exact, Real):
+            truth = ["Certified", readable(result.exact, 8)]
+        else:
+            truth = ["Exact", f"{decimal(result.exact, 6)} ({short_text(result.exact)})"]
+        rows = [
+            [f"Simulated {quantity}", decimal(result.estimate, 6)],
+            [f"{CONFIDENCE} interval", _outward(*result._ends)],
+            truth,
+            ["Verdict", "they agree" if result.agrees else "they DISAGREE"],
+        ]
+        if result.bias and result.endless_after is not None:
+            after = counted(result.endless_after, "success", "successes")
+            rows.append(
+                ["Bias", f"+{result.bias.digits(3)}, as a trial counts as endless after {after}"]
+            )
+        title = f"{name}: {counted(result.trials, 'trial')}, seed {result.seed}"
+        return [Lines(self.story), Grid(rows, (0, 1), title)]
+
+    def data(self) -> dict[str, object]:
+        result, subject, exact = self.result, self.result.subject, self.result.exact
+        about: dict[str, object]
+        if isinstance(subject, Distribution):
+            about = {"notation": subject.notation, "cut_at_depth": subject.depth}
+        else:
+            bias = result.bias.digits(6, "up") if result.bias else "0"
+            about = {
+                "problem": problem(subject),
+                "endless_after": result.endless_after,
+                "bias": bias,
+            }
+        return about | {
+            "trials": result.trials,
+            "seed": result.seed,
+            "estimate": whole_text(result.estimate),
+            "confidence": CONFIDENCE,
+            "interval": result.interval,
+            "exact": exact.digits(20) if isinstance(exact, Real) else whole_text(exact),
+            "agrees": result.agrees,
+            "counts": result.counts,
+            **({"trace": self.story} if self.story else {}),
+        }
+
+
+def _outward(low: Fraction, high: Fraction) -> str:
+    """Rounded outward, with places enough to show three digits of the width."""
+    places = max(0, 2 - math.floor(math.log10(float(high - low) or 1)))
+    ends = math.floor(low * 10**places), math.ceil(high * 10**places)
+    return " to ".join("-" * (end < 0) + positional(str(abs(end)), places) for end in ends)

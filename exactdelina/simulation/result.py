@@ -1,0 +1,82 @@
+"""`Simulation`, and the statistics behind its verdict."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import accumulate
+from typing import TypeVar
+
+from exactdelina.dice.distribution import Distribution
+from exactdelina.loop.model import Loop
+from exactdelina.real.number import Real
+
+CONFIDENCE = "99.9%"
+_LOG_ODDS = math.log(2 / 0.001)
+_Outcome = TypeVar("_Outcome")
+
+
+@dataclass(frozen=True, repr=False)
+class Simulation:
+    """The result of `simulate`: an `estimate` of the mean, or of a loop's chance of forever.
+
+    `interval` is its 99.9% confidence interval, and `agrees` says whether that holds the `exact`
+    value; for dice, the frequencies must also fit the whole distribution. `counts` maps each
+    outcome to how often it came up; for a loop, the outcome is the roll that failed. A loop trial
+    counts as endless after `endless_after` successes, which raises the estimate by `bias`.
+    """
+
+    subject: Distribution | Loop
+    trials: int
+    seed: int
+    estimate: Fraction
+    _ends: tuple[Fraction, Fraction]
+    exact: Fraction | Real
+    agrees: bool
+    counts: Mapping[int, int]
+    endless_after: int | None = None
+    bias: Real | None = None
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The confidence interval, rounded outward."""
+        return Real(self._ends[0]).to_float("down"), Real(self._ends[1]).to_float("up")
+
+    def __repr__(self) -> str:
+        from exactdelina.reports.simulation import SimulationReport
+
+        return SimulationReport(self).text()
+
+    def _repr_html_(self) -> str:
+        from exactdelina.reports.simulation import SimulationReport
+
+        return SimulationReport(self).html()
+
+
+def radius(deviation: float, reach: float, trials: int) -> Fraction:
+    """Bernstein's inequality. Unlike the normal interval, it holds for rare events too."""
+    lead = reach * _LOG_ODDS / (3 * trials)
+    return Fraction(lead + math.hypot(lead, deviation * math.sqrt(2 * _LOG_ODDS / trials)))
+
+
+def within_band(
+    counts: Mapping[_Outcome, int], around: Callable[[_Outcome], tuple[float, float]]
+) -> bool:
+    """The Dvoretzky–Kiefer–Wolfowitz band, on both sides of every step.
+
+    `counts` is in order, and `around` gives the chance of falling before an outcome, and that of
+    falling at or before it. Both curves only rise, so the ends of a stretch can clear all of it.
+    """
+    outcomes, seen = list(counts), list(accumulate(counts.values(), initial=0))
+    trials = seen[-1]
+    band, stretches = math.sqrt(_LOG_ODDS / (2 * trials)), [(0, len(outcomes) - 1)]
+    while stretches:
+        first, last = stretches.pop()
+        low, high = around(outcomes[first])[0], around(outcomes[last])[1]
+        seen_low, seen_high = seen[first] / trials, seen[last + 1] / trials
+        if max(abs(seen_low - low), abs(seen_high - high)) > band:
+            return False
+        if first < last and max(high - seen_low, seen_high - low) > band:
+            middle = (first + last) // 2
+            stretches += [(first, middle), (middle + 1, last)]
+    return True
