@@ -1,4 +1,4 @@
-"""Halve each bound and flip each rounding in turn, and list those that no test notices.
+"""Weaken each bound, rounding and kernel in turn, and list those that no test notices.
 
 Run `python tests/mutate.py` after changing a bound. It works on a copy, and takes some minutes.
 """
@@ -21,6 +21,8 @@ MUTANTS = {
         ("whole + bool(rest)", "whole"),
         ("-floor_shift(-high,", "floor_shift(high,"),
         ("floor_shift(low,", "-floor_shift(-low,"),
+        ("-(-whole // 10) if upper else whole // 10", "whole // 10"),
+        ("high) <= 0 else -x", "high) >= 0 else -x"),
     ],
     "real/functions.py": [
         ("RoundDown", "RoundUp"),
@@ -36,8 +38,43 @@ MUTANTS = {
         ("rest == 2 and whole & 1", "rest == 2"),
         ("| bool(rest), places - 1", ", places - 1"),
         ("- 1) | 1", "- 0) | 1"),
-        ('"up" if away else "down"', '"down" if away else "up"'),
+        ("places) | 1)", "places) + 2 | 1)"),
+        ('"down": "up", "up": "down"', '"down": "down", "up": "up"'),
     ],
+    "real/terms.py": [
+        ("_sum(a_low, _negated(b_high))", "_sum(a_low, _negated(b_low))"),
+        ("b_high and 1 / b_high, 1 / b_low if", "b_high and 2 / b_high, 1 / b_low if"),
+        ("a_high * b_high", "a_high * b_high / 2"),
+        ("a_high <= 1", "a_high <= 2"),
+    ],
+    "real/gathering.py": [
+        ("if share or doubtful[i]", "if share"),
+        ("constant + share, terms.from_one", "constant, terms.from_one"),
+    ],
+    "dice/packing.py": [("width - 1", "width - 3")],
+    "dice/polynomials.py": [
+        ("height(p) + height(q) + 2", "height(p) + 2"),
+        ("(n + 1) * j - k", "n * j - k"),
+    ],
+    "dice/finite/sums.py": [
+        ("total.bit_length()  #", "total.bit_length() // 2 + 1  #"),
+        ("(far - k)", "(far - k + 1)"),
+        ("outcome - margin", "outcome"),
+    ],
+    "dice/finite/pools.py": [
+        ("comb(n - a - 1, dropped)", "comb(n - a, dropped)"),
+        ("(k - a) * place", "(k - a - 1) * place"),
+    ],
+    "dice/endless/expansion.py": [
+        ("lead ** (power + end // gap)", "lead ** (power + end // gap // 2)"),
+        ("initial=before * lift", "initial=before"),
+    ],
+    "dice/endless/recurrences.py": [
+        ("b[j - 1] + j * a[j]", "b[j - 1]"),
+        ("poly.power(difference, power)", "difference"),
+    ],
+    "dice/endless/poles.py": [("m + n - 1", "min(m, n)")],
+    "dice/endless/pools.py": [("k * max(regular, 1) + 1", "max(regular, 1) // 2")],
     "series/product.py": [
         ("return (top << bits) // bottom", "return -(-(top << bits) // bottom)"),
         ("return power >> guard", "return -(-power >> guard)"),
@@ -99,18 +136,29 @@ MUTANTS = {
 }
 
 
-def noticed(folder, name):
-    tests = {"real": "tests/real", "series": "tests/series/test_bounds.py"}
-    target = tests.get(name.partition("/")[0], "tests/test_verify.py")
-    command = [sys.executable, "-B", "-m", "pytest", "-xq", target]
+TESTS = {
+    "real": ["tests/real"],
+    "series": ["tests/series/test_bounds.py"],
+    "dice": ["tests/dice/test_exploding.py", "tests/dice/test_finite.py"],
+    "verify.py": ["tests/test_verify.py"],
+}
+
+
+def outcome(folder, name):
+    """Only a test that fails has noticed. One that never ends has shown nothing."""
+    # Hypothesis would take minutes to shrink a failure.
+    command = [sys.executable, "-B", "-m", "pytest", "-xq", "--hypothesis-profile=mutants"]
     try:
-        return subprocess.run(command, cwd=folder, capture_output=True, timeout=30).returncode == 1
+        done = subprocess.run(
+            [*command, *TESTS[name.partition("/")[0]]], cwd=folder, capture_output=True, timeout=180
+        )
     except subprocess.TimeoutExpired:
-        return True
+        return "timed out"
+    return {0: "survived", 1: "noticed"}.get(done.returncode, "broke the run")
 
 
 def main():
-    survivors = 0
+    survivors, passing = 0, set()
     with tempfile.TemporaryDirectory() as folder:
         for part in ("exactdelina", "tests"):
             shutil.copytree(ROOT / part, Path(folder, part), ignore=lambda *_: ["__pycache__"])
@@ -118,16 +166,18 @@ def main():
         for name in sys.argv[1:] or MUTANTS:
             path = Path(folder, "exactdelina", name)
             source = path.read_text()
-            # Tests that fail or time out by themselves would seem to notice every mutant.
-            assert not noticed(folder, name), f"the tests of {name} do not pass unmutated"
+            # Tests that fail by themselves would seem to notice every mutant.
+            if (part := name.partition("/")[0]) not in passing:
+                assert outcome(folder, name) == "survived", f"the tests of {name} do not pass"
+                passing.add(part)
             for old, new in MUTANTS[name]:
                 assert old in source, (name, old)
                 path.write_text(source.replace(old, new, 1))
-                if not noticed(folder, name):
+                if (result := outcome(folder, name)) != "noticed":
                     survivors += 1
-                    print(f"survived: {name}: {old!r} -> {new!r}", flush=True)
+                    print(f"{result}: {name}: {old!r} -> {new!r}", flush=True)
             path.write_text(source)
-    print(f"{survivors} survived")
+    print(f"{survivors} not noticed")
     return bool(survivors)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from math import comb
 
+from exactdelina.base import budget
 from exactdelina.base.errors import InputError
 from exactdelina.base.rationals import cleared
 from exactdelina.dice import algebra, polynomials, prices
@@ -95,7 +96,8 @@ class Exploding:
                     left -= share
                 chances[(*case, (face, k - placed))] = left
         parts = []
-        for case, weight in zip(chances, cleared(chances.values())[0], strict=True):
+        weighted = list(zip(chances, cleared(chances.values())[0], strict=True))
+        for case, weight in budget.each(weighted, "Computing"):
             groups = [(self.stop, n), *((table.constant(face), count) for face, count in case)]
             kept = min(k, sum(count for _, count in groups))
             parts.append((weight, algebra.keep(groups, kept, highest, success)))
@@ -114,7 +116,7 @@ class Exploding:
         chain = {base + i: go**i * stop * (go + stop) ** (depth - i) for i in range(depth + 1)}
         counts = sums.sum_of(table.of_weights(chain | {depth + 1: go ** (depth + 1)}), n)
         parts = []
-        for code, weight in counts.pairs():
+        for code, weight in budget.each(list(counts.pairs()), "Computing"):
             stopped, others = divmod(code, base)
             pool = [(self.stop, stopped), (self.go, others)]
             kept = keep.kept(stopped + others)

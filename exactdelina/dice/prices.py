@@ -20,6 +20,7 @@ ADVICE_IF_EXPLODING = f"{ADVICE}, or cut the explosions with depth=N"
 # At the peak of a product: the operands and the result, packed and not, and GMP's own work space.
 _COPIES_AT_PEAK = 8
 _BYTES_AN_OUTCOME = 200
+_SORTING = 1.5  # for each outcome that goes through a dict
 
 Estimate = tuple[Shape, float]
 
@@ -91,7 +92,12 @@ def add(a: Shape, b: Shape) -> Estimate:
     low, high, step, bits = a.low + b.low, a.high + b.high, gcd(a.step, b.step), a.bits + b.bits
     dense = slots(low, high, step)
     shape = Shape(low, high, step, min(dense, a.size * b.size), bits)
-    return shape, min(packed_cost(dense, bits), pairs_cost(a, b))
+    return shape, min(packed_cost(dense, bits), pairs_cost(a, b) + _SORTING * shape.size)
+
+
+def adds_by_pairs(a: Shape, b: Shape) -> bool:
+    shape, price = add(a, b)
+    return price < packed_cost(slots(shape.low, shape.high, shape.step), shape.bits)
 
 
 def product(a: Shape, b: Shape, divide: bool) -> Estimate:

@@ -22,6 +22,7 @@ from exactdelina.simulation.result import Simulation, radius, within_band
 MAX_TRIALS = 10**10
 _CHUNK = 2**18  # numbers at a time
 _PRICE_OF_A_THROW = 0.02
+_THROWS_A_ROLL = 5000  # the fixed cost of one roll of a chunk of loops
 
 
 @budget.one_request
@@ -96,8 +97,8 @@ def _of_loop(
     exact, bound = loop.forever(), probability("risk", risk)
     rolls = loop.rolls_until_safe(bound) if exact else None
     throws, longest = attacks.expected_work(loop, trials, rolls)
-    # Each roll of a chunk has a fixed cost, of about this many dice.
-    _pay(throws + 5000 * longest / _CHUNK + 0.01, trials)
+    # These dice are only compared with the threshold, which is about three times as quick.
+    _pay((throws + _THROWS_A_ROLL * longest / _CHUNK + 0.01) / 3, trials)
     generator = np.random.default_rng(seed)
     counts: Counter[int] = Counter()
     size = max(1, min(_CHUNK, int(10**8 / (throws + 1))))

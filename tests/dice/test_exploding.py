@@ -7,6 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactdelina import InputError, LimitError, NoExactMethodError, compare, d, distribution
+from exactdelina.dice.distribution import law_of
+from exactdelina.dice.endless.expansion import Expansion
 from tests.dice.cases import chances, enumerated
 
 DEPTH = 22
@@ -204,3 +206,27 @@ def test_what_cannot_be_answered():
     for call in (lambda x: x.quantile(1), lambda x: (-x).items(), lambda x: x.map(abs)):
         with pytest.raises(InputError):
             call(d(6).explode())
+
+
+@pytest.mark.parametrize("text", ["40d6!", "9d6! + 12d4!>=3 + d8 + 2", "-(20d4! * 3)", "3d9!>=3"])
+def test_every_way_to_a_chance_gives_the_same(text):
+    """The recurrences, in blocks of any size, beside the halving that serves far outcomes."""
+    law = law_of(distribution(text))
+    half = law._split()[law.low is None]
+    for n in (0, 1, 31, 32, 33, 100, 500):
+        assert half.coefficient(n) == half._far(half.factors, n)
+    plain = Expansion(half.numerator, half.factors, half.over, None)
+    assert plain.sum_through(500) == half.sum_through(500)
+
+
+def test_large_ordinary_requests():
+    die = d(6).explode()
+    tail = sum(die.at_least(-(-100 // k)) for k in range(1, 31)) / 30
+    assert distribution("d6! * d30").at_least(100) == tail
+    assert distribution("3000d6!").probability(3002) == Fraction(3000 * 3001 // 2, 6**3000)
+    assert distribution("d300! - d299!").at_least(7) == distribution("d299! - d300!").at_most(-7)
+    exact, cut = distribution("d90! - d89!"), distribution("d90! - d89!", depth=9)
+    assert abs(exact.at_least(7) - cut.at_least(7)) < Fraction(2, 89**10)
+    assert distribution("3d6!!kh2cs>=60001").at_least(2) > Fraction(1, 36**10_000)
+    with pytest.raises(LimitError, match="MB for its fractions"):
+        distribution("3d6!!kh2cs>=99999999999")

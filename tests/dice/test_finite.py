@@ -6,7 +6,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exactdelina import Distribution, InputError, LimitError, Loop, compare, d, distribution
+from exactdelina import (
+    Distribution,
+    InputError,
+    InputTypeError,
+    LimitError,
+    Loop,
+    Program,
+    compare,
+    cross_check_dice,
+    d,
+    distribution,
+)
 from exactdelina.dice import evaluate
 from exactdelina.dice.notation.parser import parse
 from tests.dice.cases import chances, expressions
@@ -159,8 +170,12 @@ def test_bad_arguments():
         lambda: d(6) + 0.5,
         lambda: d(6).map(str),
         lambda: distribution(6),
+        lambda: d(6).map(3),
+        lambda: d(6).given(3),
+        lambda: cross_check_dice("d6", None),
+        lambda: Program([1]),
     ):
-        with pytest.raises(TypeError):
+        with pytest.raises(InputTypeError):
             call()
 
 
@@ -181,3 +196,8 @@ def test_comparison_by_its_definition(a, b):
     assert result.beats[0][1] == wins
     for first, last, best in result.best_by_target:
         assert result.best_for(first) == result.best_for((first + last) // 2) == best
+
+
+def test_an_error_in_a_long_roll_gives_its_column():
+    with pytest.raises(InputError, match="column 7: every face"):
+        distribution("2d6 + d4rr<=4")

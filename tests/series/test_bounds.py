@@ -12,9 +12,11 @@ from flint import arb
 from hypothesis import given
 from hypothesis import strategies as st
 
+from exactdelina import Loop
 from exactdelina.real import interval
 from exactdelina.series import (
     cauchy,
+    choose,
     euler,
     factors,
     logarithm,
@@ -25,7 +27,7 @@ from exactdelina.series import (
     splitting,
 )
 from exactdelina.series.product import Power, of_powers
-from tests.oracles import ball, holds, minus_log_product
+from tests.oracles import ball, forever_and_stops, holds, minus_log_product
 
 
 def minus_log(top, bottom, first, step):
@@ -175,3 +177,11 @@ def test_a_splitting_step_holds_both_ends(offset, slope, value, below, radius, p
         assert (
             abs(Fraction(offset * 2**places + slope * end, below * 97) * 2**shift - image) <= reach
         )
+
+
+@pytest.mark.parametrize("method", choose.METHODS, ids=lambda method: method.name)
+@pytest.mark.parametrize("terms", [0, 1])
+def test_a_method_holds_the_truth_with_any_number_of_terms(method, terms):
+    loop = Loop(20, 70)
+    truth = forever_and_stops(loop)[method.gives_complement]
+    assert holds(method.enclose(of_powers(19, 20, 71, 1), 100, terms, None), truth)

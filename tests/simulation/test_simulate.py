@@ -1,11 +1,15 @@
 import json
+import math
+import re
 from fractions import Fraction
 
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from exactdelina import InputError, LimitError, Loop, d, distribution, simulate
 from exactdelina.dice.finite import pools
+from exactdelina.simulation.result import within_band
 from tests.dice.cases import expressions
 
 
@@ -103,3 +107,41 @@ def test_the_command(cli):
     result = json.loads(cli("simulate", "adv(d20)", "--seed", 1, "--trials", 99, "--json")[1])
     assert (result["exact"], sum(result["counts"].values())) == ("553/40", 99)
     assert cli("simulate", "d6", "--trace")[0] == cli("simulate")[0] == 2
+
+
+def test_rolls_built_in_python_keep_their_dice():
+    die = d(4).explode()
+    for roll in (
+        d(6) + 1,
+        10 - d({0: 1, 5: 3}).keep_highest(3, 2) * -2 // d(3),
+        (d(4) + d(6)).keep_lowest(3, 2).advantage().sum_of(2),
+        die.keep_highest(3, 2) - die.sum_of(2),
+        sum([d(6)] * 300),
+        d(4).explode(2, depth=1) * d(4).explode(depth=1),
+    ):
+        assert simulate(roll, 5000, seed=1).agrees
+    assert repr(simulate(d(6) + 1, 1, seed=1)).startswith("d6 + 1: 1 trial, ")
+    with pytest.raises(InputError):
+        simulate(die + d(4).explode(depth=1))
+
+
+@pytest.mark.parametrize("shift", [10**6, 10**20])
+def test_the_interval_holds_the_mean_however_large(shift):
+    result = simulate(f"d6 + {shift}", seed=1)
+    low, high = map(Fraction, re.search(r"(\S+) to (\S+)", repr(result)).groups())
+    assert result.interval[0] <= result.exact <= result.interval[1]
+    assert low <= result.exact <= high < low + 1
+
+
+@given(st.lists(st.integers(0, 60), min_size=1, max_size=12).filter(any))
+def test_the_band_is_checked_on_both_sides_of_every_step(seen):
+    sides, trials = len(seen), sum(seen)
+    gap = max(abs(sum(seen[:k]) / trials - k / sides) for k in range(sides + 1))
+    counts = {face: n for face, n in enumerate(seen, 1) if n}
+    fits = within_band(counts, lambda k: ((k - 1) / sides, k / sides))
+    assert fits == (gap <= math.sqrt(math.log(2000) / (2 * trials)))
+    assert not within_band({6: 10_000}, lambda k: (5 / 6, 1))
+
+
+def test_a_die_that_rarely_stands():
+    assert simulate("d1000000rr<=999999", seed=1).counts == {10**6: 10_000}

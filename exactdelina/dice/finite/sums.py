@@ -24,9 +24,8 @@ def add(a: Table, b: Table) -> Table:
         return a.affine(1, b.low)
     if len(a.outcomes) == 1:
         return b.affine(1, a.low)
-    estimate = prices.add(a.shape, b.shape)
-    prices.pay(estimate)
-    if prices.pairs_cost(a.shape, b.shape) <= estimate[1]:
+    prices.pay(prices.add(a.shape, b.shape))
+    if prices.adds_by_pairs(a.shape, b.shape):
         return combine(a, b, int.__add__)
     step, total = gcd(a.step, b.step), a.total * b.total
     width = total.bit_length()  # no weight passes the total
