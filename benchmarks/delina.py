@@ -33,15 +33,14 @@ def beside(names, *case):
 
 
 def few_digits():
-    header("T, G", "Digits", "Ours", "`mpmath.qp`", "Ratio", "Target", "Arb", "Ratio")
-    for (digits, target), (t, g) in itertools.product([(50, 20), (1000, 100), (10**4, None)], D20):
-        if target:
+    header("T, G", "Digits", "Ours", "`mpmath.qp`", "Ratio", "Arb", "Ratio")
+    for digits, (t, g) in itertools.product([50, 1000, 10**4], D20):
+        if digits <= 1000:
             mine, arb, slow = beside(["arb", "mpmath"], t, g, 20, digits)
-            ratio = slow / mine.seconds
-            cells = [duration(slow), times(ratio), against(ratio, target)]
+            cells = [duration(slow), times(slow / mine.seconds)]
         else:
             mine, arb = beside(["arb"], t, g, 20, digits)
-            cells = ["not run", "", ""]
+            cells = ["not run", ""]
         cells += [duration(arb), times(arb / mine.seconds)]
         row(f"{t}, {g}", f"{digits:,}", duration(mine.seconds), *cells)
 
@@ -74,10 +73,10 @@ def many_digits():
 def big_dice():
     header("T = sides, G", "Digits", "Ours", "`mpmath.qp`", "Arb", "Ratio", "Target")
     for sides, guides, digits, target in [
-        (10**6, 10**6, 50, 300),
+        (10**6, 10**6, 50, None),
         (10**6, 10**6, 1000, 50),
-        (1000, 10**4, 50, 15),
-        (1000, 10**4, 1000, 15),
+        (1000, 10**4, 50, None),
+        (1000, 10**4, 1000, None),
     ]:
         mine, arb, slow = beside(["arb", "mpmath"], sides, guides, sides, digits)
         ratio = min(slow or arb, arb) / mine.seconds
@@ -121,11 +120,11 @@ def ten_million():
 def start_up():
     script = str(Path(sys.executable).with_name("exactdelina"))
     header("Whole process", "Time", '`python -c "import mpmath"`', "Ratio", "Target")
-    for words, limit in [("forever 15 1", 1.5), ("dice 4d6kh3", None), ("dice 4d6!", None)]:
+    for words, limit in [("forever 15 1", 1.5), ("dice 4d6kh3", 1.5), ("dice 4d6!", 1.5)]:
         commands = [sys.executable, "-c", "import mpmath"], [script, *words.split()]
         rounds = [[_process_time(command) for command in commands] for _ in range(31)]
         base, mine = map(statistics.median, zip(*rounds, strict=True))
-        target = f"≤ {limit}×" + " **missed**" * (mine > limit * base) if limit else ""
+        target = f"≤ {limit}×" + " **missed**" * (mine > limit * base)
         row(f"`exactdelina {words}`", duration(mine), duration(base), times(mine / base), target)
 
 

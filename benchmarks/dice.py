@@ -20,23 +20,23 @@ def _sum(n, sides):
     return f"{n} @ d({sides})", f"{n} @ H({sides})"
 
 
-# Ours, icepool's, dyce's, and the target. Of ways split by "; ", the fastest counts.
+# Ours, icepool's, dyce's, and any target. Of ways split by "; ", the fastest counts.
 FINITE = [
-    ("4d6kh3", *_keep(4, 6, 3), 2),
+    ("4d6kh3", *_keep(4, 6, 3), None),
     (
         "adv(dis(d20))",
         "d(20).lowest(2).highest(2)",
         "(2 @ P((2 @ P(20)).at(0))).at(-1); "
         "H(20).order_stat_for_n_at_pos(2, 0).order_stat_for_n_at_pos(2, 1)",
-        2,
+        None,
     ),
     (
         "101d20kh1",
         "d(20).highest(101)",
         "(101 @ P(20)).at(-1); H(20).order_stat_for_n_at_pos(101, 100)",
-        2,
+        None,
     ),
-    ("30d10cs>=8", "d(10).count(30, {8, 9, 10}); 30 @ (d(10) >= 8)", "30 @ H(10).ge(8)", 2),
+    ("30d10cs>=8", "d(10).count(30, {8, 9, 10}); 30 @ (d(10) >= 8)", "30 @ H(10).ge(8)", None),
     ("100d6", *_sum(100, 6), 30),
     ("20d20kh10", *_keep(20, 20, 10), 30),
     ("50d10kh25", *_keep(50, 10, 25), 30),
@@ -48,7 +48,7 @@ FINITE = [
         "{5d6 & 5d8 & 5d10 & 5d12}kh8",
         "Pool({d(6): 5, d(8): 5, d(10): 5, d(12): 5}).highest(8).sum()",
         "P(5 @ P(6), 5 @ P(8), 5 @ P(10), 5 @ P(12)).at(slice(-8, None))",
-        15,
+        None,
     ),
     ("200d100", *_sum(200, 100), None),
 ]

@@ -1,0 +1,48 @@
+"""This tree beside an earlier commit: python benchmarks/release.py COMMIT
+
+It takes the rows of the other benchmarks that last over 5 ms, and three heavy exploding rolls.
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import duration, header, race, row, times
+
+IMPORTS = (
+    "from exactdelina import Loop, cross_check, distribution, simulate\n"
+    "from exactdelina.cli.main import main\n"
+    "import contextlib, io\n"
+    "def command(line):\n"
+    "    with contextlib.redirect_stdout(io.StringIO()) as out: main(line.split())\n"
+    "    return out.getvalue()"
+)
+WORK = [
+    *(f"command('dice {roll} --at-least 100')" for roll in ("d6!*d%", "d1000!-d999!", "3000d6!")),
+    "distribution('+'.join(['4d6kh3'] * 100)).mean()",
+    "distribution('100d20kh50').mean()",
+    "distribution('200d100').mean()",
+    "distribution('10d6!').beats(distribution('8d8!'))",
+    "distribution('10d10!!kh5').mean()",
+    "Loop(15, 1).forever().digits(10**5)",
+    "Loop(20, 1).forever().digits(10**5)",
+    "Loop(20, 1).forever().digits(10**6)",
+    "Loop(10**6, 10**6, sides=10**6).forever().digits(1000)",
+    "cross_check(lambda t, g: 0.5).ok",
+    "simulate('adv(dis(d20))', 10**6, 1).agrees",
+]
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as old:
+        archive = ["git", "archive", sys.argv[1], "exactdelina"]
+        tar = subprocess.run(
+            archive, cwd=Path(__file__).parents[1], capture_output=True, check=True
+        )
+        subprocess.run(["tar", "-x", "-C", old], input=tar.stdout, check=True)
+        header("Work", "Now", sys.argv[1], "Ratio")
+        for work in WORK[int(sys.argv[2]) if sys.argv[2:] else 0 :]:
+            now, then = race((IMPORTS, work), (f"sys.path.insert(0, {old!r})\n{IMPORTS}", work))
+            assert now.result == then.result, work
+            cells = duration(now.seconds), duration(then.seconds), times(then.seconds / now.seconds)
+            row(f"`{work}`", *cells)
