@@ -1,0 +1,151 @@
+"""State elimination, for a component that is narrow or ill-conditioned.
+
+Removing node k sends what went into it straight on: rows[i][j] += rows[i][k]·rows[k][j]/pivot.
+Each pivot is taken afresh as a row's sum and its leak, so nothing is ever subtracted (Grassmann,
+Taksar and Heyman, 1985). In floats of any length, the accuracy is thus free of the conditioning.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from heapq import heapify, heappop, heappush
+from math import inf
+from typing import Any, NamedTuple
+
+import gmpy2
+from gmpy2 import mpfr, mpq, mpz
+
+from exactdelina.chains.graph import Block
+from exactdelina.chains.scale import Scale, TooLongError
+
+_SPARE_BITS = 64
+
+
+class _Removed(NamedTuple):
+    """A node as it stood when it went. `sources` has rows[i][node]/pivot for each i."""
+
+    node: int
+    pivot: Any
+    row: dict[int, Any]
+    sources: list[tuple[int, Any]]
+
+
+def ordering(block: Block, most_work: float = inf) -> list[int] | None:
+    """Cheapest first, by the entries that a removal touches times the length of their numbers.
+
+    That length is taken to be the number of nodes absorbed, so a path folds in halves and not
+    from one end. None means that more than `most_work` entries would be touched.
+    """
+    after = [set(row) for row in block.rows]
+    before = _sources(block)
+    absorbed = [1.0] * len(after)
+    heap = [(float(len(before[i]) * len(row)), i) for i, row in enumerate(after)]
+    heapify(heap)
+    order, work = [], 0
+    while heap:
+        listed, node = heappop(heap)
+        sources, targets = before[node], after[node]
+        fill = len(sources) * len(targets)
+        if fill * absorbed[node] > listed:
+            heappush(heap, (fill * absorbed[node], node))
+            continue
+        order.append(node)
+        if (work := work + fill) > most_work:
+            return None
+        for source in sources:
+            absorbed[source] += absorbed[node] / len(sources)
+            after[source] |= targets
+            after[source] -= {node, source}
+        for target in targets:
+            before[target] |= sources
+            before[target] -= {node, target}
+    return order
+
+
+def _sources(block: Block) -> list[set[int]]:
+    before: list[set[int]] = [set() for _ in block.rows]
+    for node, row in enumerate(block.rows):
+        for target in row:
+            before[target].add(node)
+    return before
+
+
+class Elimination:
+    def __init__(self, block: Block, order: Sequence[int]) -> None:
+        self._block, self._order = block, order
+        self._exact: list[_Removed] = []
+        self._rounded: list[_Removed] = []
+        self._precision = 0
+
+    def exact(
+        self, source: Sequence[int], wanted: Collection[int], most_bits: float
+    ) -> tuple[list[int], int]:
+        """y and q with y·A = q·source. Entries of y that are not `wanted` may be left 0."""
+        self._exact = self._exact or self._factored(mpq, most_bits)
+        own, needed = _forward(self._exact, source), set(wanted)
+        for removed in self._exact:
+            if removed.node in needed:
+                needed.update(i for i, _ in removed.sources)
+        # Over a common denominator, no gcd has two long operands.
+        scale, known = Scale(most_bits), dict[int, int]()
+        for node, _, _, sources in reversed(self._exact):
+            if node in needed:
+                value = sum((known[i] * share for i, share in sources), own[node] * scale.value)
+                if value.denominator != 1:
+                    factor = scale.grow(value.denominator)
+                    known = {i: y * factor for i, y in known.items()}
+                    value *= factor
+                known[node] = value.numerator
+        return [known.get(i, 0) for i in range(len(source))], scale.value
+
+    def approximate(self, source: Sequence[int]) -> list[int]:
+        """Integers y with y·A near `source`. The caller finds out how near."""
+        needed = max(map(abs, source)).bit_length() + _SPARE_BITS
+        while True:
+            precision = max(self._precision, needed + _SPARE_BITS)
+            with gmpy2.context(precision=precision):
+                if precision > self._precision:
+                    self._rounded, self._precision = self._factored(mpfr, inf), precision
+                values = _forward(self._rounded, source)
+                for node, _, _, sources in reversed(self._rounded):
+                    values[node] = sum((values[i] * share for i, share in sources), values[node])
+                whole = list(map(mpz, values))
+            # Where chance is held long, the visits have more bits than the source.
+            flows = (abs(y) * pivot for y, pivot in zip(whole, self._block.pivots, strict=True))
+            needed = max(flows).bit_length() + _SPARE_BITS // 2
+            if needed <= precision:
+                return whole
+
+    def _factored(self, number: Callable[[int], Any], most_bits: float) -> list[_Removed]:
+        rows = [{j: number(w) for j, w in row.items()} for row in self._block.rows]
+        leaks, before = list(map(number, self._block.leaks)), _sources(self._block)
+        steps = []
+        for node in self._order:
+            row, leak = rows[node], leaks[node]
+            pivot = sum(row.values(), leak)
+            if most_bits < inf and pivot.denominator.bit_length() > most_bits:
+                raise TooLongError
+            sources = [(i, rows[i].pop(node) / pivot) for i in before[node]]
+            for i, share in sources:
+                changed = rows[i]
+                if leak:
+                    leaks[i] += share * leak
+                for j, weight in row.items():
+                    if j in changed:
+                        changed[j] += share * weight
+                    elif j != i:
+                        changed[j] = share * weight
+                        before[j].add(i)
+            for j in row:
+                before[j].remove(node)
+            steps.append(_Removed(node, pivot, row, sources))
+        return steps
+
+
+def _forward(steps: Sequence[_Removed], source: Sequence[int]) -> list[Any]:
+    """For each node, the part of y that reaches it through nodes removed before it."""
+    values: list[Any] = list(source)
+    for node, pivot, row, _ in steps:
+        if values[node]:
+            values[node] = share = values[node] / pivot
+            for target, weight in row.items():
+                values[target] += share * weight
+    return values

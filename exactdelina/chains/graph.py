@@ -1,0 +1,102 @@
+"""`Chain`, and its strongly connected components."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Chain(NamedTuple):
+    """Node i goes to `targets[i]`, with chances in proportion to the positive `weights[i]`.
+
+    A target may repeat. A node with no targets is a sink, and node 0 is the start.
+    """
+
+    targets: Sequence[Sequence[int]]
+    weights: Sequence[Sequence[int]]
+
+
+class Block(NamedTuple):
+    """A component with a way out, numbered from 0, as the equations y·A = b.
+
+    A has `pivots` on its diagonal and −`rows[i][j]` off it. A pivot is a node's weight without
+    its self-loop, which is its row's sum plus its `leaks` out of the component. So y[i] is the
+    visits to node i for each unit of its weight, and an edge of weight w carries y[i]·w.
+    """
+
+    rows: list[dict[int, int]]
+    leaks: list[int]
+    pivots: list[int]
+
+
+def block(chain: Chain, nodes: Sequence[int]) -> Block:
+    places = {node: place for place, node in enumerate(nodes)}
+    made = Block([], [], [])
+    for node in nodes:
+        row: dict[int, int] = {}
+        leak = 0
+        for target, weight in zip(chain.targets[node], chain.weights[node], strict=True):
+            if (place := places.get(target)) is None:
+                leak += weight
+            elif target != node:
+                row[place] = row.get(place, 0) + weight
+        made.rows.append(row)
+        made.leaks.append(leak)
+        made.pivots.append(leak + sum(row.values()))
+    return made
+
+
+def components(targets: Sequence[Sequence[int]]) -> list[int | list[int]]:
+    """Those that node 0 reaches, each before all that it leads to. A lone node stands bare.
+
+    This is Tarjan's search, with a stack of its own. `low` holds a node's place among the nodes
+    that wait for their component, lowered to the least place that it is seen to reach.
+    """
+    finished = len(targets) + 1
+    low = [0] * len(targets)
+    low[0] = 1
+    found: list[int | list[int]] = []
+    waiting, path = [0], []
+    node, place, edges = 0, 1, iter(targets[0])
+    while True:
+        for target in edges:
+            reach = low[target]
+            if not reach:
+                path.append((node, place, edges))
+                waiting.append(target)
+                node, edges = target, iter(targets[target])
+                low[node] = place = len(waiting)
+                break
+            if reach < low[node]:
+                low[node] = reach
+        else:
+            reach = low[node]
+            if reach == place == len(waiting):
+                found.append(waiting.pop())
+                low[node] = reach = finished
+            elif reach == place:
+                found.append(members := waiting[place - 1 :])
+                del waiting[place - 1 :]
+                for member in members:
+                    low[member] = reach = finished
+            if not path:
+                return found[::-1]
+            node, place, edges = path.pop()
+            if reach < low[node]:
+                low[node] = reach
+
+
+def levels(rows: Sequence[dict[int, int]]) -> list[list[int]]:
+    """Breadth-first levels of a component, arrows aside: an edge spans at most two of them."""
+    near = [set(row) for row in rows]
+    for node, row in enumerate(rows):
+        for target in row:
+            near[target].add(node)
+
+    def spreading_from(start: int) -> list[list[int]]:
+        seen, made = {start}, [[start]]
+        while beyond := set().union(*map(near.__getitem__, made[-1])) - seen:
+            seen |= beyond
+            made.append(sorted(beyond))
+        return made
+
+    # From a far end there are more levels, and so narrower ones.
+    return spreading_from(spreading_from(0)[-1][0])

@@ -1,0 +1,79 @@
+"""The chance of each sink, and the moments there of a total that the edges add to.
+
+Let C be the total so far, and flow j carry the expectation of C^j. An edge that adds c turns C^j
+into (C + c)^j. So flow j is the plain flow of a source which the lower flows feed: along such an
+edge, Σ binomial(j, i)·c^(j − i)·(flow i) for i < j. One matrix serves them all.
+"""
+
+from collections.abc import Mapping, Sequence
+from math import comb, inf
+from typing import NamedTuple
+
+from exactdelina.chains.flow import NEVER, Flow, Solver
+
+Gains = Mapping[int, Sequence[int]]  # for a node whose edges add anything, what each one adds
+
+
+class Estimate(NamedTuple):
+    """A number within error/scale of value/scale."""
+
+    value: int
+    error: int
+    scale: int
+
+
+class Moments:
+    """Exact if `bits` is None, and else in units of 2^−bits. Each order is found on demand."""
+
+    def __init__(
+        self, solver: Solver, gains: Gains, bits: int | None, most_bits: float = inf
+    ) -> None:
+        self.solver, self.gains, self.bits, self.most_bits = solver, gains, bits, most_bits
+        self._flows: list[Flow] = []  # with scales and errors that include the lower orders'
+
+    def flow(self, order: int) -> Flow:
+        while len(self._flows) <= order:
+            source, error, scale = self._source(len(self._flows))
+            flow = self.solver.flow(source, self.bits is None, self.gains, self.most_bits)
+            self._flows.append(flow._replace(scale=scale * flow.scale, error=error + flow.error))
+        return self._flows[order]
+
+    def weighted(self, order: int, factors: Mapping[int, int]) -> Estimate:
+        """Σ factor·E[C^order, on ending at the sink], over the sinks in `factors`."""
+        solver, largest = self.solver, max(map(abs, factors.values()), default=0)
+        if not largest:
+            return Estimate(0, 0, 1)
+        if (
+            len(factors) == len(solver.sinks)
+            and len(alike := set(factors.values())) == 1
+            and not solver.trapped
+            and NEVER not in factors
+        ):  # all of the source arrives
+            source, error, scale = self._source(order)
+            return Estimate(alike.pop() * sum(source.values()), largest * error, scale)
+        flow = self.flow(order)
+        value = sum(factor * flow.arrived.get(sink, 0) for sink, factor in factors.items())
+        return Estimate(value, largest * flow.error, flow.scale)
+
+    def _source(self, order: int) -> tuple[dict[int, int], int, int]:
+        """The source of a flow, a bound on the sum of its errors, and its scale."""
+        if order == 0:
+            unit = 1 << (self.bits or 0)
+            return {0: unit}, 0, unit
+        scale, (targets, weights) = self.flow(order - 1).scale, self.solver.chain
+        source: dict[int, int] = {}
+        error = 0
+        for lower, flow in enumerate(self._flows[:order]):
+            ways, power, factor = comb(order, lower), order - lower, scale // flow.scale
+            for node, visits in flow.visits.items():
+                y = visits * (ways * factor)
+                for target, w, gain in zip(
+                    targets[node], weights[node], self.gains[node], strict=True
+                ):
+                    if gain:
+                        source[target] = source.get(target, 0) + y * (w * gain**power)
+            if flow.error:
+                # A unit of error makes at most `longest_stay` steps, and each adds this much.
+                largest = max((max(map(abs, row)) for row in self.gains.values()), default=0)
+                error += flow.error * self.solver.longest_stay * ways * largest**power
+        return source, error, scale
