@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     )
     from exactdelina.dice.comparison import Comparison, compare
     from exactdelina.dice.distribution import Distribution, d, distribution
+    from exactdelina.game.draws.rolls import roll
+    from exactdelina.game.game import Game
     from exactdelina.loop.contest import Delina
     from exactdelina.loop.floats import float_forever
     from exactdelina.loop.model import Loop
@@ -47,6 +49,8 @@ _HOMES = {
     "base.budget": "budget",
     "base.errors": "ExactDelinaError InputError InputTypeError LimitError "
     "NoExactMethodError NotationError UndecidedError",
+    "game.draws.rolls": "roll",
+    "game.game": "Game",
     "loop.contest": "Delina",
     "loop.floats": "float_forever",
     "loop.model": "Loop",
@@ -71,6 +75,7 @@ __all__ = [
     "ExactDelinaError",
     "Failure",
     "ForeverProduct",
+    "Game",
     "InputError",
     "InputTypeError",
     "Interval",
@@ -100,6 +105,7 @@ __all__ = [
     "plot_forever",
     "plot_survival",
     "qpochhammer",
+    "roll",
     "simulate",
 ]
 

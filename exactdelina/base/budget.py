@@ -12,13 +12,14 @@ from contextvars import ContextVar
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
-from exactdelina.base.arguments import RationalLike, rational, shown
+from exactdelina.base.arguments import RationalLike, integer, rational, shown
 from exactdelina.base.errors import InputError, OutOfTimeError
 from exactdelina.base.progress import Progress
 
 STEP_SECONDS = 60
 REQUEST_SECONDS = 600
 MAX_SECONDS = 10**7
+GAME_MEGABYTES = 2000
 # Work that was let in may run this far over the limit, as its price was only a prediction.
 GRACE = 1.5
 _BRIEF = 20_000  # a price too low to be worth reporting on
@@ -47,10 +48,19 @@ class Task:
 class Request:
     """What one command, one `budget` block or one call of the library has used."""
 
-    __slots__ = ("_clock", "_start", "_step", "chosen", "on_step", "predicted", "tasks")
+    __slots__ = (
+        "_clock",
+        "_start",
+        "_step",
+        "chosen",
+        "megabytes",
+        "on_step",
+        "predicted",
+        "tasks",
+    )
 
-    def __init__(self, seconds: float | None = None) -> None:
-        self.chosen = seconds
+    def __init__(self, seconds: float | None = None, megabytes: int | None = None) -> None:
+        self.chosen, self.megabytes = seconds, megabytes or GAME_MEGABYTES
         # The default limit is on work, so waiting for a pager or a candidate costs nothing.
         self._clock = time.thread_time if seconds is None else time.monotonic
         self._start = self._clock()
@@ -106,15 +116,23 @@ def serving(request: Request) -> Iterator[Request]:
 
 
 @contextmanager
-def budget(seconds: RationalLike) -> Iterator[None]:
+def budget(seconds: RationalLike | None = None, *, megabytes: int | None = None) -> Iterator[None]:
     """Give all the work in a `with` block that many seconds, in place of the usual limits.
 
     Without it, a step gets 60 seconds (a series or a simulation, ten minutes) and a whole call
     ten minutes. Work that does not fit raises `LimitError`, before it starts where that can be
-    predicted. The block applies to the thread that enters it.
+    predicted. `megabytes` is for the states of a game, which get 2,000. The block applies to the
+    thread that enters it.
     """
-    with serving(Request(checked_seconds(seconds))):
+    with serving(checked_request(seconds, megabytes)):
         yield
+
+
+def checked_request(seconds: RationalLike | None, megabytes: object) -> Request:
+    return Request(
+        None if seconds is None else checked_seconds(seconds),
+        None if megabytes is None else integer("megabytes", megabytes, 1, 10**7),
+    )
 
 
 def checked_seconds(seconds: RationalLike) -> float:

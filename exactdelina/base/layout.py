@@ -10,9 +10,23 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def printable(text: str) -> str:
     """Someone else's text, with nothing that a terminal would act on."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def spreadsheet_text(text: str) -> str:
+    """An apostrophe keeps a spreadsheet from running a cell, or taking it for a date."""
+    text = printable(text)
+    return (
+        f"'{text}"
+        if text.lstrip()[:1] in tuple("=+-@'") or (text[:1].isdigit() and not text.isdigit())
+        else text
+    )
 
 
 def text_table(rows: Rows, left: Collection[int] = ()) -> list[str]:

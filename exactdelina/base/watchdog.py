@@ -16,12 +16,12 @@ class Interrupted(BaseException):
     """Raised inside the watched code. It is no `Exception`, so that code lets it pass."""
 
 
-def one_step(work: Callable[[], _Result], advice: str) -> _Result:
+def one_step(
+    work: Callable[[], _Result], advice: str, usual: float = budget.STEP_SECONDS
+) -> _Result:
     """Work that cannot be priced, held to the time that a step may take."""
-    end = time.monotonic() + budget.seconds_left()
-    return watched(
-        work, lambda: time.monotonic() > end, lambda: budget.ran_out(budget.step_seconds(), advice)
-    )
+    end, limit = time.monotonic() + budget.seconds_left(usual), budget.step_seconds(usual)
+    return watched(work, lambda: time.monotonic() > end, lambda: budget.ran_out(limit, advice))
 
 
 def watched(

@@ -18,6 +18,7 @@ COMMANDS = {
     "forever": "the chance that Delina rolls forever, to any number of proved digits",
     "stages": "the loop roll by roll, and when it is safe to shortcut",
     "dice": "the exact distribution of dice notation, such as 4d6kh3 or 10d6!",
+    "solve": "the exact answer for a game written as a Python function",
     "compare": "which roll is best: by mean, for each target, and head to head",
     "audit": "check a solver, a program or a table against certified values",
     "table": "export certified values as CSV, JSON or judge's test cases",
@@ -85,10 +86,14 @@ def _dispatch(words: list[str]) -> int:
         metavar="N",
         help="the time allowed (default: ten minutes in all, and 60 seconds for most steps)",
     )
-    args = parser.parse_args(_protected(words[1:]))
-    seconds = None if args.seconds is None else budget.checked_seconds(args.seconds.strip())
+    parse = parser.parse_intermixed_args if words[0] == "solve" else parser.parse_args
+    args = parse(_protected(words[1:]))
+    request = budget.checked_request(
+        args.seconds and args.seconds.strip(), getattr(args, "megabytes", None)
+    )
+    seconds = request.chosen
     plotting.check(args)
-    with budget.serving(budget.Request(seconds)) as request, Bar(request) as bar:
+    with budget.serving(request), Bar(request) as bar:
         if seconds is None:
             return _run(command, args, bar)
         from exactdelina.base.watchdog import watched  # for whatever never looks at the clock

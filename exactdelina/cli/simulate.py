@@ -3,39 +3,52 @@
 from argparse import ArgumentParser, Namespace
 
 from exactdelina.base.errors import InputError
-from exactdelina.cli import loop_options, options, plotting
+from exactdelina.cli import game_options, loop_options, options, plotting
 from exactdelina.dice.distribution import Distribution, distribution
+from exactdelina.game.game import Game
+from exactdelina.loop.model import Loop
 from exactdelina.reports.simulation import SimulationReport
 from exactdelina.simulation.run import simulate, trace
 
-EXAMPLES = ("simulate 'adv(dis(d20))' --trials 1000000", "simulate --loop 15 1 --seed 7 --trace")
+EXAMPLES = (
+    "simulate 'adv(dis(d20))' --trials 1000000",
+    "simulate --loop 15 1 --seed 7 --trace",
+    "simulate --game examples/risk.py attackers=5 --seed 1",
+)
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("expression", metavar="EXPR", nargs="*", help="dice notation")
     add("--loop", nargs=2, type=options.whole, metavar=("T", "G"), help="Delina's loop instead")
+    add("--game", metavar="FILE.py[:NAME]", help="a function to play, with NAME=VALUE words")
     loop_options.add_die(parser)
     add("--trials", type=options.whole, default=10_000, metavar="N", help="(default 10,000)")
     add("--seed", type=options.whole, metavar="N", help="repeats a run (default: a new one)")
     add("--risk", metavar="P", help="a loop is endless once its risk is this small (default 1e-9)")
     add("--trace", action="store_true", help="narrate one attack, roll by roll")
     options.add_depth(parser)
+    game_options.add_memory(parser)
     plotting.add_plot(parser, "the simulated and the exact chances")
 
 
 def run(args: Namespace) -> SimulationReport:
-    if bool(args.expression) == bool(args.loop):
-        raise InputError("give either dice notation or --loop T G")
+    is_dice = args.expression and args.game is None
+    if bool(is_dice) + bool(args.loop) + (args.game is not None) != 1:
+        raise InputError("give either dice notation or --loop T G or --game FILE.py")
     options.only_with(args, ("sides", "copies", "risk", "trace"), args.loop, "goes with --loop")
-    options.only_with(args, ("depth",), args.expression, "goes with dice notation")
-    text = " ".join(args.expression)
-    subject = (
-        loop_options.loop_of(args, args.loop) if args.loop else distribution(text, depth=args.depth)
-    )
+    options.only_with(args, ("depth",), is_dice, "goes with dice notation")
+    options.only_with(args, ("megabytes",), args.game, "goes with --game")
+    subject: Loop | Distribution | Game
+    if args.loop:
+        subject = loop_options.loop_of(args, args.loop)
+    elif is_dice:
+        subject = distribution(" ".join(args.expression), depth=args.depth)
+    else:
+        subject = game_options.game(args.game, args.expression)
     risk = "1e-9" if args.risk is None else args.risk
     result = simulate(subject, args.trials, args.seed, risk=risk)
-    if isinstance(subject, Distribution):
+    if not args.loop:
         plotting.save(args, "plot_distribution", subject, result)
     else:
         plotting.save(args, "plot_survival", subject, result)

@@ -10,7 +10,7 @@ from gmpy2 import mpq
 from exactdelina.base import budget, timing
 from exactdelina.base.errors import InputError
 from exactdelina.dice import prices
-from exactdelina.dice.distribution import Distribution, as_distribution, label, law_of
+from exactdelina.dice.distribution import Distribution, Roll, as_distribution, label, law_of
 from exactdelina.dice.law import Law, has_no_end, window
 
 _TAIL = Fraction(1, 10**6)
@@ -56,8 +56,8 @@ class Comparison:
 
 
 @budget.one_request
-def compare(*rolls: Distribution | str) -> Comparison:
-    """Compare two or more rolls, each a `Distribution` or dice notation."""
+def compare(*rolls: Roll) -> Comparison:
+    """Compare two or more rolls, each a `Distribution`, dice notation or a `Game` of integers."""
     if len(rolls) < 2:
         raise InputError("give at least two rolls to compare")
     distributions = tuple(map(as_distribution, rolls))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from typing import Protocol, runtime_checkable
 
 from exactdelina.base import arguments
 from exactdelina.base.arguments import RationalLike, integer, probability, rational, shown
@@ -30,10 +31,11 @@ class Distribution:
     every operand is a new, independent roll: `x + x` is `x.sum_of(2)`, not `x * 2`.
     """
 
-    __slots__ = ("_depth", "_law", "_origin")
+    __slots__ = ("_depth", "_law", "_name", "_origin")
     _law: Law
     _origin: Origin | None
     _depth: int | None
+    _name: str  # only on one that came from a game
 
     def __init__(self, weights: Mapping[int, RationalLike]) -> None:
         if not isinstance(weights, Mapping):
@@ -258,8 +260,20 @@ def distribution(text: str, *, depth: int | None = None) -> Distribution:
     return _made(evaluate(node, depth), made, depth if made.explodes else None)
 
 
-def as_distribution(roll: Distribution | str) -> Distribution:
-    return roll if isinstance(roll, Distribution) else distribution(roll)
+@runtime_checkable
+class Distributed(Protocol):
+    """A `Game`, which lies above this layer."""
+
+    def distribution(self) -> Distribution: ...
+
+
+Roll = Distribution | Distributed | str
+
+
+def as_distribution(roll: Roll) -> Distribution:
+    if isinstance(roll, Distribution):
+        return roll
+    return roll.distribution() if isinstance(roll, Distributed) else distribution(roll)
 
 
 def law_of(roll: Distribution) -> Law:
@@ -286,7 +300,12 @@ def extent(law: Law) -> str:
 def label(roll: Distribution, fallback: str = "the roll") -> str:
     """A roll's name wherever it is shown. A cut is always part of it."""
     cut = "" if roll.depth is None else f" (cut at depth {roll.depth})"
-    return (roll.notation or fallback) + cut
+    return (roll.notation or getattr(roll, "_name", fallback)) + cut
+
+
+def named(roll: Distribution, name: str) -> Distribution:
+    roll._name = name
+    return roll
 
 
 def _made(law: Law, made: Origin | None, depth: int | None) -> Distribution:

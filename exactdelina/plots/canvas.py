@@ -59,11 +59,16 @@ def short(name: str) -> str:
     return name if len(name) <= 50 else f"{name[:24]}…{name[-24:]}"
 
 
-def finish(ax: Axes, title: str, across: str, up: str, percent: bool = True) -> Axes:
+def finish(
+    ax: Axes, title: str, across: str, up: str, percent: bool = True, whole_ticks: bool = True
+) -> Axes:
     from matplotlib.ticker import FuncFormatter, MaxNLocator
 
     ax.set(title=title, xlabel=across, ylabel=up)
-    ax.xaxis.set_major_locator(MaxNLocator(12, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    if whole_ticks:
+        ax.xaxis.set_major_locator(
+            MaxNLocator(12, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
+        )
     if percent:
         ax.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{100 * y:.4g}%"))
     ax.spines[["top", "right"]].set_visible(False)

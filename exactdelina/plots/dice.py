@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 
 from exactdelina.base.layout import counted
 from exactdelina.dice.comparison import compare, distinct_names
-from exactdelina.dice.distribution import Distribution, as_distribution, label, law_of
+from exactdelina.dice.distribution import Distribution, Roll, as_distribution, label, law_of
 from exactdelina.dice.law import window
+from exactdelina.game.game import Game
 from exactdelina.plots import canvas
+from exactdelina.plots.game import plot_game
 from exactdelina.real.display import decimal, percent
 from exactdelina.reports import listing
 
@@ -25,9 +27,11 @@ _MOST_POINTS = 5000
 
 
 def plot_distribution(
-    roll: Distribution | str, simulation: Simulation | None = None, *, ax: Axes | None = None
+    roll: Roll, simulation: Simulation | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    """The chance of each outcome, with the frequencies of a `simulation` over it if given."""
+    """The chance of each outcome of a roll or a game, and a `simulation`'s frequencies if given."""
+    if isinstance(roll, Game):
+        return plot_game(roll, simulation, canvas.axes(ax))
     dist, ax = as_distribution(roll), canvas.axes(ax)
     outcomes = _outcomes(dist)
     places, chances = _floats(outcomes), [float(dist.probability(k)) for k in outcomes]
@@ -52,7 +56,7 @@ def plot_distribution(
     return ax
 
 
-def plot_distributions(*rolls: Distribution | str, ax: Axes | None = None) -> Axes:
+def plot_distributions(*rolls: Roll, ax: Axes | None = None) -> Axes:
     """Several distributions, overlaid."""
     dists, ax = [as_distribution(roll) for roll in rolls], canvas.axes(ax)
     for i, (dist, name) in enumerate(zip(dists, distinct_names(dists), strict=True)):
@@ -65,7 +69,7 @@ def plot_distributions(*rolls: Distribution | str, ax: Axes | None = None) -> Ax
     return canvas.finish(ax, "The chance of each outcome", "Outcome", "Chance")
 
 
-def plot_at_least(*rolls: Distribution | str, ax: Axes | None = None) -> Axes:
+def plot_at_least(*rolls: Roll, ax: Axes | None = None) -> Axes:
     """The "N or better" curves of two or more rolls, with the winner of each target marked."""
     result, ax = compare(*rolls), canvas.axes(ax)
     targets = sorted({k for dist in result.distributions for k in _outcomes(dist)})

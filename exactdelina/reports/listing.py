@@ -26,7 +26,7 @@ def rows(law: Law, most: int) -> list[Row]:
         outcomes = law.between(low, high)
     spans: list[tuple[int | None, int | None]] = [(x, x) for x in outcomes[: most + 1]]
     if len(spans) > most:
-        width = _round_width((high - low) // (most // 2) + 1)
+        width = round_width((high - low) // (most // 2) + 1)
         low, high = low - low % width, high + -(high + 1) % width
         low = low if law.low is None else max(low, law.low)
         high = high if law.high is None else min(high, law.high)
@@ -39,7 +39,7 @@ def rows(law: Law, most: int) -> list[Row]:
     return [row for span in spans if (row := _row(law, *span)).chance]
 
 
-def _round_width(least: int) -> int:
+def round_width(least: int) -> int:
     power: int = 10 ** (len(str(least)) - 1)
     return next(m * power for m in (1, 2, 5, 10) if m * power >= least)
 

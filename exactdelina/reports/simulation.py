@@ -4,16 +4,21 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
-from exactdelina.base.layout import counted
+from exactdelina.base.layout import counted, printable
 from exactdelina.base.rationals import short_text, whole_text
 from exactdelina.dice.distribution import Distribution, label, tree_of
 from exactdelina.dice.notation.spelling import spell
+from exactdelina.game.game import Game, name_of
 from exactdelina.loop.certificate import problem
 from exactdelina.real.decimals import positional
-from exactdelina.real.display import decimal, readable
-from exactdelina.real.number import Real
+from exactdelina.real.display import decimal, percent, readable
+from exactdelina.real.number import Real, at_hand
 from exactdelina.reports.document import Block, Document, Grid, Lines
-from exactdelina.simulation.result import CONFIDENCE, Simulation
+from exactdelina.reports.numbers import Number, number
+from exactdelina.reports.results import label as named
+from exactdelina.simulation.result import CONFIDENCE, Frequency, Simulation
+
+_MOST_ROWS = 20
 
 
 class SimulationReport(Document):
@@ -26,10 +31,19 @@ class SimulationReport(Document):
             name, quantity = label(subject, spell(tree_of(subject, "a simulation"))), "mean"
         else:
             name, quantity = repr(subject), "chance of forever"
-        if isinstance(result.exact, Real):
-            truth = ["Certified", readable(result.exact, 8)]
+        exact = result.exact
+        if isinstance(subject, Game):
+            name = printable(name_of(subject))
+            quantity = f"chance of {_label(result._about)}" if result._about else "mean"
+            exact = (
+                exact
+                if isinstance(exact, Fraction) or at_hand(exact) is None
+                else exact.exact or Fraction(0)
+            )
+        if isinstance(exact, Real):
+            truth = ["Certified", readable(exact, 8)]
         else:
-            truth = ["Exact", f"{decimal(result.exact, 6)} ({short_text(result.exact)})"]
+            truth = ["Exact", f"{decimal(exact, 6)} ({short_text(exact)})"]
         rows = [
             [f"Simulated {quantity}", decimal(result.estimate, 6)],
             [f"{CONFIDENCE} interval", _outward(*result._ends)],
@@ -42,13 +56,30 @@ class SimulationReport(Document):
                 ["Bias", f"+{result.bias.digits(3)}, as a trial counts as endless after {after}"]
             )
         title = f"{name}: {counted(result.trials, 'trial')}, seed {result.seed}"
-        return [Lines(self.story), Grid(rows, (0, 1), title)]
+        return [Lines(self.story), Grid(rows, (0, 1), title), *self._frequencies()]
+
+    def _frequencies(self) -> list[Block]:
+        result = self.result
+        rows = sorted(result._rows, key=lambda row: -row.times)[:_MOST_ROWS]
+        cells = [
+            [_label(row), percent(Fraction(row.times, result.trials)), _chance(row).percent()]
+            for row in result._rows
+            if any(row is kept for kept in rows)
+        ]
+        title = "The commonest results:" * (len(rows) < len(result._rows))
+        return [Grid([["Result", "Simulated", "Exact"], *cells], (0,), title)] if cells else []
 
     def data(self) -> dict[str, object]:
         result, subject, exact = self.result, self.result.subject, self.result.exact
         about: dict[str, object]
         if isinstance(subject, Distribution):
             about = {"notation": subject.notation, "cut_at_depth": subject.depth}
+        elif isinstance(subject, Game):
+            about = {
+                "function": name_of(subject),
+                "quantity": f"chance of {_label(result._about)}" if result._about else "mean",
+                "errors": {row.result: row.times for row in result._rows if row.is_error},
+            }
         else:
             bias = result.bias.digits(6, "up") if result.bias else "0"
             about = {
@@ -64,7 +95,9 @@ class SimulationReport(Document):
             "interval": result.interval,
             "exact": exact.digits(20) if isinstance(exact, Real) else whole_text(exact),
             "agrees": result.agrees,
-            "counts": result.counts,
+            "counts": {
+                x if type(x) is str else named(x, 10**6): n for x, n in result.counts.items()
+            },
             **({"trace": self.story} if self.story else {}),
         }
 
@@ -74,3 +107,11 @@ def _outward(low: Fraction, high: Fraction) -> str:
     places = max(0, 2 - math.floor(math.log10(float(high - low) or 1)))
     ends = math.floor(low * 10**places), math.ceil(high * 10**places)
     return " to ".join("-" * (end < 0) + positional(str(abs(end)), places) for end in ends)
+
+
+def _label(row: Frequency) -> str:
+    return f"raises {printable(row.result)}" if row.is_error else named(row.result)
+
+
+def _chance(row: Frequency) -> Number:
+    return number(row.chance, 8, is_decidable=False)

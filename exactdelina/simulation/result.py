@@ -5,15 +5,25 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from exactdelina.dice.distribution import Distribution
+from exactdelina.game.game import Game
 from exactdelina.loop.model import Loop
 from exactdelina.real.number import Real
 
 CONFIDENCE = "99.9%"
 _LOG_ODDS = math.log(2 / 0.001)
 _Outcome = TypeVar("_Outcome")
+
+
+class Frequency(NamedTuple):
+    """Of one result of a game, or of the type of exception that `result` names."""
+
+    result: Any
+    times: int
+    chance: Real
+    is_error: bool = False
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,19 +33,22 @@ class Simulation:
     `interval` is its 99.9% confidence interval, and `agrees` says whether that holds the `exact`
     value; for dice, the frequencies must also fit the whole distribution. `counts` maps each
     outcome to how often it came up; for a loop, the outcome is the roll that failed. A loop trial
-    counts as endless after `endless_after` successes, which raises the estimate by `bias`.
+    counts as endless after `endless_after` successes, which raises the estimate by `bias`. For
+    a game that has no mean, the estimate is of the chance of its likeliest result.
     """
 
-    subject: Distribution | Loop
+    subject: Distribution | Loop | Game
     trials: int
     seed: int
     estimate: Fraction
     _ends: tuple[Fraction, Fraction]
     exact: Fraction | Real
     agrees: bool
-    counts: Mapping[int, int]
+    counts: Mapping[Any, int]
     endless_after: int | None = None
     bias: Real | None = None
+    _rows: tuple[Frequency, ...] = ()
+    _about: Frequency | None = None
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -53,10 +66,11 @@ class Simulation:
         return SimulationReport(self).html()
 
 
-def radius(deviation: float, reach: float, trials: int) -> Fraction:
+def radius(deviation: float, reach: float, trials: int, tests: int = 1) -> Fraction:
     """Bernstein's inequality. Unlike the normal interval, it holds for rare events too."""
-    lead = reach * _LOG_ODDS / (3 * trials)
-    return Fraction(lead + math.hypot(lead, deviation * math.sqrt(2 * _LOG_ODDS / trials)))
+    log_odds = _LOG_ODDS + math.log(tests)
+    lead = reach * log_odds / (3 * trials)
+    return Fraction(lead + math.hypot(lead, deviation * math.sqrt(2 * log_odds / trials)))
 
 
 def within_band(

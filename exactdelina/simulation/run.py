@@ -13,10 +13,11 @@ from exactdelina.base.arguments import RationalLike, integer, probability
 from exactdelina.base.progress import Progress, checked
 from exactdelina.dice.distribution import Distribution, as_distribution, law_of, tree_of
 from exactdelina.dice.law import window
+from exactdelina.game.game import Game
 from exactdelina.loop.model import Loop
 from exactdelina.loop.stages import shortcut_bias
 from exactdelina.real.number import Real
-from exactdelina.simulation import attacks, rolling
+from exactdelina.simulation import attacks, plays, rolling
 from exactdelina.simulation.result import Simulation, radius, within_band
 
 MAX_TRIALS = 10**10
@@ -27,7 +28,7 @@ _THROWS_A_ROLL = 5000  # the fixed cost of one roll of a chunk of loops
 
 @budget.one_request
 def simulate(
-    subject: Loop | Distribution | str,
+    subject: Loop | Distribution | Game | str,
     trials: int = 10_000,
     seed: int | None = None,
     *,
@@ -35,6 +36,8 @@ def simulate(
     progress: Progress = None,
 ) -> Simulation:
     """Roll the actual dice of a `Loop` or of dice notation, and set that beside the exact answer.
+
+    A `Game` is played by calling its function in plain Python.
 
     The same `seed` gives the same result; without one, a seed is chosen and reported. A loop trial
     counts as endless once its certified chance of ever stopping is at most `risk`.
@@ -44,6 +47,8 @@ def simulate(
     progress = checked(progress)
     if isinstance(subject, Loop):
         return _of_loop(subject, trials, seed, risk, progress)
+    if isinstance(subject, Game):
+        return plays.of_game(subject, trials, seed, progress)
     return _of_dice(as_distribution(subject), trials, seed, progress)
 
 

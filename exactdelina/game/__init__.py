@@ -1,0 +1,1 @@
+"""Any rules at all: a Python function → steps → states → a chain → answers."""

@@ -1,0 +1,1 @@
+"""From the endings of a chain to the Reals that a user asks for."""

@@ -1,0 +1,276 @@
+"""What can be asked of a game, seen through one view."""
+
+import numbers
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from math import inf
+from typing import Any, NamedTuple
+
+from gmpy2 import mpq
+
+from exactdelina.base.arguments import shown
+from exactdelina.base.errors import InputError, InputTypeError, UndecidedError
+from exactdelina.base.rationals import short_text
+from exactdelina.game.answers import listing, measures, views
+from exactdelina.game.answers.measures import Measure
+from exactdelina.game.answers.results import Counted, by_value, order, plain
+from exactdelina.game.answers.tallies import Tally
+from exactdelina.game.answers.views import View
+from exactdelina.game.floats import meant
+from exactdelina.game.model import Model
+from exactdelina.real import interval
+from exactdelina.real.number import Real, at_hand
+
+_QUICK_WORK = 30_000
+_FAR_BITS = 256
+
+
+class Listed(NamedTuple):
+    pairs: list[tuple[Any, Real]]
+    is_complete: bool
+
+
+class Questions:
+    """A short fraction comes at once from a chain of up to `most_work`, and else on request."""
+
+    def __init__(self, model: Model, view: View, most_work: float = _QUICK_WORK) -> None:
+        self.model, self.view, self.most_work = model, view, most_work
+        self.totals = Tally(model, view)  # it keeps counters out of the states, for moments
+        self.totals.keeps_rest_apart = False
+        self.results = Tally(model, view)
+
+    def asked(self, name: str, target: Any) -> tuple[Real, bool]:
+        """The chance for `probability`, `at_least` or `at_most`, and whether its chain is whole."""
+        tally = Tally(self.model, self.view, _test(name, target))
+
+        def work() -> tuple[Real, bool]:
+            return self.share(Measure(tally, "group", True)), tally.refresh().explorer.is_closed
+
+        return self.model.ask(work)
+
+    def share(self, measure: Measure) -> Real:
+        """Of the chance of meeting the view's conditions."""
+        if not views.is_conditional(self.view):
+            return measure.real(self.most_work)
+        level, kept = measure.tally.refresh(), Measure(measure.tally, "kept")
+        if level.explorer.is_closed:
+            if not kept.nodes(level):
+                raise InputError("no result meets the condition, so it is impossible; loosen it")
+            if measure.kind != "power" and len(measure.nodes(level)) == len(kept.nodes(level)):
+                return Real(1)
+        return measure.real(self.most_work) / kept.real(self.most_work)
+
+    def mean(self) -> Real:
+        return self.model.ask(lambda: self._power(1))
+
+    def variance(self) -> Real:
+        def work() -> Real:
+            mean, tally = self._power(1), self.totals
+            if tally.refresh().explorer.is_closed and len(tally.groups) == 1 and not tally.rest:
+                return Real(0)
+            return self._power(2) - mean**2
+
+        return self.model.ask(work)
+
+    def _power(self, power: int) -> Real:
+        tally = self.totals
+        is_closed = measures.closed(tally)
+        self._require_an_end()
+        measure = Measure(tally, "power", power)
+        measure.check()
+        if is_closed:
+            return self.share(measure)
+        possible = [meant(x, set()) for x in listing.possible_answers(tally) or [None]]
+        values = [x**power for x in possible if x is not None]
+        if len(values) < len(possible):
+            raise UndecidedError(
+                f"the mean is not proved, as results that were not reached may be of any size: "
+                f"{self.model.why_open()}"
+            )
+        # It is not proved that the game ends, so this is the mean given that it does.
+        measure = Measure(tally, "power", power, (min(values), max(values)))
+        return measure.real() / Measure(tally, "kept").real()
+
+    def _require_an_end(self) -> None:
+        level, failed = self.totals.refresh(), Measure(self.totals, "failed")
+        if views.is_conditional(self.view) or not failed.nodes(level):
+            return
+        ways = ["raises"] * bool(self.totals.errors)
+        ways += ["never ends"] * bool(level.explorer.solver.trapped)
+        chance = failed.real(self.most_work)
+        if (exact := at_hand(chance)) is not None:
+            text = short_text(exact)
+        elif level.explorer.is_closed:
+            text = chance.digits(6)
+        else:
+            text = f"at least {interval.outward_text(failed.bounds(256).enclosure(64), 6)[0]}"
+        raise InputError(
+            f"the game {' or '.join(ways)} with chance {text}, so it has no mean or distribution; "
+            "game.given() is the game on condition that it returns"
+        )
+
+    def forever(self) -> Real:
+        def work() -> Real:
+            if views.is_conditional(self.view):
+                return Real(0)
+            tally = Tally(self.model, (), lambda _: None)
+            measures.closed(tally)
+            return Measure(tally, "never").real(self.most_work)
+
+        return self.model.ask(work)
+
+    def errors(self) -> list[tuple[str, str, str, int, Real]]:
+        def work() -> list[tuple[str, str, str, int, Real]]:
+            if views.is_conditional(self.view):
+                return []
+            tally = Tally(self.model, (), lambda _: None)
+            measures.closed(tally)
+            tally.refresh()
+            messages = self.model.machine.context.messages
+            found: list[Any] = [
+                (
+                    ending.detail[0],
+                    messages[ending],
+                    *(ending.detail[1] or self.model.line),
+                    Measure(tally, "error", ending).real(self.most_work),
+                )
+                for ending in list(tally.errors)
+            ]
+            return sorted(found, key=lambda x: (x[2], x[3], x[0]))
+
+        return self.model.ask(work)
+
+    def listed(
+        self, tail: Fraction, most_work: float = inf, further: bool = False, likeliest: bool = False
+    ) -> Listed:
+        """The results, but for a `tail` of endless ones. `further` asks for more states first."""
+
+        def work() -> Listed:
+            tally = self.results
+            if further and not (level := tally.refresh()).explorer.is_closed:
+                level.grow()
+            measures.closed(tally)
+            listing.list_down_to(tally, tail, most_work)
+            if not tally.kept():
+                self.share(Measure(tally, "rest"))  # for its error, if a condition is impossible
+            is_complete = listing.is_complete(tally)
+            keys = listing.likeliest(tally, tail) if likeliest and not is_complete else tally.groups
+            pairs = [
+                (tally.answers[key], self.share(Measure(tally, "group", key)))
+                for key in sorted(keys, key=lambda key: order(tally.answers[key]))
+            ]
+            return Listed(pairs, is_complete)
+
+        return self.model.ask(work)
+
+    def fractions(self) -> dict[int, Fraction]:
+        def work() -> dict[int, Fraction]:
+            measures.closed(self.totals)
+            self._require_an_end()
+            pairs, is_complete = self.listed(Fraction(1))
+            if not is_complete or not self.results.refresh().explorer.is_closed:
+                raise InputError(
+                    "a Distribution needs finitely many results and states, and this game's go "
+                    "on; cap a count with map(lambda n: min(n, 100)), or ask the game itself"
+                )
+            for result, _ in pairs:
+                if (number := meant(result, set())) is None or number.denominator != 1:
+                    raise not_numbers(result, "whole number")
+            return {int(result): chance.exact or Fraction(0) for result, chance in pairs}
+
+        return self.model.ask(work)
+
+    def why_open(self) -> str:
+        return self.model.ask(self.model.why_open)
+
+    # The rest is for reports, and must be called inside `Model.ask`.
+
+    def is_closed(self, listing: bool = False) -> bool:
+        return (
+            self.results.refresh().explorer.is_closed if listing else measures.closed(self.totals)
+        )
+
+    def may_fail(self) -> bool:
+        self.is_closed()
+        level = self.totals.refresh()
+        return not views.is_conditional(self.view) and bool(
+            Measure(self.totals, "failed").nodes(level)
+        )
+
+    def forever_so_far(self, unexplored: bool = False) -> tuple[mpq, mpq]:
+        """Bounds on the chance of never ending, or on that of reaching the frontier."""
+        tally = Tally(self.model, (), lambda _: None)
+        if unexplored:
+            return mpq(0), sum(tally.refresh().unexplored(_FAR_BITS)) * (not self.is_closed())
+        if views.is_conditional(self.view):
+            return mpq(0), mpq(0)
+        return Measure(tally, "never").bounds(_FAR_BITS)[:2]
+
+    def mean_so_far(self) -> tuple[mpq, mpq]:
+        """Bounds on the mean over the endings that have been found."""
+        nothing = Fraction(0), Fraction(0)
+        top = Measure(self.totals, "power", 1, nothing).bounds(_FAR_BITS)
+        bottom = Measure(self.totals, "kept", None, nothing).bounds(_FAR_BITS)
+        corners = [a / b for a in top[:2] for b in bottom[:2]]
+        return min(corners), max(corners)
+
+    def _samples(self) -> list[Any]:
+        self.is_closed()
+        return [*self.totals.answers.values(), *self.totals.rest_answers.values()]
+
+    def is_not_numeric(self) -> bool:
+        values = (x for x in self._samples() if type(x) is not Counted)
+        return not self._samples() or any(meant(x, set()) is None for x in values)
+
+    def are_all_true_or_false(self) -> bool:
+        return all(type(x) is bool for x in self._samples())
+
+    def has_few_results(self, most: int) -> bool:
+        return self.is_closed() and not self.totals.rest and len(self.totals.groups) <= most
+
+    def parts(self) -> list[Any]:
+        """The indices or keys, if all results are tuples, lists or dicts of one shape."""
+        shapes = {
+            tuple(x)
+            if type(x) is dict
+            else tuple(range(len(x)))
+            if isinstance(x, tuple | list)
+            else ()
+            for x in self._samples()
+        }
+        return list(shapes.pop()) if len(shapes) == 1 else []
+
+    def rest_is_above(self) -> bool:
+        """Whether every result that was not listed is higher than those that were."""
+        tally = self.results
+        if not tally.refresh().explorer.is_closed or not tally.groups:
+            return False
+        top = max(tally.answers.values())
+        return all(
+            type(x) is Counted and x.scale > 0 and x.low > (top - x.shift) // x.scale
+            for x in tally.rest.values()
+        )
+
+
+def _test(name: str, target: Any) -> Callable[[Any], bool]:
+    if name == "probability":
+        key = by_value(target)
+        return lambda value: bool(by_value(value) == key)
+    if not isinstance(target := plain(target), numbers.Number):
+        raise InputTypeError(f"the target must be a number, not {shown(target)}")
+    relation = operator.ge if name == "at_least" else operator.le
+
+    def test(value: Any) -> bool:
+        if not isinstance(value := plain(value), numbers.Number):
+            raise not_numbers(value)
+        return bool(relation(value, target))  # type: ignore[arg-type]
+
+    return test
+
+
+def not_numbers(result: Any, what: str = "number") -> InputError:
+    return InputError(
+        f"the result {views.named(result)} is not a {what}; take one part of it with game[k], or "
+        "make it one with map(...)"
+    )

@@ -1,0 +1,1 @@
+"""Ideal random numbers, in the place of `random` and `numpy.random`."""

@@ -1,0 +1,111 @@
+"""The one source of chance in a game: `pick`, which follows a script.
+
+Code is run with the picks so far. If it asks for one more, it is stopped, and later run again for
+each answer. So any code at all can be explored, provided that it repeats itself.
+"""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from types import FrameType
+from typing import NoReturn
+
+from exactdelina.base.rationals import cleared
+from exactdelina.game.places import Line, current_line
+
+MAX_OPTIONS = 10**6
+# Integers that add exactly. NumPy's own is put here when it is met.
+WHOLE_TYPES: set[type] = {int}
+
+
+class Signal(BaseException):
+    """Ends a run. It is no `Exception`, and is also kept on the trail in case it is swallowed."""
+
+
+class NewDraw(Signal):
+    def __init__(self, weights: tuple[int, ...]) -> None:
+        self.weights = weights
+
+
+class Refusal(Signal):
+    def __init__(self, reason: str, line: Line | None = None) -> None:
+        self.reason, self.line = reason, line
+
+
+class Trail:
+    def __init__(self) -> None:
+        self.script: Sequence[int] = ()
+        self.taken: list[int] = []
+        self.signal: Signal | None = None
+        self.unordered = False  # the caller of this draw cannot tell the order of its values
+        self.notes: set[str] = set()
+        self.outermost: FrameType | None = None
+
+    def begin(self, script: Sequence[int] = ()) -> None:
+        self.script, self.signal, self.unordered = script, None, False
+        self.taken.clear()
+
+    def stop(self, signal: Signal) -> NoReturn:
+        self.signal = self.signal or signal
+        raise self.signal
+
+
+class _Playing(threading.local):
+    trail: Trail | None = None
+
+
+playing = _Playing()
+
+
+@contextmanager
+def following(trail: Trail | None) -> Iterator[None]:
+    before, playing.trail = playing.trail, trail
+    try:
+        yield
+    finally:
+        playing.trail = before
+
+
+def current() -> Trail:
+    if playing.trail is None:
+        raise RuntimeError("a value from inside a game was used after the game was solved")
+    return playing.trail
+
+
+def refuse(reason: str) -> NoReturn:
+    trail = current()
+    trail.stop(Refusal(reason, current_line(trail.outermost)))
+
+
+def pick(weights: Sequence[int]) -> int:
+    """An index, with chances in proportion to the weights. Some may be 0."""
+    if weights.count(0) == len(weights) - 1:
+        return next(i for i, weight in enumerate(weights) if weight)
+    trail = current()
+    if trail.signal or len(trail.taken) == len(trail.script):
+        trail.stop(NewDraw(tuple(map(int, weights))))
+    trail.taken.append(index := trail.script[len(trail.taken)])
+    if index >= len(weights) or not weights[index]:
+        refuse(UNREPEATABLE)
+    return index
+
+
+def pick_below(count: int) -> int:
+    trail = current()
+    if count > MAX_OPTIONS:
+        refuse(f"this draw has over {MAX_OPTIONS:,} outcomes; draw from a smaller range")
+    if count > 1 and not trail.signal and len(trail.taken) < len(trail.script):
+        trail.taken.append(index := trail.script[len(trail.taken)])
+        return index if index < count else refuse(UNREPEATABLE)
+    return pick((1,) * count)
+
+
+def pick_by(chances: Sequence[Fraction]) -> int:
+    return pick(cleared(chances)[0])
+
+
+UNREPEATABLE = (
+    "this code did not repeat itself when it was run again with the same draws, so it has "
+    "randomness or memory that cannot be seen; draw with `random`, and keep state in variables"
+)

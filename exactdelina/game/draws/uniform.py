@@ -1,0 +1,141 @@
+"""`random()`: a number that is only known to lie in an interval, until a question splits it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import pairwise
+from typing import Any, NoReturn
+
+from exactdelina.game.draws.trail import MAX_OPTIONS, current, pick_by, refuse
+from exactdelina.game.floats import meant
+
+CONTINUOUS = (
+    "a continuous random number is used as a number here; it can be compared with a chance, as "
+    "in `random() < p`, or made whole, as in `int(random() * n)`"
+)
+
+
+class Span:
+    """What is known of one draw. Everything computed from the draw shares it."""
+
+    __slots__ = ("high", "low")
+
+    def __init__(self) -> None:
+        self.low, self.high = Fraction(0), Fraction(1)
+
+
+def _refused(*_: object) -> NoReturn:
+    refuse(CONTINUOUS)
+
+
+def _comparison(above: bool) -> Callable[[ContinuousDraw, Any], bool]:
+    def method(self: ContinuousDraw, other: Any) -> Any:
+        if type(other) is float and not math.isfinite(other):
+            return other < 0 if above else other > 0
+        if hasattr(other, "shape") and other.shape:
+            return NotImplemented
+        difference = self - other  # equality has chance 0
+        return difference._split([Fraction(0)]) == above
+
+    return method
+
+
+class ContinuousDraw:
+    """scale·u + offset, for an ideal uniform u and a scale other than 0."""
+
+    __slots__ = ("_offset", "_scale", "_span")
+
+    def __init__(self, span: Span | None = None, scale: Any = 1, offset: Any = 0) -> None:
+        self._span, self._scale, self._offset = span or Span(), Fraction(scale), Fraction(offset)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return float
+
+    def _ends(self) -> list[Fraction]:
+        return sorted(self._scale * u + self._offset for u in (self._span.low, self._span.high))
+
+    def _split(self, cuts: list[Fraction]) -> int:
+        """How many of the rising `cuts` lie below the number. The span narrows to match."""
+        low, high = self._ends()
+        edges = [low, *(min(max(cut, low), high) for cut in cuts), high]
+        index = pick_by([b - a for a, b in pairwise(edges)])
+        ends = ((edge - self._offset) / self._scale for edge in edges[index : index + 2])
+        self._span.low, self._span.high = sorted(ends)
+        return index
+
+    def __floor__(self) -> int:
+        low, high = self._ends()
+        first, last = math.floor(low), math.ceil(high)
+        if last - first > MAX_OPTIONS:
+            refuse(f"this draw has over {MAX_OPTIONS:,} outcomes; draw from a smaller range")
+        return first + self._split(list(map(Fraction, range(first + 1, last))))
+
+    def __ceil__(self) -> int:
+        return math.floor(self) + 1
+
+    def __trunc__(self) -> int:
+        return (whole := math.floor(self)) + (whole < 0)
+
+    __int__ = __trunc__
+
+    def __round__(self, places: int | None = None) -> int | float:
+        unit = Fraction(10) ** -(places or 0)
+        whole: int = math.floor(self / unit + Fraction(1, 2))
+        return whole if places is None else float(whole * unit)
+
+    def __floordiv__(self, other: Any) -> float:
+        return float(math.floor(self / other))
+
+    def __add__(self, other: Any) -> ContinuousDraw:
+        return ContinuousDraw(self._span, self._scale, self._offset + _number(other))
+
+    def __mul__(self, other: Any) -> Any:
+        if not (factor := _number(other)):
+            return 0.0
+        return ContinuousDraw(self._span, self._scale * factor, self._offset * factor)
+
+    def __truediv__(self, other: Any) -> Any:
+        return self * (1 / _number(other))
+
+    def __sub__(self, other: Any) -> ContinuousDraw:
+        return self + -_number(other)
+
+    def __rsub__(self, other: Any) -> Any:
+        return -self + other
+
+    def __neg__(self) -> Any:
+        return self * -1
+
+    def __pos__(self) -> ContinuousDraw:
+        return self
+
+    def __abs__(self) -> Any:
+        return self if self > 0 else -self
+
+    def __eq__(self, other: object) -> bool:
+        return _refused() if type(other) is ContinuousDraw else False
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "shape":
+            raise AttributeError(name)
+        _refused()
+
+    __radd__, __rmul__ = __add__, __mul__
+    __lt__ = __le__ = _comparison(False)
+    __gt__ = __ge__ = _comparison(True)
+    __float__ = __complex__ = __hash__ = __repr__ = __format__ = __reduce_ex__ = _refused
+    __pow__ = __rpow__ = __mod__ = __rmod__ = __rtruediv__ = __rfloordiv__ = _refused
+    __divmod__ = __rdivmod__ = _refused
+
+
+def between(low: Any, high: Any) -> Any:
+    width = _number(high) - _number(low)
+    return ContinuousDraw(None, width, _number(low)) if width else float(low)
+
+
+def _number(value: Any) -> Fraction:
+    number = None if type(value) is ContinuousDraw else meant(value, current().notes)
+    return _refused() if number is None else number

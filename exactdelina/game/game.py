@@ -1,0 +1,196 @@
+"""`Game`."""
+
+from __future__ import annotations
+
+import inspect
+import os
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from exactdelina.base import arguments
+from exactdelina.base.arguments import shown
+from exactdelina.base.errors import InputError, InputTypeError, UndecidedError
+from exactdelina.dice.distribution import Distribution, named
+from exactdelina.game.answers import questions
+from exactdelina.game.answers.questions import Questions
+from exactdelina.game.answers.results import by_value
+from exactdelina.game.answers.views import Stage
+from exactdelina.game.model import LOCK, Model
+from exactdelina.game.places import Line, current_line
+from exactdelina.game.running.callees import Call, unwrapped
+from exactdelina.game.scripts.loading import loaded
+from exactdelina.game.states.world import World
+from exactdelina.real.number import Real
+
+_RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+
+
+class GameError(NamedTuple):
+    """An exception that a game can raise: its type's name, one of its messages, and where."""
+
+    name: str
+    message: str
+    file: str
+    line: int
+    chance: Real
+
+
+class Game:
+    """The exact chances of all that a function can return, given ideal random numbers.
+
+    `Game(function, *args, **kwargs)` takes the function that plays one trial with `random` or
+    `numpy.random`. `Game("file.py:name", ...)` loads it from a script, without running the
+    script's trials; a keyword may then also set a global. The function is run, many times: this
+    is no sandbox. It sees its globals as they were when the game was made, and leaves them alone.
+    """
+
+    __slots__ = ("_arguments", "_name", "_questions")
+
+    def __init__(self, function: Callable[..., Any] | str, /, *args: Any, **kwargs: Any) -> None:
+        self._arguments, notes = dict(kwargs), list[str]()
+        if isinstance(function, str | os.PathLike):
+            with LOCK:
+                function, kwargs, notes = loaded(os.fspath(function), kwargs)
+        call = Call(function, args, tuple(kwargs.items()))
+        name = getattr(function, "__name__", None) or getattr(
+            unwrapped(call).callee, "__name__", ""
+        )
+        name = name.strip("<>") if name and name != "<lambda>" else "game"
+        given = [*map(shown, args), *(f"{k}={shown(x)}" for k, x in self._arguments.items())]
+        self._name = f"{name}({', '.join(given)})"
+        self._arguments = _checked(call, name) | self._arguments
+        self._questions = Questions(Model(call, _line_of(call), notes), ())
+
+    def probability(self, result: Any) -> Real:
+        """The chance of returning that. Results compare by value, so `True` is 1."""
+        return self._questions.asked("probability", result)[0]
+
+    def at_least(self, k: Any) -> Real:
+        """The chance of a result of k or more."""
+        return self._questions.asked("at_least", k)[0]
+
+    def at_most(self, k: Any) -> Real:
+        """The chance of a result of k or less."""
+        return self._questions.asked("at_most", k)[0]
+
+    def mean(self) -> Real:
+        """The expected result. A game that may raise or never end has none; see `given`."""
+        return self._questions.mean()
+
+    def variance(self) -> Real:
+        """The mean squared distance from the mean."""
+        return self._questions.variance()
+
+    def forever(self) -> Real:
+        """The chance that the function never returns or raises."""
+        return self._questions.forever()
+
+    def errors(self) -> list[GameError]:
+        """Each exception that it can raise, by type and line, with its chance."""
+        return [GameError(*found) for found in self._questions.errors()]
+
+    def items(self) -> Iterable[tuple[Any, Real]]:
+        """(result, chance) pairs, lowest first: a list, or an iterator if they may not end."""
+        found = self._questions.listed(Fraction(1, 1000))
+        return found.pairs if found.is_complete else self._endless_items(found)
+
+    def _endless_items(self, found: questions.Listed) -> Iterator[tuple[Any, Real]]:
+        seen, tail = set[Hashable](), Fraction(1, 1000)
+        while new := [pair for pair in found.pairs if by_value(pair[0]) not in seen]:
+            seen.update(by_value(result) for result, _ in new)
+            yield from new
+            found = self._questions.listed(tail := tail * tail, further=True)
+        if not found.is_complete:
+            raise UndecidedError(
+                f"the game may have more results than these {len(seen):,}: "
+                f"{self._questions.why_open()}; ask for probability(result), or stop earlier"
+            )
+
+    def distribution(self) -> Distribution:
+        """As a `Distribution`, where the results are finitely many integers."""
+        return named(Distribution(self._questions.fractions()), self._name)
+
+    def __getitem__(self, part: int | str) -> Game:
+        """The game of one part of a result that is a tuple, a list or a dict."""
+        if not isinstance(part, Hashable) or isinstance(part, slice):
+            raise InputTypeError(f"a part is an index or a key, not {shown(part)}; see map(...)")
+        return self._then(Stage("part", part), f"[{shown(part)}]")
+
+    def __iter__(self) -> Iterator[Any]:
+        raise InputTypeError("a Game has no items of its own; use game.items(), or game[k]")
+
+    def map(self, function: Callable[[Any], Any]) -> Game:
+        """The game whose result is `function(result)`."""
+        return self._then(_stage("map", function), ".map(…)")
+
+    def given(self, predicate: Callable[[Any], object] | None = None) -> Game:
+        """The game on condition that it returns, and that `predicate(result)` holds."""
+        if predicate is None:
+            return self._then(Stage("given", None), ".given()")
+        return self._then(_stage("given", predicate), ".given(…)")
+
+    def _then(self, stage: Stage, suffix: str) -> Game:
+        made, old = object.__new__(Game), self._questions
+        made._name, made._arguments = self._name + suffix, self._arguments
+        made._questions = Questions(old.model, (*old.view, stage))
+        return made
+
+    def __repr__(self) -> str:
+        return f"<Game {self._name}>"
+
+    def __str__(self) -> str:
+        from exactdelina.reports.game import GameReport
+
+        return GameReport(self).text()
+
+    def _repr_html_(self) -> str:
+        from exactdelina.reports.game import as_html
+
+        return as_html(self)
+
+
+def questions_of(game: Game) -> Questions:
+    return game._questions
+
+
+def name_of(game: Game) -> str:
+    return game._name
+
+
+def arguments_of(game: Game) -> dict[str, Any]:
+    return game._arguments
+
+
+def _checked(call: Call, name: str) -> dict[str, Any]:
+    """The arguments that were given, by name."""
+    if not callable(call.callee):
+        raise InputTypeError(
+            f"a Game takes the function that plays one trial, not {shown(call.callee)}; "
+            "write Game(play, 3), not Game(play(3))"
+        )
+    inner = unwrapped(call)
+    if getattr(getattr(inner.callee, "__code__", None), "co_flags", 0) & _RESUMABLE:
+        raise InputError(f"{name} is a generator or a coroutine; give a function that returns")
+    try:
+        signature = inspect.signature(call.callee, follow_wrapped=False)
+    except (TypeError, ValueError):
+        return {}
+    try:
+        return dict(signature.bind(*call.args, **dict(call.options)).arguments)
+    except TypeError as error:
+        raise InputTypeError(
+            f"the arguments do not fit {name}{signature}: {error}; give each as NAME=VALUE"
+        ) from None
+
+
+def _line_of(call: Call) -> Line:
+    code = getattr(unwrapped(call).callee, "__code__", None)
+    found = Line(code.co_filename, code.co_firstlineno) if code else current_line(None)
+    return found or Line("the game", 1)
+
+
+def _stage(kind: Any, function: Callable[[Any], Any]) -> Stage:
+    arguments.function(f"the argument of {kind}", function)
+    with LOCK:
+        return Stage(kind, function, World([function], _line_of(Call(function, (), ()))))

@@ -1,0 +1,202 @@
+"""`Model`: a function with its arguments and its world, explored under a budget."""
+
+import gc
+import sys
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from traceback import walk_stack
+from typing import Any, TypeVar
+
+from exactdelina.base import budget, memory
+from exactdelina.base.errors import InputError, LimitError
+from exactdelina.base.watchdog import watched
+from exactdelina.chains.exploring import Explorer
+from exactdelina.game.draws import patches
+from exactdelina.game.draws.trail import Refusal, Trail, following, playing
+from exactdelina.game.places import Line, innermost
+from exactdelina.game.running import growth
+from exactdelina.game.running.callees import Call
+from exactdelina.game.running.machine import Machine
+from exactdelina.game.states.world import World
+from exactdelina.game.steps.runtime import Lesson
+
+_Answer = TypeVar("_Answer")
+# Exploring stops at this share of the time or the memory, so that the rest can solve the chain.
+_EXPLORING_SHARE = 0.65
+_OVERRUN = 1.25
+_MEMORY_EVERY = 0.02  # seconds
+_YOUNG_OBJECTS = 100_000  # states hold no cycles, so collecting often finds nothing
+# Draws are intercepted, and globals changed, for the whole process.
+LOCK = threading.RLock()
+
+
+class Model:
+    def __init__(self, call: Call, line: Line, notes: Sequence[str] = ()) -> None:
+        self.call, self.line, self.notes = call, line, notes
+        with LOCK:
+            if playing.trail:
+                raise InputError("a game cannot solve another game; call its function instead")
+            self.world = World(call, line)
+        self.trail = Trail()
+        self.cache: dict[Hashable, Any] = {}  # what was worked out from the machine
+        self._machine: Machine | None = None
+        self._lessons: set[Hashable] = set()
+        self._lesson_notes: list[str] = []
+        self._is_asking = False
+        self._limits = self._spent_limits = (0.0, 0)
+        self._start = self._next_look = 0.0
+        self._base_memory: int | None = None
+        self._short_of = ""
+        self._report: Callable[[float], None] = lambda share: None
+
+    @property
+    def machine(self) -> Machine:
+        assert self._is_asking
+        if self._machine is None:
+            self._machine = Machine(
+                self.world, self.call, self.trail, self._lessons, self.must_stop
+            )
+        return self._machine
+
+    def ask(self, work: Callable[[], _Answer]) -> _Answer:
+        """Do work that needs the machine. It may be started over, so it must keep nothing half."""
+        with LOCK:
+            if self._is_asking:
+                return work()
+            if playing.trail:
+                raise InputError("a game cannot solve another game; call its function instead")
+            self._is_asking = True
+            try:
+                return self._within_budget(work)
+            finally:
+                self._is_asking = False
+
+    @budget.one_request
+    def _within_budget(self, work: Callable[[], _Answer]) -> _Answer:
+        seconds, thread = budget.seconds_left(), threading.get_ident()
+        megabytes = int(min(budget.current().megabytes, memory.room() / memory.MEGABYTE))
+        self._limits, self._seconds = (budget.step_seconds(), budget.current().megabytes), seconds
+        self._bytes, self._start = megabytes * memory.MEGABYTE, time.monotonic()
+        self._base_memory = self._base_memory or memory.resident()
+        self._is_short = all(a <= b for a, b in zip(self._limits, self._spent_limits, strict=True))
+        lines: list[Line | None] = []
+
+        def is_over() -> bool:
+            self._check(_OVERRUN, 1)
+            if self._is_over:
+                lines.append(innermost(_frames_inside(thread, self.trail.outermost)))
+            return self._is_over
+
+        def refusal() -> BaseException:
+            if self.trail.signal and isinstance(self.trail.signal, Refusal):
+                return self._refused(self.trail.signal)
+            where = f"; it was at {lines[0]}, where a loop may never end" if lines[0] else ""
+            return LimitError(f"{self.shortage()}{where}")
+
+        self._is_over = False
+        with self._inside():
+            try:
+                return watched(lambda: self._until_done(work), is_over, refusal)
+            except BaseException as error:
+                # An interruption may have left anything half made.
+                if not isinstance(error, InputError | ArithmeticError) or self._is_over:
+                    self._forget()
+                raise
+
+    @contextmanager
+    def _inside(self) -> Iterator[None]:
+        thresholds, drew = gc.get_threshold(), [False]
+        with (
+            budget.task("Solving") as self._report,
+            patches.keeping_real_state(lambda: drew[0]),
+            patches.muted(),
+            self.world.entered(),
+            patches.intercepted(self.world.reach.has_library),
+        ):
+            gc.set_threshold(_YOUNG_OBJECTS, *thresholds[1:])
+            self._drew = drew
+            try:
+                yield
+            finally:
+                gc.set_threshold(*thresholds)
+
+    def _until_done(self, work: Callable[[], _Answer]) -> _Answer:
+        self.trail.outermost = sys._getframe()
+        while True:
+            try:
+                return work()
+            except Lesson as lesson:
+                self._lessons.add(lesson.learned)
+                self._lesson_notes += [lesson.note] * bool(lesson.note)
+                self._forget()
+                self.world.reset()
+            except Refusal as refusal:
+                self._drew[0] = bool(self._machine and self._machine.helpers.drew_really)
+                self._forget()
+                raise self._refused(refusal) from None
+
+    def _refused(self, refusal: Refusal) -> InputError:
+        return InputError(f"{refusal.line or self.line}: {refusal.reason}")
+
+    def _forget(self) -> None:
+        self._machine, self._spent_limits = None, (0.0, 0)
+        self.cache.clear()
+
+    def _check(self, time_share: float, memory_share: float) -> bool:
+        used = memory.resident() - (self._base_memory or 0)
+        if time.monotonic() - self._start > time_share * self._seconds:
+            self._short_of = "time"
+        elif used > memory_share * self._bytes:
+            self._short_of = "memory"
+        else:
+            return False
+        self._is_over |= memory_share == 1
+        return True
+
+    def must_stop(self) -> bool:
+        """Whether exploring has used its share of the budget, now or in an earlier question."""
+        if not self._is_short and (now := time.monotonic()) > self._next_look:
+            self._next_look = now + _MEMORY_EVERY
+            self._report(min((now - self._start) / (self._seconds or 1), 1))
+            if self._check(_EXPLORING_SHARE, _EXPLORING_SHARE):
+                self._is_short, self._spent_limits = True, self._limits
+        return self._is_short
+
+    def grow(self, explorer: Explorer, work: float, *guide: Any) -> bool:
+        """False if the budget allowed nothing. `guide` is for `Explorer.grow_likeliest`."""
+        before = explorer.work
+        with following(self.trail):
+            (explorer.grow_likeliest if guide else explorer.grow)(work, self.must_stop, *guide)
+        self.machine.check_counters()
+        return explorer.work > before
+
+    def shortage(self) -> str:
+        seconds, megabytes = self._limits
+        if self._short_of == "memory":
+            limit = f"{min(megabytes, self._bytes // memory.MEGABYTE):,} MB"
+            return f"the game does not fit in {limit}, which budget(megabytes=N) raises"
+        return (
+            f"the game does not fit in {budget.duration(seconds)}, which budget(seconds=N) raises"
+        )
+
+    def why_open(self) -> str:
+        """For a game whose states have not run out."""
+        machine = self.machine
+        states = machine.explorer.states
+        if machine.explorer.is_closed:
+            cause = "every value of a counter is a state of its own here"
+        else:
+            if (key := ("why", len(states))) not in self.cache:
+                notes = self._lesson_notes
+                self.cache[key] = growth.explained(states, self.world, machine.program, notes)
+            cause = f"after {len(states):,} states there are still more, and {self.cache[key]}"
+        return f"{cause}; {self.shortage()}" if self._is_short else cause
+
+
+def _frames_inside(thread: int, outermost: Any) -> Iterator[Any]:
+    for frame, number in walk_stack(sys._current_frames()[thread]):
+        if frame is outermost:
+            return
+        yield frame, number

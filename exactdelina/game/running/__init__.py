@@ -1,0 +1,1 @@
+"""Running steps on states, which gives the rows of a chain."""

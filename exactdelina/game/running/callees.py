@@ -1,0 +1,92 @@
+"""What a call comes to, once methods, partials and classes are seen through."""
+
+import functools
+import random
+from types import FunctionType, MethodType
+from typing import Any, NamedTuple
+
+from exactdelina.game.draws import patches
+from exactdelina.game.draws.trail import MAX_OPTIONS
+from exactdelina.game.steps import runtime
+from exactdelina.game.steps.hoisting import Outlined
+from exactdelina.game.steps.routine import Graph, Program
+
+Options = tuple[tuple[str, Any], ...]
+
+
+class Call(NamedTuple):
+    callee: Any
+    args: tuple[Any, ...]
+    options: Options
+
+    def made(self) -> Any:
+        return self.callee(*self.args, **dict(self.options))
+
+
+def unwrapped(call: Call) -> Call:
+    callee, args, options = call
+    if patches.draw_name(callee):
+        return call
+    if type(callee) is MethodType:
+        return unwrapped(Call(callee.__func__, (callee.__self__, *args), options))
+    if type(callee) is functools.partial:
+        merged = tuple((callee.keywords | dict(options)).items())
+        return unwrapped(Call(callee.func, (*callee.args, *args), merged))
+    method = next(
+        (vars(x)["__call__"] for x in type(callee).__mro__ if "__call__" in vars(x)), None
+    )
+    if type(method) is FunctionType:
+        return Call(method, (callee, *args), options)
+    makers = [getattr(callee, name, None) for name in ("__new__", "__init__")]
+    if isinstance(callee, type) and makers[0] is object.__new__ and type(makers[1]) is FunctionType:
+        return Call(runtime.construct, (callee, *args), options)
+    return call
+
+
+def prepared(call: Call, program: Program) -> tuple[Call, Graph | None]:
+    """An equivalent call, with the callee's steps if it has any and may draw."""
+    if type(call.callee) is Outlined:
+        return call, program.graph(call.callee)
+    inner, survey = unwrapped(call), program.survey
+    subject = inner.args[0] if inner.callee is runtime.construct else inner.callee
+    if type(inner.callee) is not FunctionType or not survey.may_draw(subject):
+        return call, None
+    scope = survey.scope(inner.callee)
+    graph = scope and program.graph(scope)
+    if not graph or graph.bound(*inner) is None:
+        return call, None
+    args = list(inner.args)
+    for place, (arg, ceiling) in enumerate(zip(args, graph.ceilings, strict=False)):
+        if ceiling is not None and type(arg) is int:
+            args[place] = min(arg, ceiling)
+    return inner._replace(args=tuple(args)), graph
+
+
+def faces(call: Call) -> range | None:
+    """The outcomes of a valid `randint` or `randrange`."""
+    callee, args, options = call
+    if (
+        type(callee) is MethodType
+        and type(callee.__self__) is random.Random
+        and not options
+        and all(type(x) is int for x in args)
+        and 1 <= len(args) <= 2
+    ):
+        found = range(0)
+        if callee.__func__ is random.Random.randrange:
+            found = range(*args)
+        elif callee.__func__ is random.Random.randint and len(args) == 2:
+            found = range(args[0], args[1] + 1)
+        return found if 0 < found.stop - found.start <= MAX_OPTIONS else None
+    return None
+
+
+def list_to_shuffle(call: Call) -> list[Any] | None:
+    if (
+        len(call.args) == 1
+        and type(call.args[0]) is list
+        and not call.options
+        and patches.draw_name(call.callee) == "shuffle"
+    ):
+        return call.args[0]
+    return None

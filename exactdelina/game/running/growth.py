@@ -1,0 +1,60 @@
+"""Saying what makes the states of a game differ."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from exactdelina.game.running.states import HEAVY, REPLAY, State
+from exactdelina.game.states.kinds import Namespace
+from exactdelina.game.states.saving import WRITE
+from exactdelina.game.states.world import World
+from exactdelina.game.steps.routine import Place, Program
+from exactdelina.game.steps.syntax import PREFIX
+
+_SAMPLE, _MOST_NAMED = 3000, 3
+
+
+def explained(states: Sequence[Any], world: World, program: Program, notes: Sequence[str]) -> str:
+    sample = states[:: len(states) // _SAMPLE + 1]
+    seen = defaultdict[str, set[Any]](set)
+    for state in sample:
+        for name, value in _parts(state, world, program.places):
+            seen[name].add(value)
+    ranked = sorted(seen, key=lambda name: -len(seen[name]))[:_MOST_NAMED]
+    named = [name for name in ranked if len(seen[name]) * 20 > len(seen[ranked[0]])]
+    text = f"the states differ most in {' and '.join(named)}" if named else "the states go on"
+    if any(name.startswith("the draws") for name in named):
+        reasons = [*notes, *(f"{name}: {why}" for name, why in program.replayed.items())]
+        text += ", which are replayed and cannot merge" + "".join(f" ({x})" for x in reasons[:1])
+    return text
+
+
+def _parts(state: State, world: World, places: Sequence[Place]) -> list[tuple[str, Any]]:
+    head = state[0]
+    if head == REPLAY:
+        number = state[1][1] if state[1][0] == HEAVY else state[1][0]
+        where = f" from {places[number].line}" if number >= 0 else ""
+        return [(f"the draws{where}", state[3]), *_parts(state[1], world, places)]
+    if type(head) is not int or (head < 0 and head != HEAVY):
+        return []
+    place, values = (places[state[1]], state[2]) if head == HEAVY else (places[head], state[1:])
+    writes = [x for x in values if head == HEAVY and type(x) is tuple and x[0] == WRITE]
+    own = [x for x in values if not any(x is write for write in writes)]
+    names = [*(_spoken(name, place) for name in place.held), "the calls under way"]
+    parts = list(zip(names, own, strict=False))
+    for _, (is_own, number), contents in writes:
+        target = None if is_own else world.constants.values[number]
+        if isinstance(target, Namespace):
+            parts += zip((f"`{x}`" for x in target.names), contents, strict=True)
+        else:
+            parts.append((world.reach.labels.get(id(target), "a shared variable"), contents))
+    return parts
+
+
+def _spoken(name: str, place: Place) -> str:
+    kind, _, inner = name.removeprefix(PREFIX).partition("_")
+    if not name.startswith(PREFIX):
+        return f"`{name}`"
+    if kind in ("len", "sum", "cell"):
+        return f"`{inner}`" if kind == "cell" else f"`{kind}({inner})`"
+    return f"a value in use at {place.line}"

@@ -1,0 +1,295 @@
+"""The row of each state. A helper is solved once for each set of arguments, where it can be."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple
+
+from gmpy2 import gcd
+
+from exactdelina.base.watchdog import Interrupted
+from exactdelina.chains import flow
+from exactdelina.chains.exploring import Explorer
+from exactdelina.chains.scale import TooLongError
+from exactdelina.game.draws import patches
+from exactdelina.game.draws.trail import UNREPEATABLE, NewDraw, Refusal, following
+from exactdelina.game.running import callees
+from exactdelina.game.running.callees import Call
+from exactdelina.game.running.runs import Choice, Context, Edge, NotAloneError, Runner
+from exactdelina.game.running.states import (
+    CALLING,
+    HEAVY,
+    NEVER,
+    REPLAY,
+    START,
+    Ending,
+    Position,
+    State,
+)
+from exactdelina.game.states.kinds import UnsavableError
+from exactdelina.game.states.saving import Saver
+from exactdelina.game.steps.routine import Graph, Place
+
+# The work after which a helper is tested for being endless, and at which it is given up.
+_FIRST_LOOK, _MOST_WORK, _MOST_REPLAYED_WORK = 5_000, 300_000, 3_000_000
+_ENDLESS_BITS = 20
+_LONGEST_WEIGHT = 100_000  # bits
+_DEEPEST, _MOST_DESCENTS = 30, 40  # helpers being solved inside each other, and rounds of that
+_TRIES = 20  # for a run during which another thread may have drawn
+_ALWAYS_REPEATED, _REPEATED_EVERY = 100, 8
+_HIDDEN_DRAW = (
+    "a library draws here in a way that cannot be intercepted; make the draw with `random` or "
+    "`numpy.random`"
+)
+_NO_POSITION = Position(())
+
+
+class Table(NamedTuple):
+    """The choices at a call. Where they are all plain values, `values` has those."""
+
+    choices: list[tuple[Choice | tuple[int], int]]
+    values: list[tuple[Any, int]] | None = None
+
+
+_ONWARD = Table([(None, 1)], [(None, 1)])
+_CALL, _FRAME, _SHUFFLE = Table([("call", 1)]), Table([("frame", 1)]), Table([("shuffle", 1)])
+
+
+class _TooDeepError(BaseException):
+    def __init__(self, start: State, subject: Hashable) -> None:
+        self.call = start, subject
+
+
+class Rules:
+    """Of a whole game, given its `root` call; or else of one helper."""
+
+    def __init__(self, helpers: "Helpers", root: tuple[Call, Graph | None] | None = None) -> None:
+        self.helpers, self.root = helpers, root
+        self.runner = Runner(helpers.context, is_helper=root is None)
+        self.world, program, self.states, self.trail = helpers.context[:4]
+        self._places, self._tables = program.places, helpers.at_light_states
+        self._has_library = self.world.reach.has_library
+
+    @property
+    def burden(self) -> int:
+        return self.states.burden
+
+    def row(self, state: State) -> dict[Edge, int]:
+        head = state[0]
+        if head >= 0:
+            place, table = self._places[head], _ONWARD
+            if place.is_call:
+                key = place.operand_values(state)
+                table = self._tables.get(key) or self._tables.setdefault(key, self._table(state))
+            if table.values and (row := self._quick_row(state, place, table.values)):
+                return row
+        elif head == HEAVY:
+            table = self._table(state) if self._places[state[1]].is_call else _ONWARD
+        elif head == REPLAY:
+            _, origin, choice, script, weights = state
+            runs = (
+                (self._run(origin, choice, (*script, i)), w) for i, w in enumerate(weights) if w
+            )
+            return _merged(runs)
+        else:
+            table = Table([(NEVER, 1)]) if state == NEVER else _ONWARD
+        return _merged(
+            ((NEVER, ()) if choice == NEVER else self._run(state, choice, ()), weight)
+            for choice, weight in table.choices
+        )
+
+    def _quick_row(
+        self, state: State, place: Place, values: list[tuple[Any, int]]
+    ) -> dict[Edge, int] | None:
+        """None if a step draws, raises or changes the world. The row is then made with care."""
+        if self._has_library:
+            return None
+        step, world, watched = place.step(), self.world, self.world.watched
+        row: dict[Edge, int] = {}
+        self.trail.begin()
+        try:
+            for value, weight in values:
+                edge = step(state, value)
+                if watched and world.changed():
+                    break
+                if type(edge) is not tuple:
+                    edge = self.runner.finished(edge, _NO_POSITION)
+                row[edge] = row[edge] + weight if edge in row else weight
+            else:
+                if not self.trail.signal:
+                    return row
+        except (Interrupted, KeyboardInterrupt, MemoryError):
+            raise
+        except BaseException:
+            pass
+        world.reset()
+        return None
+
+    def _run(self, state: State, choice: Any, script: tuple[int, ...]) -> Edge:
+        self.states.burden += 2 + len(script)
+        try:
+            if self._has_library:
+                return self._checked(lambda: self._once(state, choice, script))
+            return self._once(state, choice, script)
+        except Refusal as refusal:
+            refusal.line = refusal.line or self.runner.line_of(state)
+            raise
+
+    def _once(self, state: State, choice: Any, script: tuple[int, ...]) -> Edge:
+        self.trail.begin(script)
+        try:
+            if state == START:
+                assert self.root
+                edge = self.runner.started(*self.root)
+            elif state[0] == CALLING:
+                edge = self.runner.helper_started(*state[1:])
+            else:
+                edge = self.runner.resumed(state, choice)
+            if self.trail.signal:
+                raise self.trail.signal
+        except NewDraw as draw:
+            edge = (REPLAY, state, choice, script, draw.weights), ()
+        finally:
+            self.world.reset()
+        if len(self.trail.taken) < len(script):
+            raise Refusal(UNREPEATABLE)
+        return edge
+
+    def _checked(self, run: Callable[[], Edge]) -> Edge:
+        """A library may draw from C, or remember things."""
+        for _ in range(_TRIES):
+            before = patches.real_state()
+            edge = run()
+            if patches.real_state() == before:
+                break
+        else:
+            self.helpers.drew_really = True
+            raise Refusal(_HIDDEN_DRAW)
+        self.helpers.runs += 1
+        is_due = self.helpers.runs < _ALWAYS_REPEATED or self.helpers.runs % _REPEATED_EVERY == 0
+        if is_due and run() != edge:
+            raise Refusal(UNREPEATABLE)
+        return edge
+
+    def _table(self, state: State) -> Table:
+        self.trail.begin()
+        try:
+            at = self.states.loaded(state)
+            place = self._places[at.frame[0]]
+            try:
+                call, graph = self.runner.call_at(at)
+            except (Exception, NewDraw, Refusal):  # the step meets it again, at its own line
+                return _CALL
+            if faces := callees.faces(call):
+                return self.helpers.uniform(faces)
+            if (cards := callees.list_to_shuffle(call)) is not None:
+                return _CALL if id(cards) in self.world.reach.pinned else _SHUFFLE
+            tail = place.routine.counters.tails.get(place.node)
+            subject, otherwise = (graph, _FRAME) if graph else (place.line, _CALL)
+            if subject in self.helpers.not_alone or (graph and tail and tail[1] is None):
+                return otherwise
+            try:
+                record = Saver(self.world.constants).record(self.world.changed(), call)
+            except (UnsavableError, RecursionError):
+                return otherwise
+        finally:
+            self.world.reset()
+        try:
+            start = CALLING, record, place.unordered and not graph
+            return self.helpers.table(start, subject) or otherwise
+        except Refusal as refusal:
+            refusal.line = refusal.line or place.line
+            raise
+
+
+def _merged(edges: Any) -> dict[Edge, int]:
+    row: dict[Edge, int] = {}
+    for edge, weight in edges:
+        row[edge] = row.get(edge, 0) + weight
+    return row
+
+
+class Helpers:
+    """The calls solved so far. A subject is a function's graph, or a foreign call's line."""
+
+    def __init__(self, context: Context, must_stop: Callable[[], bool]) -> None:
+        self.context, self.must_stop = context, must_stop
+        self.at_light_states: dict[Hashable, Table] = {}
+        self.not_alone: set[Hashable] = set()
+        self.runs, self.drew_really = 0, False
+        self._solved: dict[Hashable, Table] = {}
+        self._under_way: dict[State, Hashable] = {}
+
+    def uniform(self, faces: range) -> Table:
+        if faces not in self._solved:
+            self._solved[faces] = _table_of([(Ending("value", (x, x)), 1) for x in faces])
+        return self._solved[faces]
+
+    def table(self, start: State, subject: Hashable) -> Table | None:
+        """None if the call must run as a part of its caller."""
+        if start in self._solved:
+            return self._solved[start]
+        if start in self._under_way:  # it may call itself with the same arguments
+            self.not_alone.add(subject)
+            return None
+        if len(self._under_way) >= _DEEPEST:
+            raise _TooDeepError(start, subject)
+        if self._under_way:
+            return self._solve(start, subject)
+        # Python's stack is short, so a deep call is solved first, and then the rest again.
+        waiting = [(start, subject)]
+        while waiting and subject not in self.not_alone:
+            try:
+                self._solve(*waiting[-1])
+                waiting.pop()
+            except _TooDeepError as deep:
+                waiting.append(deep.call)
+                if len(waiting) > _MOST_DESCENTS:
+                    self.not_alone.update(found for _, found in waiting)
+        return self._solved.get(start)
+
+    def _solve(self, start: State, subject: Hashable) -> Table | None:
+        self._under_way[start] = subject
+        try:
+            explorer = Explorer(Rules(self), start, Ending)
+            if self._closes(explorer, subject):
+                with following(None):  # NumPy may be imported here, and seeds itself
+                    found = explorer.solver.flow({0: 1}, exact=True, most_bits=_LONGEST_WEIGHT)
+                common = gcd(0, *found.arrived.values())
+                self._solved[start] = _table_of(
+                    [
+                        (NEVER if node == flow.NEVER else explorer.states[node], int(w // common))
+                        for node, w in found.arrived.items()
+                    ]
+                )
+                return self._solved[start]
+        except (NotAloneError, TooLongError):
+            pass
+        finally:
+            del self._under_way[start]
+        self.not_alone.add(subject)
+        return None
+
+    def _closes(self, explorer: Explorer, subject: Hashable) -> bool:
+        most = _MOST_WORK if isinstance(subject, Graph) else _MOST_REPLAYED_WORK
+        work = _FIRST_LOOK
+        while explorer.work < most:
+            # The helpers of a helper do not count against it.
+            goal = explorer.work + work
+            explorer.grow(
+                float("inf"),
+                lambda g=goal: explorer.work > g or subject in self.not_alone or self.must_stop(),  # type: ignore[misc]
+            )
+            if explorer.is_closed:
+                return True
+            if subject in self.not_alone or self.must_stop():
+                return False
+            with following(None):
+                if explorer.settled_early(2, _ENDLESS_BITS) == _ENDLESS_BITS:
+                    return False
+            work = min(3 * explorer.work, most - explorer.work)
+        return False
+
+
+def _table_of(choices: list[tuple[Any, int]]) -> Table:
+    if all(choice[0] == "value" for choice, _ in choices):
+        return Table(choices, [(choice.detail[1], weight) for choice, weight in choices])
+    return Table(choices)

@@ -1,0 +1,331 @@
+"""Running just those statements of a script that its game depends on."""
+
+import __future__
+
+import ast
+import builtins
+import itertools
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from traceback import walk_tb
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from exactdelina.base import watchdog
+from exactdelina.base.errors import InputError
+from exactdelina.game.draws import patches
+from exactdelina.game.scripts.outline import Definition, Outline, declared_global
+from exactdelina.game.steps import source, syntax
+
+_READERS = {*dir(builtins), "plt", "pylab", "np", "numpy", "math"} - {"setattr", "next"}
+_READING_METHODS = {"count", "index", "get", "keys", "values", "items", "copy", "format", "join"}
+_numbers = itertools.count()
+
+
+class Loaded(NamedTuple):
+    """`options` are those of the values given that are the function's own."""
+
+    function: Any
+    options: dict[str, Any]
+    notes: list[str]
+
+
+def loaded(spec: str, values: Mapping[str, Any]) -> Loaded:
+    """From "file.py:name", or from "file.py" if its game is obvious."""
+    path, _, name = spec.rpartition(":")
+    if os.path.exists(spec) or not path or not all(map(str.isidentifier, name.split("."))):
+        path, name = spec.removesuffix(":"), ""
+    outline = Outline(path)
+    script = _Script(outline, outline.named(name) if name else outline.obvious(), values)
+    with _quietly(path):
+        watchdog.one_step(script.run, f"move slow work at the top of {path} into a function")
+    return Loaded(script.function(), script.options, script.notes)
+
+
+@contextmanager
+def _quietly(path: str) -> Iterator[None]:
+    def no_input(*_: object) -> None:
+        raise EOFError("a module that it imports asks for input")
+
+    with (
+        patches.muted(),
+        patches.keeping_real_state(lambda: True),
+        patches.replaced(builtins, "input", no_input),
+        patches.replaced(sys, "path", [os.path.dirname(os.path.abspath(path)), *sys.path]),
+        patches.replaced(sys, "dont_write_bytecode", True),
+    ):
+        yield
+
+
+class _Script:
+    def __init__(self, outline: Outline, name: str, values: Mapping[str, Any]) -> None:
+        self.outline, self.name, self.notes = outline, name, list[str]()
+        self.file, self.top = os.path.abspath(outline.path), name.partition(".")[0]
+        self.module = ModuleType(f"_exactdelina_script_{next(_numbers)}")
+        self.module.__file__ = self.file
+        self.node = outline.functions.get(name)
+        owner = outline.definitions.get(self.top, [None])[-1]
+        self.cls = owner if "." in name and isinstance(owner, ast.ClassDef) else None
+        self.is_nested = "." in name and not self.cls
+        start = self.node if self.is_nested else ast.Name(self.top, ast.Load())
+        assert start
+        self.wanted, self.own = outline.reach(start)
+        takers = [self.node, outline.functions.get(f"{self.top}.__init__") if self.cls else None]
+        self.parameters = [syntax.parameters(x.args) if x else [] for x in takers]
+        self.needed = self._needed()
+        is_open = not self.node or self.node.args.kwarg is not None
+        known = {*self.parameters[0], *self.parameters[1]}
+        self.given = {k: x for k, x in values.items() if k in self.needed and k not in known}
+        self.options = {k: x for k, x in values.items() if k not in self.given}
+        for unknown in [] if is_open else self.options.keys() - known:
+            variables = {x for x in self.needed if self._is_variable(x)}
+            choices = ", ".join(sorted((known | variables) - {"self"})) or "nothing"
+            raise InputError(f"{name} does not depend on {unknown}; it takes {choices}")
+        self.unknown: dict[str, tuple[set[str], str]] = {}  # what to ask for instead, and why
+
+    def _is_variable(self, name: str) -> bool:
+        plain = (x for x in self.outline.statements if not isinstance(x, _Declaring))
+        return any(name in syntax.writes(x) for x in plain)
+
+    def _needed(self) -> set[str]:
+        needed, size = set(self.wanted), 0
+        while size < len(needed):
+            size = len(needed)
+            for node in self.outline.statements:
+                if not self._is_trial(node) and self._changes(node) & needed:
+                    names = self.outline.reach(node)[0]
+                    needed |= set() if self.outline.asks(node) else names | syntax.writes(node)
+            for node in self.outline.statements:
+                if not isinstance(node, _Declaring) and syntax.writes(node) & self.wanted:
+                    self.own += self.outline.reach(node)[1][1:] if self._is_alias(node) else []
+        return needed
+
+    def _is_alias(self, node: ast.stmt) -> bool:
+        return isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda | ast.Name)
+
+    def _is_trial(self, node: ast.stmt) -> bool:
+        if isinstance(node, _Declaring) or self._is_alias(node) or self.top in syntax.writes(node):
+            return False
+        names, nodes = self.outline.reach(node)
+        calls = any(isinstance(part, ast.Call) for part in ast.walk(node))
+        if self.cls:
+            used = (
+                x.attr
+                for n in nodes
+                if n is not self.cls
+                for x in ast.walk(n)
+                if type(x) is ast.Attribute
+            )
+            return self.name.partition(".")[2] in used
+        return self.top in names and calls
+
+    def _changes(self, node: ast.stmt, but: tuple[ast.AST, ...] = ()) -> set[str]:
+        """The globals that running it may bind or change in place."""
+        found = syntax.writes(node)
+        if isinstance(node, _Declaring):
+            return found
+        for part in self.outline.reach(node)[1]:
+            if part not in but:
+                touched = set(_touched(part, is_top=part is node)) & self.outline.uses(part)
+                found |= declared_global(part) | {x for x in touched if self._can_change(x)}
+                found |= set(_stored_into(part)) & self.outline.uses(part)
+        return found
+
+    def _can_change(self, name: str) -> bool:
+        for node in self.outline.statements:
+            if name in syntax.writes(node):
+                match node:
+                    case ast.Assign(_, value) | ast.AnnAssign(_, _, ast.expr() as value):
+                        if not _is_immutable(value):
+                            return True
+                    case ast.Import(names) | ast.ImportFrom(_, names):
+                        homes = [getattr(node, "module", None) or x.name for x in names]
+                        folder = os.path.dirname(self.file)
+                        if any(os.path.exists(os.path.join(folder, f"{x}.py")) for x in homes):
+                            return True
+                    case _ if not isinstance(node, ast.FunctionDef):
+                        return True
+        return False
+
+    def run(self) -> None:
+        sys.modules[self.module.__name__] = self.module  # dataclasses look for it
+        values, has_played = vars(self.module), False
+        values.update(self.given)
+        for node in self.outline.statements:
+            is_trial = self._is_trial(node)
+            changed = self._changes(node, tuple(self.own) if is_trial else ()) & self.needed
+            changed -= self.given.keys()
+            has_played |= is_trial
+            if is_trial or (has_played and changed and changed <= values.keys()):
+                self._passed_over(node, changed & self.wanted)
+            elif changed or _is_setting(node):
+                self._run(node, changed)
+                values.update(self.given)
+        if self.is_nested and self.node:
+            outer = self.outline.functions[self.top]
+            shared = set(syntax.parameters(outer.args)).union(*map(syntax.writes, outer.body))
+            for name in self.wanted & shared - self.given.keys() - {self.node.name}:
+                self.unknown[name] = {name}, f"belongs to {self.top}"
+            self._execute(self.node)
+        for inner in (part for found in self.own for part in ast.walk(found)):
+            for alias in inner.names if isinstance(inner, ast.Import) else ():
+                with suppress(Exception):  # while the script's folder is on the path
+                    import_module(alias.name)
+
+    def _passed_over(self, node: ast.stmt, changed: set[str]) -> None:
+        loops = (x.target for x in syntax.in_scope(node) if isinstance(x, ast.For))
+        varied = {name for target in loops for name in syntax.writes(target)}
+        for name in sorted(changed - self.unknown.keys()):
+            if name in varied or name not in vars(self.module):
+                self.unknown[name] = {name}, f"is set as the trials run, from line {node.lineno}"
+            elif not isinstance(node, Definition):
+                self.notes.append(
+                    f"Line {node.lineno} may change `{name}` outside {self.name}. This is the game "
+                    f"with `{name}` as it is before that line."
+                )
+
+    def _run(self, node: ast.stmt, changed: set[str]) -> None:
+        outline, is_plain = (
+            self.outline,
+            not isinstance(node, _Declaring) and not self._is_alias(node),
+        )
+        used = outline.reach(node)[0] if is_plain else _used_on_defining(node)
+        if missing := [self.unknown[name] for name in sorted(used & self.unknown.keys())]:
+            cause = set[str]().union(*(names for names, _ in missing)), missing[0][1]
+            self.unknown |= dict.fromkeys(changed, cause)
+        elif is_plain and outline.asks(node):
+            self.unknown |= {x: ({x}, f"comes from input at line {node.lineno}") for x in changed}
+        else:
+            before = patches.real_state()[0]
+            if not (drew := is_plain and _draws_now(node, outline)):
+                self._execute(node)
+            for name in syntax.writes(node):
+                self.unknown.pop(name, None)
+            if drew or (is_plain and patches.real_state()[0] != before):
+                why = f"is drawn at random at line {node.lineno}, outside the game"
+                self.unknown |= {name: ({name}, why) for name in changed}
+
+    def _execute(self, node: ast.stmt) -> None:
+        futures = (x for x in self.outline.statements if getattr(x, "module", "") == "__future__")
+        is_lazy = any("annotations" in syntax.writes(x) for x in futures)
+        flags = __future__.annotations.compiler_flag * is_lazy
+        code = source.compiled(ast.Module([node], []), self.file, flags)
+        source.trust(code, self.outline.text)
+        try:
+            exec(code, vars(self.module))
+        except (Exception, SystemExit) as error:
+            if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
+                self.notes.append(f"The import at line {node.lineno} failed, and was left out.")
+                return
+            lines = [
+                n for f, n in walk_tb(error.__traceback__) if f.f_code.co_filename == self.file
+            ]
+            raise InputError(
+                f"{self.outline.path}, line {lines[-1]}: {type(error).__name__}: {error}; "
+                f"{self.name} depends on this line, so it must run"
+            ) from None
+
+    def function(self) -> Any:
+        if missing := [self.unknown[name] for name in sorted(self.wanted & self.unknown.keys())]:
+            names = sorted(set[str]().union(*(found for found, _ in missing)))
+            first = min(missing[0][0])
+            raise InputError(
+                f"`{first}` {missing[0][1]}; give {' '.join(f'{x}=VALUE' for x in names)}, or set "
+                f"it inside {self.name}"
+            )
+        values = vars(self.module)
+        if self.cls and self.node:
+            return self._on_an_instance(self.node)
+        name = self.name.rpartition(".")[2]
+        if not callable(values.get(name)):
+            raise InputError(f"{name} in {self.outline.path} is not a function")
+        return values[name]
+
+    def _on_an_instance(self, method: ast.FunctionDef) -> Any:
+        """A method is played on a new object, which is made as a part of the game."""
+        if any(ast.unparse(x) in ("staticmethod", "classmethod") for x in method.decorator_list):
+            return getattr(vars(self.module)[self.top], method.name)
+        own, made = ([x for x in names if x in self.options] for names in self.parameters)
+        passed = [", ".join(f"{x}={x}" for x in names) for names in (made, own)]
+        for node, names in (
+            (method, own),
+            (self.outline.functions.get(f"{self.top}.__init__"), made),
+        ):
+            required = (
+                node.args.args[1 : len(node.args.args) - len(node.args.defaults)] if node else []
+            )
+            for missing in (x.arg for x in required if x.arg not in names):
+                raise InputError(f"{self.name} needs {missing}; give {missing}=VALUE")
+        call = f"{self.top}({passed[0]}).{method.name}({passed[1]})"
+        text = f"def _({', '.join(self.options)}): return {call}"
+        code, scope = source.compiled(ast.parse(text), f"<{self.name}>", 0), dict[str, Any]()
+        source.trust(code, text)
+        exec(code, vars(self.module), scope)
+        scope["_"].__name__ = self.name
+        return scope["_"]
+
+
+_Declaring = Definition | ast.AsyncFunctionDef | ast.Import | ast.ImportFrom
+
+
+def _is_setting(node: ast.stmt) -> bool:
+    """What may bring in, or find, any name at all."""
+    if isinstance(node, ast.ImportFrom):
+        return node.names[0].name == "*"
+    return isinstance(node, ast.Expr) and ast.unparse(node).startswith("sys.path.")
+
+
+def _used_on_defining(node: ast.stmt) -> set[str]:
+    parts = node.body if isinstance(node, ast.ClassDef) else []
+    found = (x for part in (node, *parts) for x in syntax.in_scope(part))
+    return {x.id for x in found if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Load)}
+
+
+def _draws_now(node: ast.stmt, outline: Outline) -> bool:
+    """A loop that may draw is taken to be trials. Anything else is run, and watched."""
+    loops = ast.For | ast.While | syntax.Comprehension
+    outer = [x for x in syntax.in_scope(node) if isinstance(x, loops)]
+    direct = (x for x in syntax.in_scope(node) if isinstance(x, ast.Call))
+    is_direct = any(outline.is_draw(call) for call in direct)
+    calls = (outline.definitions.get(name, [None])[-1] for name in outline.uses(node))
+    by_function = any(isinstance(x, ast.FunctionDef) and outline.draws(x) for x in calls)
+    return is_direct or (by_function and (bool(outer) or isinstance(node, ast.Expr)))
+
+
+def _root(node: ast.AST) -> str:
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def _stored_into(node: ast.AST) -> Iterator[str]:
+    for part in ast.walk(node):
+        if isinstance(part, ast.Attribute | ast.Subscript) and not isinstance(part.ctx, ast.Load):
+            yield _root(part)
+
+
+def _touched(node: ast.AST, is_top: bool) -> Iterator[str]:
+    """Names whose objects it calls a method on, hands to a function, or gives another name."""
+    for part in ast.walk(node):
+        match part:
+            case ast.Call(callee, args, options):
+                if isinstance(callee, ast.Attribute) and callee.attr not in _READING_METHODS:
+                    yield _root(callee)
+                if _root(callee) not in _READERS or getattr(callee, "attr", "") == "shuffle":
+                    yield from map(_root, (*args, *(x.value for x in options)))
+            case ast.Assign(_, value) | ast.For(_, value) if is_top:
+                yield _root(value)
+
+
+def _is_immutable(value: ast.expr) -> bool:
+    match value:
+        case ast.BinOp(left, _, right):
+            return _is_immutable(left) and _is_immutable(right)
+        case ast.Tuple(parts):
+            return all(map(_is_immutable, parts))
+        case ast.Call(ast.Name("int" | "float" | "str" | "range" | "len" | "input")):
+            return True
+    return isinstance(value, ast.Constant | ast.UnaryOp | ast.Lambda)

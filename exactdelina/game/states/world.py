@@ -1,0 +1,153 @@
+"""The world around a function: its globals, closures, defaults, classes and arguments.
+
+The world is as it was when the game was made. What a run has changed in it is part of the state.
+After each run it is put back, and afterwards the user gets theirs again.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from operator import is_
+from types import CellType, FunctionType
+from typing import Any
+
+from exactdelina.game.draws import patches
+from exactdelina.game.places import Line
+from exactdelina.game.states.kinds import Namespace
+from exactdelina.game.states.reach import Reach
+from exactdelina.game.states.saving import PLAIN, Constants
+
+
+class Holder:
+    """One thing that can change, with its `real` contents and those that a game `starts` with."""
+
+    __slots__ = ("read", "real", "start", "value", "write")
+
+    def __init__(self, value: Any, constants: Constants) -> None:
+        kind = constants.kind(type(value))
+        assert kind
+        assert kind.read
+        assert kind.write
+        self.value, self.read, self.write = value, kind.read, kind.write
+        self.real = kind.read(value)
+        self.start = list(self.real)
+
+    def differs(self, contents: Sequence[Any]) -> bool:
+        now = self.read(self.value)
+        if len(now) != len(contents):
+            return True
+        return not all(map(is_, now, contents)) and not all(map(_is_same, now, contents))
+
+    def fill(self, contents: Sequence[Any]) -> None:
+        if self.differs(contents):
+            self.write(self.value, contents)
+
+
+def _is_same(a: Any, b: Any) -> bool:
+    return a is b or (type(a) is type(b) and type(a) in (int, str, bytes) and a == b)
+
+
+class _TypeOrInstance(type):
+    def __call__(cls, *args: Any) -> Any:
+        if len(args) == 1 and type(args[0]).__module__.startswith("exactdelina.game"):
+            return args[0].__class__
+        return type(*args)
+
+    def __instancecheck__(cls, value: object) -> bool:
+        return isinstance(value, type)
+
+
+class _Type(type, metaclass=_TypeOrInstance):
+    """`type`, for which a stand-in has the type that it stands for."""
+
+
+class World:
+    def __init__(self, roots: Sequence[Any], line: Line) -> None:
+        self.constants = Constants()
+        self.reach = reach = Reach(roots, self.constants, line)
+        spaces = [Namespace(holder, sorted(names)) for holder, names in reach.spaces.values()]
+        self.holders = {id(x): Holder(x, self.constants) for x in (*reach.objects, *spaces)}
+        self._ideal: dict[int, Any] = {}
+        for holder in self.holders.values():
+            self.constants.add(holder.value)
+            holder.start = self.made_ideal(holder.real)
+        for space in spaces:
+            if type(space.holder) is dict and "type" in set(space.names) - space.holder.keys():
+                self.holders[id(space)].start[space.names.index("type")] = _Type
+        self.watched = [holder for holder in self.holders.values() if self._may_change(holder)]
+        self._touched: dict[int, Holder] = {}
+
+    def made_ideal(self, values: Sequence[Any]) -> list[Any]:
+        """With ideal sources of chance in the place of real ones."""
+        return [x if type(x) in PLAIN else self._ideal_one(x) for x in values]
+
+    def _ideal_one(self, value: Any) -> Any:
+        if id(value) not in self._ideal:
+            new, kind = patches.ideal(value), self.constants.kind(type(value))
+            if (
+                new is value
+                and kind
+                and kind.header
+                and not kind.shared
+                and id(value) not in self.constants.by_id
+                and type(value).__name__[:7] != "builtin"
+            ):
+                old = kind.header(value)
+                if not all(map(is_, parts := self.made_ideal(old), old)):
+                    new = kind.make(*parts)
+            self._ideal[id(value)] = value, new
+        return self._ideal[id(value)][1]
+
+    def _may_change(self, holder: Holder) -> bool:
+        names, value = self.reach.names, holder.value
+        if self.reach.goes_by_name:
+            return True
+        if type(value) is Namespace:
+            return not (names.set_globals | names.set_attributes).isdisjoint(value.names)
+        if type(value) is CellType:
+            return bool(names.set_cells or "cell_contents" in names.set_attributes)
+        return bool(names.set_attributes) if type(value) is FunctionType else True
+
+    def ignore(self, values: Iterable[Any]) -> None:
+        """These are proved never to change."""
+        safe = set(map(id, values))
+        self.watched = [holder for holder in self.watched if id(holder.value) not in safe]
+
+    def touch(self, values: Iterable[Any]) -> None:
+        """These were refilled from a record, whether or not they are watched."""
+        for value in values:
+            if id(value) in self.holders:
+                self._touched[id(value)] = self.holders[id(value)]
+
+    def changed(self) -> list[Any]:
+        suspects = self.watched
+        if self._touched:
+            order = self.constants.by_id
+            both = {*suspects, *self._touched.values()}
+            suspects = sorted(both, key=lambda holder: order[id(holder.value)])
+        return [holder.value for holder in suspects if holder.differs(holder.start)]
+
+    def holding(self, value: Any) -> list[Any]:
+        """All that refer to the value now."""
+        found = self.holders.values()
+        return [x.value for x in found if any(part is value for part in x.read(x.value))]
+
+    def reset(self, ideal: bool = True) -> None:
+        for holder in self.watched:
+            holder.fill(holder.start if ideal else holder.real)
+        while self._touched:
+            holder = self._touched.popitem()[1]
+            holder.fill(holder.start)
+
+    @contextmanager
+    def entered(self, ideal: bool = True) -> Iterator[None]:
+        """As it was when the game was made. On leaving, as it is now."""
+        holders = list(self.holders.values())
+        users = [holder.read(holder.value) for holder in holders]
+        try:
+            for holder in holders:
+                holder.fill(holder.start if ideal else holder.real)
+            yield
+        finally:
+            self._touched.clear()
+            for holder, contents in zip(holders, users, strict=True):
+                holder.fill(contents)

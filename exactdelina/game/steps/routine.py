@@ -1,0 +1,240 @@
+"""A function as places, each with the steps that leave it. All of it is made on demand."""
+
+import ast
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from operator import itemgetter
+from types import CellType, CodeType, FunctionType
+from typing import Any
+
+from exactdelina.game.draws.trail import Trail
+from exactdelina.game.places import Line
+from exactdelina.game.states.kinds import UNBOUND
+from exactdelina.game.steps import emitting, runtime, source, syntax
+from exactdelina.game.steps.counters import WHOLE, Channel, Counters, Factors, Mode
+from exactdelina.game.steps.hoisting import Hoister, Outlined
+from exactdelina.game.steps.liveness import Liveness
+from exactdelina.game.steps.lowering import Node, lowered
+from exactdelina.game.steps.rewriting import UnsupportedError, rewritten
+from exactdelina.game.steps.scope import Scope, Survey
+from exactdelina.game.steps.syntax import PREFIX, statements
+from exactdelina.game.steps.usage import Usage
+
+_CELL = f"{PREFIX}cell_"
+_OPERATORS = "__radd__", "__rsub__", "__iadd__", "__isub__", "__add__", "__sub__"
+
+
+class Program:
+    """All the places of a game, by number. `lessons` lists the short cuts that failed."""
+
+    def __init__(self, survey: Survey, trail: Trail, lessons: set[Hashable]) -> None:
+        self.survey, self.lessons = survey, lessons
+        self.places: list[Place] = []
+        self.replayed: dict[str, str] = {}  # functions that have no steps, and why
+        names = runtime.NAMES | {"taken": trail.taken}
+        self.cells = {PREFIX + name: CellType(value) for name, value in names.items()}
+        self.has_counters = runtime.NO_COUNTERS not in lessons and not survey.defines(*_OPERATORS)
+        self._graphs: dict[Scope | Outlined, Graph | None] = {}
+
+    def graph(self, subject: Scope | Outlined) -> "Graph | None":
+        if subject not in self._graphs:
+            try:
+                self._graphs[subject] = Graph(self, subject)
+            except UnsupportedError as error:
+                assert isinstance(subject, Scope)
+                self._graphs[subject], self.replayed[subject.code.co_name] = None, str(error)
+        return self._graphs[subject]
+
+
+class Graph:
+    def __init__(self, program: Program, subject: Scope | Outlined) -> None:
+        self.program, self.is_outlined = program, isinstance(subject, Outlined)
+        self.scope = scope = subject.scope if isinstance(subject, Outlined) else subject
+        self.parameters = subject.parameters
+        top, self.cells = None, scope.cells
+        if isinstance(subject, Outlined):
+            top, self.cells = syntax.copied(subject.value), []
+            body = statements("return X", top, X=top)
+        else:
+            body = rewritten(scope, runtime.WHOLE_LISTS in program.lessons)
+        hoister = Hoister(scope, top)
+        self.nodes = lowered(body, hoister)
+        bound = frozenset(() if top else self.parameters) & scope.variables
+        self.liveness = Liveness(self.nodes, scope.variables, bound)
+        parts = {name: CellType(part) for name, part in hoister.outlined.items()}
+        self._outer = program.cells | scope.fixed | parts
+        self._routines: dict[Mode, Routine] = {}
+
+    def routine(self, mode: Mode) -> "Routine":
+        if mode not in self._routines:
+            self._routines[mode] = Routine(self, mode)
+        return self._routines[mode]
+
+    @cached_property
+    def ceilings(self) -> list[int | None]:
+        """For each positional parameter, a value to which larger integers can be lowered."""
+        scope, arguments = self.scope, self.scope.tree.args
+        if self.is_outlined:
+            return []
+        usage = Usage(scope, scope.body)
+        return [usage.ceiling(x.arg) for x in (*arguments.posonlyargs, *arguments.args)]
+
+    def function(self, body: list[ast.stmt], cell_count: int) -> Callable[[Any, Any], Any]:
+        """Of a state that ends in that many cells, and a value."""
+        scope, at = self.scope, body[0]
+        outer = [*self._outer, *self.cells]
+        text = f"def _ed_outer({', '.join(outer)}):\n def _ed_step(_ed_state, _ed_value):\n"
+        text += "".join(f"  global {name}\n" for name in sorted(scope.globals))
+        text += "".join(f"  nonlocal {name}\n" for name in (*scope.fixed, *self.cells))
+        module = ast.Module(statements(f"{text}  BODY", at, BODY=body), [])
+        made = source.compiled(module, scope.code.co_filename, scope.code.co_flags)
+        source.trust(made, scope.code)
+        code, names = _only_code(_only_code(made)), scope.function.__globals__
+        if not cell_count:
+            return FunctionType(code, names, closure=tuple(map(self._outer.get, code.co_freevars)))  # type: ignore[arg-type]
+
+        def with_cells(state: Any, value: Any) -> Any:
+            cells = self._outer | dict(zip(self.cells, state[-cell_count:], strict=True))
+            closure = tuple(cells[name] for name in code.co_freevars)
+            return FunctionType(code, names, closure=closure)(state, value)
+
+        return with_cells
+
+    @cached_property
+    def _binder(self) -> CodeType:
+        """Takes what the function takes, and returns its parameters."""
+        at = self.scope.tree
+        made = syntax.expression(f"lambda: ({''.join(f'{x}, ' for x in self.parameters)})", at)
+        assert isinstance(made, ast.Lambda)
+        made.args = syntax.copied(
+            at.args, lambda x: syntax.placed(ast.arg(x.arg), x) if type(x) is ast.arg else None
+        )
+        made.args.defaults, made.args.kw_defaults = [], [None] * len(at.args.kwonlyargs)
+        return _only_code(source.compiled(ast.Module(statements("X", at, X=made), []), "", 0))
+
+    def bound(self, callee: Any, args: Sequence[Any], options: Any) -> dict[str, Any] | None:
+        """The variables and cells on entry, or None if the arguments do not fit."""
+        if self.is_outlined:
+            return dict(zip(self.parameters, args, strict=True))
+        binder = FunctionType(self._binder, {}, argdefs=callee.__defaults__)
+        binder.__kwdefaults__ = callee.__kwdefaults__
+        try:
+            values = dict(zip(self.parameters, binder(*args, **dict(options)), strict=True))
+        except TypeError:
+            return None
+        closure = dict(zip(callee.__code__.co_freevars, callee.__closure__ or (), strict=True))
+        for name in self.cells:
+            own = CellType(values[name]) if name in values else CellType()
+            values[_CELL + name] = closure.get(name, own)
+        return values
+
+
+def _only_code(code: CodeType) -> CodeType:
+    return next(x for x in code.co_consts if isinstance(x, CodeType))
+
+
+class Routine:
+    """A graph, for one use of what it returns."""
+
+    def __init__(self, graph: Graph, mode: Mode) -> None:
+        self.graph, self.scope, self.liveness = graph, graph.scope, graph.liveness
+        self.program = program = graph.program
+        # `:=` may rebind a name in the middle of a sum.
+        variables = self.scope.variables - self.scope.reassigned
+        self.counters = Counters(graph.nodes, self.liveness, variables, mode, program.lessons)
+        self._places: dict[Node, Place] = {}
+        self.start = self.place(graph.nodes[0])
+
+    def place(self, node: Node) -> "Place":
+        if node not in self._places:
+            self._places[node] = Place(self, node, len(self.program.places))
+            self.program.places.append(self._places[node])
+        return self._places[node]
+
+    def site(self, node: Node) -> Hashable:
+        at = node.code
+        return self.scope.code, node.kind, at.lineno, at.col_offset, at.end_col_offset
+
+    def is_cut(self, node: Node) -> bool:
+        return self.site(node) not in self.program.lessons
+
+    def number(self, node: Node) -> int:
+        return self.place(node).number
+
+    def held(self, node: Node) -> list[str]:
+        return [*sorted(self.liveness.live[node]), *(_CELL + x for x in self.graph.cells)]
+
+    def factors(self, node: Node, name: str) -> Factors | None:
+        return self.counters.factors(node, name) if self.program.has_counters else None
+
+    def counted(self, node: Node) -> tuple[Channel, ...]:
+        return self.counters.counted(node)
+
+
+class Place:
+    """The start of a function, the head of a loop, or the moment before a call."""
+
+    def __init__(self, routine: Routine, node: Node, number: int) -> None:
+        self.routine, self.node, self.number = routine, node, number
+        self.held, self.is_call = routine.held(node), node.kind == "call"
+        self.line = Line(routine.scope.code.co_filename, node.code.lineno)
+        self.unordered = self.is_call and getattr(node.code.call, "unordered", False)
+        self._steps: dict[emitting.Start, Callable[[Any, Any], Any]] = {}
+
+    def step(self, start: emitting.Start = "value") -> Callable[[Any, Any], Any]:
+        if start not in self._steps:
+            graph = self.routine.graph
+            body = emitting.Step(self.routine, self.node, start).body()
+            self._steps[start] = graph.function(body, len(graph.cells))
+        return self._steps[start]
+
+    def entered(self, variables: dict[str, Any]) -> tuple[Any, ...]:
+        return self.number, *(variables.get(name, UNBOUND) for name in self.held)
+
+    @cached_property
+    def operands(self) -> Callable[[Any, Any], Any]:
+        """Gives the callee, its arguments, and its options as pairs."""
+        call, graph = self.node.code.call, self.routine.graph
+        packed = ast.Call(
+            syntax.expression("_ed_operands", call), [call.func, *call.args], call.keywords
+        )
+        body = emitting.unpacking(self.routine, self.node, call is not self.node.code.whole)
+        body += statements("return X", call, X=syntax.placed(packed, call))
+        return graph.function(body, len(graph.cells))
+
+    @cached_property
+    def operand_values(self) -> Callable[[Any], Hashable]:
+        """Gives the part of a state that the operands depend on."""
+        used = self.routine.liveness.reads[self.node]
+        return itemgetter(0, *(i for i, name in enumerate(self.held, 1) if name in used))
+
+    @cached_property
+    def outlives_call(self) -> list[bool]:
+        """For each item of a state, whether it is needed once the call has returned."""
+        later = self.routine.liveness.live_after(self.node)
+        return [True, *(name in later or name.startswith(_CELL) for name in self.held)]
+
+    @cached_property
+    def callee_mode(self) -> Mode:
+        """What becomes of the call's value. A handler could undo the counting of it."""
+        node = self.node
+        assert node.next
+        factors = self.routine.factors(node.next, node.code.target)
+        if node.handler or factors is None or any(abs(n) > 1 for _, n in factors):
+            return "used"
+        return factors
+
+    def as_tail(self, state: Sequence[Any]) -> tuple[Mode, Factors] | None:
+        """The callee's mode and the gains, if the caller has nothing left to do but add."""
+        counters, mode = self.routine.counters, self.callee_mode
+        if self.node not in counters.tails:
+            return None
+        rest = counters.tails[self.node][1]
+        if rest is None:
+            return counters.mode, ()
+        values = (x for x, needed in zip(state[1:], self.outlives_call[1:], strict=True) if needed)
+        if isinstance(mode, str) or not mode or any(type(x) is not int or x for x in values):
+            return None
+        if counters.mode == "result" and mode != ((WHOLE, 1),):
+            return None
+        return mode, tuple((channel, times * rest.constant) for channel, times in mode)

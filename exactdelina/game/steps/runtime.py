@@ -1,0 +1,126 @@
+"""What generated steps call."""
+
+import re
+from bisect import insort
+from collections.abc import Hashable
+from traceback import walk_tb
+from typing import Any
+
+from exactdelina.base.errors import ExactDelinaError
+from exactdelina.base.watchdog import Interrupted
+from exactdelina.game.draws.trail import WHOLE_TYPES, Refusal, Signal, current
+from exactdelina.game.draws.uniform import CONTINUOUS
+from exactdelina.game.draws.values import can_be_sorted
+from exactdelina.game.places import Line, innermost, owner
+from exactdelina.game.states.kinds import UNBOUND
+
+NO_COUNTERS, WHOLE_LISTS = "no counters", "whole lists"
+_LINE = "_ed_line"
+# An error that only our stand-ins, or our way of running the code, can have caused.
+_NOT_THE_GAMES = {
+    "ContinuousDraw": CONTINUOUS,
+    "ShuffledList|'Dealing'": "this needs a real list; pass it `list(deck)`, not the shuffled deck",
+    "IdealGenerator|IdealMethod": "this use of a NumPy generator is not modelled",
+    "'_ed_(?!len_|sum_)": "exactdelina has mishandled this line; please report that bug",
+    "No active exception to reraise": "a bare `raise` outside `except` cannot be followed",
+    r"super\(\): no": "this `super()` cannot be followed; write `super(Class, self)`",
+}
+
+
+class Lesson(Signal):
+    """A short cut does not hold for this game, so exploring must start again without it."""
+
+    def __init__(self, learned: Hashable, note: str = "") -> None:
+        self.learned, self.note = learned, note
+
+
+def caught(error: BaseException) -> BaseException:
+    """An exception of the game's own, marked with the line that raised it. Others go on up."""
+    trail = current()
+    if isinstance(error, Interrupted | KeyboardInterrupt | MemoryError):
+        raise error
+    if trail.signal or isinstance(error, Signal):
+        raise trail.signal or error
+    line = innermost(reversed(list(walk_tb(error.__traceback__))))
+    if isinstance(error, ExactDelinaError):
+        trail.stop(Refusal(str(error), line))
+    if isinstance(error, RecursionError):
+        trail.stop(Refusal("this recursion is too deep for Python; write it as a loop", line))
+    if isinstance(error, TypeError | AttributeError | RuntimeError | ValueError | NameError):
+        text = " ".join(part for part in error.args if type(part) is str)
+        for sign, reason in _NOT_THE_GAMES.items():
+            if re.search(sign, text):
+                trail.stop(Refusal(reason, line))
+    if line:
+        blame(error, line)
+    return error
+
+
+def blame(error: BaseException, line: Line) -> None:
+    """For an exception that has passed no line of the user's."""
+    if owner(line.file) == "user":
+        vars(error).setdefault(_LINE, tuple(line))
+
+
+def line_of(error: BaseException) -> Line | None:
+    return Line(*found) if (found := vars(error).get(_LINE)) else None
+
+
+def fold(how: str, held: tuple[Any, ...], value: Any) -> tuple[Any, ...]:
+    """The values so far and one more, as short as the function that will take them allows."""
+    both = *held, value
+    if how == "sum" and all(type(x) in WHOLE_TYPES or type(x).__name__ == "bool" for x in both):
+        return (sum(both),)
+    if how in ("list", "sum") or not can_be_sorted(both):
+        return both
+    if how in ("max", "min"):
+        return (max(both) if how == "max" else min(both),)
+    if how in ("any", "all"):
+        return (any(both) if how == "any" else all(both),)
+    if how in ("set", "sorted set"):
+        both = tuple(dict.fromkeys(both))
+    return both if how == "set" else tuple(sorted(both))
+
+
+def insert(values: Any, value: Any) -> None:
+    """`append`, for a list whose order nothing looks at."""
+    if type(values) is list and can_be_sorted([*values, value]):
+        values.sort()
+        insort(values, value)
+    else:
+        values.append(value)
+
+
+def whole(value: Any) -> Any:
+    """A term of a sum that is kept in the place of a list."""
+    if type(value) not in WHOLE_TYPES and type(value) is not bool:
+        current().stop(Lesson(WHOLE_LISTS))
+    return value
+
+
+def unshared(value: Any) -> None:
+    """An array would be changed in place by `+=`, and seen under its other names."""
+    if getattr(value, "shape", None) is not None and hasattr(type(value), "__iadd__"):
+        current().stop(Lesson(NO_COUNTERS))
+
+
+def operands(callee: Any, /, *args: Any, **options: Any) -> tuple[Any, Any, Any]:
+    return callee, args, tuple(options.items())
+
+
+def construct(cls: Any, /, *args: Any, **options: Any) -> Any:
+    """Calling a plain class, spelled out so that its `__init__` can be cut into steps."""
+    made, initialise = object.__new__(cls), cls.__init__
+    if initialise(made, *args, **options) is not None:
+        raise TypeError("__init__() should return None")
+    return made
+
+
+NAMES = {
+    **{x.__name__: x for x in (caught, fold, insert, whole, unshared, operands)},
+    **{x.__name__: x for x in (type, int, len, iter, next, list, set, dict, isinstance, super)},
+    **{x.__name__: x for x in (BaseException, NameError)},
+    "UNBOUND": UNBOUND,
+    "WHOLE_TYPES": WHOLE_TYPES,
+    "nothing": "",
+}

@@ -1,0 +1,65 @@
+"""The results of a game, as bars."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from exactdelina.base.errors import InputError
+from exactdelina.base.layout import counted
+from exactdelina.game.answers.results import by_value
+from exactdelina.game.game import Game, name_of, questions_of
+from exactdelina.plots import canvas
+from exactdelina.reports import listing
+from exactdelina.reports.numbers import chance_left
+from exactdelina.reports.results import Precision, Results, is_quantity, label, trimmed
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from exactdelina.simulation.result import Simulation
+
+_MOST_NAMED, _MOST_BARS = 25, 150
+
+
+def plot_game(game: Game, simulation: Simulation | None, ax: Axes) -> Axes:
+    questions = questions_of(game)
+    results = Results(questions, Precision(6), listing.SCREEN_TAIL)
+    (pairs, is_complete), moments = questions.model.ask(lambda: (results.listed, results.moments))
+    if not pairs or not all(chance.is_narrow(3) for _, chance in pairs):
+        raise InputError("no chances of results are proved, so there is nothing to plot")
+    name, title = "exact" if simulation else "", canvas.short(name_of(game))
+    seen = {by_value(row.result): row.times for row in simulation._rows} if simulation else {}
+    if is_numeric := all(is_quantity(result) for result, _ in pairs):
+        pairs = pairs if is_complete else trimmed(pairs, listing.SCREEN_TAIL)
+        places = [float(result) for result, _ in pairs]
+        title += f": mean {moments[0].proved(6)}" if moments else ""
+    else:
+        if len(pairs) > _MOST_NAMED:
+            pairs = sorted(pairs, key=lambda pair: -pair[1].low)[:_MOST_NAMED]
+        places = list(range(len(pairs)))
+        names = [label(result, 24).replace("$", r"\$") for result, _ in pairs]
+        is_crowded = sum(map(len, names)) > 60
+        ax.set_xticks(
+            places, names, rotation=45 * is_crowded, ha="right" if is_crowded else "center"
+        )
+    chances = [float(chance.low) for _, chance in pairs]
+    gap = min((b - a for a, b in pairwise(places)), default=1)
+    if places[-1] - places[0] <= 2 * _MOST_BARS * gap:
+        ax.bar(places, chances, 0.8 * gap, color=canvas.colour(5), label=name)
+    else:
+        ax.vlines(places, 0, chances, color=canvas.colour(5), linewidth=2, label=name)
+    if simulation:
+        shares = [seen.get(by_value(result), 0) / simulation.trials for result, _ in pairs]
+        words = counted(simulation.trials, "simulated trial")
+        ax.plot(places, shares, "ko", markersize=4 if len(pairs) <= 60 else 1.5, label=words)
+    ax.set_ylim(0, ax.get_ylim()[1] * (1.2 if simulation else 1))
+    left = chance_left(chance for _, chance in pairs)
+    has_more = left.low > 0
+    across = f"Result ({left.percent()} is not shown)" if has_more else "Result"
+    canvas.finish(
+        ax, title.replace("$", r"\$"), across, "Chance", whole_ticks=is_numeric and gap >= 1
+    )
+    if simulation:
+        ax.legend(frameon=False, loc="upper center", ncols=2, borderaxespad=0)
+    return ax

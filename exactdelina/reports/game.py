@@ -1,0 +1,226 @@
+"""A game: its results, each part of them, and the ways in which it fails to return."""
+
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from exactdelina.base.errors import ExactDelinaError
+from exactdelina.base.layout import counted, printable, spreadsheet_text
+from exactdelina.base.rationals import whole_text
+from exactdelina.game.game import Game, GameError, arguments_of, name_of, questions_of
+from exactdelina.game.places import Line
+from exactdelina.reports import listing
+from exactdelina.reports.document import Block, Document, Grid, Lines, Prose
+from exactdelina.reports.numbers import Number, chance_left
+from exactdelina.reports.results import Precision, Results, label
+
+# The name of a method of `Game`, and its argument.
+Asked = Sequence[tuple[str, Any]]
+_WORDS = {"probability": "Chance of", "at_least": "At least", "at_most": "At most"}
+_MOST_JOINT_ROWS, _MOST_PARTS, _MOST_ERRORS = 40, 12, 20
+
+
+class GameReport(Document):
+    def __init__(
+        self,
+        game: Game,
+        asked: Asked = (),
+        precision: Precision = Precision(),  # noqa: B008
+        most_rows: int = 100,
+    ) -> None:
+        self.game, self.asked, self.precision, self.most_rows = game, asked, precision, most_rows
+        self.questions = questions_of(game)
+        self.model = self.questions.model
+
+    def _results(self, tail: Fraction) -> Results:
+        return Results(self.questions, self.precision, tail)
+
+    def _answers(self, results: Results) -> list[tuple[str, Any, Number]]:
+        found = []
+        for name, target in self.asked:
+            chance, is_closed = results.questions.asked(name, target)
+            found.append((name, target, results.number(chance, is_closed)))
+        return found
+
+    def _failures(self, results: Results) -> tuple[list[tuple[GameError, Number]], Number]:
+        """The errors, and the chance of never ending."""
+        errors = [GameError(*found) for found in results.questions.errors()]
+        if results.questions.is_closed():
+            forever = results.number(results.questions.forever())
+        else:
+            forever = Number(*results.questions.forever_so_far())
+        return [(error, results.number(error.chance)) for error in errors], forever
+
+    def _judge(self, chances: Sequence[Number], digits: int) -> None:
+        if not all(chance.is_narrow(digits) for chance in chances):
+            self.status = 3
+
+    def blocks(self) -> list[Block]:
+        return self.model.ask(self._blocks)
+
+    def _blocks(self) -> list[Block]:
+        results, self.status = self._results(listing.SCREEN_TAIL), 0
+        errors, forever = self._failures(results)
+        lines, blocks = results.summary(), list[Block]()
+        for name, target, chance in (answers := self._answers(results)):
+            lines.append(f"{_WORDS[name]} {label(target)}: {self._chance(results, chance)}")
+        self._judge([chance for _, _, chance in answers], results.digits)
+        if not self.asked:
+            elsewhere = [chance for _, chance in errors] + [Number(*[forever.low] * 2)] * bool(
+                forever.low
+            )
+            if results.questions.is_closed() and forever.low:
+                elsewhere[-1] = forever
+            blocks = self._tables(results, elsewhere)
+        failures = [
+            f"Raises {_error(error)} with chance {self._chance(results, chance)}"
+            for error, chance in errors[:_MOST_ERRORS]
+        ]
+        failures += [f"… and {counted(len(errors) - _MOST_ERRORS, 'more error')}"] * (
+            len(errors) > _MOST_ERRORS
+        )
+        if forever.low:
+            failures.append(f"Never ends with chance {self._chance(results, forever)}")
+        title = f"{printable(name_of(self.game))}: {counted(self._states(), 'state')}"
+        return [Lines([title, *lines]), *blocks, Lines(failures), Prose(self._notes())]
+
+    def _tables(self, results: Results, elsewhere: list[Number]) -> list[Block]:
+        parts = results.questions.parts()[:_MOST_PARTS]
+        blocks: list[Block | None] = []
+        if not parts or results.questions.has_few_results(_MOST_JOINT_ROWS):
+            blocks.append(self._grid(results, elsewhere))
+        for key in parts:
+            part = results.part(key)
+            grid, lines = self._grid(part, elsewhere), part.summary()
+            if isinstance(grid, Grid) and not lines:
+                blocks.append(grid._replace(title=f"Part {label(key)}"))
+            else:
+                blocks += Lines([f"Part {label(key)}", *lines]), grid
+        return [block for block in blocks if block]
+
+    def _grid(self, results: Results, elsewhere: list[Number]) -> Block | None:
+        pairs, is_complete = results.listed
+        self._judge([chance for _, chance in pairs], results.digits)
+        if not pairs and not is_complete and results.questions.is_closed():
+            return Prose(
+                ["The results are too many to list; ask for the chance of one, or of a tail."]
+            )
+        self.status = self.status if pairs or is_complete else 3
+        return results.grid(elsewhere, self.most_rows)
+
+    def _chance(self, results: Results, chance: Number) -> str:
+        if chance.exact in (0, 1):
+            return chance.percent()
+        if not chance.is_narrow(results.digits):
+            return chance.proved(6)
+        text = results.fraction(chance)
+        forms = [chance.proved(results.digits)] * bool(self.precision.digits or not text)
+        return f"{chance.percent()} ({', '.join(forms + [text] * bool(text))})"
+
+    def _states(self) -> int:
+        explorer = self.model.machine.explorer
+        return len(explorer.states) - len(explorer.endings)
+
+    def _notes(self) -> list[str]:
+        notes = [*self.model.notes, *sorted(self.model.trail.notes)[:3]]
+        if self.status or not self.questions.is_closed():
+            left = Number(*self.questions.forever_so_far(unexplored=True)).bounds(2)[1]
+            start = "Only bounds are proved" if self.status else "The digits are proved"
+            unexplored = f" Those not explored have a chance of at most {left}." * (left != "0")
+            notes.append(f"{start}: {self.model.why_open()}.{unexplored}")
+        return [printable(note) for note in notes]
+
+    def data(self) -> dict[str, object]:
+        return self.model.ask(self._data)
+
+    def _data(self) -> dict[str, object]:
+        results, self.status = self._results(listing.FILE_TAIL), 0
+        digits, (errors, forever) = results.digits, self._failures(results)
+        answers, (pairs, is_complete) = self._answers(results), results.listed
+        self._judge([x[-1] for x in (answers or pairs)], digits)
+        self.status = self.status if pairs or results.questions.is_closed() else 3
+        left = chance_left([*(x[-1] for x in (*pairs, *errors)), Number(forever.low, forever.high)])
+        parts = results.questions.parts()[:_MOST_PARTS]
+        return {
+            "function": name_of(self.game),
+            "arguments": {name: as_json(x) for name, x in arguments_of(self.game).items()},
+            "states": self._states(),
+            "results": [{"result": as_json(x), "chance": p.data(digits)} for x, p in pairs],
+            "complete": is_complete,
+            "remaining": None if is_complete else left.data(digits),
+            **_moments(results),
+            "forever": forever.data(digits),
+            "errors": [error._asdict() | {"chance": p.data(digits)} for error, p in errors],
+            "parts": [{"part": as_json(key), **_moments(results.part(key))} for key in parts],
+            "asked": [
+                {"question": name, "target": as_json(target), "chance": chance.data(digits)}
+                for name, target, chance in answers
+            ],
+            "notes": self._notes(),
+        }
+
+    @cached_property
+    def _rows(self) -> list[Sequence[object]]:
+        results = self._results(listing.FILE_TAIL)
+        (errors, forever), (pairs, is_complete) = self._failures(results), results.listed
+        self._judge([chance for _, chance in pairs], results.digits)
+        found = [("result", _cell(result), chance) for result, chance in pairs]
+        found += [("error", spreadsheet_text(_error(error)), chance) for error, chance in errors]
+        found += [("forever", "", forever)] * bool(forever.high)
+        if not is_complete:
+            found.append(("remaining", "", chance_left(x[-1] for x in found)))
+        rows: list[Sequence[object]] = [["kind", "result", "decimal", "lower", "upper", "fraction"]]
+        for kind, result, chance in found:
+            value, exact = chance.digits(results.digits) or "", chance.exact
+            fraction = "" if exact is None else spreadsheet_text(whole_text(exact))
+            rows.append([kind, result, value, *chance.bounds(results.digits), fraction])
+        return rows
+
+    def rows(self) -> Iterator[Sequence[object]]:
+        yield from self.model.ask(lambda: self._rows)
+
+
+def _moments(results: Results) -> dict[str, object]:
+    found = [x.data(results.digits) for x in results.moments] if results.moments else [None, None]
+    if results.questions.may_fail():
+        given = {"mean": found[0], "variance": found[1]}
+        return {"mean": None, "variance": None, "given_that_it_returns": given}
+    return {"mean": found[0], "variance": found[1]}
+
+
+def _error(error: GameError) -> str:
+    message = f" ({error.message[:100]})" * bool(error.message)
+    return printable(f"{error.name}{message} at {Line(error.file, error.line)}")
+
+
+def _cell(result: Any) -> str:
+    if type(result) in (int, float, bool) and result == result:
+        return whole_text(result) if type(result) is int else str(result)
+    return spreadsheet_text(result if type(result) is str else label(result, 10**6))
+
+
+def as_json(value: Any) -> object:
+    """What JSON has no form for is given as its text."""
+    if value is None or type(value) in (str, bool):
+        return value
+    if (type(value) is float and math.isfinite(value)) or (
+        type(value) is int and abs(value) < 10**4000
+    ):
+        return value
+    if isinstance(value, list | tuple):
+        return [as_json(x) for x in value]
+    if isinstance(value, dict) and all(type(key) is str for key in value):
+        return {key: as_json(x) for key, x in value.items()}
+    return label(value, 10**6)
+
+
+def as_html(game: Game) -> str:
+    """A notebook would show an error here as a traceback."""
+    from html import escape
+
+    try:
+        return GameReport(game, most_rows=40).html()
+    except ExactDelinaError as error:
+        return f"<p><code>{escape(repr(game))}</code> cannot be solved: {escape(str(error))}</p>"

@@ -1,0 +1,184 @@
+"""The results of a game, or of one part of it, with their mean and spread."""
+
+import numbers
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from exactdelina.base.errors import InputError, LimitError, UndecidedError
+from exactdelina.base.layout import counted, printable
+from exactdelina.base.rationals import short_text, size, whole_text
+from exactdelina.game.answers.questions import Questions
+from exactdelina.game.answers.views import Stage
+from exactdelina.real.display import decimal
+from exactdelina.real.number import Real
+from exactdelina.reports import listing
+from exactdelina.reports.dice import deviation
+from exactdelina.reports.document import Grid
+from exactdelina.reports.numbers import Number, chance_left, number, total
+
+DIGITS, _TABLE_DIGITS = 20, 10
+_SHORT_FRACTION_WORK = 400_000
+_LISTING_WORK = 1_500_000
+_WIDEST_RESULT, _WIDEST_FRACTION = 40, 21
+
+
+class Precision(NamedTuple):
+    digits: int | None = None
+    wants_fraction: bool = False
+
+
+class Row(NamedTuple):
+    label: str
+    chance: Number
+
+
+class Results:
+    """Each thing is worked out when it is first shown."""
+
+    def __init__(self, questions: Questions, precision: Precision, tail: Fraction) -> None:
+        self.questions = Questions(questions.model, questions.view, _SHORT_FRACTION_WORK)
+        self.precision, self.digits, self.tail = precision, precision.digits or DIGITS, tail
+        self.why_no_mean = ""
+
+    def number(self, x: Real, is_decidable: bool | None = None) -> Number:
+        is_decidable = self.questions.is_closed() if is_decidable is None else is_decidable
+        return number(x, self.digits, is_decidable, self.precision.wants_fraction)
+
+    def part(self, key: Any) -> "Results":
+        questions = self.questions
+        inner = Questions(questions.model, (*questions.view, Stage("part", key)))
+        return Results(inner, self.precision, self.tail)
+
+    @cached_property
+    def listed(self) -> tuple[list[tuple[Any, Number]], bool]:
+        """The results, and whether they are all."""
+        pairs, is_complete = self.questions.listed(self.tail, _LISTING_WORK, likeliest=True)
+        is_decidable = self.questions.is_closed(listing=True)
+        return [(x, self.number(chance, is_decidable)) for x, chance in pairs], is_complete
+
+    @cached_property
+    def moments(self) -> tuple[Number, Number] | None:
+        """The mean and the variance, given that the game returns."""
+        questions = self.questions
+        if questions.may_fail():
+            view = *questions.view, Stage("given", None)
+            questions = Questions(questions.model, view, questions.most_work)
+        try:
+            return self.number(questions.mean()), self.number(questions.variance())
+        except UndecidedError:
+            with suppress(ZeroDivisionError):
+                found = Number(*questions.mean_so_far()).digits(6)
+                self.why_no_mean = f", but over the results found it is {found}" * bool(found)
+            self.why_no_mean = f"The mean is not proved{self.why_no_mean}"
+        except InputError as error:
+            if isinstance(error, LimitError) or not self.questions.is_not_numeric():
+                raise
+        return None
+
+    def summary(self) -> list[str]:
+        if self.questions.are_all_true_or_false():
+            return []
+        if not self.moments:
+            return [self.why_no_mean] * bool(self.why_no_mean)
+        mean, variance = self.moments
+        lines = [f"Mean {self.both_forms(mean)}", f"Variance {self.both_forms(variance)}"]
+        if variance.low >= 0 and len(x := {deviation(end.sqrt()) for end in variance.ends()}) == 1:
+            lines[1] += f", standard deviation {x.pop()}"
+        return ["Given that it returns:"] * self.questions.may_fail() + lines
+
+    def both_forms(self, x: Number) -> str:
+        if not (text := self.fraction(x)) or x.exact is None:
+            return x.proved(self.digits)
+        if x.exact.denominator == 1:
+            return text
+        return f"{x.proved(self.digits) if self.precision.digits else decimal(x.exact)} ({text})"
+
+    def fraction(self, x: Number, width: int = 60) -> str:
+        """Whole, or not at all."""
+        if x.exact is None or (size(x.exact) > 4 * width and not self.precision.wants_fraction):
+            return ""
+        text = whole_text(x.exact)
+        return text if self.precision.wants_fraction or len(text) <= width else ""
+
+    def _fraction(self, chance: Number) -> str:
+        return "" if self.precision.digits else self.fraction(chance, _WIDEST_FRACTION)
+
+    def grid(self, elsewhere: Sequence[Number], most_rows: int) -> Grid | None:
+        """`elsewhere` are the chances of not returning."""
+        pairs, is_complete = self.listed
+        if not pairs:
+            return None
+        is_numeric = all(is_quantity(result) for result, _ in pairs)
+        is_rising = is_numeric and (is_complete or self.questions.rest_is_above())
+        pairs = trimmed(pairs, self.tail) if is_numeric and not is_complete else pairs
+        rows = (_ranges if is_numeric else _likeliest)(pairs, most_rows)
+        if not is_complete:
+            left = chance_left([*elsewhere, *(row.chance for row in rows)])
+            rows.append(Row("more" if is_rising else "others", left))
+        digits, exact = self.precision.digits, [self._fraction(row.chance) for row in rows]
+        cells = [["Result", "Exactly" if all(exact) else "Proved", "Chance"]]
+        for (name, chance), text in zip(rows, exact, strict=True):
+            shown = text if all(exact) or not digits else ""
+            cells.append([name, shown or chance.proved(digits or _TABLE_DIGITS), chance.percent()])
+        if is_rising and len(rows) > 2:
+            cells[0].append("At least")
+            for place in range(len(rows)):
+                tail = total(row.chance for row in rows[place:])
+                cells[place + 1].append(tail.percent() if place or elsewhere else "100%")
+        bars = [float(row.chance.ends()[0]) for row in rows]
+        return Grid(cells, () if is_numeric else (0,), bars=bars)
+
+
+def is_quantity(result: Any) -> bool:
+    return isinstance(result, numbers.Real) and not isinstance(result, bool)
+
+
+def label(result: Any, width: int = _WIDEST_RESULT) -> str:
+    if is_quantity(result) and isinstance(result, numbers.Rational):
+        return short_text(Fraction(result), width)
+    try:
+        text = printable(repr(result))
+    except Exception:  # it is the user's own
+        text = ""
+    if not text or " object at 0x" in text:
+        text = f"{type(result).__name__}({printable(repr(getattr(result, '__dict__', '')))})"
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def trimmed(pairs: list[tuple[Any, Number]], tail: Fraction) -> list[tuple[Any, Number]]:
+    """An endless list of numbers, without the end that has little chance."""
+    last = len(pairs)
+    cut = chance_left(chance for _, chance in pairs).high
+    cut = cut if cut < tail else 0
+    while last > 1 and (cut := cut + pairs[last - 1][1].high) < tail:
+        last -= 1
+    return pairs[:last]
+
+
+def _ranges(pairs: list[tuple[Any, Number]], most: int) -> list[Row]:
+    """Numbers, in ranges if they are many."""
+    if len(pairs) <= most:
+        return [Row(label(result), chance) for result, chance in pairs]
+    groups: dict[int, list[tuple[Any, Number]]] = {}
+    is_whole = all(type(result) is int for result, _ in pairs)
+    width = listing.round_width(
+        (pairs[-1][0] - pairs[0][0] if is_whole else len(pairs)) // (most // 2) + 1
+    )
+    for place, pair in enumerate(pairs):
+        groups.setdefault((pair[0] if is_whole else place) // width, []).append(pair)
+    return [
+        Row("..".join(dict.fromkeys(label(x[i][0], 16) for i in (0, -1))), total(p for _, p in x))
+        for x in groups.values()
+    ]
+
+
+def _likeliest(pairs: list[tuple[Any, Number]], most: int) -> list[Row]:
+    if len(pairs) <= most:
+        return [Row(label(result), chance) for result, chance in pairs]
+    ranked = sorted(pairs, key=lambda pair: -pair[1].low)
+    rows = [Row(label(result), chance) for result, chance in ranked[: most // 2]]
+    rest = ranked[len(rows) :]
+    return [*rows, Row(f"{counted(len(rest), 'rarer result')}", total(p for _, p in rest))]

@@ -1,0 +1,155 @@
+"""Playing a game's function in plain Python, with real random numbers."""
+
+import math
+import random
+import time
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from contextlib import ExitStack, contextmanager
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from exactdelina.base import budget, watchdog
+from exactdelina.base.errors import InputError, UndecidedError
+from exactdelina.base.progress import Progress
+from exactdelina.game.answers import views
+from exactdelina.game.answers.questions import Questions
+from exactdelina.game.answers.results import by_value, order, plain
+from exactdelina.game.draws import patches
+from exactdelina.game.draws.trail import following
+from exactdelina.game.floats import meant
+from exactdelina.game.game import Game, questions_of
+from exactdelina.game.model import LOCK, Model
+from exactdelina.game.states.kinds import UnsavableError
+from exactdelina.game.states.saving import Loader, ResultSaver
+from exactdelina.real.number import Real
+from exactdelina.simulation.result import Frequency, Simulation, radius
+
+_PILOT_SECONDS = 0.2
+_RARE = Fraction(1, 1000)
+
+
+def of_game(game: Game, trials: int, seed: int, progress: Progress) -> Simulation:
+    questions = questions_of(game)
+    model = questions.model
+    if model.ask(lambda: questions.is_closed() and Questions(model, ()).forever_so_far()[1] > 0):
+        raise InputError("this game may never end, so a trial might not; solve gives that chance")
+    results, errors = _played(model, trials, seed, progress)
+    return model.ask(lambda: _judged(game, results, errors, seed))
+
+
+def _played(
+    model: Model, trials: int, seed: int, progress: Progress
+) -> tuple[Counter[Any], Counter[str]]:
+    """Records of the results, and the names of the exceptions."""
+    results, errors, world = Counter[Any](), Counter[str](), model.world
+
+    def play() -> None:
+        start, is_paid = time.monotonic(), False
+        for done in budget.each(range(trials), "Playing", progress):
+            try:
+                value = model.call.made()
+            except (Exception, SystemExit) as error:
+                errors[type(error).__name__] += 1
+            else:
+                try:
+                    results[ResultSaver(world.constants).record((), [value])] += 1
+                except UnsavableError as error:
+                    raise InputError(f"a result holds {error}, and cannot be counted") from None
+            world.reset(ideal=False)
+            if not is_paid and (used := time.monotonic() - start) > _PILOT_SECONDS:
+                is_paid, each = True, used / (done + 1)
+                most = int(0.8 * budget.seconds_left(budget.REQUEST_SECONDS) / each)
+                advice = f"lower the trials to {most:,} or fewer"
+                budget.charge(
+                    1e6 * each * (trials - done), "Playing", advice, budget.REQUEST_SECONDS
+                )
+
+    with LOCK, patches.muted(), world.entered(ideal=False), _seeded(model, seed):
+        watchdog.one_step(play, "a trial may never end", budget.REQUEST_SECONDS)
+    return results, errors
+
+
+@contextmanager
+def _seeded(model: Model, seed: int) -> Iterator[None]:
+    """The shared generators, and any of the game's own. All are put back afterwards."""
+    seeds = random.Random(seed)
+    found = [getattr(draw, "__self__", draw) for draw in model.world.reach.draws]
+    with patches.keeping_real_state(lambda: True), ExitStack() as stack:
+        for source in {id(x): x for x in found}.values():
+            if type(source) is random.Random:
+                stack.callback(source.setstate, source.getstate())
+                source.seed(seeds.getrandbits(64))
+            elif type(source) is np.random.RandomState:
+                stack.callback(source.set_state, source.get_state(legacy=False))
+                source.seed(seeds.getrandbits(32))
+            elif type(source) is np.random.Generator:
+                bits = source.bit_generator
+                stack.callback(setattr, bits, "state", bits.state)
+                bits.state = type(bits)(seeds.getrandbits(64)).state
+        random.seed(seeds.getrandbits(64))
+        np.random.seed(seeds.getrandbits(32))
+        yield
+
+
+def _judged(game: Game, results: Counter[Any], errors: Counter[str], seed: int) -> Simulation:
+    questions = questions_of(game)
+    model, seen, shown = questions.model, Counter[Hashable](), dict[Hashable, Any]()
+    loaded = [Loader(model.world.constants).values(record)[0] for record in results]
+    model.trail.begin()
+    with following(model.trail):
+        values = views.seen_through(questions.view, loaded)
+    for value, count in zip(values, results.values(), strict=True):
+        if value is not views.DROPPED:
+            seen[key := by_value(value)] += count
+            shown.setdefault(key, plain(value))
+    errors = Counter() if views.is_conditional(questions.view) else errors
+    if not (trials := seen.total() + errors.total()):
+        raise InputError("no trial met the condition; raise the trials")
+    pairs, is_complete = questions.listed(_RARE, likeliest=True)
+    rows = [Frequency(result, seen[by_value(result)], chance) for result, chance in pairs]
+    raised: dict[str, Real] = {}
+    for error in game.errors():
+        raised[error.name] = error.chance + raised.get(error.name, 0)
+    rows += (Frequency(name, errors[name], chance, True) for name, chance in raised.items())
+    is_possible = not is_complete or sum(row.times for row in rows) == trials
+    agrees = is_possible and all(_fits(row, trials, len(rows)) for row in rows)
+    counts = {_hashable(shown[k]): seen[k] for k in sorted(seen, key=lambda k: order(shown[k]))}
+    numbers = {key: meant(value, set()) for key, value in shown.items()}
+    try:
+        exact, spread = game.mean(), math.sqrt(max(float(game.variance()), 0))
+        estimate = sum((x * seen[key] for key, x in numbers.items() if x), Fraction(0)) / trials
+        extremes = [*(row.result for row in rows), *shown.values()]
+        margin = radius(spread, max(abs(float(x) - float(exact)) for x in extremes), trials)
+        about = None
+    except (InputError, UndecidedError):  # it has no mean, so its likeliest result stands in
+        about = max(rows, key=_chance)
+        exact, estimate = about.chance, Fraction(about.times, trials)
+        margin = radius(math.sqrt(_chance(about) * (1 - _chance(about))), 1, trials)
+    ends = estimate - margin, estimate + margin
+    agrees = agrees and abs(float(estimate) - float(exact)) <= margin
+    return Simulation(
+        game, trials, seed, estimate, ends, exact, agrees, counts, None, None, (*rows,), about
+    )
+
+
+def _chance(row: Frequency) -> float:
+    return float(row.chance)
+
+
+def _fits(row: Frequency, trials: int, rows: int) -> bool:
+    chance = _chance(row)
+    allowed = radius(math.sqrt(chance * (1 - chance)), 1, trials, rows)
+    return abs(row.times / trials - chance) <= allowed
+
+
+def _hashable(value: Any) -> Hashable:
+    if isinstance(value, list | tuple):
+        return tuple(map(_hashable, value))
+    if isinstance(value, dict):
+        return _hashable(list(value.items()))
+    if isinstance(value, set):
+        return frozenset(value)
+    return value if isinstance(value, Hashable) else repr(value)
