@@ -10,6 +10,7 @@ from exactdelina.chains.graph import Block
 _Answer = TypeVar("_Answer")
 _SMALL = 1000  # edges, with which elimination is over before NumPy has been imported
 _NARROW = 10  # nodes in a typical level
+_CHEAP_WIDTH = 100  # up to which no shape is worth a second look
 _FILL_OF_A_NODE = 6  # a hub makes the levels wide, and still leaves elimination this cheap
 _WIDEST = 4000  # nodes in a level whose square of doubles is still worth inverting
 
@@ -75,6 +76,8 @@ class Cycle:
         widths = list(map(len, self._levels))
         if sum(width * width for width in widths) <= _NARROW * len(rows) or max(widths) > _WIDEST:
             return True
+        if max(widths) <= _CHEAP_WIDTH:
+            return False
         if order := ordering(self.block, _FILL_OF_A_NODE * len(rows)):
             self._method = Elimination(self.block, order)
         return order is not None

@@ -5,16 +5,17 @@ are sinks of the chain so far. Whatever is still to come must pass through them.
 """
 
 from collections import deque
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from heapq import heapify, heappop, heappush
 from typing import Any, Protocol
 
 from exactdelina.chains.flow import Solver
 from exactdelina.chains.graph import Chain
 
-Row = Mapping[tuple[Any, Any], int]  # the weight of each next state, with its edge's label
+# Each next state with its edge's label, and their weights. An edge may repeat.
+Row = tuple[Sequence[tuple[Any, Any]], Sequence[int]]
 _WORK_OF_A_STATE = 4  # in edges
-_STRIDE = 16  # states between two looks at whether to stop
+_STRIDE = 200  # work between two looks at whether to stop
 _NEARLY_ALL = 99  # in 100
 
 
@@ -93,37 +94,40 @@ class Explorer:
     ) -> None:
         goal = self.work + self.rule.burden + work
         while left and self.work + self.rule.burden < goal and not must_stop():
-            for _ in range(_STRIDE):
+            next_look = self.work + _STRIDE
+            while left and self.work < next_look:
                 step()
-                if not left:
-                    break
 
     def expand(self, node: int) -> None:
         """Give a node that is no ending its row, if it has none yet."""
         if self.targets[node]:
             return
-        states, index = self.states, self._index
-        row = self.rule.row(states[node])
-        targets, labelled = [], False
-        for state, label in row:
-            if (target := index.get(state)) is None:
-                target = index[state] = len(states)
-                states.append(state)
-                self.targets.append(())
-                self.weights.append(())
-                (self.endings if type(state) is self.final else self._open).append(target)
-            targets.append(target)
-            if label:
-                labelled = True
-        weights = tuple(row.values())
-        self.targets[node] = tuple(targets)
-        self.weights[node] = self._shared.setdefault(weights, weights)
-        if labelled:
-            labels = tuple(label for _, label in row)
+        edges, weights = self.rule.row(self.states[node])
+        following, labels = zip(*edges, strict=True)
+        targets: Any = tuple(map(self._index.get, following))
+        if None in targets:
+            targets = tuple(map(self._number, following))
+        if len(set(targets)) < len(targets):
+            merged: dict[tuple[int, Any], int] = {}
+            for edge, weight in zip(zip(targets, labels, strict=True), weights, strict=True):
+                merged[edge] = merged.get(edge, 0) + weight
+            (targets, labels), weights = zip(*merged, strict=True), list(merged.values())
+        self.targets[node] = targets
+        self.weights[node] = self._shared.setdefault(weights := tuple(weights), weights)
+        if any(labels):
             self.labels[node] = self._shared.setdefault(labels, labels)
         self._expanded.append(node)
-        self.work += _WORK_OF_A_STATE + len(targets)
+        self.work += _WORK_OF_A_STATE + len(edges)
         self._solver = None
+
+    def _number(self, state: Hashable) -> int:
+        number = self._index.setdefault(state, len(self.states))
+        if number == len(self.states):
+            self.states.append(state)
+            self.targets.append(())
+            self.weights.append(())
+            (self.endings if type(state) is self.final else self._open).append(number)
+        return number
 
     def settled_early(self, share: int, most: int) -> int:
         """About −log₂ of the frontier's chance after 1/`share` of the work, up to `most`."""

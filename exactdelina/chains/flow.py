@@ -8,6 +8,7 @@ to a bound on the total error of all arrivals, however ill-conditioned the chain
 
 from collections.abc import Container, Mapping
 from functools import cached_property
+from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
@@ -83,13 +84,14 @@ class Solver:
         all_targets, all_weights = self.chain
         pending: dict[int, int] = {node: mpz(amount) for node, amount in source.items()}
         visits: dict[int, int] = {}
+        eras: list[tuple[int, int]] = []  # how many visits came before each growth of the scale
         scale, error = Scale(most_bits), 0
 
         def grow(missing: int) -> int:
             factor = scale.grow(missing)
-            for held in pending, visits:
-                for node in held:
-                    held[node] *= factor
+            for node in pending:
+                pending[node] *= factor
+            eras.append((len(visits), factor))
             return factor
 
         for part in self.parts:
@@ -132,6 +134,11 @@ class Solver:
                         pending[target] = y * weight
                 if loops:
                     del pending[part]
+        kept, owed = list(visits), 1
+        for (end, factor), (start, _) in pairwise([*reversed(eras), (0, 1)]):
+            owed *= factor
+            for node in kept[start:end]:
+                visits[node] *= owed
         if self.trapped:
             pending[NEVER] = sum(pending.pop(node, 0) for node in self.trapped)
         return Flow(pending, visits, scale.value, error)

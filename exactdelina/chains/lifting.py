@@ -5,13 +5,13 @@ returned, and the caller measures an approximation for itself. The method is Wan
 to solve integer linear systems exactly using numerical methods", 2006).
 """
 
-from collections.abc import Collection, Iterator, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import accumulate, chain, count, pairwise, takewhile
 from math import log, log2
 from typing import Any
 
 import numpy as np
-from gmpy2 import mpz
+from gmpy2 import mpz, pack
 from numpy.typing import NDArray
 
 from exactdelina.chains.graph import Block
@@ -23,7 +23,9 @@ _LEAST_GAIN = 8
 _LONGEST_WEIGHT = 800  # bits: a residual must fit in a double
 _SLACK = 6  # bits by which a residual may pass what rounding alone explains
 _FIRST_TRY = 128
-_LEAST_GROUP = 24  # narrower levels are joined, as each costs a call into NumPy
+_WORD_BITS = 62
+_LEAST_GROUP = 32  # narrower levels are joined, as each costs a call into NumPy
+_whole = np.frompyfunc(int, 1, 1)
 
 
 class IllConditionedError(Exception):
@@ -54,13 +56,17 @@ class Lifting:
         heaviest = (self._pivots + np.add.reduceat(self._weights, self._columns)).max()
         self._residual_bits = int(heaviest).bit_length() + _SLACK
         self._error_bits = self._residual_bits + int(held).bit_length() + 1
+        # Machine words do for the residuals where they fit. A wrap-around would only spoil a guess.
+        self._words = self._pivots, self._weights
+        if self._error_bits + self._gain <= _WORD_BITS:
+            self._words = self._pivots.astype(np.int64), self._weights.astype(np.int64)
         self._determinant_bits = self._factors.log_determinant / log(2) + sum(
             map(log2, self._divisors)
         )
 
     def approximate(self, source: Sequence[int]) -> list[int]:
         """Integers y with y·A near `source`. The caller finds out how near."""
-        return next(list(y) for y, places in self._rounds(source) if places == 0)
+        return list(next(self._rounds(source, [0]))[0])
 
     def exact(
         self, source: Sequence[int], wanted: Collection[int], most_bits: float
@@ -69,38 +75,53 @@ class Lifting:
         if self._determinant_bits > most_bits:
             raise TooLongError
         # q divides the determinant, and twice its length pins a fraction down.
-        enough, goal = 2 * (self._determinant_bits + self._error_bits) + 32, float(_FIRST_TRY)
+        enough = int(2 * (self._determinant_bits + self._error_bits)) + 32
+        doubling = takewhile(lambda goal: 3 * goal < enough, (_FIRST_TRY << n for n in count()))
         given = np.array(list(map(int, source)), dtype=object)
-        rounds = self._rounds(source)
+        rounds = self._rounds(source, chain(doubling, (max(enough, 64) << n for n in count())))
         while True:
-            y, places = next(found for found in rounds if found[1] >= goal)
+            y, places = next(rounds)
             if common := _denominator(y, places, self._error_bits):
                 whole = (y * common + (mpz(1) << places - 1)) >> places
-                if (self._times(whole) == given * common).all():
+                if (self._times(whole, self._pivots, self._weights) == given * common).all():
                     return list(whole), common
-            goal = enough if goal < enough < 3 * goal else 2 * goal
 
-    def _rounds(self, source: Sequence[int]) -> Iterator[tuple[Vector, int]]:
-        """y and p, with y·A + residual = ⌊source·2^p⌋. p rises through 0, without end."""
+    def _rounds(self, source: Sequence[int], goals: Iterable[int]) -> Iterator[tuple[Vector, int]]:
+        """y and p, with y·A + residual = source·2^p, for the first p that reaches each goal."""
         given, gain = np.array(list(map(int, source)), dtype=object), self._gain
         places = -gain * (int(np.abs(given).max()).bit_length() // gain + 1)
-        residual, y = given >> -places, np.full(len(given), mpz(0), dtype=object)
-        while True:
-            places += gain
-            residual = residual << gain
-            if places <= 0:
-                residual += (given >> -places) & ((1 << gain) - 1)
-            guess = np.rint(self._factors.solve(residual.astype(float)) / self._divisors)
-            step = np.array(list(map(int, guess.tolist())), dtype=object)
-            residual -= self._times(step)
-            if int(np.abs(residual).max()).bit_length() > self._residual_bits:
-                raise IllConditionedError
-            y = (y << gain) + step
+        kind = self._words[0].dtype
+        residual, y = (given >> -places).astype(kind), np.full(len(given), mpz(0), dtype=object)
+        for goal in goals:
+            steps = []
+            while places < goal:
+                places += gain
+                residual = residual << gain
+                if places <= 0:
+                    residual += ((given >> -places) & ((1 << gain) - 1)).astype(kind)
+                guess = np.rint(self._factors.solve(residual.astype(float)) / self._divisors)
+                steps.append(_whole(guess) if kind.hasobject else guess.astype(kind))
+                residual -= self._times(steps[-1], *self._words)
+                if int(np.abs(residual).max()).bit_length() > self._residual_bits:
+                    raise IllConditionedError
+            y = _appended(y, steps, gain)
             yield y, places
 
-    def _times(self, y: Vector) -> Vector:
-        arriving = np.add.reduceat(y[self._starts] * self._weights, self._columns)
-        return np.asarray(y * self._pivots - arriving)
+    def _times(self, y: Vector, pivots: Vector, weights: Vector) -> Vector:
+        return np.asarray(y * pivots - np.add.reduceat(y[self._starts] * weights, self._columns))
+
+
+def _appended(y: Vector, steps: Sequence[Vector], width: int) -> Vector:
+    """y, and then the steps as further digits in base 2^width, with carries."""
+    carry: Any = 0
+    digits = []
+    for step in reversed(steps):
+        digits.append((step + carry) & ((1 << width) - 1))
+        carry = (step + carry) >> width
+    if not digits:
+        return y
+    low = np.array([pack(row, width) for row in np.array(digits).T.tolist()], dtype=object)
+    return np.asarray(((y + carry.astype(object)) << width * len(steps)) + low)
 
 
 class _Tridiagonal:

@@ -49,14 +49,17 @@ class Moments:
             and not solver.trapped
             and NEVER not in factors
         ):  # all of the source arrives
-            source, error, scale = self._source(order)
+            source, error, scale = self._source(order, is_pooled=True)
             return Estimate(alike.pop() * sum(source.values()), largest * error, scale)
         flow = self.flow(order)
         value = sum(factor * flow.arrived.get(sink, 0) for sink, factor in factors.items())
         return Estimate(value, largest * flow.error, flow.scale)
 
-    def _source(self, order: int) -> tuple[dict[int, int], int, int]:
-        """The source of a flow, a bound on the sum of its errors, and its scale."""
+    def _source(self, order: int, is_pooled: bool = False) -> tuple[dict[int, int], int, int]:
+        """The source of a flow, a bound on the sum of its errors, and its scale.
+
+        Only the total of a pooled source is right.
+        """
         if order == 0:
             unit = 1 << (self.bits or 0)
             return {0: unit}, 0, unit
@@ -67,6 +70,10 @@ class Moments:
             ways, power, factor = comb(order, lower), order - lower, scale // flow.scale
             for node, visits in flow.visits.items():
                 y = visits * (ways * factor)
+                if is_pooled:
+                    pairs = zip(weights[node], self.gains[node], strict=True)
+                    source[0] = source.get(0, 0) + y * sum([w * c**power for w, c in pairs])
+                    continue
                 for target, w, gain in zip(
                     targets[node], weights[node], self.gains[node], strict=True
                 ):

@@ -22,7 +22,7 @@ class Scale:
         A factor that keeps coming up is taken in rising powers, so that this is rarely needed.
         """
         used = self._powers.get(missing, 0)
-        power = 1 + used // 4
+        power = 1 + used // 3
         self._powers[missing] = used + power
         factor: int = mpz(missing) ** power
         self.value *= factor

@@ -14,7 +14,7 @@ from exactdelina.game.places import Line
 from exactdelina.reports import listing
 from exactdelina.reports.document import Block, Document, Grid, Lines, Prose
 from exactdelina.reports.numbers import Number, chance_left
-from exactdelina.reports.results import Precision, Results, label
+from exactdelina.reports.results import TABLE_DIGITS, Precision, Results, label
 
 # The name of a method of `Game`, and its argument.
 Asked = Sequence[tuple[str, Any]]
@@ -102,7 +102,7 @@ class GameReport(Document):
 
     def _grid(self, results: Results, elsewhere: list[Number]) -> Block | None:
         pairs, is_complete = results.listed
-        self._judge([chance for _, chance in pairs], results.digits)
+        self._judge([chance for _, chance in pairs], self.precision.digits or TABLE_DIGITS)
         if not pairs and not is_complete and results.questions.is_closed():
             return Prose(
                 ["The results are too many to list; ask for the chance of one, or of a tail."]

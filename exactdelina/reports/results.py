@@ -19,7 +19,7 @@ from exactdelina.reports.dice import deviation
 from exactdelina.reports.document import Grid
 from exactdelina.reports.numbers import Number, chance_left, number, total
 
-DIGITS, _TABLE_DIGITS = 20, 10
+DIGITS, TABLE_DIGITS = 20, 10
 _SHORT_FRACTION_WORK = 400_000
 _LISTING_WORK = 1_500_000
 _WIDEST_RESULT, _WIDEST_FRACTION = 40, 21
@@ -122,7 +122,7 @@ class Results:
         cells = [["Result", "Exactly" if all(exact) else "Proved", "Chance"]]
         for (name, chance), text in zip(rows, exact, strict=True):
             shown = text if all(exact) or not digits else ""
-            cells.append([name, shown or chance.proved(digits or _TABLE_DIGITS), chance.percent()])
+            cells.append([name, shown or chance.proved(digits or TABLE_DIGITS), chance.percent()])
         if is_rising and len(rows) > 2:
             cells[0].append("At least")
             for place in range(len(rows)):

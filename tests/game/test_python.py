@@ -242,6 +242,32 @@ PROGRAMS = {
                 rolls.append(random.randint(1, 2))
             return len(rolls), sum(rolls)
     """,
+    "a history that is only searched": """
+        def has_both(values):
+            return 1 in values and 2 in values
+        def play():
+            rolls = []
+            while len(rolls) < 4 and not has_both(rolls):
+                rolls.append(random.randint(1, 3))
+            return len(rolls), max(rolls) + len(set(rolls))
+    """,
+    "cards that are only tested": """
+        def play():
+            deck = [(rank, suit) for rank in (1, 2, 3) for suit in "ab"]
+            random.shuffle(deck)
+            top, seen = deck.pop(), 0
+            for card in deck[:3]:
+                seen += card[0] == 1
+            return seen, top[1] in ("a",)
+    """,
+    "a draw that is only compared": """
+        def play():
+            die = other = random.randint(0, 9)
+            copy = die
+            if copy in (2, 3) or 5 < die <= 7:
+                return random.randint(0, 5) > 3
+            return other if die else -1
+    """,
     "a history of floats": """
         def play():
             gains = []

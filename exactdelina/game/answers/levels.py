@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from gmpy2 import mpq
 
 from exactdelina.chains import graph
-from exactdelina.chains.exploring import Explorer
+from exactdelina.chains.exploring import Explorer, Row
 from exactdelina.chains.moments import Moments
 from exactdelina.game.answers.results import Counted
 from exactdelina.game.model import Model
@@ -25,8 +25,8 @@ ABOVE, BELOW = inf, -inf
 FIRST_WORK = 500_000
 _ENDLESS_WORK = 10_000
 _GROWTH = 3
-# Exploring for an end is given up once the first eighth of it left 2^−200 or less.
-_EARLY_SHARE, _NEGLIGIBLE_BITS = 8, 200
+# Exploring for an end is given up once the first quarter of it left 2^−100 or less.
+_EARLY_SHARE, _NEGLIGIBLE_BITS = 4, 100
 
 
 class _Final(NamedTuple):
@@ -139,10 +139,10 @@ class Level:
             known = dict(zip(self.windows, self.explorer.states[node].totals, strict=True))
         for channel in self.base.channels().intersection(ending.counted):
             part: Any = int(value[channel[0]] if channel else value)
-            low, high = self.base.extent(channel)
             if (total := known.get(channel)) is None:
-                part = Counted(channel, part, low, high) if low < high else int(low)
+                part = Counted(channel, part, -inf, inf)
             elif total in (ABOVE, BELOW):
+                low, high = self.base.extent(channel)
                 start, end = self.windows[channel]
                 part = Counted(channel, part, *((end + 1, high) if total > 0 else (low, start - 1)))
             else:
@@ -192,26 +192,25 @@ class Level:
                 least[node] = -inf if falls and best != inf else best
         return least
 
-    def row(self, state: tuple[int, tuple[float, ...]]) -> dict[tuple[Any, Any], int]:
+    def row(self, state: tuple[int, tuple[float, ...]]) -> Row:
         (node, totals), base = state, self.base.explorer
         base.expand(node)
         targets = base.targets[node]
         labels = base.labels.get(node) or [()] * len(targets)
-        row: dict[tuple[Any, Any], int] = {}
-        for target, weight, label in zip(targets, base.weights[node], labels, strict=True):
+        edges = []
+        for target, label in zip(targets, labels, strict=True):
             new = list(totals)
             for channel, amount in label:
                 for place, tracked in enumerate(self.windows):
                     if tracked == channel and type(new[place]) is int:
                         new[place] += amount
-            edge = self._state(target, new), label
-            row[edge] = row.get(edge, 0) + weight
-        return row
+            edges.append((self._state(target, new), label))
+        return edges, base.weights[node]
 
     def _state(self, node: int, totals: list[float]) -> Any:
         for place, (futures, low, high) in enumerate(self._bounds):
             if futures and type(total := totals[place]) is int:
-                if futures[0][node] > high - total:
+                if futures[0][node] > high - total or futures[0][node] == inf:
                     totals[place] = ABOVE
                 elif futures[1][node] < low - total:
                     totals[place] = BELOW

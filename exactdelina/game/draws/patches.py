@@ -18,6 +18,7 @@ from exactdelina.game.draws.trail import playing, refuse
 from exactdelina.game.places import owner, owner_of_module
 
 _MISSING = object()
+_ARRAYS = "exactdelina.game.draws.arrays"
 _CLOCKS = "time monotonic perf_counter process_time thread_time"
 _DATES = "localtime gmtime ctime asctime strftime"
 
@@ -55,8 +56,9 @@ _BY_REAL = {id(guard.__wrapped__): guard for guard in _GUARDS.values()}  # type:
 
 def arrays() -> Any:
     """Our side of `numpy.random`, if that is loaded."""
-    loaded = "numpy.random" in sys.modules
-    return import_module("exactdelina.game.draws.arrays") if loaded else None
+    if "numpy.random" not in sys.modules:
+        return None
+    return sys.modules.get(_ARRAYS) or import_module(_ARRAYS)
 
 
 def ideal(value: Any) -> Any:

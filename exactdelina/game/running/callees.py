@@ -25,7 +25,7 @@ class Call(NamedTuple):
 
 def unwrapped(call: Call) -> Call:
     callee, args, options = call
-    if patches.draw_name(callee):
+    if type(callee) in (FunctionType, Outlined) or patches.draw_name(callee):
         return call
     if type(callee) is MethodType:
         return unwrapped(Call(callee.__func__, (callee.__self__, *args), options))
@@ -44,17 +44,17 @@ def unwrapped(call: Call) -> Call:
 
 
 def prepared(call: Call, program: Program) -> tuple[Call, Graph | None]:
-    """An equivalent call, with the callee's steps if it has any and may draw."""
+    """The unwrapped call, with the callee's steps if it has any and may draw."""
     if type(call.callee) is Outlined:
         return call, program.graph(call.callee)
     inner, survey = unwrapped(call), program.survey
     subject = inner.args[0] if inner.callee is runtime.construct else inner.callee
     if type(inner.callee) is not FunctionType or not survey.may_draw(subject):
-        return call, None
+        return inner, None
     scope = survey.scope(inner.callee)
     graph = scope and program.graph(scope)
     if not graph or graph.bound(*inner) is None:
-        return call, None
+        return inner, None
     args = list(inner.args)
     for place, (arg, ceiling) in enumerate(zip(args, graph.ceilings, strict=False)):
         if ceiling is not None and type(arg) is int:

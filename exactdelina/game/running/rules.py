@@ -1,16 +1,17 @@
 """The row of each state. A helper is solved once for each set of arguments, where it can be."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
+from types import FunctionType
 from typing import Any, NamedTuple
 
 from gmpy2 import gcd
 
 from exactdelina.base.watchdog import Interrupted
 from exactdelina.chains import flow
-from exactdelina.chains.exploring import Explorer
+from exactdelina.chains.exploring import Explorer, Row
 from exactdelina.chains.scale import TooLongError
 from exactdelina.game.draws import patches
-from exactdelina.game.draws.trail import UNREPEATABLE, NewDraw, Refusal, following
+from exactdelina.game.draws.trail import UNREPEATABLE, NewDraw, Refusal, Signal, following
 from exactdelina.game.running import callees
 from exactdelina.game.running.callees import Call
 from exactdelina.game.running.runs import Choice, Context, Edge, NotAloneError, Runner
@@ -26,6 +27,7 @@ from exactdelina.game.running.states import (
 )
 from exactdelina.game.states.kinds import UnsavableError
 from exactdelina.game.states.saving import Saver
+from exactdelina.game.steps import sorting
 from exactdelina.game.steps.routine import Graph, Place
 
 # The work after which a helper is tested for being endless, and at which it is given up.
@@ -45,12 +47,13 @@ _NO_POSITION = Position(())
 class Table(NamedTuple):
     """The choices at a call. Where they are all plain values, `values` has those."""
 
-    choices: list[tuple[Choice | tuple[int], int]]
-    values: list[tuple[Any, int]] | None = None
+    choices: Sequence[Choice | tuple[int]]
+    weights: tuple[int, ...] = (1,)
+    values: Sequence[Any] = ()
 
 
-_ONWARD = Table([(None, 1)], [(None, 1)])
-_CALL, _FRAME, _SHUFFLE = Table([("call", 1)]), Table([("frame", 1)]), Table([("shuffle", 1)])
+_ONWARD = Table([None], values=[None])
+_CALL, _FRAME, _SHUFFLE = Table(["call"]), Table(["frame"]), Table(["shuffle"])
 
 
 class _TooDeepError(BaseException):
@@ -66,65 +69,63 @@ class Rules:
         self.runner = Runner(helpers.context, is_helper=root is None)
         self.world, program, self.states, self.trail = helpers.context[:4]
         self._places, self._tables = program.places, helpers.at_light_states
+        self._keys = helpers.keys
         self._has_library = self.world.reach.has_library
 
     @property
     def burden(self) -> int:
         return self.states.burden
 
-    def row(self, state: State) -> dict[Edge, int]:
+    def row(self, state: State) -> Row:
         head = state[0]
         if head >= 0:
             place, table = self._places[head], _ONWARD
             if place.is_call:
-                key = place.operand_values(state)
+                key = (self._keys.get(head) or self._new_key(head))(state)
                 table = self._tables.get(key) or self._tables.setdefault(key, self._table(state))
-            if table.values and (row := self._quick_row(state, place, table.values)):
-                return row
+            if table.values and (edges := self._quick_edges(state, place, table.values)):
+                return edges, table.weights
         elif head == HEAVY:
             table = self._table(state) if self._places[state[1]].is_call else _ONWARD
         elif head == REPLAY:
             _, origin, choice, script, weights = state
-            runs = (
-                (self._run(origin, choice, (*script, i)), w) for i, w in enumerate(weights) if w
-            )
-            return _merged(runs)
+            edges = [self._run(origin, choice, (*script, i)) for i, w in enumerate(weights) if w]
+            return edges, list(filter(None, weights))
         else:
-            table = Table([(NEVER, 1)]) if state == NEVER else _ONWARD
-        return _merged(
-            ((NEVER, ()) if choice == NEVER else self._run(state, choice, ()), weight)
-            for choice, weight in table.choices
-        )
+            table = Table([NEVER]) if state == NEVER else _ONWARD
+        edges = [(NEVER, ()) if x == NEVER else self._run(state, x, ()) for x in table.choices]
+        return edges, table.weights
 
-    def _quick_row(
-        self, state: State, place: Place, values: list[tuple[Any, int]]
-    ) -> dict[Edge, int] | None:
+    def _quick_edges(self, state: State, place: Place, values: Sequence[Any]) -> list[Edge] | None:
         """None if a step draws, raises or changes the world. The row is then made with care."""
         if self._has_library:
             return None
-        step, world, watched = place.step(), self.world, self.world.watched
-        row: dict[Edge, int] = {}
-        self.trail.begin()
+        step, trail = place.step(), self.trail
+        trail.begin()
         try:
-            for value, weight in values:
-                edge = step(state, value)
-                if watched and world.changed():
-                    break
-                if type(edge) is not tuple:
-                    edge = self.runner.finished(edge, _NO_POSITION)
-                row[edge] = row[edge] + weight if edge in row else weight
+            if self.world.can_change:
+                edges = [self._harmless(step(state, value)) for value in values]
             else:
-                if not self.trail.signal:
-                    return row
+                edges = [step(state, value) for value in values]
+            if list in map(type, edges):
+                finished = self.runner.finished
+                edges = [x if type(x) is tuple else finished(x, _NO_POSITION) for x in edges]
+            if not trail.signal:
+                return edges
         except (Interrupted, KeyboardInterrupt, MemoryError):
             raise
         except BaseException:
             pass
-        world.reset()
+        self.world.reset()
         return None
 
+    def _harmless(self, out: Any) -> Any:
+        if self.world.changed():
+            raise Signal
+        return out
+
     def _run(self, state: State, choice: Any, script: tuple[int, ...]) -> Edge:
-        self.states.burden += 2 + len(script)
+        self.states.burden += 10 + len(script)
         try:
             if self._has_library:
                 return self._checked(lambda: self._once(state, choice, script))
@@ -169,6 +170,16 @@ class Rules:
             raise Refusal(UNREPEATABLE)
         return edge
 
+    def _new_key(self, head: int) -> Callable[[State], Hashable]:
+        place, ceilings = self._places[head], list[int | None]()
+        routine = place.routine
+        callee = routine.scope.resolve(place.node.code.call.func)
+        if head == place.number and type(callee) is FunctionType:
+            scope = routine.program.survey.scope(callee)
+            graph = scope and routine.program.graph(scope)
+            ceilings = graph.ceilings if graph else []
+        return self._keys.setdefault(head, place.operand_key(ceilings))
+
     def _table(self, state: State) -> Table:
         self.trail.begin()
         try:
@@ -179,7 +190,7 @@ class Rules:
             except (Exception, NewDraw, Refusal):  # the step meets it again, at its own line
                 return _CALL
             if faces := callees.faces(call):
-                return self.helpers.uniform(faces)
+                return self.helpers.merged(self.helpers.uniform(faces), place)
             if (cards := callees.list_to_shuffle(call)) is not None:
                 return _CALL if id(cards) in self.world.reach.pinned else _SHUFFLE
             tail = place.routine.counters.tails.get(place.node)
@@ -194,17 +205,11 @@ class Rules:
             self.world.reset()
         try:
             start = CALLING, record, place.unordered and not graph
-            return self.helpers.table(start, subject) or otherwise
+            table = self.helpers.table(start, subject)
+            return self.helpers.merged(table, place) if table else otherwise
         except Refusal as refusal:
             refusal.line = refusal.line or place.line
             raise
-
-
-def _merged(edges: Any) -> dict[Edge, int]:
-    row: dict[Edge, int] = {}
-    for edge, weight in edges:
-        row[edge] = row.get(edge, 0) + weight
-    return row
 
 
 class Helpers:
@@ -213,6 +218,8 @@ class Helpers:
     def __init__(self, context: Context, must_stop: Callable[[], bool]) -> None:
         self.context, self.must_stop = context, must_stop
         self.at_light_states: dict[Hashable, Table] = {}
+        self.keys: dict[int, Callable[[State], Hashable]] = {}
+        self._merged: dict[tuple[Place, int], Table] = {}
         self.not_alone: set[Hashable] = set()
         self.runs, self.drew_really = 0, False
         self._solved: dict[Hashable, Table] = {}
@@ -220,8 +227,17 @@ class Helpers:
 
     def uniform(self, faces: range) -> Table:
         if faces not in self._solved:
-            self._solved[faces] = _table_of([(Ending("value", (x, x)), 1) for x in faces])
+            self._solved[faces] = _of_numbers(dict.fromkeys(faces, 1))
         return self._solved[faces]
+
+    def merged(self, table: Table, place: Place) -> Table:
+        """Of a table that is kept here, without the differences that a place ignores."""
+        if not table.values or len(table.values) < 3 or not place.sorter:
+            return table
+        if (key := (place, id(table))) not in self._merged:
+            weights = sorting.merged(table.values, table.weights, place.sorter)
+            self._merged[key] = _of_numbers(weights) if weights else table
+        return self._merged[key]
 
     def table(self, start: State, subject: Hashable) -> Table | None:
         """None if the call must run as a part of its caller."""
@@ -254,11 +270,9 @@ class Helpers:
                 with following(None):  # NumPy may be imported here, and seeds itself
                     found = explorer.solver.flow({0: 1}, exact=True, most_bits=_LONGEST_WEIGHT)
                 common = gcd(0, *found.arrived.values())
-                self._solved[start] = _table_of(
-                    [
-                        (NEVER if node == flow.NEVER else explorer.states[node], int(w // common))
-                        for node, w in found.arrived.items()
-                    ]
+                self._solved[start] = _of_endings(
+                    [NEVER if x == flow.NEVER else explorer.states[x] for x in found.arrived],
+                    tuple(int(weight // common) for weight in found.arrived.values()),
                 )
                 return self._solved[start]
         except (NotAloneError, TooLongError):
@@ -289,7 +303,10 @@ class Helpers:
         return False
 
 
-def _table_of(choices: list[tuple[Any, int]]) -> Table:
-    if all(choice[0] == "value" for choice, _ in choices):
-        return Table(choices, [(choice.detail[1], weight) for choice, weight in choices])
-    return Table(choices)
+def _of_numbers(weights: dict[int, int]) -> Table:
+    return _of_endings([Ending("value", (x, x)) for x in weights], tuple(weights.values()))
+
+
+def _of_endings(choices: list[Any], weights: tuple[int, ...]) -> Table:
+    is_plain = all(choice[0] == "value" for choice in choices)
+    return Table(choices, weights, [choice.detail[1] for choice in choices] if is_plain else ())

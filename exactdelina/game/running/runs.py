@@ -90,8 +90,10 @@ class Runner:
         if choice.kind == "value":
             return self._onward(place.step(), choice.detail[1], at)
         saver = Saver(self.world.constants)
-        saver.record(self.world.changed(), self.call_at(at)[0])
-        self.world.reset()
+        if choice.has_inputs:
+            call = callees.unwrapped(Call(*place.operands(at.frame, None)))
+            saver.record(self.world.changed(), call)
+            self.world.reset()
         (value,), _ = self.states.applied(choice.detail, saver.objects)
         if choice.kind == "changes":
             return self._onward(place.step(), value, at)
@@ -157,7 +159,7 @@ class Runner:
             record = self._effects(inputs, [value])
             if is_light(value) and record[:-1] == self._unchanged:
                 return Ending("value", (record[-1], value))
-            return Ending("changes", record)
+            return Ending("changes", record, has_inputs=bool(self._unchanged))
         whole = []
         for channel in counted:
             if type(value[channel[0]] if channel else value) in WHOLE_TYPES:
@@ -177,7 +179,9 @@ class Runner:
 
     def _failed(self, error: BaseException, inputs: Sequence[Any]) -> Ending:
         if self.is_helper:
-            return Ending("raises", self._effects(inputs, [error]))
+            return Ending(
+                "raises", self._effects(inputs, [error]), has_inputs=bool(self._unchanged)
+            )
         ending = Ending("error", (type(error).__name__, runtime.line_of(error)))
         if ending not in self.context.messages:
             self.context.messages[ending] = _message(error)
@@ -189,7 +193,7 @@ class Runner:
             record = saver.record([*self.world.changed(), *inputs], values)
         except (UnsavableError, RecursionError):
             self.trail.stop(NotAloneError())
-        self.states.burden += saver.size // 4
+        self.states.burden += saver.size
         return record
 
     def line_of(self, state: State) -> Line | None:

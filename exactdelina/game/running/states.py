@@ -34,6 +34,7 @@ class Ending(NamedTuple):
     kind: Literal["result", "error", "value", "changes", "raises"]
     detail: Any
     counted: tuple[Channel, ...] = ()
+    has_inputs: bool = False  # objects, or changes to the world, that the helper was given
 
 
 class Position(NamedTuple):
@@ -69,7 +70,7 @@ class States:
             return head, *values
         saver = Saver(self.world.constants)
         record = saver.record(changed, [*values, rest.stack, rest.inputs])
-        self.burden += 4 + saver.size // 4
+        self.burden += 15 + saver.size
         return HEAVY, number, record
 
     def _new_head(self, number: int, types: Sequence[object]) -> int:

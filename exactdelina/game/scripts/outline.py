@@ -21,7 +21,8 @@ _DRAWS = {
     *words("binomialvariate random_sample random_integers randbelow gauss normal poisson"),
 }
 _OUR_DRAWS = {"roll", "pool", "deal", "tally", "choose"}
-_TRIALS = re.compile(r"trial|sim|games|iter|runs|experiment|samples|times|^n$|^k$", re.IGNORECASE)
+_TRIALS = re.compile(r"trial|sim|games|iter|runs|experiment|samples|times", re.IGNORECASE)
+_RUNS_TRIALS = re.compile(r"sim.*s$|simN|trials")
 _MANY = 500
 _TEMPLATE = """write one that plays a single trial and returns its result, such as
 
@@ -136,11 +137,18 @@ class Outline:
         for _ in drawing:
             helpers |= {x for name in helpers for x in _called(drawing[name], drawing) if x != name}
         found = [name for name in games if name not in helpers]
-        found = [name for name in found if "." not in name] or found
+        # Methods are told apart by name alone, which is too little to choose one by.
+        methods = [x for x in drawing if "." in x and x.partition(".")[0] not in self.functions]
+        methods = [name for name in methods if _returns(drawing[name])]
+        found = [name for name in found if name not in methods]
         if len(found) == 1:
             return found[0]
-        if listed := found or [name for name, node in drawing.items() if _returns(node)]:
-            hint = "" if found else "; one that runs many trials is a game if you give it just 1"
+        if listed := found or methods or [name for name, node in drawing.items() if _returns(node)]:
+            hint = (
+                ""
+                if found or methods
+                else "; one that runs many trials is a game if you give it just 1"
+            )
             raise InputError(
                 f"name the function that plays one trial, as in {self.path}:{listed[0]}; "
                 f"these draw and return: {', '.join(listed)}{hint}"
@@ -150,40 +158,28 @@ class Outline:
         )
 
     def _runs_trials(self, function: ast.FunctionDef, drawing: Iterable[str]) -> bool:
-        if function.name == "main":
-            return True
+        """A guess, from a drawing loop's bound and the function's name."""
+        divides = any(isinstance(node, ast.Div) for node in ast.walk(function))
+        is_named_so = bool(_RUNS_TRIALS.search(function.name))
         for node in ast.walk(function):
-            loops = node.generators if isinstance(node, syntax.Comprehension) else [node]
-            bounds = (
-                x.test if isinstance(x, ast.While) else getattr(x, "iter", None) for x in loops
-            )
-            for bound in filter(None, bounds):
-                is_range = isinstance(bound, ast.Call) and ast.unparse(bound.func) == "range"
-                if (
-                    self._is_many(bound, function, is_range)
-                    and self.draws(node)
-                    and (_called(node, drawing) or self._is_many(bound, function, False))
-                ):
-                    return is_range or bool(_called(node, drawing))
-        return False
-
-    def _is_many(self, bound: ast.expr, function: ast.FunctionDef, any_name: bool) -> bool:
-        for node in ast.walk(bound):
-            if (
-                isinstance(node, ast.Name)
-                and (found := _TRIALS.search(node.id))
-                and (len(found[0]) > 1 or (any_name and _averages(function)))
-            ):
-                return True
-            if any_name and (syntax.whole_constant(node) or 0) >= _MANY:
-                return True
-        return False
-
-
-def _averages(function: ast.FunctionDef) -> bool:
-    """Whether it looks as if it sums up trials: by its name, or by a division."""
-    divides = any(isinstance(node, ast.Div) for node in ast.walk(function))
-    return divides or bool(re.search(r"sim.*s$|simN|trials", function.name))
+            calls = bool(_called(node, drawing))
+            for loop in node.generators if isinstance(node, syntax.Comprehension) else [node]:
+                match loop:
+                    case ast.For(_, ast.Call(ast.Name("range")) as bound):
+                        is_count = True
+                    case ast.comprehension(_, ast.Call(ast.Name("range")) as bound):
+                        is_count = True
+                    case ast.While(test) if calls:
+                        bound, is_count = test, False  # type: ignore[assignment]
+                    case _:
+                        continue
+                parts = list(ast.walk(bound))
+                is_many = any(_TRIALS.search(getattr(x, "id", "")) for x in parts)
+                is_many |= is_count and any((syntax.whole_constant(x) or 0) >= _MANY for x in parts)
+                is_many |= is_count and calls and (is_named_so or divides)
+                if is_many and (calls or self.draws(node)):
+                    return True
+        return function.name == "main"
 
 
 def _opened(body: list[ast.stmt]) -> Iterator[ast.stmt]:

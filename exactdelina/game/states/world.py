@@ -74,6 +74,10 @@ class World:
             if type(space.holder) is dict and "type" in set(space.names) - space.holder.keys():
                 self.holders[id(space)].start[space.names.index("type")] = _Type
         self.watched = [holder for holder in self.holders.values() if self._may_change(holder)]
+        # Most functions have no attributes, and one look at all their dicts shows that.
+        self._blank = [x for x in self.watched if self._is_blank(x.value)]
+        self._blank_dicts = [vars(holder.value) for holder in self._blank]
+        self.watched = [x for x in self.watched if not self._is_blank(x.value)]
         self._touched: dict[int, Holder] = {}
 
     def made_ideal(self, values: Sequence[Any]) -> list[Any]:
@@ -107,6 +111,19 @@ class World:
             return bool(names.set_cells or "cell_contents" in names.set_attributes)
         return bool(names.set_attributes) if type(value) is FunctionType else True
 
+    def _is_blank(self, value: Any) -> bool:
+        names = self.reach.names.set_attributes
+        is_hidden = self.reach.goes_by_name or any(name.startswith("__") for name in names)
+        return type(value) is FunctionType and not vars(value) and not is_hidden
+
+    def _watch_functions(self) -> None:
+        self.watched += self._blank
+        self._blank, self._blank_dicts = [], []
+
+    @property
+    def can_change(self) -> bool:
+        return bool(self.watched or self._blank)
+
     def ignore(self, values: Iterable[Any]) -> None:
         """These are proved never to change."""
         safe = set(map(id, values))
@@ -119,6 +136,8 @@ class World:
                 self._touched[id(value)] = self.holders[id(value)]
 
     def changed(self) -> list[Any]:
+        if any(self._blank_dicts):
+            self._watch_functions()
         suspects = self.watched
         if self._touched:
             order = self.constants.by_id
@@ -132,6 +151,8 @@ class World:
         return [x.value for x in found if any(part is value for part in x.read(x.value))]
 
     def reset(self, ideal: bool = True) -> None:
+        if any(self._blank_dicts):
+            self._watch_functions()
         for holder in self.watched:
             holder.fill(holder.start if ideal else holder.real)
         while self._touched:

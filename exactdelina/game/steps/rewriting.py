@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from exactdelina.game.states.reach import nested
-from exactdelina.game.steps import syntax
+from exactdelina.game.steps import decks, syntax
 from exactdelina.game.steps.scope import Scope
 from exactdelina.game.steps.syntax import PREFIX, expression, statements
 from exactdelina.game.steps.usage import Usage
@@ -43,6 +43,8 @@ def rewritten(scope: Scope, keep_lists: bool) -> list[ast.stmt]:
             is_empty = all(isinstance(x, ast.List) and not x.elts for x in made)
             summed = is_empty and not keep_lists and _as_totals(name, usage)
             changes |= summed or dict(_as_bag(name, usage))
+        if scope.survey.shuffles and (tests := decks.tests_of_cards(name, usage)):
+            changes |= _lumped(name, tests, usage)
 
     def change(node: ast.AST) -> Any:
         if node not in changes:
@@ -116,32 +118,45 @@ def _as_bag(name: str, usage: Usage) -> Iterator[tuple[ast.AST, Any]]:
             yield line, statements("_ed_insert(LIST, VALUE)", line, LIST=load, VALUE=value)
 
 
+def _lumped(name: str, tests: list[ast.expr], usage: Usage) -> Iterator[tuple[ast.AST, Any]]:
+    for load in usage.loads(name):
+        if usage.taken_by(load) == "shuffle":
+            line = usage.parent[usage.parent[load]]
+            answers = syntax.placed(ast.Tuple(tests, ast.Load()), line)
+            text = "_ed_lump(LIST, lambda _ed_value: ANSWERS); SHUFFLE"
+            yield line, statements(text, line, LIST=name, ANSWERS=answers, SHUFFLE=[line])
+
+
 def _as_totals(name: str, usage: Usage) -> _Changes:
-    """A history of which only the length, the sum and the end are read is kept as just those."""
+    """A history is kept as its length, its sum, and its end or its members, if that is enough."""
     appends = list(_appends(name, usage))
     parts = {"LIST": name, "LEN": f"{PREFIX}len_{name}", "SUM": f"{PREFIX}sum_{name}"}
     changes: _Changes = {}
-    kept, has_sum = 0, False
+    kept, has_sum, has_members = 0, False, False
     for load in set(usage.loads(name)) - usage.printed - {load for load, _, _ in appends}:
         around, taker = usage.parent[load], usage.taken_by(load)
         if taker in ("len", "sum"):
             changes[around] = expression(taker.upper(), around, **parts)
             has_sum |= taker == "sum"
             continue
+        if usage.only_looks_in(load):
+            has_members = True
+            continue
         match around:
             case ast.Subscript(value, ast.Slice(index, None, None) | index, ast.Load()):
-                if value is load and (place := syntax.whole_constant(index) or 0) < 0:
+                if value is load and (place := usage.whole_number(index) or 0) < 0:
                     kept = max(kept, -place)
                     continue
         return {}
-    if not appends:
+    if not appends or (kept and has_members):
         return {}
     usage.scope.variables |= {parts["LEN"], parts["SUM"]}
     for statement in usage.assignments(name):
-        start = "LIST = []" if kept else "LIST = None"
+        start = "LIST = []" if kept or has_members else "LIST = None"
         changes[statement] = statements(f"{start}; LEN = 0; SUM = 0", statement, **parts)
     text = "NEW = VALUE; LEN += 1" + "; SUM += _ed_whole(NEW)" * has_sum
     text += f"; LIST = [*LIST, NEW][-{kept}:]" * bool(kept)
+    text += "; LIST = _ed_remember(LIST, NEW)" * has_members
     for _, line, value in appends:
         changes[line] = statements(text, line, NEW=usage.scope.temporary(), VALUE=value, **parts)
     return changes

@@ -10,7 +10,7 @@ from typing import Any
 from exactdelina.game.draws.trail import Trail
 from exactdelina.game.places import Line
 from exactdelina.game.states.kinds import UNBOUND
-from exactdelina.game.steps import emitting, runtime, source, syntax
+from exactdelina.game.steps import emitting, runtime, sorting, source, syntax
 from exactdelina.game.steps.counters import WHOLE, Channel, Counters, Factors, Mode
 from exactdelina.game.steps.hoisting import Hoister, Outlined
 from exactdelina.game.steps.liveness import Liveness
@@ -89,7 +89,7 @@ class Graph:
         module = ast.Module(statements(f"{text}  BODY", at, BODY=body), [])
         made = source.compiled(module, scope.code.co_filename, scope.code.co_flags)
         source.trust(made, scope.code)
-        code, names = _only_code(_only_code(made)), scope.function.__globals__
+        code, names = source.only_code(source.only_code(made)), scope.function.__globals__
         if not cell_count:
             return FunctionType(code, names, closure=tuple(map(self._outer.get, code.co_freevars)))  # type: ignore[arg-type]
 
@@ -110,7 +110,7 @@ class Graph:
             at.args, lambda x: syntax.placed(ast.arg(x.arg), x) if type(x) is ast.arg else None
         )
         made.args.defaults, made.args.kw_defaults = [], [None] * len(at.args.kwonlyargs)
-        return _only_code(source.compiled(ast.Module(statements("X", at, X=made), []), "", 0))
+        return source.only_code(source.compiled(ast.Module(statements("X", at, X=made), []), "", 0))
 
     def bound(self, callee: Any, args: Sequence[Any], options: Any) -> dict[str, Any] | None:
         """The variables and cells on entry, or None if the arguments do not fit."""
@@ -127,10 +127,6 @@ class Graph:
             own = CellType(values[name]) if name in values else CellType()
             values[_CELL + name] = closure.get(name, own)
         return values
-
-
-def _only_code(code: CodeType) -> CodeType:
-    return next(x for x in code.co_consts if isinstance(x, CodeType))
 
 
 class Routine:
@@ -202,11 +198,33 @@ class Place:
         body += statements("return X", call, X=syntax.placed(packed, call))
         return graph.function(body, len(graph.cells))
 
+    def operand_key(self, ceilings: Sequence[int | None] = ()) -> Callable[[Any], Hashable]:
+        """Gives the part of a state that the operands depend on.
+
+        `ceilings` are the callee's. They are for a state of integers, and a callee that is fixed.
+        """
+        call, used = self.node.code.call, self.routine.liveness.reads[self.node]
+        uses = [name.id for name in syntax.reads(call)]
+        limits = {
+            arg.id: ceiling
+            for arg, ceiling in zip(call.args, ceilings, strict=False)
+            if isinstance(arg, ast.Name) and ceiling is not None and uses.count(arg.id) == 1
+        }
+        places = {i: limits.get(name) for i, name in enumerate(self.held, 1) if name in used}
+        if not limits or any(isinstance(arg, ast.Starred) for arg in call.args):
+            return itemgetter(0, *places)
+        parts = (
+            f"s[{i}]" if top is None else f"s[{i}] if s[{i}] < {top} else {top}"
+            for i, top in places.items()
+        )
+        return eval(f"lambda s: (s[0], {', '.join(parts)})")  # type: ignore[no-any-return]
+
     @cached_property
-    def operand_values(self) -> Callable[[Any], Hashable]:
-        """Gives the part of a state that the operands depend on."""
-        used = self.routine.liveness.reads[self.node]
-        return itemgetter(0, *(i for i, name in enumerate(self.held, 1) if name in used))
+    def sorter(self) -> Callable[[Any], Hashable] | None:
+        """Equal for values of the call that the code cannot tell apart."""
+        graph = self.routine.graph
+        target, variables = self.node.code.target, graph.scope.variables
+        return sorting.sorter(target, graph.nodes, graph.liveness, variables)
 
     @cached_property
     def outlives_call(self) -> list[bool]:

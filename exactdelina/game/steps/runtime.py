@@ -2,7 +2,8 @@
 
 import re
 from bisect import insort
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 from traceback import walk_tb
 from typing import Any
 
@@ -91,6 +92,22 @@ def insert(values: Any, value: Any) -> None:
         values.append(value)
 
 
+def remember(values: list[Any], value: Any) -> list[Any]:
+    """A list with one more value, where only `in` looks at it."""
+    both = [*values, value]
+    return sorted(set(both)) if can_be_sorted(both) else both
+
+
+def lump(cards: Any, tests: Callable[[Any], Hashable]) -> None:
+    """Let one card stand for all that answer the tests alike."""
+    listed = cards if type(cards) is list else []
+    parts = (x for card in listed for x in (card if type(card) is tuple else [card]))
+    if listed and all(type(x) in (int, str) for x in parts):
+        firsts: dict[Hashable, Any] = {}
+        with suppress(Exception):  # the game may never make the test that fails
+            cards[:] = [firsts.setdefault(tests(card), card) for card in cards]
+
+
 def whole(value: Any) -> Any:
     """A term of a sum that is kept in the place of a list."""
     if type(value) not in WHOLE_TYPES and type(value) is not bool:
@@ -117,7 +134,7 @@ def construct(cls: Any, /, *args: Any, **options: Any) -> Any:
 
 
 NAMES = {
-    **{x.__name__: x for x in (caught, fold, insert, whole, unshared, operands)},
+    **{x.__name__: x for x in (caught, fold, insert, remember, lump, whole, unshared, operands)},
     **{x.__name__: x for x in (type, int, len, iter, next, list, set, dict, isinstance, super)},
     **{x.__name__: x for x in (BaseException, NameError)},
     "UNBOUND": UNBOUND,

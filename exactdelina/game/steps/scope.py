@@ -173,7 +173,7 @@ class Scope:
 
     def standard_name(self, node: ast.AST) -> str:
         """The name of the function of Python's or NumPy's that this is, or ""."""
-        if isinstance(node, ast.Name) and node.id in self._hidden:
+        if isinstance(node, ast.Name) and node.id in self.hidden:
             return ""
         value = self.resolve(node)
         if name := value is not UNKNOWN and patches.draw_name(value):
@@ -184,7 +184,7 @@ class Scope:
         return f"numpy.{name}" if name and home == "numpy" else name
 
     @functools.cached_property
-    def _hidden(self) -> set[str]:
+    def hidden(self) -> set[str]:
         """Names that a comprehension or a lambda binds, and that may hide a global."""
         found = set[str]()
         for node in ast.walk(self.tree):

@@ -28,6 +28,10 @@ def compiled(tree: ast.Module, file: str, flags: int) -> CodeType:
     return code
 
 
+def only_code(code: CodeType) -> CodeType:
+    return next(x for x in code.co_consts if isinstance(x, CodeType))
+
+
 def trust(code: CodeType, origin: str | CodeType) -> None:
     """It was compiled from parts of a text, or of the text of some other code."""
     text = origin if isinstance(origin, str) else _origins[origin]

@@ -86,6 +86,12 @@ def whole_constant(node: ast.AST | None) -> int | None:
     return None
 
 
+def is_literal(node: ast.expr) -> bool:
+    if isinstance(node, ast.Tuple | ast.List | ast.Set):
+        return all(map(is_literal, node.elts))
+    return isinstance(node, ast.Constant) or whole_constant(node) is not None
+
+
 def parameters(arguments: ast.arguments) -> list[str]:
     every = *arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs
     return [x.arg for x in (*every, arguments.vararg, arguments.kwarg) if x]

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections import defaultdict
+from types import FunctionType
 from typing import Any
 
 from exactdelina.base.layout import words
@@ -71,6 +72,33 @@ class Usage:
         others = (x for x in self.nodes if isinstance(x, ast.arg | ast.pattern | ast.alias))
         hidden = any(name in vars(x).values() for x in others)
         return plain if is_private and not hidden and len(plain) == len(stores) else []
+
+    def whole_number(self, node: ast.AST | None) -> int | None:
+        """A literal integer, or a name that always stands for one."""
+        match node:
+            case ast.UnaryOp(ast.USub(), inner):
+                return None if (found := self.whole_number(inner)) is None else -found
+            case ast.Name(name) if name not in self.scope.hidden:
+                return value if type(value := self.scope.resolve(node)) is int else None
+        return syntax.whole_constant(node)
+
+    def only_looks_in(self, node: ast.AST, depth: int = 3) -> bool:
+        """Whether all that is asked of this list is which values are in it."""
+        around = self.parent[node]
+        match around:
+            case ast.Compare(_, [ast.In() | ast.NotIn()], [right]):
+                return right is node
+            case ast.Call(callee, args, []) if depth and node in args:
+                function = self.scope.resolve(callee)
+                inner = type(function) is FunctionType and self.scope.survey.scope(function)
+                if inner and not any(isinstance(x, ast.Starred) for x in args):
+                    names = [x.arg for x in (*inner.tree.args.posonlyargs, *inner.tree.args.args)]
+                    name, usage = (*names[args.index(node) :], "")[0], Usage(inner, inner.body)
+                    return name in inner.variables and all(
+                        usage.only_looks_in(x, depth - 1) for x in usage.uses[name]
+                    )
+        taker = self.taken_by(node)
+        return taker in ("max", "min") or (taker == "set" and self.is_blind(around, "set"))
 
     def loads(self, name: str) -> list[ast.Name]:
         return [x for x in self.uses[name] if isinstance(x.ctx, ast.Load)]
@@ -207,9 +235,9 @@ class Usage:
                 node, around = around, self.parent[around]
             match around:
                 case ast.Call(callee, [a, b], []) if self.scope.standard_name(callee) == "min":
-                    limit = syntax.whole_constant(b if a is node else a)
+                    limit = self.whole_number(b if a is node else a)
                 case ast.Compare(a, [op], [b]) if not isinstance(op, ast.Is | ast.IsNot):
-                    limit = syntax.whole_constant(b if a is node else a)
+                    limit = self.whole_number(b if a is node else a)
                 case _:
                     limit = None
             if limit is None:

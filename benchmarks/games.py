@@ -1,0 +1,184 @@
+"""Games beside Storm and icepool: CPU time from source to answer. The answers must agree.
+
+Our side is `tests/game/reference.py`, which draws with `random.randint`. Storm is given each
+round's chances ready-made.
+"""
+
+import sys
+import tempfile
+from collections import Counter
+from fractions import Fraction
+from itertools import product
+from pathlib import Path
+
+from harness import against, duration, header, main, race, row, times
+
+ROOT = Path(__file__).parents[1]
+sys.path.append(str(ROOT / "tests/game"))
+from reference import JUMPS  # noqa: E402
+
+OURS = f"""
+sys.path.append({str(ROOT / "tests/game")!r})
+from reference import *
+from exactdelina import Game
+from exactdelina.base.rationals import whole_text
+import exactdelina.chains.lifting, exactdelina.game.game
+"""
+STORM = """
+import stormpy
+def storm(path, question, exact=True):
+    program = stormpy.parse_prism_program(path)
+    query = stormpy.parse_properties(question, program)
+    build = stormpy.build_model[stormpy.Rational] if exact else stormpy.build_model
+    model = build(program, query)
+    mode = stormpy.environments.exact() if exact else stormpy.environments.sound()
+    result = stormpy.model_checking(model, query[0], only_initial_states=True, environment=mode)
+    return result[model.initial_states[0]]
+"""
+ICEPOOL = f"""
+import icepool
+from icepool import d6
+JUMPS = {JUMPS}
+def risk(attackers, defenders):
+    def fought(attack, defence):
+        wins = [a > d for a, d in zip(attack[::-1], defence[::-1])]
+        return wins.count(False), wins.count(True)
+    rounds = {{
+        (a, d): icepool.map(fought, d6.pool(a).expand(), d6.pool(d).expand()).simplify()
+        for a in (1, 2, 3) for d in (1, 2)
+    }}
+    def step(a, d):
+        if not (a and d):
+            return a, d
+        return rounds[min(a, 3), min(d, 2)].map(lambda lost, killed: (a - lost, d - killed))
+    end = icepool.Die([(attackers, defenders)]).map(step, repeat=400)
+    return end.map(lambda a, d: d == 0).probability(True)
+def snakes():
+    def step(square, die):
+        return JUMPS.get(square + die, square + die) if square + die <= 100 else square
+    return icepool.Die([0]).mean_time_to_absorb(step, d6)
+"""
+WINS, STEPS = 'P=? [F "won"]', 'R=? [F "done"]'
+_FOLDER = tempfile.TemporaryDirectory()
+
+
+def _model(variables, commands, done, won="false"):
+    """Each command is a guard, and the weight of each update."""
+    lines = ["dtmc", "module game", *(f"{x};" for x in variables)]
+    for guard, weights in commands:
+        total = sum(weights.values())
+        updates = " + ".join(f"{Fraction(w, total)}: {x}" for x, w in weights.items())
+        lines.append(f"[] !({done}) & {guard} -> {updates};")
+    lines += [f"[] {done} -> true;", "endmodule", f'label "done" = {done};']
+    lines += [f'label "won" = {won};', f"rewards !({done}): 1; endrewards"]
+    path = Path(_FOLDER.name, f"{len(list(Path(_FOLDER.name).iterdir()))}.prism")
+    path.write_text("\n".join(lines))
+    return str(path)
+
+
+def _throws(count):
+    return product(range(1, 7), repeat=count)
+
+
+def _risk(n):
+    commands = []
+    for a, d in product((1, 2, 3), (1, 2)):
+        weights = Counter()
+        for dice in _throws(a + d):
+            pairs = zip(sorted(dice[:a])[::-1], sorted(dice[a:])[::-1], strict=False)
+            wins = [x > y for x, y in pairs]
+            weights[f"(a'=a-{wins.count(False)}) & (d'=d-{wins.count(True)})"] += 1
+        commands.append((f"min(a, 3)={a} & min(d, 2)={d}", weights))
+    return _model([f"{x}: [0..{n}] init {n}" for x in "ad"], commands, "a=0 | d=0", "d=0")
+
+
+def _damage(n):
+    weights = Counter({0: 8 * 6**4})
+    for count, weight in (2, 11 * 36), (4, 1):
+        for dice in _throws(count):
+            weights[sum(dice) + 3] += weight
+    updates = {f"(h'=max(h-{dealt}, 0))": weight for dealt, weight in weights.items()}
+    return _model([f"h: [0..{n}] init {n}"], [("true", updates)], "h=0")
+
+
+def _ruin(n):
+    commands = [("true", {"(m'=m+1)": 18, "(m'=m-1)": 19})]
+    return _model([f"m: [0..{n}] init {n // 2}"], commands, f"m=0 | m={n}", f"m={n}")
+
+
+def _grid(n):
+    moves = ["(x'=x+1)", "(x'=x-1)", "(y'=y+1)", "(y'=y-1)"]
+    moves += ["(x'=x+(mod(x*x+3*y, 7)<3 ? 1 : -1))", "(y'=y+(mod(x+y*y, 5)<2 ? 1 : -1))"]
+    variables = [f"x: [0..{n + 1}] init {n // 3}", f"y: [0..{n + 1}] init {n // 2}"]
+    return _model(variables, [("true", dict.fromkeys(moves, 1))], f"x=0 | y=0 | x>{n} | y>{n}")
+
+
+def _board():
+    moves = {f"(x'=mod(floor(x*x/7)+{die}, 300))": 1 for die in range(1, 101)}
+    return _model(["x: [0..299] init 1"], [("true", moves)], "x=0")
+
+
+def _ours(work):
+    return OURS, f"{work}.exact", "whole_text(result)"
+
+
+def _storm(path, question):
+    return STORM, f"storm({path!r}, {question!r})", "str(result).split()[0]"
+
+
+def _icepool(work):
+    return ICEPOOL, work, "'%s/%s' % (result.numerator, result.denominator)"
+
+
+def exact():
+    header("Game, as a fraction", "Ours", "Memory", "Peer", "Its time", "Ratio", "Target")
+    for name, work, peers in [
+        (
+            "Risk, 200 v 200",
+            "Game(risk, 200, 200).probability(True)",
+            [("Storm", _storm(_risk(200), WINS), 1.5), ("icepool", _icepool("risk(200, 200)"), 5)],
+        ),
+        ("2,000 damage", "Game(damage, 2000).mean()", [("Storm", _storm(_damage(2000), STEPS), 4)]),
+        (
+            "Ruin, 10,000 states",
+            "Game(ruin, 5000, 10_000).probability(True)",
+            [("Storm", _storm(_ruin(10_000), WINS), 30)],
+        ),
+        ("Uneven grid, 30", "Game(grid, 30).mean()", [("Storm", _storm(_grid(30), STEPS), 50)]),
+        ("Snakes and Ladders", "Game(snakes).mean()", [("icepool", _icepool("snakes()"), 5)]),
+        ("The d100 board", "Game(board).mean()", [("Storm", _storm(_board(), STEPS), None)]),
+    ]:
+        mine, *theirs = race(_ours(work), *(side for _, side, _ in peers), timeout=120)
+        for (peer, _, target), run in zip(peers, theirs, strict=True):
+            assert run is None or run.result == mine.result, name
+            ratio = (run.seconds if run else 120) / mine.seconds
+            cells = (
+                (duration(run.seconds), times(ratio)) if run else ("> 120 s", f"> {times(ratio)}")
+            )
+            memory = f"{mine.megabytes:.0f} MB"
+            row(name, duration(mine.seconds), memory, peer, *cells, against(ratio, target))
+
+
+def digits():
+    header("Game, to 50 digits", "Ours", "Memory", "Beside", "Its time", "Ours ÷ its", "Target")
+    mine, storm = race(
+        (OURS, "Game(grid, 60).mean().digits(50)"),
+        (STORM, f"storm({_grid(60)!r}, {STEPS!r}, exact=False)", "str(result).split()[0]"),
+    )
+    assert abs(float(storm.result) / float(mine.result) - 1) < 1e-5
+    large, small = race(
+        *((OURS, f"Game(risk, {n}, {n}).probability(True).digits(50)") for n in (1000, 200))
+    )
+    for name, run, beside, other, most, megabytes in [
+        ("Uneven grid, 60", mine, "Storm's sound mode, 6 digits", storm, 2, None),
+        ("Risk, 1,000 v 1,000", large, "our 200 v 200", small, 40, 1500),
+    ]:
+        ratio = run.seconds / other.seconds
+        is_missed = ratio > most or run.megabytes > (megabytes or run.megabytes)
+        target = f"≤ {most}×" + ", 1.5 GB" * bool(megabytes) + " **missed**" * is_missed
+        cells = f"{run.megabytes:.0f} MB", beside, duration(other.seconds), times(ratio), target
+        row(name, duration(run.seconds), *cells)
+
+
+if __name__ == "__main__":
+    main([exact, digits])
