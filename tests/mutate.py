@@ -51,6 +51,31 @@ MUTANTS = {
         ("if share or doubtful[i]", "if share"),
         ("constant + share, terms.from_one", "constant, terms.from_one"),
     ],
+    "chains/flow.py": [
+        ("error += rest", "error += 0"),
+        ("error += sum(map(abs, residual))", "error += 0"),
+        ("steps += sum(weights[part]) // self._pivot(part) + 1", "steps += 1"),
+        ("steps += part.longest_stay(", "steps += 0 * part.longest_stay("),
+        ("visits[node] *= owed", "visits[node] *= factor"),
+    ],
+    "chains/moments.py": [
+        ("flow.error * self.solver.longest_stay", "flow.error"),
+        ("ways * largest**power", "ways"),
+        ("error=error + flow.error", "error=flow.error"),
+        ("largest * flow.error", "flow.error"),
+        ("largest * error", "error"),
+    ],
+    "game/answers/measures.py": [
+        ("low, high, unexplored = value - error,", "low, high, unexplored = value,"),
+        ("value - error, value + error,", "value - error, value,"),
+        ("(found + unsure) * least", "0"),
+        ("(found + unsure) * most", "found * most / 2"),
+    ],
+    "game/answers/levels.py": [
+        ("futures[0][node] > high - total", "futures[0][node] >= high - total"),
+        ("futures[1][node] < low - total", "futures[1][node] <= low - total"),
+        ("falls |= sign * amount < 0", "falls |= False"),
+    ],
     "dice/packing.py": [("width - 1", "width - 3")],
     "dice/polynomials.py": [
         ("height(p) + height(q) + 2", "height(p) + 2"),
@@ -139,7 +164,13 @@ MUTANTS = {
 TESTS = {
     "real": ["tests/real"],
     "series": ["tests/series/test_bounds.py"],
-    "dice": ["tests/dice/test_exploding.py", "tests/dice/test_finite.py"],
+    "dice": [
+        "tests/dice/test_exploding.py",
+        "tests/dice/test_finite.py",
+        "tests/dice/test_packing.py",
+    ],
+    "chains": ["tests/chains"],
+    "game": ["tests/game/test_endless.py", "tests/game/test_reference.py"],
     "verify.py": ["tests/test_verify.py"],
 }
 
@@ -160,7 +191,7 @@ def outcome(folder, name):
 def main():
     survivors, passing = 0, set()
     with tempfile.TemporaryDirectory() as folder:
-        for part in ("exactdelina", "tests"):
+        for part in ("exactdelina", "examples", "tests"):
             shutil.copytree(ROOT / part, Path(folder, part), ignore=lambda *_: ["__pycache__"])
         shutil.copy(ROOT / "pyproject.toml", folder)
         for name in sys.argv[1:] or MUTANTS:

@@ -23,8 +23,12 @@ from exactdelina.game.states.world import World
 from exactdelina.game.steps.runtime import Lesson
 
 _Answer = TypeVar("_Answer")
-# Exploring stops at this share of the time or the memory, so that the rest can solve the chain.
-_EXPLORING_SHARE = 0.65
+# Exploring stops at these shares of the limits, less the time to solve the chain.
+_TIME_SHARE, _MEMORY_SHARE = 0.9, 0.6
+# Seconds kept back to solve each unit of work, until that has been measured. Then it is this many
+# times the last pause in exploring: a whole solve if that left a guide, and else a part of one.
+_SOLVING, _WHOLE_SOLVES, _PART_SOLVES = 2e-5, 3, 10
+_LEAST_WORK = 5000
 _OVERRUN = 1.25
 _MEMORY_EVERY = 0.02  # seconds
 _YOUNG_OBJECTS = 100_000  # states hold no cycles, so collecting often finds nothing
@@ -46,7 +50,8 @@ class Model:
         self._lesson_notes: list[str] = []
         self._is_asking = False
         self._limits = self._spent_limits = (0.0, 0)
-        self._start = self._next_look = 0.0
+        self._start = self._next_look = self._grown_at = self._solving = 0.0
+        self._growing: Explorer | None = None
         self._base_memory: int | None = None
         self._short_of = ""
         self._report: Callable[[float], None] = lambda share: None
@@ -141,7 +146,7 @@ class Model:
         return InputError(f"{refusal.line or self.line}: {refusal.reason}")
 
     def _forget(self) -> None:
-        self._machine, self._spent_limits = None, (0.0, 0)
+        self._machine, self._growing, self._spent_limits = None, None, (0.0, 0)
         self.cache.clear()
 
     def _check(self, time_share: float, memory_share: float) -> bool:
@@ -160,15 +165,24 @@ class Model:
         if not self._is_short and (now := time.monotonic()) > self._next_look:
             self._next_look = now + _MEMORY_EVERY
             self._report(min((now - self._start) / (self._seconds or 1), 1))
-            if self._check(_EXPLORING_SHARE, _EXPLORING_SHARE):
+            kept = self._solving * self._growing.work if self._growing else 0
+            if self._check(_TIME_SHARE - kept / (self._seconds or 1), _MEMORY_SHARE):
                 self._is_short, self._spent_limits = True, self._limits
         return self._is_short
 
     def grow(self, explorer: Explorer, work: float, *guide: Any) -> bool:
         """False if the budget allowed nothing. `guide` is for `Explorer.grow_likeliest`."""
         before = explorer.work
+        if explorer is self._growing and self._grown_at > self._start:
+            last = (time.monotonic() - self._grown_at) / (before or 1)
+            self._solving = last * (_WHOLE_SOLVES if guide else _PART_SOLVES)
+        else:
+            self._growing, self._solving = explorer, _SOLVING
         with following(self.trail):
+            if self._is_short and not before:  # so that a new question has some bounds
+                explorer.grow(_LEAST_WORK, lambda: False)
             (explorer.grow_likeliest if guide else explorer.grow)(work, self.must_stop, *guide)
+        self._grown_at = time.monotonic()
         self.machine.check_counters()
         return explorer.work > before
 

@@ -13,7 +13,7 @@ from exactdelina.game.game import Game, GameError, arguments_of, name_of, questi
 from exactdelina.game.places import Line
 from exactdelina.reports import listing
 from exactdelina.reports.document import Block, Document, Grid, Lines, Prose
-from exactdelina.reports.numbers import Number, chance_left
+from exactdelina.reports.numbers import Number, chance_left, total
 from exactdelina.reports.results import TABLE_DIGITS, Precision, Results, label
 
 # The name of a method of `Game`, and its argument.
@@ -103,7 +103,8 @@ class GameReport(Document):
     def _grid(self, results: Results, elsewhere: list[Number]) -> Block | None:
         pairs, is_complete = results.listed
         self._judge([chance for _, chance in pairs], self.precision.digits or TABLE_DIGITS)
-        if not pairs and not is_complete and results.questions.is_closed():
+        is_little = 2 * total(chance for _, chance in pairs).high < chance_left(elsewhere).low
+        if is_little and not is_complete and results.questions.is_closed(listing=True):
             return Prose(
                 ["The results are too many to list; ask for the chance of one, or of a tail."]
             )
@@ -125,11 +126,14 @@ class GameReport(Document):
 
     def _notes(self) -> list[str]:
         notes = [*self.model.notes, *sorted(self.model.trail.notes)[:3]]
-        if self.status or not self.questions.is_closed():
+        if self.status:
+            notes.append(f"Only bounds are proved: {self.model.why_open()}.")
+        elif not self.questions.is_closed():
             left = Number(*self.questions.forever_so_far(unexplored=True)).bounds(2)[1]
-            start = "Only bounds are proved" if self.status else "The digits are proved"
-            unexplored = f" Those not explored have a chance of at most {left}." * (left != "0")
-            notes.append(f"{start}: {self.model.why_open()}.{unexplored}")
+            notes.append(
+                f"Digits are proved, but no fractions: {self.model.why_open()}. Those not "
+                f"explored have a chance of at most {left}."
+            )
         return [printable(note) for note in notes]
 
     def data(self) -> dict[str, object]:

@@ -21,6 +21,7 @@ from exactdelina.reports.numbers import Number, chance_left, number, total
 
 DIGITS, TABLE_DIGITS = 20, 10
 _SHORT_FRACTION_WORK = 400_000
+_NEGLIGIBLE = 1e-20
 _LISTING_WORK = 1_500_000
 _WIDEST_RESULT, _WIDEST_FRACTION = 40, 21
 
@@ -69,10 +70,11 @@ class Results:
         try:
             return self.number(questions.mean()), self.number(questions.variance())
         except UndecidedError:
+            self.why_no_mean = "The mean is not proved"
             with suppress(ZeroDivisionError):
-                found = Number(*questions.mean_so_far()).digits(6)
-                self.why_no_mean = f", but over the results found it is {found}" * bool(found)
-            self.why_no_mean = f"The mean is not proved{self.why_no_mean}"
+                is_near = questions.forever_so_far(unexplored=True)[1] < _NEGLIGIBLE
+                if is_near and (found := Number(*questions.mean_so_far()).digits(6)):
+                    self.why_no_mean += f", but over the results found it is {found}"
         except InputError as error:
             if isinstance(error, LimitError) or not self.questions.is_not_numeric():
                 raise

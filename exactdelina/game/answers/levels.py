@@ -25,6 +25,7 @@ ABOVE, BELOW = inf, -inf
 FIRST_WORK = 500_000
 _ENDLESS_WORK = 10_000
 _GROWTH = 3
+FRONTIER_BITS = 256  # so that one solve serves most questions about an open chain
 # Exploring for an end is given up once the first quarter of it left 2^−100 or less.
 _EARLY_SHARE, _NEGLIGIBLE_BITS = 4, 100
 
@@ -73,11 +74,11 @@ class Level:
             self._unexplored = flow, mpq(total, flow.scale), mpq(flow.error, flow.scale)
         return self._unexplored[1:]
 
-    def explore(self, work: float = FIRST_WORK) -> bool:
+    def explore(self, work: float | None = None) -> bool:
         """The first look. Whether it found every state."""
         explorer = self.explorer
         if not explorer.is_closed and not explorer.work:
-            self.model.grow(explorer, _ENDLESS_WORK if self.is_endless() else work)
+            self.model.grow(explorer, _ENDLESS_WORK if self.is_endless() else work or FIRST_WORK)
         return explorer.is_closed
 
     def close(self, is_insistent: bool) -> bool:
@@ -106,7 +107,7 @@ class Level:
         solver, key = self.explorer.solver, (channel, bits is None)
         found = self._moments.get(key)
         if bits is not None:
-            bits += solver.rounding_bits
+            bits = max(bits, 0 if self.explorer.is_closed else FRONTIER_BITS) + solver.rounding_bits
             if channel is not None:
                 bits += 2 * solver.longest_stay.bit_length()
         if not found or found.solver is not solver or (found.bits or 0) < (bits or 0):
@@ -232,7 +233,8 @@ def level_for(model: Model, windows: Windows) -> Level:
     base = base_level(model)
     if not windows:
         return base
-    key = frozenset(windows)
+    # One that tells all totals apart may have no end, so it is no use to other questions.
+    key = frozenset((channel, high - low == inf) for channel, (low, high) in windows.items())
     last: Level | None = model.cache.get(key)
     wider = {}
     for channel, (low, high) in windows.items():

@@ -38,7 +38,8 @@ def list_down_to(tally: Tally, tail: Fraction, most_work: float = inf) -> None:
                 return
             trial = level_for(model, tally.windows | wider)
             if not trial.is_endless() and not trial.explore(most_work):
-                model.cache.pop(frozenset(trial.windows))
+                for key in [k for k, found in model.cache.items() if found is trial]:
+                    del model.cache[key]
                 return
         for channel, window in wider.items():
             tally.widen(channel, *window)

@@ -13,6 +13,7 @@ from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, InputTypeError, UndecidedError
 from exactdelina.base.rationals import short_text
 from exactdelina.game.answers import listing, measures, views
+from exactdelina.game.answers.levels import FRONTIER_BITS
 from exactdelina.game.answers.measures import Measure
 from exactdelina.game.answers.results import Counted, by_value, order, plain
 from exactdelina.game.answers.tallies import Tally
@@ -23,7 +24,6 @@ from exactdelina.real import interval
 from exactdelina.real.number import Real, at_hand
 
 _QUICK_WORK = 30_000
-_FAR_BITS = 256
 
 
 class Listed(NamedTuple):
@@ -202,16 +202,16 @@ class Questions:
         """Bounds on the chance of never ending, or on that of reaching the frontier."""
         tally = Tally(self.model, (), lambda _: None)
         if unexplored:
-            return mpq(0), sum(tally.refresh().unexplored(_FAR_BITS)) * (not self.is_closed())
+            return mpq(0), sum(self.totals.refresh().unexplored(FRONTIER_BITS))
         if views.is_conditional(self.view):
             return mpq(0), mpq(0)
-        return Measure(tally, "never").bounds(_FAR_BITS)[:2]
+        return Measure(tally, "never").bounds(FRONTIER_BITS)[:2]
 
     def mean_so_far(self) -> tuple[mpq, mpq]:
         """Bounds on the mean over the endings that have been found."""
         nothing = Fraction(0), Fraction(0)
-        top = Measure(self.totals, "power", 1, nothing).bounds(_FAR_BITS)
-        bottom = Measure(self.totals, "kept", None, nothing).bounds(_FAR_BITS)
+        top = Measure(self.totals, "power", 1, nothing).bounds(FRONTIER_BITS)
+        bottom = Measure(self.totals, "kept", None, nothing).bounds(FRONTIER_BITS)
         corners = [a / b for a in top[:2] for b in bottom[:2]]
         return min(corners), max(corners)
 
