@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     )
     from exactdelina.dice.comparison import Comparison, compare
     from exactdelina.dice.distribution import Distribution, d, distribution
+    from exactdelina.game.draws.pools import deal, pool, tally
     from exactdelina.game.draws.rolls import roll
     from exactdelina.game.game import Game
     from exactdelina.loop.contest import Delina
@@ -49,6 +50,7 @@ _HOMES = {
     "base.budget": "budget",
     "base.errors": "ExactDelinaError InputError InputTypeError LimitError "
     "NoExactMethodError NotationError UndecidedError",
+    "game.draws.pools": "deal pool tally",
     "game.draws.rolls": "roll",
     "game.game": "Game",
     "loop.contest": "Delina",
@@ -94,6 +96,7 @@ __all__ = [
     "cross_check_dice",
     "crossings",
     "d",
+    "deal",
     "distribution",
     "float_forever",
     "formula",
@@ -104,9 +107,11 @@ __all__ = [
     "plot_distributions",
     "plot_forever",
     "plot_survival",
+    "pool",
     "qpochhammer",
     "roll",
     "simulate",
+    "tally",
 ]
 
 

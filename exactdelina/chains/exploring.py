@@ -83,7 +83,7 @@ class Explorer:
             shares.update(dict.fromkeys(self._open, 0.0))
             for target, weight in zip(self.targets[node], self.weights[node], strict=True):
                 if target in shares:
-                    shares[target] += share * (weight / total)
+                    shares[target] += share * (int(weight) / int(total))
                     heappush(heap, (-shares[target], target))
 
         self._while(work, must_stop, step, shares)
@@ -106,14 +106,17 @@ class Explorer:
         following, labels = zip(*edges, strict=True)
         targets: Any = tuple(map(self._index.get, following))
         if None in targets:
-            targets = tuple(map(self._number, following))
+            pairs = zip(targets, following, strict=True)
+            targets = tuple([self._number(state) if n is None else n for n, state in pairs])
         if len(set(targets)) < len(targets):
             merged: dict[tuple[int, Any], int] = {}
             for edge, weight in zip(zip(targets, labels, strict=True), weights, strict=True):
                 merged[edge] = merged.get(edge, 0) + weight
             (targets, labels), weights = zip(*merged, strict=True), list(merged.values())
+        if type(weights) is not tuple:  # a rule's own tuples are shared already
+            weights = self._shared.setdefault(weights := tuple(weights), weights)
         self.targets[node] = targets
-        self.weights[node] = self._shared.setdefault(weights := tuple(weights), weights)
+        self.weights[node] = weights
         if any(labels):
             self.labels[node] = self._shared.setdefault(labels, labels)
         self._expanded.append(node)

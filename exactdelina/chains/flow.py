@@ -85,6 +85,7 @@ class Solver:
         pending: dict[int, int] = {node: mpz(amount) for node, amount in source.items()}
         visits: dict[int, int] = {}
         eras: list[tuple[int, int]] = []  # how many visits came before each growth of the scale
+        waiting = pending.get
         scale, error = Scale(most_bits), 0
 
         def grow(missing: int) -> int:
@@ -128,10 +129,7 @@ class Solver:
                 if part in keep:
                     visits[part] = y
                 for target, weight in zip(targets, weights, strict=True):
-                    if target in pending:
-                        pending[target] += y * weight
-                    else:
-                        pending[target] = y * weight
+                    pending[target] = waiting(target, 0) + y * weight
                 if loops:
                     del pending[part]
         kept, owed = list(visits), 1

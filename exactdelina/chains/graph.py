@@ -35,9 +35,9 @@ def block(chain: Chain, nodes: Sequence[int]) -> Block:
         leak = 0
         for target, weight in zip(chain.targets[node], chain.weights[node], strict=True):
             if (place := places.get(target)) is None:
-                leak += weight
+                leak += int(weight)
             elif target != node:
-                row[place] = row.get(place, 0) + weight
+                row[place] = row.get(place, 0) + int(weight)
         made.rows.append(row)
         made.leaks.append(leak)
         made.pivots.append(leak + sum(row.values()))
@@ -59,6 +59,8 @@ def components(targets: Sequence[Sequence[int]]) -> list[int | list[int]]:
     while True:
         for target in edges:
             reach = low[target]
+            if reach == finished:
+                continue
             if not reach:
                 path.append((node, place, edges))
                 waiting.append(target)

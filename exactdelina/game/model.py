@@ -14,13 +14,12 @@ from exactdelina.base.errors import InputError, LimitError
 from exactdelina.base.watchdog import watched
 from exactdelina.chains.exploring import Explorer
 from exactdelina.game.draws import patches
-from exactdelina.game.draws.trail import Refusal, Trail, following, playing
+from exactdelina.game.draws.trail import Lesson, Refusal, Trail, following, playing
 from exactdelina.game.places import Line, innermost
 from exactdelina.game.running import growth
 from exactdelina.game.running.callees import Call
 from exactdelina.game.running.machine import Machine
 from exactdelina.game.states.world import World
-from exactdelina.game.steps.runtime import Lesson
 
 _Answer = TypeVar("_Answer")
 # Exploring stops at these shares of the limits, less the time to solve the chain.

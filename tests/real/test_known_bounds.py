@@ -16,7 +16,7 @@ def test_the_size_of_an_interval_across_zero():
 
 def test_a_power_of_a_number_below_two_may_pass_one():
     x = 1 + Loop(15, 1).forever()
-    assert x**2 > 1
+    assert x**2 > Fraction(5, 4)
     assert x.sqrt() > 1
 
 

@@ -6,6 +6,7 @@ that only rises has finitely many states in any window, and its masses and tails
 """
 
 from collections.abc import Mapping
+from itertools import repeat
 from math import inf
 from typing import Any, NamedTuple
 
@@ -45,12 +46,18 @@ class Level:
         self._unexplored: tuple[Any, mpq, mpq] | None = None
         self._moments: dict[tuple[Channel | None, bool], Moments] = {}
         self._futures: dict[Channel, tuple[list[float], list[float]]] = {}
+        self._amounts: dict[int, list[tuple[int, ...]]] = {}
+        self._known: dict[Any, Any] = {}
         self._channels: tuple[int, set[Channel]] = -1, set()
         self._seems_endless, self._settled = False, (-1, 0)
         if base is None:
             self.explorer = model.machine.explorer
         else:
             self._bounds = [(base.futures(c), *window) for c, window in self.windows.items()]
+            # With every total in the states, no moment needs the gains.
+            self._is_whole = base.explorer.is_closed and all(
+                self.windows.get(channel) == (-inf, inf) for channel in base.channels()
+            )
             self.explorer = Explorer(self, self._state(0, [0] * len(self.windows)), _Final)
 
     @property
@@ -198,17 +205,22 @@ class Level:
         base.expand(node)
         targets = base.targets[node]
         labels = base.labels.get(node) or [()] * len(targets)
-        edges = []
-        for target, label in zip(targets, labels, strict=True):
-            new = list(totals)
-            for channel, amount in label:
-                for place, tracked in enumerate(self.windows):
-                    if tracked == channel and type(new[place]) is int:
-                        new[place] += amount
-            edges.append((self._state(target, new), label))
-        return edges, base.weights[node]
+        if node not in self._amounts:
+            rows = {
+                label: tuple([dict(label).get(c, 0) for c in self.windows]) for label in set(labels)
+            }
+            self._amounts[node] = [rows[label] for label in labels]
+        # Many edges have the same gains, and many lead to the same state.
+        sums = {x: tuple(map(_plus, totals, x)) for x in set(self._amounts[node])}
+        keys = list(zip(targets, map(sums.get, self._amounts[node]), strict=True))
+        states = list(map(self._known.get, keys))
+        if None in states:
+            states = [x or self._state(*key) for x, key in zip(states, keys, strict=True)]
+            self._known.update(zip(keys, states, strict=True))
+        return list(zip(states, repeat(()) if self._is_whole else labels, strict=False)), base.weights[node]
 
-    def _state(self, node: int, totals: list[float]) -> Any:
+    def _state(self, node: int, given: Any) -> Any:
+        totals = list(given)
         for place, (futures, low, high) in enumerate(self._bounds):
             if futures and type(total := totals[place]) is int:
                 if futures[0][node] > high - total or futures[0][node] == inf:
@@ -218,6 +230,10 @@ class Level:
         if type(self.base.explorer.states[node]) is Ending:
             return _Final(node, tuple(totals))
         return node, tuple(totals)
+
+
+def _plus(total: float, amount: int) -> float:
+    return total + amount if type(total) is int else total
 
 
 def base_level(model: Model) -> Level:

@@ -59,7 +59,7 @@ class Counted:
     def __class__(self) -> type:
         return int
 
-    def needs_all(self, *_: object) -> NoReturn:
+    def needs_all(self, *_: object, **__: object) -> NoReturn:
         current().stop(Refine(self.channel, -math.inf, math.inf))
 
     def _then(self, times: Any, plus: Any) -> Any:
@@ -100,6 +100,7 @@ class Counted:
 
 
 _UNARY = "hash repr str format index int float round floor ceil trunc abs pos invert reduce_ex"
+_UNARY += " array array_ufunc"
 _BINARY = "truediv floordiv mod divmod pow lshift rshift and or xor"
 for _name in *_UNARY.split(), *_BINARY.split(), *(f"r{name}" for name in _BINARY.split()):
     setattr(Counted, f"__{_name}__", Counted.needs_all)
@@ -117,7 +118,7 @@ def plain(value: Any) -> Any:
 
 def by_value(value: Any) -> Hashable:
     """Equal for equal results. An object counts by its class and its attributes."""
-    cls = type(value)
+    cls: Any = type(value)
     if cls in (int, bool, str, Counted) or value is None:
         return value  # type: ignore[no-any-return]
     if hasattr(value, "tolist") and (simple := plain(value)) is not value:
@@ -135,7 +136,9 @@ def by_value(value: Any) -> Hashable:
         return dict, frozenset((by_value(k), by_value(x)) for k, x in value.items())
     kind = None if is_fixed(value) or isinstance(value, numbers.Number) else kind_of(cls)
     if kind and kind.read and not callable(value):
-        return cls, *(by_value(x) for x in kind.read(value))
+        own = getattr(value, "__dict__", None)
+        rest = kind.read(value)[0 if own is None else 1 + 2 * len(own) :]
+        return cls, by_value(own), *map(by_value, rest)
     return value  # type: ignore[no-any-return]
 
 

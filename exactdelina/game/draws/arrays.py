@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from itertools import repeat
 from math import comb
 from typing import Any
@@ -85,7 +86,7 @@ def _choice(
 def _uniform(example: Any, low: Any = 0, high: Any = 1, size: Any = None) -> Any:
     if not np.ndim(example):
         return uniform.between(low, high)
-    return _filled(example.astype(object), uniform.between, low, high)
+    return _filled(example.astype(object), partial(uniform.between, is_numpy=True), low, high)
 
 
 def _random(example: Any, *shape: Any, size: Any = None, dtype: Any = None) -> Any:
@@ -182,11 +183,13 @@ class IdealMethod:
         if (name in ("shuffle", "permutation") and len(given) > 1) or "out" in options:
             refuse(f"this form of `{name}` is not modelled; leave out `axis` and `out`")
         if name == "shuffle":
+            current().unordered = False
             return _shuffle(*given)
         example = getattr(_SCRATCH[self.kind], "random" if name in ("ranf", "sample") else name)
         example = example(*args, **options)
         if np.size(example) > _MOST_AT_ONCE:
             refuse(f"this draws over {_MOST_AT_ONCE:,} numbers at once; give a single trial")
+        current().unordered &= np.ndim(example) < 2  # rows and columns are an order
         return _IDEAL[name](example, *args, **options)
 
     def __instancecheck__(self, value: object) -> bool:
@@ -211,7 +214,7 @@ class IdealGenerator:
         return self._methods[name]
 
 
-_MADE = {name: IdealGenerator(make()) for name, make in _MAKERS.items()}
+_MADE = {name: IdealGenerator(make(0)) for name, make in _MAKERS.items()}
 _GLOBAL = np.random.mtrand._rand
 FUNCTIONS = {
     **{

@@ -7,18 +7,19 @@ import dis
 import operator
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, MutableSequence
 from itertools import repeat
 from typing import Any
 
-from exactdelina.game.draws.trail import pick
+from exactdelina.game.draws.trail import Lesson, current, pick
 from exactdelina.game.draws.values import grouped
 
-_IN_PLACE = next(
-    bytes([x.opcode, x.arg or 0])
-    for x in dis.get_instructions(compile("a += b", "", "exec"))
-    if x.argrepr == "+="
-)
+WHOLE_SHUFFLES = "whole shuffles"
+_SIGNS = {
+    bytes([x.opcode, x.arg or 0]): x.argrepr
+    for x in dis.get_instructions(compile("a += b + c", "", "exec"))
+    if x.argrepr in ("+", "+=")
+}
 
 
 class Pile:
@@ -74,8 +75,8 @@ class ShuffledList:
 
     __slots__ = ("cards",)
 
-    def __init__(self, cards: list[Any]) -> None:
-        self.cards = cards
+    def __init__(self, cards: Iterable[Any] = ()) -> None:
+        self.cards = list(cards)
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
@@ -151,22 +152,28 @@ class ShuffledList:
         return self
 
     def __mul__(self, times: Any) -> Any:
+        if type(times) is not int:
+            return list(self) * times
         return ShuffledList(self._share(slice(None)) * times)
 
     def __imul__(self, times: Any) -> Any:
         self.cards = self._share(slice(None)) * times
         return self
 
-    def __add__(self, other: Any) -> ShuffledList:
-        [] + ([] if isinstance(other, list) else other)  # a list's own error
+    def __add__(self, other: Any) -> Any:
+        if not isinstance(other, list):
+            return list(self) + other
         return ShuffledList(_cards_of(self) + _cards_of(other))
 
     def __radd__(self, other: Any) -> Any:
+        if not isinstance(other, list):
+            return other + list(self)
         # Python tries this before a list's own `+=`, which must change that list in place.
         caller = sys._getframe(1)
-        if not isinstance(other, list) or caller.f_code.co_code[caller.f_lasti :][:2] == _IN_PLACE:
-            return NotImplemented
-        return ShuffledList(other + _cards_of(self))
+        sign = _SIGNS.get(caller.f_code.co_code[caller.f_lasti :][:2])
+        if sign is None:
+            current().stop(Lesson(WHOLE_SHUFFLES))
+        return NotImplemented if sign == "+=" else ShuffledList(other + _cards_of(self))
 
     def __iter__(self) -> Dealing:
         return Dealing(self)
@@ -194,10 +201,18 @@ class ShuffledList:
     __lt__, __le__ = _on_seen("__lt__"), _on_seen("__le__")
     __gt__, __ge__ = _on_seen("__gt__"), _on_seen("__ge__")
 
-    def __eq__(self, other: Any) -> bool:
-        if not isinstance(other, list) or len(other) != len(self):
+    def __ne__(self, other: Any) -> Any:
+        return not self == other if isinstance(other, list) else list(self) != other
+
+    def __eq__(self, other: Any) -> Any:
+        if not isinstance(other, list):
+            return list(self) == other
+        if len(other) != len(self):
             return False
         return all(a is b or a == b for a, b in zip(self, other, strict=True))
+
+
+MutableSequence.register(ShuffledList)  # for `match`
 
 
 class Dealing:

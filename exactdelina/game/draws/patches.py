@@ -40,7 +40,12 @@ _CLOCK = "a game cannot depend on the clock; time it from outside the function"
 _OUTSIDE = [
     (builtins, ["input"], "a game cannot ask for input; make that an argument", False),
     (builtins, ["open"], "a game cannot use files; read them outside the function", True),
-    (os, ["urandom"], "these random bytes cannot be followed; draw with `random`", False),
+    (
+        os,
+        ["urandom"],
+        "these random bytes cannot be followed; draw with `random` or `default_rng()`",
+        False,
+    ),
     (time, [f"{name}{unit}" for name in _CLOCKS.split() for unit in ("", "_ns")], _CLOCK, True),
     (time, _DATES.split(), _CLOCK, True),
     (time, ["sleep"], "", True),
@@ -157,7 +162,8 @@ def intercepted(in_libraries: bool) -> Iterator[None]:
         modules += (m for n, m in list(sys.modules.items()) if owner_of_module(n) == "library")
     for module in modules:
         for name, value in list(vars(module).items()) if type(module) is ModuleType else ():
-            if id(value) not in _BY_REAL and (new := ideal(value)) is not value:
+            is_ours = id(value) not in _BY_REAL or module is random  # it seeds NumPy's
+            if is_ours and (new := ideal(value)) is not value:
                 changes.append((module, name, new))
     with ExitStack() as stack:
         for change in changes:

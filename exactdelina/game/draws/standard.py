@@ -74,6 +74,7 @@ def _sample(population: Any, k: int, *, counts: Any = None) -> Any:
     size = len(population) if counts is None else sum(counts)
     _REAL["sample"](_STEADY, population, k if not 0 <= index(k) <= size else 0, counts=counts)
     if type(population) is ShuffledList and counts is None:
+        current().unordered = False
         return [population[i] for i in _sample(range(size), k)]
     whole = repeat(1) if counts is None else whole_weights(counts)
     return values.several(_listed(population), whole, k, replace=False)
@@ -86,6 +87,7 @@ def _listed(population: Any) -> list[Any]:
 
 
 def shuffle(x: Any) -> None:
+    current().unordered = False
     if type(x) is ShuffledList:
         x.shuffle()
     elif type(x) is list:

@@ -5,7 +5,7 @@ each answer. So any code at all can be explored, provided that it repeats itself
 """
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from types import FrameType
@@ -33,12 +33,21 @@ class Refusal(Signal):
         self.reason, self.line = reason, line
 
 
+class Lesson(Signal):
+    """A short cut does not hold for this game, so exploring must start again without it."""
+
+    def __init__(self, learned: Hashable, note: str = "") -> None:
+        self.learned, self.note = learned, note
+
+
 class Trail:
     def __init__(self) -> None:
         self.script: Sequence[int] = ()
         self.taken: list[int] = []
         self.signal: Signal | None = None
         self.unordered = False  # the caller of this draw cannot tell the order of its values
+        self.has_deck = False  # a list has been shuffled lazily
+        self.is_world_changed: Callable[[], object] = bool
         self.notes: set[str] = set()
         self.outermost: FrameType | None = None
 
@@ -80,7 +89,7 @@ def refuse(reason: str) -> NoReturn:
 
 def pick(weights: Sequence[int]) -> int:
     """An index, with chances in proportion to the weights. Some may be 0."""
-    if weights.count(0) == len(weights) - 1:
+    if not (len(weights) > 1 and weights[0] and weights[-1]) and sum(map(bool, weights)) == 1:
         return next(i for i, weight in enumerate(weights) if weight)
     trail = current()
     if trail.signal or len(trail.taken) == len(trail.script):

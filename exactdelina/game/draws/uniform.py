@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import operator
+import sys
 from collections.abc import Callable
 from fractions import Fraction
 from itertools import pairwise
@@ -15,6 +17,14 @@ CONTINUOUS = (
     "a continuous random number is used as a number here; it can be compared with a chance, as "
     "in `random() < p`, or made whole, as in `int(random() * n)`"
 )
+
+_UFUNCS: dict[str, Any] = {
+    **{"add": operator.add, "subtract": operator.sub, "multiply": operator.mul},
+    **{"divide": operator.truediv, "true_divide": operator.truediv, "negative": operator.neg},
+    **{"less": operator.lt, "less_equal": operator.le},
+    **{"greater": operator.gt, "greater_equal": operator.ge},
+    **{"floor": math.floor, "ceil": math.ceil, "rint": round, "trunc": math.trunc},
+}
 
 
 class Span:
@@ -34,10 +44,10 @@ def _comparison(above: bool) -> Callable[[ContinuousDraw, Any], bool]:
     def method(self: ContinuousDraw, other: Any) -> Any:
         if type(other) is float and not math.isfinite(other):
             return other < 0 if above else other > 0
-        if hasattr(other, "shape") and other.shape:
+        if getattr(other, "shape", ()):
             return NotImplemented
         difference = self - other  # equality has chance 0
-        return difference._split([Fraction(0)]) == above
+        return difference._as_numpy("bool_", difference._split([Fraction(0)]) == above)
 
     return method
 
@@ -45,14 +55,38 @@ def _comparison(above: bool) -> Callable[[ContinuousDraw, Any], bool]:
 class ContinuousDraw:
     """scale·u + offset, for an ideal uniform u and a scale other than 0."""
 
-    __slots__ = ("_offset", "_scale", "_span")
+    __slots__ = ("_is_numpy", "_offset", "_scale", "_span")
 
-    def __init__(self, span: Span | None = None, scale: Any = 1, offset: Any = 0) -> None:
+    def __init__(
+        self, span: Span | None = None, scale: Any = 1, offset: Any = 0, is_numpy: bool = False
+    ) -> None:
         self._span, self._scale, self._offset = span or Span(), Fraction(scale), Fraction(offset)
+        self._is_numpy = is_numpy  # it stands for a float64
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
-        return float
+        # A Fraction would ask a float for its value, and leaves anything else to its own methods.
+        return ContinuousDraw if sys._getframe(1).f_globals["__name__"] == "fractions" else float
+
+    def _then(self, scale: Fraction, offset: Fraction, other: Any) -> ContinuousDraw:
+        return ContinuousDraw(self._span, scale, offset, self._is_numpy or hasattr(other, "dtype"))
+
+    def _as_numpy(self, kind: str, value: Any) -> Any:
+        return getattr(sys.modules["numpy"], kind)(value) if self._is_numpy else value
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        numpy, name = sys.modules["numpy"], ufunc.__name__
+        if method != "__call__" or options or name not in _UFUNCS:
+            _refused()
+        own = [x._then(x._scale, x._offset, numpy.bool_()) if x is self else x for x in inputs]
+        if any(type(x) is not ContinuousDraw and numpy.ndim(x) for x in own):
+            return ufunc(
+                *(numpy.array([x], object) if type(x) is ContinuousDraw else x for x in own)
+            )
+        answer = _UFUNCS[name](
+            *(x.item() if isinstance(x, numpy.generic | numpy.ndarray) else x for x in own)
+        )
+        return numpy.float64(answer) if type(answer) in (int, float) else answer
 
     def _ends(self) -> list[Fraction]:
         return sorted(self._scale * u + self._offset for u in (self._span.low, self._span.high))
@@ -81,27 +115,28 @@ class ContinuousDraw:
 
     __int__ = __trunc__
 
-    def __round__(self, places: int | None = None) -> int | float:
+    def __round__(self, places: int | None = None) -> Any:
         unit = Fraction(10) ** -(places or 0)
         whole: int = math.floor(self / unit + Fraction(1, 2))
-        return whole if places is None else float(whole * unit)
+        return whole if places is None else self._as_numpy("float64", float(whole * unit))
 
-    def __floordiv__(self, other: Any) -> float:
-        return float(math.floor(self / other))
+    def __floordiv__(self, other: Any) -> Any:
+        share = self / other
+        return share._as_numpy("float64", float(math.floor(share)))
 
     def __add__(self, other: Any) -> ContinuousDraw:
-        return ContinuousDraw(self._span, self._scale, self._offset + _number(other))
+        return self._then(self._scale, self._offset + _number(other), other)
 
     def __mul__(self, other: Any) -> Any:
         if not (factor := _number(other)):
             return 0.0
-        return ContinuousDraw(self._span, self._scale * factor, self._offset * factor)
+        return self._then(self._scale * factor, self._offset * factor, other)
 
     def __truediv__(self, other: Any) -> Any:
-        return self * (1 / _number(other))
+        return self._then(self._scale / _number(other), self._offset / _number(other), other)
 
     def __sub__(self, other: Any) -> ContinuousDraw:
-        return self + -_number(other)
+        return self._then(self._scale, self._offset - _number(other), other)
 
     def __rsub__(self, other: Any) -> Any:
         return -self + other
@@ -131,9 +166,9 @@ class ContinuousDraw:
     __divmod__ = __rdivmod__ = _refused
 
 
-def between(low: Any, high: Any) -> Any:
+def between(low: Any, high: Any, is_numpy: bool = False) -> Any:
     width = _number(high) - _number(low)
-    return ContinuousDraw(None, width, _number(low)) if width else float(low)
+    return ContinuousDraw(None, width, _number(low), is_numpy) if width else float(low)
 
 
 def _number(value: Any) -> Fraction:

@@ -2,10 +2,13 @@
 
 import functools
 import random
+from collections import Counter
+from contextlib import suppress
 from types import FunctionType, MethodType
 from typing import Any, NamedTuple
 
-from exactdelina.game.draws import patches
+from exactdelina.base.errors import ExactDelinaError
+from exactdelina.game.draws import patches, pools
 from exactdelina.game.draws.trail import MAX_OPTIONS
 from exactdelina.game.steps import runtime
 from exactdelina.game.steps.hoisting import Outlined
@@ -78,6 +81,19 @@ def faces(call: Call) -> range | None:
         elif callee.__func__ is random.Random.randint and len(args) == 2:
             found = range(args[0], args[1] + 1)
         return found if 0 < found.stop - found.start <= MAX_OPTIONS else None
+    return None
+
+
+def listing(call: Call, program: Program) -> pools.Listing | None:
+    """The outcomes of a call that can list its own, if its arguments are valid."""
+    listers: dict[Any, Any] = {pools.pool: pools.pools_of, pools.deal: pools.deals_of}
+    if call.callee is pools.Turns.turn:
+        return program.turns.listing(call.args[1])
+    # Any other deck may draw, or change, as it is read.
+    kinds = set(map(type, (*call.args, *dict(call.options).values())))
+    if type(call.callee) is FunctionType and kinds <= {int, str, list, tuple, dict, Counter}:
+        with suppress(KeyError, TypeError, ExactDelinaError):
+            return Call(listers[call.callee], *call[1:]).made()  # type: ignore[no-any-return]
     return None
 
 

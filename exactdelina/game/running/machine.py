@@ -8,13 +8,13 @@ from types import FunctionType
 from typing import Any
 
 from exactdelina.chains.exploring import Explorer
-from exactdelina.game.draws.trail import Refusal, Trail
+from exactdelina.game.draws.trail import Lesson, Refusal, Trail
 from exactdelina.game.running import callees
 from exactdelina.game.running.callees import Call
 from exactdelina.game.running.rules import Helpers, Rules
 from exactdelina.game.running.runs import Context
 from exactdelina.game.running.states import START, Ending, States
-from exactdelina.game.states.saving import PLAIN, value_key
+from exactdelina.game.states.saving import is_immutable
 from exactdelina.game.states.world import World
 from exactdelina.game.steps import runtime
 from exactdelina.game.steps.counters import Channel
@@ -36,7 +36,7 @@ class Machine:
         lessons: set[Hashable],
         must_stop: Callable[[], bool],
     ) -> None:
-        survey = Survey(world.reach)
+        survey, trail.has_deck, trail.is_world_changed = Survey(world.reach), False, world.changed
         for cached, line in world.reach.caches:
             if survey.may_draw(cached.__wrapped__):
                 raise Refusal("a cache remembers this function's draws; leave the cache out", line)
@@ -59,7 +59,7 @@ class Machine:
     def check_counters(self) -> None:
         if self.context.spoiled:
             for channel in self.context.spoiled & (self.channels() | self.context.added):
-                raise runtime.Lesson(channel)
+                raise Lesson(channel)
 
     def possible_results(self) -> list[Any] | None:
         """All that the function can return, where its `return` statements show that."""
@@ -153,14 +153,8 @@ def _levels(table: Any) -> list[list[Any]]:
     """The containers at each depth, if they end in nothing but immutable values."""
     levels, items = list[list[Any]](), [table]
     while items and all(type(x) in (list, dict) for x in items):
-        if len(levels) > 8 or not all(_is_leaf(k) for x in items if type(x) is dict for k in x):
+        if len(levels) > 8 or not all(is_immutable(k) for x in items if type(x) is dict for k in x):
             return []
         levels.append(items)
         items = [y for x in items for y in (x.values() if type(x) is dict else x)]
-    return levels if all(map(_is_leaf, items)) else []
-
-
-def _is_leaf(value: Any) -> bool:
-    if type(value) is tuple:
-        return all(map(_is_leaf, value))
-    return type(value) in PLAIN or type(value) is bool or value_key(value) is not None
+    return levels if all(map(is_immutable, items)) else []

@@ -1,6 +1,6 @@
 """The row of each state. A helper is solved once for each set of arguments, where it can be."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -11,7 +11,9 @@ from exactdelina.chains import flow
 from exactdelina.chains.exploring import Explorer, Row
 from exactdelina.chains.scale import TooLongError
 from exactdelina.game.draws import patches
+from exactdelina.game.draws.deck import WHOLE_SHUFFLES
 from exactdelina.game.draws.trail import UNREPEATABLE, NewDraw, Refusal, Signal, following
+from exactdelina.game.draws.values import likeness
 from exactdelina.game.running import callees
 from exactdelina.game.running.callees import Call
 from exactdelina.game.running.runs import Choice, Context, Edge, NotAloneError, Runner
@@ -47,9 +49,19 @@ _NO_POSITION = Position(())
 class Table(NamedTuple):
     """The choices at a call. Where they are all plain values, `values` has those."""
 
-    choices: Sequence[Choice | tuple[int]]
+    choices: Iterable[Choice | tuple[int]]
     weights: tuple[int, ...] = (1,)
     values: Sequence[Any] = ()
+
+
+class _Values:
+    """Immutable values as choices, made only if a step needs care."""
+
+    def __init__(self, values: Sequence[Any]) -> None:
+        self.values = values
+
+    def __iter__(self) -> Iterator[Ending]:
+        return (Ending("value", (likeness(x), x)) for x in self.values)
 
 
 _ONWARD = Table([None], values=[None])
@@ -191,7 +203,10 @@ class Rules:
                 return _CALL
             if faces := callees.faces(call):
                 return self.helpers.merged(self.helpers.uniform(faces), place)
-            if (cards := callees.list_to_shuffle(call)) is not None:
+            if listed := callees.listing(call, self.helpers.context.program):
+                return Table(_Values(listed[0]), listed[1], listed[0])
+            is_lazy = WHOLE_SHUFFLES not in self.helpers.context.program.lessons
+            if is_lazy and (cards := callees.list_to_shuffle(call)) is not None:
                 return _CALL if id(cards) in self.world.reach.pinned else _SHUFFLE
             tail = place.routine.counters.tails.get(place.node)
             subject, otherwise = (graph, _FRAME) if graph else (place.line, _CALL)

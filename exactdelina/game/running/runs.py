@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from exactdelina.game.draws import patches
 from exactdelina.game.draws.deck import shuffled
-from exactdelina.game.draws.trail import WHOLE_TYPES, Refusal, Signal, Trail
+from exactdelina.game.draws.trail import WHOLE_TYPES, Lesson, Refusal, Signal, Trail
 from exactdelina.game.places import Line
 from exactdelina.game.running import callees
 from exactdelina.game.running.callees import Call
@@ -83,7 +83,7 @@ class Runner:
         if choice == "frame":
             return self._framed(place, at)
         if choice == "shuffle":
-            cards = self.call_at(at)[0].args[0]
+            cards, self.trail.has_deck = self.call_at(at)[0].args[0], True
             if self.is_helper and (id(cards) in self.world.holders or _holds(at.inputs, cards)):
                 self.trail.stop(NotAloneError())
             return self._onward(place.step(), None, self.states.swapped(at, cards, shuffled(cards)))
@@ -152,7 +152,7 @@ class Runner:
             place = self.program.places[number]
             what = "a deeply nested value" if isinstance(error, RecursionError) else error
             note = f"{what} is in use at {place.line}"
-            self.trail.stop(runtime.Lesson(place.routine.site(place.node), note))
+            self.trail.stop(Lesson(place.routine.site(place.node), note))
 
     def _returned(self, value: Any, counted: Sequence[Channel], inputs: Sequence[Any]) -> Ending:
         if self.is_helper:

@@ -17,11 +17,10 @@ from typing import Any, NamedTuple
 from exactdelina.base import watchdog
 from exactdelina.base.errors import InputError
 from exactdelina.game.draws import patches
-from exactdelina.game.scripts.outline import Definition, Outline, declared_global
+from exactdelina.game.scripts.effects import Declaring, Effects, is_alias, is_setting
+from exactdelina.game.scripts.outline import Outline
 from exactdelina.game.steps import source, syntax
 
-_READERS = {*dir(builtins), "plt", "pylab", "np", "numpy", "math"} - {"setattr", "next"}
-_READING_METHODS = {"count", "index", "get", "keys", "values", "items", "copy", "format", "join"}
 _numbers = itertools.count()
 
 
@@ -63,6 +62,7 @@ def _quietly(path: str) -> Iterator[None]:
 class _Script:
     def __init__(self, outline: Outline, name: str, values: Mapping[str, Any]) -> None:
         self.outline, self.name, self.notes = outline, name, list[str]()
+        self.effects = Effects(outline)
         self.file, self.top = os.path.abspath(outline.path), name.partition(".")[0]
         self.module = ModuleType(f"_exactdelina_script_{next(_numbers)}")
         self.module.__file__ = self.file
@@ -75,39 +75,40 @@ class _Script:
         self.wanted, self.own = outline.reach(start)
         takers = [self.node, outline.functions.get(f"{self.top}.__init__") if self.cls else None]
         self.parameters = [syntax.parameters(x.args) if x else [] for x in takers]
-        self.needed = self._needed()
+        self.needed, self.linked = self._needed()
         is_open = not self.node or self.node.args.kwarg is not None
         known = {*self.parameters[0], *self.parameters[1]}
         self.given = {k: x for k, x in values.items() if k in self.needed and k not in known}
         self.options = {k: x for k, x in values.items() if k not in self.given}
         for unknown in [] if is_open else self.options.keys() - known:
-            variables = {x for x in self.needed if self._is_variable(x)}
+            variables = {x for x in self.needed if self.effects.is_variable(x)}
             choices = ", ".join(sorted((known | variables) - {"self"})) or "nothing"
             raise InputError(f"{name} does not depend on {unknown}; it takes {choices}")
         self.unknown: dict[str, tuple[set[str], str]] = {}  # what to ask for instead, and why
 
-    def _is_variable(self, name: str) -> bool:
-        plain = (x for x in self.outline.statements if not isinstance(x, _Declaring))
-        return any(name in syntax.writes(x) for x in plain)
+    def _needed(self) -> tuple[set[str], set[str]]:
+        """The globals to make, and those that may share an object with one of them."""
+        outline, effects = self.outline, self.effects
+        setup = [node for node in outline.statements if not self._is_trial(node)]
+        needed, linked, size = set(self.wanted), set[str](), 0
+        while size < len(needed) + len(linked):
+            size = len(needed) + len(linked)
+            for node in setup:
+                if effects.mentions(node) & (needed | linked) and not isinstance(node, Declaring):
+                    linked |= syntax.writes(node)
+                if self._bears_on(node, needed, linked) and not outline.asks(node):
+                    needed |= outline.reach(node)[0] | syntax.writes(node)
+        for node in setup:
+            if is_alias(node) and syntax.writes(node) & self.wanted:
+                self.own += outline.reach(node)[1]
+        return needed, linked
 
-    def _needed(self) -> set[str]:
-        needed, size = set(self.wanted), 0
-        while size < len(needed):
-            size = len(needed)
-            for node in self.outline.statements:
-                if not self._is_trial(node) and self._changes(node) & needed:
-                    names = self.outline.reach(node)[0]
-                    needed |= set() if self.outline.asks(node) else names | syntax.writes(node)
-            for node in self.outline.statements:
-                if not isinstance(node, _Declaring) and syntax.writes(node) & self.wanted:
-                    self.own += self.outline.reach(node)[1][1:] if self._is_alias(node) else []
-        return needed
-
-    def _is_alias(self, node: ast.stmt) -> bool:
-        return isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda | ast.Name)
+    def _bears_on(self, node: ast.stmt, needed: set[str], linked: set[str]) -> bool:
+        possible, own = self.effects.changes(node)[1], syntax.writes(node)
+        return bool(possible & needed or (possible - own) & linked) or is_setting(node)
 
     def _is_trial(self, node: ast.stmt) -> bool:
-        if isinstance(node, _Declaring) or self._is_alias(node) or self.top in syntax.writes(node):
+        if isinstance(node, Declaring) or is_alias(node) or self.top in syntax.writes(node):
             return False
         names, nodes = self.outline.reach(node)
         calls = any(isinstance(part, ast.Call) for part in ast.walk(node))
@@ -122,47 +123,19 @@ class _Script:
             return self.name.partition(".")[2] in used
         return self.top in names and calls
 
-    def _changes(self, node: ast.stmt, but: tuple[ast.AST, ...] = ()) -> set[str]:
-        """The globals that running it may bind or change in place."""
-        found = syntax.writes(node)
-        if isinstance(node, _Declaring):
-            return found
-        for part in self.outline.reach(node)[1]:
-            if part not in but:
-                touched = set(_touched(part, is_top=part is node)) & self.outline.uses(part)
-                found |= declared_global(part) | {x for x in touched if self._can_change(x)}
-                found |= set(_stored_into(part)) & self.outline.uses(part)
-        return found
-
-    def _can_change(self, name: str) -> bool:
-        for node in self.outline.statements:
-            if name in syntax.writes(node):
-                match node:
-                    case ast.Assign(_, value) | ast.AnnAssign(_, _, ast.expr() as value):
-                        if not _is_immutable(value):
-                            return True
-                    case ast.Import(names) | ast.ImportFrom(_, names):
-                        homes = [getattr(node, "module", None) or x.name for x in names]
-                        folder = os.path.dirname(self.file)
-                        if any(os.path.exists(os.path.join(folder, f"{x}.py")) for x in homes):
-                            return True
-                    case _ if not isinstance(node, ast.FunctionDef):
-                        return True
-        return False
-
     def run(self) -> None:
         sys.modules[self.module.__name__] = self.module  # dataclasses look for it
         values, has_played = vars(self.module), False
         values.update(self.given)
         for node in self.outline.statements:
             is_trial = self._is_trial(node)
-            changed = self._changes(node, tuple(self.own) if is_trial else ()) & self.needed
-            changed -= self.given.keys()
+            plain, possible = self.effects.changes(node, tuple(self.own) if is_trial else ())
             has_played |= is_trial
-            if is_trial or (has_played and changed and changed <= values.keys()):
-                self._passed_over(node, changed & self.wanted)
-            elif changed or _is_setting(node):
-                self._run(node, changed)
+            is_new = not syntax.writes(node) & self.needed <= values.keys()
+            if is_trial or (has_played and not is_new):
+                self._passed_over(node, possible)
+            elif self._bears_on(node, self.needed - self.given.keys(), self.linked):
+                self._run(node, (plain & self.needed) - self.given.keys(), possible)
                 values.update(self.given)
         if self.is_nested and self.node:
             outer = self.outline.functions[self.top]
@@ -178,20 +151,20 @@ class _Script:
     def _passed_over(self, node: ast.stmt, changed: set[str]) -> None:
         loops = (x.target for x in syntax.in_scope(node) if isinstance(x, ast.For))
         varied = {name for target in loops for name in syntax.writes(target)}
-        for name in sorted(changed - self.unknown.keys()):
+        if (changed - syntax.writes(node)) & (self.linked - self.wanted) & vars(self.module).keys():
+            changed = changed | {x for x in self.wanted if self.effects.can_change(x)}
+        for name in sorted(changed & self.wanted - self.unknown.keys() - self.given.keys()):
             if name in varied or name not in vars(self.module):
                 self.unknown[name] = {name}, f"is set as the trials run, from line {node.lineno}"
-            elif not isinstance(node, Definition):
+            elif not isinstance(node, Declaring):
                 self.notes.append(
                     f"Line {node.lineno} may change `{name}` outside {self.name}. This is the game "
-                    f"with `{name}` as it is before that line."
+                    f"with `{name}` as it is without that line."
                 )
 
-    def _run(self, node: ast.stmt, changed: set[str]) -> None:
-        outline, is_plain = (
-            self.outline,
-            not isinstance(node, _Declaring) and not self._is_alias(node),
-        )
+    def _run(self, node: ast.stmt, changed: set[str], possible: set[str]) -> None:
+        """Unless it asks or draws. What it plainly changes is then unknown."""
+        outline, is_plain = self.outline, not (isinstance(node, Declaring) or is_alias(node))
         used = outline.reach(node)[0] if is_plain else _used_on_defining(node)
         if missing := [self.unknown[name] for name in sorted(used & self.unknown.keys())]:
             cause = set[str]().union(*(names for names, _ in missing)), missing[0][1]
@@ -199,14 +172,17 @@ class _Script:
         elif is_plain and outline.asks(node):
             self.unknown |= {x: ({x}, f"comes from input at line {node.lineno}") for x in changed}
         else:
-            before = patches.real_state()[0]
-            if not (drew := is_plain and _draws_now(node, outline)):
+            before = patches.real_state()
+            if not (is_plain and self.effects.draws(node)):
                 self._execute(node)
-            for name in syntax.writes(node):
-                self.unknown.pop(name, None)
-            if drew or (is_plain and patches.real_state()[0] != before):
-                why = f"is drawn at random at line {node.lineno}, outside the game"
-                self.unknown |= {name: ({name}, why) for name in changed}
+                after = patches.real_state()
+                for name in syntax.writes(node):
+                    self.unknown.pop(name, None)
+                if not is_plain or all(not a or a == b for a, b in zip(before, after, strict=True)):
+                    return
+            why = f"is drawn at random at line {node.lineno}, outside the game"
+            self.unknown |= {name: ({name}, why) for name in changed}
+        self._passed_over(node, possible - changed)
 
     def _execute(self, node: ast.stmt) -> None:
         futures = (x for x in self.outline.statements if getattr(x, "module", "") == "__future__")
@@ -268,64 +244,7 @@ class _Script:
         return scope["_"]
 
 
-_Declaring = Definition | ast.AsyncFunctionDef | ast.Import | ast.ImportFrom
-
-
-def _is_setting(node: ast.stmt) -> bool:
-    """What may bring in, or find, any name at all."""
-    if isinstance(node, ast.ImportFrom):
-        return node.names[0].name == "*"
-    return isinstance(node, ast.Expr) and ast.unparse(node).startswith("sys.path.")
-
-
 def _used_on_defining(node: ast.stmt) -> set[str]:
     parts = node.body if isinstance(node, ast.ClassDef) else []
     found = (x for part in (node, *parts) for x in syntax.in_scope(part))
     return {x.id for x in found if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Load)}
-
-
-def _draws_now(node: ast.stmt, outline: Outline) -> bool:
-    """A loop that may draw is taken to be trials. Anything else is run, and watched."""
-    loops = ast.For | ast.While | syntax.Comprehension
-    outer = [x for x in syntax.in_scope(node) if isinstance(x, loops)]
-    direct = (x for x in syntax.in_scope(node) if isinstance(x, ast.Call))
-    is_direct = any(outline.is_draw(call) for call in direct)
-    calls = (outline.definitions.get(name, [None])[-1] for name in outline.uses(node))
-    by_function = any(isinstance(x, ast.FunctionDef) and outline.draws(x) for x in calls)
-    return is_direct or (by_function and (bool(outer) or isinstance(node, ast.Expr)))
-
-
-def _root(node: ast.AST) -> str:
-    while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred):
-        node = node.value
-    return node.id if isinstance(node, ast.Name) else ""
-
-
-def _stored_into(node: ast.AST) -> Iterator[str]:
-    for part in ast.walk(node):
-        if isinstance(part, ast.Attribute | ast.Subscript) and not isinstance(part.ctx, ast.Load):
-            yield _root(part)
-
-
-def _touched(node: ast.AST, is_top: bool) -> Iterator[str]:
-    """Names whose objects it calls a method on, hands to a function, or gives another name."""
-    for part in ast.walk(node):
-        match part:
-            case ast.Call(callee, args, options):
-                if isinstance(callee, ast.Attribute) and callee.attr not in _READING_METHODS:
-                    yield _root(callee)
-                if _root(callee) not in _READERS or getattr(callee, "attr", "") == "shuffle":
-                    yield from map(_root, (*args, *(x.value for x in options)))
-            case ast.Assign(_, value) | ast.For(_, value) if is_top:
-                yield _root(value)
-
-
-def _is_immutable(value: ast.expr) -> bool:
-    match value:
-        case ast.BinOp(left, _, right):
-            return _is_immutable(left) and _is_immutable(right)
-        case ast.Tuple(parts):
-            return all(map(_is_immutable, parts))
-        case ast.Call(ast.Name("int" | "float" | "str" | "range" | "len" | "input")):
-            return True
-    return isinstance(value, ast.Constant | ast.UnaryOp | ast.Lambda)

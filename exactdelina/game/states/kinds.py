@@ -20,9 +20,10 @@ from exactdelina.game.draws.standard import GENERATORS
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 _ITERATORS = words(
     "list_iterator list_reverseiterator tuple_iterator str_iterator str_ascii_iterator "
-    "range_iterator set_iterator bytes_iterator enumerate zip reversed map filter iterator "
-    "count cycle repeat product permutations combinations _deque_iterator"
+    "range_iterator bytes_iterator enumerate zip reversed map filter iterator "
+    "count cycle repeat product permutations combinations"
 )
+_NAMING_ERRORS = AttributeError | NameError | ImportError
 _DICT_PARTS = {"dict_key": "keys", "dict_value": "values", "dict_item": "items"}
 
 
@@ -127,6 +128,17 @@ def _write_function(x: Any, values: Sequence[Any]) -> None:
     _write_dict(x.__dict__, values[3:])
 
 
+def _read_error(x: Any) -> list[Any]:
+    return [x.__cause__, x.name if isinstance(x, _NAMING_ERRORS) else None, *x.args]
+
+
+def _write_error(x: Any, values: Sequence[Any], base: Any) -> None:
+    base.__init__(x, *values[2:])
+    x.__cause__ = values[0]
+    if isinstance(x, _NAMING_ERRORS):
+        x.name = values[1]
+
+
 def _reduced(x: Any) -> Sequence[Any]:
     try:
         return x.__reduce__()  # type: ignore[no-any-return]
@@ -202,7 +214,7 @@ _KNOWN: dict[type, Kind | None] = {
     ),
     Namespace: Kind(Namespace, None, Namespace.read, Namespace.write),
     ShuffledList: Kind(
-        lambda: ShuffledList([]),
+        ShuffledList,
         None,
         ShuffledList.settled,
         lambda x, cards: setattr(x, "cards", list(cards)),
@@ -245,7 +257,7 @@ def _new_kind(cls: type) -> Kind | None:
     if base in _BASES:
         return _instances(cls, base, *_BASES[base])
     if issubclass(base, BaseException):
-        return _instances(cls, base, lambda x: x.args, lambda x, args: base.__init__(x, *args))
+        return _instances(cls, base, _read_error, functools.partial(_write_error, base=base))
     return None
 
 

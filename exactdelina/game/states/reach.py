@@ -27,6 +27,7 @@ _UNSEEN = {
     "subprocess": ({"run", "check_output", "Popen"}, "other programs cannot be followed"),
     "pathlib": ({"read_text", "write_text", "open"}, "a game cannot use files"),
 }
+_OF_ERRORS = {"__context__", "__traceback__", "exc_info"}
 _WRAPPED = ("__func__", "fget", "fset", "fdel", "func", "__wrapped__")
 
 
@@ -89,6 +90,8 @@ class Reach:
         self.has_library = False
         self.has_module = False  # one of the user's own, as a value
         self._lines: dict[str, Line] = {}  # where each name is first used
+        self._members: list[enum.Enum] = []
+        self._foreign: list[Any] = []  # classes and functions
         self._modules: list[ModuleType] = []
         self._met: dict[int, Any] = {}
         self.homes: set[str] = set()
@@ -97,6 +100,9 @@ class Reach:
             while self._waiting:
                 self._visit(*self._waiting.pop())
             self._follow_attributes(line)
+        self.has_library |= "mtrand" in self._lines  # NumPy's draws under other names
+        for name in _OF_ERRORS & self._lines.keys():
+            _refuse(self._lines[name], f"`{name}` is not kept between draws; name the exception")
         for home in self.homes & _UNSEEN.keys():
             for name in _UNSEEN[home][0] & self._lines.keys():
                 _refuse(self._lines[name], f"{_UNSEEN[home][1]}; do that outside the function")
@@ -138,6 +144,8 @@ class Reach:
             if not is_fixed(value):
                 self.classes.append(value)
                 inner += value.__mro__
+            elif value.__module__ != "builtins":
+                self._foreign.append(value)
         elif cls is FunctionType:
             inner += self._function(value)
         elif cls in (property, staticmethod, classmethod, cached_property) or _is_cache(value):
@@ -145,6 +153,7 @@ class Reach:
             inner += (getattr(value, part, None) for part in _WRAPPED)
         elif isinstance(value, enum.Enum):
             inner += cls, value.value
+            self._members += [value] * (owner_of_module(cls.__module__) == "user")
         elif is_fixed(value):
             self._note_home(getattr(value, "__module__", None) or cls.__module__)
         elif not any(value is x for x in (sys.stdout, sys.stderr)):
@@ -177,6 +186,7 @@ class Reach:
         inner = [*(function.__closure__ or ())]
         if owner(code.co_filename) != "user":
             self._note_home(function.__module__)
+            self._foreign.append(function)
             self.has_library |= owner(code.co_filename) == "library"
             return inner
         self.functions.append(function)
@@ -224,15 +234,25 @@ class Reach:
                         id(values[name]) not in self._met
                     )
             self.spaces.setdefault(id(values), (values, set()))[1].update(changed - values.keys())
+        for member in self._members:
+            if changed or not all(name.startswith("_") for name in vars(member)):
+                self._waiting += [(vars(member), str(member), line)] * (
+                    id(vars(member)) not in self._met
+                )
+        for holder in self._foreign if changed else ():
+            space = holder if isinstance(holder, type) else vars(holder)
+            self.spaces.setdefault(id(space), (space, set()))[1].update(changed)
         for cls in self.classes:
             # A library's base class may call any method.
             bases = (owner_of_module(base.__module__) for base in cls.__mro__)
             everything = self.goes_by_name or "library" in bases
             for name, value in list(vars(cls).items()):
                 is_code = isinstance(value, FunctionType | classmethod | staticmethod | property)
+                # A pattern or a format string can use a property without naming it.
+                named_here = name in named or isinstance(value, property)
                 if (
                     is_code if name.startswith("_") and name.endswith("_") else name != "_abc_impl"
-                ) and (everything or name in named or name.startswith("__") or not is_code):
+                ) and (everything or named_here or name.startswith("__") or not is_code):
                     self._use(cls, name, self._lines.get(name, line))
             self.spaces.setdefault(id(cls), (cls, set()))[1].update(changed)
 

@@ -45,7 +45,15 @@ _FIXED = (
     types.NotImplementedType,
 )
 _FIXED_MODULES = ("datetime", "logging", "operator", "pathlib", "typing")
-_FIXED_NAMES = ("IdealGenerator", "IdealMethod", "Outlined", "ufunc", "_ArrayFunctionDispatcher")
+_FIXED_NAMES = (
+    "Hands",
+    "IdealGenerator",
+    "IdealMethod",
+    "Outlined",
+    "Turns",
+    "ufunc",
+    "_ArrayFunctionDispatcher",
+)
 
 
 def is_fixed(value: Any) -> bool:
@@ -78,6 +86,14 @@ def value_key(value: Any) -> Hashable | None:
     if numpy and issubclass(cls, numpy.generic) and not issubclass(cls, numpy.void):
         return cls, value.dtype.str, value.tobytes()
     return None
+
+
+def is_immutable(value: Any) -> bool:
+    """Of plain data, all the way down."""
+    if isinstance(value, tuple | frozenset):
+        return all(map(is_immutable, value))
+    is_plain = type(value) in PLAIN or isinstance(value, bool | enum.Enum)
+    return is_plain or value_key(value) is not None
 
 
 class Constants:

@@ -6,15 +6,17 @@ After each run it is put back, and afterwards the user gets theirs again.
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import wraps
 from operator import is_
 from types import CellType, FunctionType
 from typing import Any
 
 from exactdelina.game.draws import patches
+from exactdelina.game.draws.trail import playing, refuse
 from exactdelina.game.places import Line
 from exactdelina.game.states.kinds import Namespace
 from exactdelina.game.states.reach import Reach
-from exactdelina.game.states.saving import PLAIN, Constants
+from exactdelina.game.states.saving import PLAIN, Constants, is_immutable
 
 
 class Holder:
@@ -60,6 +62,24 @@ class _Type(type, metaclass=_TypeOrInstance):
     """`type`, for which a stand-in has the type that it stands for."""
 
 
+def _checked_cache(cached: Any) -> Any:
+    """A cache outlives a run, which is harmless only for a pure function of plain values."""
+
+    @wraps(cached)
+    def checked(*args: Any, **options: Any) -> Any:
+        if playing.trail and playing.trail.is_world_changed():
+            refuse("a cache may remember globals that the game has changed; leave the cache out")
+        answer = cached(*args, **options)
+        if playing.trail and playing.trail.is_world_changed():
+            cached.cache_clear()
+            refuse("a cache skips this function's changes to globals; leave the cache out")
+        if playing.trail and not is_immutable((answer, *args, *options.values())):
+            refuse("a cache holds objects here that can change; cache numbers and tuples only")
+        return answer
+
+    return checked
+
+
 class World:
     def __init__(self, roots: Sequence[Any], line: Line) -> None:
         self.constants = Constants()
@@ -87,6 +107,8 @@ class World:
     def _ideal_one(self, value: Any) -> Any:
         if id(value) not in self._ideal:
             new, kind = patches.ideal(value), self.constants.kind(type(value))
+            if any(value is cached for cached, _ in self.reach.caches):
+                new = _checked_cache(value)
             if (
                 new is value
                 and kind

@@ -122,6 +122,8 @@ class Hoister:
         match node:
             case ast.Name(name) if name in self.scope.variables:
                 return name not in self.scope.reassigned
+            case ast.Name("_ed_turn"):
+                return True
             case ast.List(parts) | ast.Tuple(parts):
                 return all(map(self.is_simple, parts))
             case ast.Call(callee, parts, []) if self.scope.standard_name(callee) == "range":

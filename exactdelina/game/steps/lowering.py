@@ -159,7 +159,9 @@ class _Lowering:
         return self.block(setup, head, around)
 
     def _iteration(self, node: ast.For) -> tuple[Any, Any, ast.expr, Any]:
-        """Before the loop; before its test; the test; after it. A range is kept as integers."""
+        """Before the loop; before its test; the test; after it.
+
+        A range or a tally is kept as integers."""
         parts: dict[str, Any] = {x: self.scope.temporary() for x in ("IT", "NEXT", "LEFT", "STEP")}
         parts |= {"T": node.target, "X": node.iter}
         call = node.iter if isinstance(node.iter, ast.Call) else None
@@ -170,6 +172,12 @@ class _Lowering:
             texts = "IT = X; NEXT = IT.start; STEP = IT.step; LEFT = _ed_len(IT)", "", "LEFT"
             is_plain = len(call.args) < 3 and not any(type(x) is ast.Starred for x in call.args)
             advance = f"LEFT -= 1; T = NEXT; NEXT += {1 if is_plain else 'STEP'}"
+        elif call and name == "tally":
+            parts["X"] = syntax.placed(
+                ast.Call(expression("_ed_tally", call), call.args, call.keywords), call
+            )
+            texts = "IT = X", "", "IT"
+            advance = "NEXT = _ed_turn(IT); NEXT, IT = _ed_turns[NEXT]; T = NEXT"
         elif (
             call
             and name == "count"

@@ -37,6 +37,9 @@ def rewritten(scope: Scope, keep_lists: bool) -> list[ast.stmt]:
             ):
                 if scope.standard_name(callee) == "super" and scope.parameters:
                     node.args = [expression(x, node) for x in ("__class__", scope.parameters[0])]
+    for node in usage.shown:
+        if isinstance(usage.parent[node], ast.FormattedValue | ast.Call | ast.Tuple):
+            changes[node] = expression("_ed_shown(X)", node, X=node)
     for name in sorted(scope.variables & usage.uses.keys()):
         made = [statement.value for statement in usage.assignments(name)]
         if made and all(isinstance(x, ast.List | ast.ListComp) for x in made):
@@ -70,7 +73,8 @@ def _mark(node: Any, usage: Usage) -> None:
             marks["fold"] = "sorted set" if usage.is_blind(node, "set") else "set"
         case ast.ListComp() | ast.DictComp():
             marks["fold"] = _fold(node, usage)
-        case ast.GeneratorExp():
+        # A generator turns StopIteration into another error, and a loop would not.
+        case ast.GeneratorExp() if not {"next", "StopIteration"} & scope.survey.reach.used_names:
             call = usage.parent[node]
             if isinstance(call, ast.Call) and call.args[:1] == [node] and scope.consumer(call):
                 # The other arguments are evaluated before a generator runs, but after a list.

@@ -7,6 +7,7 @@ from operator import itemgetter
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
+from exactdelina.game.draws.pools import Turns
 from exactdelina.game.draws.trail import Trail
 from exactdelina.game.places import Line
 from exactdelina.game.states.kinds import UNBOUND
@@ -31,7 +32,9 @@ class Program:
         self.survey, self.lessons = survey, lessons
         self.places: list[Place] = []
         self.replayed: dict[str, str] = {}  # functions that have no steps, and why
-        names = runtime.NAMES | {"taken": trail.taken}
+        self.turns = turns = Turns()
+        names = runtime.NAMES | {"taken": trail.taken, "tally": turns.start, "turn": turns.turn}
+        names["turns"] = turns.taken
         self.cells = {PREFIX + name: CellType(value) for name, value in names.items()}
         self.has_counters = runtime.NO_COUNTERS not in lessons and not survey.defines(*_OPERATORS)
         self._graphs: dict[Scope | Outlined, Graph | None] = {}

@@ -9,8 +9,9 @@ from typing import Any
 
 from exactdelina.base.errors import ExactDelinaError
 from exactdelina.base.watchdog import Interrupted
-from exactdelina.game.draws.trail import WHOLE_TYPES, Refusal, Signal, current
-from exactdelina.game.draws.uniform import CONTINUOUS
+from exactdelina.game.draws.deck import WHOLE_SHUFFLES
+from exactdelina.game.draws.trail import WHOLE_TYPES, Lesson, Refusal, Signal, current
+from exactdelina.game.draws.uniform import CONTINUOUS, ContinuousDraw
 from exactdelina.game.draws.values import can_be_sorted
 from exactdelina.game.places import Line, innermost, owner
 from exactdelina.game.states.kinds import UNBOUND
@@ -20,19 +21,11 @@ _LINE = "_ed_line"
 # An error that only our stand-ins, or our way of running the code, can have caused.
 _NOT_THE_GAMES = {
     "ContinuousDraw": CONTINUOUS,
-    "ShuffledList|'Dealing'": "this needs a real list; pass it `list(deck)`, not the shuffled deck",
     "IdealGenerator|IdealMethod": "this use of a NumPy generator is not modelled",
     "'_ed_(?!len_|sum_)": "exactdelina has mishandled this line; please report that bug",
     "No active exception to reraise": "a bare `raise` outside `except` cannot be followed",
     r"super\(\): no": "this `super()` cannot be followed; write `super(Class, self)`",
 }
-
-
-class Lesson(Signal):
-    """A short cut does not hold for this game, so exploring must start again without it."""
-
-    def __init__(self, learned: Hashable, note: str = "") -> None:
-        self.learned, self.note = learned, note
 
 
 def caught(error: BaseException) -> BaseException:
@@ -42,19 +35,28 @@ def caught(error: BaseException) -> BaseException:
         raise error
     if trail.signal or isinstance(error, Signal):
         raise trail.signal or error
-    line = innermost(reversed(list(walk_tb(error.__traceback__))))
+    frames = list(walk_tb(error.__traceback__))[::-1]
+    line = innermost(frames)
+    if trail.has_deck and isinstance(error, TypeError | AttributeError):
+        # Code that needs a real list may say so in any words.
+        is_foreign = frames and owner(frames[0][0].f_code.co_filename) != "user"
+        if is_foreign or re.search("ShuffledList|Dealing|must be a? ?list", _text(error)):
+            trail.stop(Lesson(WHOLE_SHUFFLES))
     if isinstance(error, ExactDelinaError):
         trail.stop(Refusal(str(error), line))
     if isinstance(error, RecursionError):
         trail.stop(Refusal("this recursion is too deep for Python; write it as a loop", line))
     if isinstance(error, TypeError | AttributeError | RuntimeError | ValueError | NameError):
-        text = " ".join(part for part in error.args if type(part) is str)
         for sign, reason in _NOT_THE_GAMES.items():
-            if re.search(sign, text):
+            if re.search(sign, _text(error)):
                 trail.stop(Refusal(reason, line))
     if line:
         blame(error, line)
     return error
+
+
+def _text(error: BaseException) -> str:
+    return " ".join(part for part in error.args if type(part) is str)
 
 
 def blame(error: BaseException, line: Line) -> None:
@@ -121,6 +123,11 @@ def unshared(value: Any) -> None:
         current().stop(Lesson(NO_COUNTERS))
 
 
+def shown(value: Any) -> Any:
+    """For a value that is only formatted and printed."""
+    return 0.5 if type(value) is ContinuousDraw else value
+
+
 def operands(callee: Any, /, *args: Any, **options: Any) -> tuple[Any, Any, Any]:
     return callee, args, tuple(options.items())
 
@@ -134,7 +141,10 @@ def construct(cls: Any, /, *args: Any, **options: Any) -> Any:
 
 
 NAMES = {
-    **{x.__name__: x for x in (caught, fold, insert, remember, lump, whole, unshared, operands)},
+    **{
+        x.__name__: x
+        for x in (caught, fold, insert, remember, lump, shown, whole, unshared, operands)
+    },
     **{x.__name__: x for x in (type, int, len, iter, next, list, set, dict, isinstance, super)},
     **{x.__name__: x for x in (BaseException, NameError)},
     "UNBOUND": UNBOUND,

@@ -68,7 +68,7 @@ class Survey:
         if isinstance(callee, type) and owner_of_module(home) == "user":
             makers = (getattr(callee, name, None) for name in ("__init__", "__post_init__"))
             return any(map(self.may_draw, makers))
-        if type(callee).__name__ == "_lru_cache_wrapper":
+        if hasattr(getattr(callee, "__wrapped__", None), "cache_info"):
             return False
         return owner_of_module(home) != "python" or home.startswith(("secrets", "exactdelina.game"))
 
@@ -179,7 +179,7 @@ class Scope:
         if name := value is not UNKNOWN and patches.draw_name(value):
             return name
         home = str(getattr(value, "__module__", "")).partition(".")[0]
-        known = home in ("builtins", "collections", "itertools", "math", "numpy")
+        known = home in ("builtins", "collections", "itertools", "math", "numpy", "exactdelina")
         name = getattr(value, "__name__", "") if known and callable(value) else ""
         return f"numpy.{name}" if name and home == "numpy" else name
 
@@ -195,9 +195,10 @@ class Scope:
         return found
 
     def may_draw(self, call: ast.Call) -> bool:
+        if isinstance(call.func, ast.Name) and call.func.id.startswith(syntax.PREFIX):
+            return call.func.id == "_ed_turn" or call.func.id in self.variables
         if (callee := self.resolve(call.func)) is not UNKNOWN:
-            ours = isinstance(call.func, ast.Name) and call.func.id.startswith(syntax.PREFIX)
-            return not ours and self.survey.may_draw(callee)
+            return self.survey.may_draw(callee)
         if isinstance(call.func, ast.Attribute):
             return self.survey.method_may_draw(call.func.attr)
         return True

@@ -132,7 +132,8 @@ class Usage:
         if called := self.method_call(node):
             if shape == "counts" and called[0] in ("values", "keys"):
                 return self.is_blind(called[1])
-            return called[0] in _ORDER_FREE_METHODS[shape] and not called[1].args[1:]
+            is_plain = not called[1].args[1:] and not called[1].keywords
+            return called[0] in _ORDER_FREE_METHODS[shape] and is_plain
         match around:
             case ast.Compare(_, [ast.In() | ast.NotIn()], [right]) if right is node:
                 return True
