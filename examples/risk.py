@@ -3,7 +3,7 @@
 Up to three dice attack and up to two defend. The highest are paired off, and ties go to the
 defender. Every army fights.
 
-    exactdelina solve examples/risk.py attackers=10 defenders=10
+    exactdelina solve examples/risk.py attackers=2..10..2 defenders=2..10..2
 """
 
 import random

@@ -1,37 +1,76 @@
-"""Which roll is best: by mean, for each target "N or better", and head to head."""
+"""Which roll is best: by mean, for each target "N or better", and head to head.
+
+A roll is notation, or a game as 'FILE.py:NAME NAME=VALUE…'. Write NAME=ROLL to give it a name.
+"""
 
 import re
 from argparse import ArgumentParser, Namespace
+from functools import partial
+from typing import Any
 
-from exactdelina.cli import options, plotting
+from exactdelina.base.errors import InputError, NotationError
+from exactdelina.cli import options, plotting, questions, sweeps
 from exactdelina.dice.comparison import compare
-from exactdelina.dice.distribution import Roll, distribution
+from exactdelina.dice.distribution import Distribution, distribution, named
+from exactdelina.dice.notation.parser import parse
+from exactdelina.reports import cells
+from exactdelina.reports.cells import Cells
 from exactdelina.reports.comparison import ComparisonReport
+from exactdelina.reports.document import Document
+from exactdelina.reports.style import Asked, Style
 
-EXAMPLES = ("compare d20 'adv(dis(d20))' 'dis(adv(d20))'", "compare 2d6 d12 'd10!' --json")
+EXAMPLES = (
+    "compare d20 'adv(dis(d20))' 'dis(adv(d20))'",
+    "compare greatsword=2d6 greataxe=d12 'd10!' --json",
+    "compare '{n}d6' '{n}d4 + {n}' --for n=1..4",
+)
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "expressions",
-        metavar="EXPR",
-        nargs="+",
-        help="two or more rolls, each notation or 'FILE.py:NAME NAME=VALUE…'",
-    )
+    parser.add_argument("expressions", metavar="ROLL", nargs="+", help="two or more rolls")
+    questions.add_questions(parser, with_for=True)
     options.add_depth(parser)
-    plotting.add_plot(parser, "the distributions and their curves")
+    plotting.add_plot(parser, "the distributions and their curves, or the table")
 
 
-def run(args: Namespace) -> ComparisonReport:
-    result = compare(*(_roll(text, args.depth) for text in args.expressions))
+def run(args: Namespace) -> Document:
+    asked, style = questions.asked(args, whole=True), questions.style(args)
+    rolls = [_name_and_roll(text.strip()) for text in args.expressions]
+    if parameters := sweeps.templated(args.sweep or [], args.expressions):
+        texts = {name or text: text for name, text in rolls}
+        if len(texts) < max(len(rolls), 2):
+            raise InputError("give at least two rolls to compare, each with a name of its own")
+        title = " v ".join(texts) + f" (cut at depth {args.depth})" * (args.depth is not None)
+        row = partial(_row, texts, args.depth, asked, style)
+        return sweeps.table(args, title, parameters, row, len(texts) * len(asked or texts), style)
+    options.only_with(args, ("jobs",), False, "goes with --for")
+    result = compare(*(named(_roll(text, args.depth), name) for name, text in rolls))
     plotting.save(args, "plot_distributions plot_at_least", *result.distributions)
-    return ComparisonReport(result)
+    return ComparisonReport(result, asked, style)
 
 
-def _roll(text: str, depth: int | None) -> Roll:
+def _name_and_roll(text: str) -> tuple[str, str]:
+    """`d6=3` is a comparison, and `axe=d12` has a name."""
+    if not (found := re.fullmatch(r"([^\W\d][\w '-]*?)\s*=(?!=)\s*(.+)", text, re.DOTALL)):
+        return "", text
+    try:
+        parse(found[1])
+    except NotationError:
+        return found[1], found[2]
+    return "", text
+
+
+def _roll(text: str, depth: int | None) -> Distribution:
     if not re.search(r"\.py(:[\w.]+)?(\s|$)", text):
         return distribution(text, depth=depth)
     from exactdelina.cli import game_options  # on demand, for start-up
 
-    spec, *words = re.split(r"\s+(?=\w+=)", text.strip())
-    return game_options.game(spec, words)
+    spec, *words = re.split(r"\s+(?=\w+=)", text)
+    return game_options.game(spec, words).distribution()
+
+
+def _row(
+    texts: dict[str, str], depth: int | None, asked: Asked, style: Style, point: dict[str, Any]
+) -> Cells:
+    rolls = {name: _roll(sweeps.filled(text, point), depth) for name, text in texts.items()}
+    return cells.of_rolls(rolls, asked, style)

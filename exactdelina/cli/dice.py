@@ -1,33 +1,57 @@
-"""The exact distribution of dice notation, such as 4d6kh3 or 10d6!."""
+"""The exact distribution of dice notation, such as 4d6kh3 or 10d6!, or a table of many."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from exactdelina.base.errors import InputError
-from exactdelina.cli import options, plotting
+from exactdelina.cli import options, plotting, questions
 from exactdelina.dice.distribution import distribution
 from exactdelina.reports.dice import DiceReport
+from exactdelina.reports.document import Document
+from exactdelina.reports.style import Asked, Style
 
-EXAMPLES = ("dice 4d6kh3", "dice 'adv(d20) + 5' --at-least 15", "dice '6d10!!kh3' --json")
+if TYPE_CHECKING:
+    from exactdelina.reports.cells import Cells
+
+EXAMPLES = (
+    "dice 4d6kh3",
+    "dice 'adv(d20) + 5' --at-least 15",
+    "dice '6d10!!kh3' --json",
+    "dice '{n}d10!cs>=8' --for n=1..10 --at-least 1..5",
+)
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("expression", metavar="EXPR", nargs="+", help="dice notation")
-    for end, word in (("least", "more"), ("most", "less")):
-        parser.add_argument(
-            f"--at-{end}", type=options.whole, metavar="N", help=f"the chance of N or {word}"
-        )
+    questions.add_questions(parser, with_for=True)
     options.add_depth(parser)
-    parser.add_argument("--csv", action="store_true", help="print every outcome as CSV")
-    plotting.add_plot(parser, "the distribution")
+    plotting.add_plot(parser, "the distribution, or the table")
 
 
-def run(args: Namespace) -> DiceReport:
-    targets = {
-        name: k for name in ("at_least", "at_most") if (k := getattr(args, name)) is not None
-    }
-    if args.csv and (args.json or targets):
+def run(args: Namespace) -> Document:
+    asked, style = questions.asked(args, whole=True), questions.style(args)
+    text = " ".join(args.expression).strip()
+    if args.sweep or "{" in text:
+        from exactdelina.cli import sweeps  # on demand, for start-up
+
+        if parameters := sweeps.templated(args.sweep or [], [text]):
+            title = text + f" (cut at depth {args.depth})" * (args.depth is not None)
+            row = partial(_row, text, args.depth, asked, style)
+            return sweeps.table(args, title, parameters, row, len(asked), style)
+    options.only_with(args, ("jobs",), False, "goes with --for")
+    if args.csv and asked:
         raise InputError("--csv lists every outcome; leave out --json, --at-least and --at-most")
-    roll = distribution(" ".join(args.expression), depth=args.depth)
-    report = DiceReport(roll, targets)
+    roll = distribution(text, depth=args.depth)
+    report = DiceReport(roll, asked, style=style)
     plotting.save(args, "plot_distribution", roll)
     return report
+
+
+def _row(
+    text: str, depth: int | None, asked: Asked, style: Style, point: dict[str, Any]
+) -> "Cells":
+    from exactdelina.cli.sweeps import filled
+    from exactdelina.reports.cells import of_roll
+
+    return of_roll(distribution(filled(text, point), depth=depth), asked, style)

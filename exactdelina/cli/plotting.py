@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from io import BytesIO
+from typing import Any
 
 import exactdelina
 from exactdelina.base.errors import InputError
@@ -32,16 +33,26 @@ def check(args: Namespace) -> None:
 
 def save(args: Namespace, panels: str, *subjects: object, **options: object) -> None:
     """`panels` names the plot functions to call, one above the other."""
-    if args.plot is None:
-        return
+    if args.plot is not None:
+        _draw(args, [getattr(exactdelina, name) for name in panels.split()], subjects, options)
+
+
+def save_table(args: Namespace, report: object) -> None:
+    if args.plot is not None:
+        from exactdelina.plots.tables import plot_table
+
+        _draw(args, [plot_table], [report], {})
+
+
+def _draw(args: Namespace, panels: list[Any], subjects: Any, options: dict[str, object]) -> None:
     from pathlib import Path
 
     from exactdelina.base.files import replacing
     from exactdelina.plots.canvas import offscreen
 
-    figure, axes = offscreen(len(panels.split()))
-    for name, ax in zip(panels.split(), axes, strict=True):
-        getattr(exactdelina, name)(*subjects, **options, ax=ax)
+    figure, axes = offscreen(len(panels))
+    for panel, ax in zip(panels, axes, strict=True):
+        panel(*subjects, **options, ax=ax)
     # In memory first: matplotlib's PDF writer hides a full disk behind an error of its own.
     picture = BytesIO()
     figure.savefig(picture, format=Path(args.plot).suffix[1:].lower(), dpi=130)

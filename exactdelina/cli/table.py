@@ -1,7 +1,7 @@
 """Export certified values as CSV, as JSON, or as a folder of judge's test cases."""
 
 import re
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from pathlib import Path
 
 from exactdelina.audit.answers import MAX_LENGTH
@@ -22,6 +22,7 @@ MAX_TOTAL_DIGITS = 5 * 10**7
 
 
 def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("misplaced", nargs="*", help=SUPPRESS)
     loop_options.add_ranges(parser)
     parser.add_argument(
         "--digits", type=options.whole, default=20, metavar="N", help="significant (default 20)"
@@ -34,6 +35,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> ValueTable | None:
+    if args.misplaced:
+        raise InputError(
+            "table exports Delina's loop, by -T and -G; for a table of dice, use dice --for, as in "
+            "dice '{n}d10cs>=8' --for n=1..10 --at-least 1..5"
+        )
     if args.json and args.format not in (None, "json"):
         raise InputError(f"--json and --format {args.format} disagree; give one of them")
     named_json = args.output is not None and args.output.suffix.lower() == ".json"

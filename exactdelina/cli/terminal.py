@@ -11,7 +11,7 @@ from typing import TextIO
 from exactdelina.base.layout import printable
 
 _PLAIN = {"−": "-", "–": "-", "≈": "~", "×": "x", "≥": ">=", "≤": "<=", "±": "+/-", "…": "..."}
-_PLAIN |= {"·": ".", "█": "#", "▌": "|"}
+_PLAIN |= {"·": ".", "≡": "=", "█": "#", "▌": "|"}
 # The library's messages name Python's arguments.
 _FLAGS = {"depth=N": "--depth N", "budget(seconds=N)": "--seconds N"}
 _FLAGS |= {"budget(megabytes=N)": "--megabytes N", "game[k]": "--part K"}

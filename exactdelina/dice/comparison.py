@@ -10,7 +10,7 @@ from gmpy2 import mpq
 from exactdelina.base import budget, timing
 from exactdelina.base.errors import InputError
 from exactdelina.dice import prices
-from exactdelina.dice.distribution import Distribution, Roll, as_distribution, label, law_of
+from exactdelina.dice.distribution import Distribution, Roll, as_distribution, label, law_of, named
 from exactdelina.dice.law import Law, has_no_end, window
 
 _TAIL = Fraction(1, 10**6)
@@ -56,11 +56,15 @@ class Comparison:
 
 
 @budget.one_request
-def compare(*rolls: Roll) -> Comparison:
-    """Compare two or more rolls, each a `Distribution`, dice notation or a `Game` of integers."""
-    if len(rolls) < 2:
+def compare(*rolls: Roll, **by_name: Roll) -> Comparison:
+    """Compare two or more rolls, each a `Distribution`, dice notation or a `Game` of integers.
+
+    A keyword gives a roll its name, as in `compare(sword="2d6", axe="d12")`.
+    """
+    if len(rolls) + len(by_name) < 2:
         raise InputError("give at least two rolls to compare")
-    distributions = tuple(map(as_distribution, rolls))
+    given = [*(("", roll) for roll in rolls), *by_name.items()]
+    distributions = tuple(named(as_distribution(roll), name) for name, roll in given)
     names = distinct_names(distributions)
     laws = [law_of(roll) for roll in distributions]
     # Every roll meets every other, outcome by outcome.

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from typing import Protocol, runtime_checkable
+from typing import NoReturn, Protocol, runtime_checkable
 
 from exactdelina.base import arguments
 from exactdelina.base.arguments import RationalLike, integer, probability, rational, shown
 from exactdelina.base.budget import one_request
 from exactdelina.base.errors import InputError, InputTypeError
+from exactdelina.base.layout import printable
 from exactdelina.base.rationals import short_text
-from exactdelina.dice import algebra, origin, prices
+from exactdelina.dice import algebra, origin, plan, prices
 from exactdelina.dice.evaluate import evaluate
 from exactdelina.dice.explosions import MAX_DEPTH, Exploding
 from exactdelina.dice.finite import table
@@ -35,7 +36,7 @@ class Distribution:
     _law: Law
     _origin: Origin | None
     _depth: int | None
-    _name: str  # only on one that came from a game
+    _name: str  # only on one that was given a name
 
     def __init__(self, weights: Mapping[int, RationalLike]) -> None:
         if not isinstance(weights, Mapping):
@@ -122,8 +123,19 @@ class Distribution:
         return self._best_of_two("dis")
 
     @one_request
-    def sum_of(self, n: int) -> Distribution:
-        """The total of n rolls."""
+    def sum_of(self, n: int | Distribution) -> Distribution:
+        """The total of n rolls, where n may itself be rolled."""
+        if isinstance(n, Distribution):
+            counts = plan.known(algebra.finite(n._law, "an exploding number of dice"))
+            law = self._law
+            die = (
+                plan.known(law)
+                if isinstance(law, Table)
+                else plan.Plan(lambda: self._law, (), None, 0)
+            )
+            law = plan.run(plan.for_each_count(counts, die, plan.sum_of, label(n)))
+            made = origin.counted(n._origin, self._origin) if self._depth == n._depth else None
+            return _made(law, made, _shallower(self._depth, n._depth))
         n = integer("n", n, 0)
         return self._then(algebra.sum_of(self._law, n), origin.pool(self._origin, n, None))
 
@@ -195,6 +207,19 @@ class Distribution:
         if not isinstance(other, Distribution):
             return NotImplemented
         return algebra.equal(self._law, other._law)
+
+    def __ge__(self, other: object) -> NoReturn:
+        raise InputTypeError(
+            "rolls have no order; for a chance, write roll.at_least(15), roll.at_most(15) or "
+            "roll.beats(other)"
+        )
+
+    __gt__ = __le__ = __lt__ = __ge__
+
+    def __str__(self) -> str:
+        from exactdelina.reports.dice import DiceReport
+
+        return DiceReport(self, most_rows=40).text(80)
 
     def __hash__(self) -> int:
         return hash((self.mean(), self.variance()))
@@ -300,12 +325,15 @@ def extent(law: Law) -> str:
 def label(roll: Distribution, fallback: str = "the roll") -> str:
     """A roll's name wherever it is shown. A cut is always part of it."""
     cut = "" if roll.depth is None else f" (cut at depth {roll.depth})"
-    return (roll.notation or getattr(roll, "_name", fallback)) + cut
+    return (getattr(roll, "_name", "") or roll.notation or fallback) + cut
 
 
 def named(roll: Distribution, name: str) -> Distribution:
-    roll._name = name
-    return roll
+    if not name:
+        return roll
+    made = _made(roll._law, roll._origin, roll._depth)
+    made._name = printable(name)
+    return made
 
 
 def _made(law: Law, made: Origin | None, depth: int | None) -> Distribution:

@@ -68,6 +68,15 @@ def pool(one: Origin | None, n: int, keep: Keep | None) -> Origin | None:
     return wrapped(one, lambda tree: Group((tree,) * n, False, keep, None), n)
 
 
+def counted(number: Origin | None, one: Origin | None) -> Origin | None:
+    """The total of a random number of dice."""
+    die = one and _single_die(one.tree)
+    if not one or not die:
+        return None
+    made = wrapped(number, lambda tree: replace(die, number=tree))
+    return made and made._replace(explodes=one.explodes)
+
+
 def exploded(one: Origin | None, face: int) -> Origin | None:
     die = one and _single_die(one.tree)
     if not die or die.explode:

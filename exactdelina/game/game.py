@@ -150,6 +150,21 @@ class Game:
         return as_html(self)
 
 
+def recycled(game: Game, values: dict[str, Any]) -> Game | None:
+    """With other values for some keywords, and the work on its helpers kept. It spoils `game`."""
+    model = game._questions.model
+    options = dict(model.call.options)
+    changed = (x for name in values for x in (values[name], options.get(name, [])))
+    if not all(x is None or type(x) in (int, bool, float, str, Fraction) for x in changed):
+        return None
+    model.restart(model.call._replace(options=tuple((options | values).items())))
+    game._arguments, game._questions = (
+        game._arguments | values,
+        Questions(model, game._questions.view),
+    )
+    return game
+
+
 def questions_of(game: Game) -> Questions:
     return game._questions
 

@@ -64,6 +64,13 @@ class Model:
             )
         return self._machine
 
+    def restart(self, call: Call) -> None:
+        """Become the model of a call that differs only in immutable arguments."""
+        self.call, self._growing, self._spent_limits = call, None, (0.0, 0)
+        self.cache.clear()
+        if self._machine:
+            self.ask(lambda: self.machine.start(call))
+
     def ask(self, work: Callable[[], _Answer]) -> _Answer:
         """Do work that needs the machine. It may be started over, so it must keep nothing half."""
         with LOCK:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^Dv<>P"
 _MAX_CELLS = 10**6
+_MOST_LINES, _LONG_LABEL = 4, 36
 
 
 class _MissingExtraError(ExactDelinaError, ImportError):
@@ -55,8 +57,30 @@ def marker(index: int) -> str:
     return _MARKERS[index % len(_MARKERS)]
 
 
-def short(name: str) -> str:
-    return name if len(name) <= 50 else f"{name[:24]}…{name[-24:]}"
+def dashes(index: int) -> str:
+    """They change each time that the colours start again."""
+    return ("-", "--", ":", "-.")[index // len(_COLOURS) % 4]
+
+
+def literal(text: str) -> str:
+    """Between dollar signs, matplotlib would read mathematics."""
+    return text.replace("$", r"\$")
+
+
+def whole(name: str, width: int = 70) -> str:
+    """Over several lines if need be. Only a name that would fill the picture loses its middle."""
+    if len(name) > _MOST_LINES * width:
+        name = f"{name[:width]}…{name[-width:]}"
+    return literal("\n".join(textwrap.wrap(name, width)))
+
+
+def legend(ax: Axes, **inside: Any) -> None:
+    """Beside the plot, if it would hide much of it."""
+    labels = ax.get_legend_handles_labels()[1]
+    if len(labels) > 4 or max(map(len, labels)) > _LONG_LABEL:
+        ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1), fontsize="small")
+    else:
+        ax.legend(frameon=False, **inside)
 
 
 def finish(
@@ -75,7 +99,7 @@ def finish(
     ax.grid(axis="y", alpha=0.3)
     ax.set_axisbelow(True)
     if ax.get_legend_handles_labels()[0]:
-        ax.legend(frameon=False)
+        legend(ax)
     return ax
 
 

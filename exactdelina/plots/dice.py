@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from exactdelina.simulation.result import Simulation
 
 _MOST_MARKERS = 60
+_LEGEND_WIDTH = 32
 _MOST_BARS = 150
 _MOST_POINTS = 5000
 
@@ -49,7 +50,7 @@ def plot_distribution(
     ax.set_ylim(0, ax.get_ylim()[1] * (1.2 if simulation else 1))
     outside = dist.at_most(outcomes[0] - 1) + dist.at_least(outcomes[-1] + 1)
     across = f"Outcome ({percent(outside)} lies outside this range)" if outside else "Outcome"
-    title = f"{canvas.short(label(dist))}: mean {decimal(dist.mean())}"
+    title = f"{canvas.whole(label(dist))}: mean {decimal(dist.mean())}"
     canvas.finish(ax, title, across, "Chance")
     if simulation:
         ax.legend(frameon=False, loc="upper center", ncols=2, borderaxespad=0)
@@ -64,7 +65,13 @@ def plot_distributions(*rolls: Roll, ax: Axes | None = None) -> Axes:
         if outcomes[-1] - outcomes[0] <= _MOST_BARS:  # show the gaps, as at 6 on a d6!
             outcomes = range(outcomes[0], outcomes[-1] + 1)
         chances = [dist.probability(k) for k in outcomes]
-        _curve(ax, i, outcomes, chances, f"{canvas.short(name)}, mean {decimal(dist.mean(), 2)}")
+        _curve(
+            ax,
+            i,
+            outcomes,
+            chances,
+            f"{canvas.whole(name, _LEGEND_WIDTH)}, mean {decimal(dist.mean(), 2)}",
+        )
     ax.set_ylim(bottom=0)
     return canvas.finish(ax, "The chance of each outcome", "Outcome", "Chance")
 
@@ -76,20 +83,22 @@ def plot_at_least(*rolls: Roll, ax: Axes | None = None) -> Axes:
     # The chance changes just after an outcome, so those targets matter too.
     targets = sorted({*targets, *(k + 1 for k in targets[:-1])})
     for i, (dist, name) in enumerate(zip(result.distributions, result.names, strict=True)):
-        _curve(ax, i, targets, [dist.at_least(k) for k in targets], canvas.short(name))
+        _curve(
+            ax, i, targets, [dist.at_least(k) for k in targets], canvas.whole(name, _LEGEND_WIDTH)
+        )
     for first, last, best in result.best_by_target:
         first, last = max(first, targets[0]), min(last, targets[-1])
         if first > last:
             continue
         shade = canvas.colour(result.names.index(best[0])) if len(best) == 1 else "#999999"
         ax.fill_between([first - 0.5, last + 0.5], 1.05, 1.15, color=shade, linewidth=0)
-        words = f"best: {best[0]}" if len(best) == 1 else "tie"
+        words = f"best: {canvas.literal(best[0])}" if len(best) == 1 else "tie"
         if (last - first + 1) / (targets[-1] - targets[0] + 1) > len(words) / 80:
             middle = (first + last) / 2
             ax.text(middle, 1.095, words, color="white", ha="center", va="center", weight="bold")
     ax.set(ylim=(0, 1.15), yticks=[0, 0.25, 0.5, 0.75, 1])
     canvas.finish(ax, "The best roll for each target", "Target, N", "Chance of N or better")
-    ax.legend(frameon=False, loc="upper right", bbox_to_anchor=(1, 0.9))
+    canvas.legend(ax, loc="upper right", bbox_to_anchor=(1, 0.9))
     return ax
 
 
@@ -108,7 +117,7 @@ def _curve(
 ) -> None:
     marker = canvas.marker(index) if len(outcomes) <= _MOST_MARKERS else None
     style = {"color": canvas.colour(index), "marker": marker, "markersize": 4, "label": name}
-    dashes = "-" if marker else ("-", "--", "-.", ":")[index % 4]
+    dashes = canvas.dashes(index) if marker else ("-", "--", "-.", ":")[index % 4]
     ax.plot(_floats(outcomes), _floats(chances), linestyle=dashes, **style)  # type: ignore[arg-type]
 
 

@@ -12,7 +12,9 @@ from exactdelina.game.game import Game, name_of, questions_of
 from exactdelina.plots import canvas
 from exactdelina.reports import listing
 from exactdelina.reports.numbers import chance_left
-from exactdelina.reports.results import Precision, Results, is_quantity, label, trimmed
+from exactdelina.reports.results import Results, trimmed
+from exactdelina.reports.style import Style
+from exactdelina.reports.words import is_quantity, label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,11 +26,11 @@ _MOST_NAMED, _MOST_BARS = 25, 150
 
 def plot_game(game: Game, simulation: Simulation | None, ax: Axes) -> Axes:
     questions = questions_of(game)
-    results = Results(questions, Precision(6), listing.SCREEN_TAIL)
+    results = Results(questions, Style(6), listing.SCREEN_TAIL)
     (pairs, is_complete), moments = questions.model.ask(lambda: (results.listed, results.moments))
     if not pairs or not all(chance.is_narrow(3) for _, chance in pairs):
         raise InputError("no chances of results are proved, so there is nothing to plot")
-    name, title = "exact" if simulation else "", canvas.short(name_of(game))
+    name, title = "exact" if simulation else "", canvas.whole(name_of(game))
     seen = {by_value(row.result): row.times for row in simulation._rows} if simulation else {}
     if is_numeric := all(is_quantity(result) for result, _ in pairs):
         pairs = pairs if is_complete else trimmed(pairs, listing.SCREEN_TAIL)
@@ -38,7 +40,7 @@ def plot_game(game: Game, simulation: Simulation | None, ax: Axes) -> Axes:
         if len(pairs) > _MOST_NAMED:
             pairs = sorted(pairs, key=lambda pair: -pair[1].low)[:_MOST_NAMED]
         places = list(range(len(pairs)))
-        names = [label(result, 24).replace("$", r"\$") for result, _ in pairs]
+        names = [canvas.literal(label(result, 24)) for result, _ in pairs]
         is_crowded = sum(map(len, names)) > 60
         ax.set_xticks(
             places, names, rotation=45 * is_crowded, ha="right" if is_crowded else "center"
@@ -57,9 +59,7 @@ def plot_game(game: Game, simulation: Simulation | None, ax: Axes) -> Axes:
     left = chance_left(chance for _, chance in pairs)
     has_more = left.low > 0
     across = f"Result ({left.percent()} is not shown)" if has_more else "Result"
-    canvas.finish(
-        ax, title.replace("$", r"\$"), across, "Chance", whole_ticks=is_numeric and gap >= 1
-    )
+    canvas.finish(ax, title, across, "Chance", whole_ticks=is_numeric and gap >= 1)
     if simulation:
         ax.legend(frameon=False, loc="upper center", ncols=2, borderaxespad=0)
     return ax

@@ -1,6 +1,6 @@
 """A distribution, and the answers to questions about it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from exactdelina.base import budget
@@ -8,34 +8,35 @@ from exactdelina.base.rationals import short_text, whole_text
 from exactdelina.dice import prices
 from exactdelina.dice.distribution import Distribution, extent, label, law_of
 from exactdelina.dice.law import window
-from exactdelina.real.display import decimal, percent
+from exactdelina.real.display import percent
 from exactdelina.real.number import Real
 from exactdelina.reports import listing
-from exactdelina.reports.document import Block, Document, Grid, Prose
+from exactdelina.reports.document import Block, Document, Grid, Lines, Prose
+from exactdelina.reports.numbers import exactly
+from exactdelina.reports.style import PLAIN, WORDS, Asked, Style
 
 
 class DiceReport(Document):
     def __init__(
-        self, roll: Distribution, targets: Mapping[str, int] | None = None, most_rows: int = 100
+        self, roll: Distribution, asked: Asked = (), most_rows: int = 100, style: Style = PLAIN
     ) -> None:
-        """`targets` may have an outcome for "at_least" and for "at_most"."""
-        self.roll, self.law, self.most_rows = roll, law_of(roll), most_rows
-        self.asked = {name: (k, getattr(roll, name)(k)) for name, k in (targets or {}).items()}
+        self.roll, self.law, self.most_rows, self.style = roll, law_of(roll), most_rows, style
+        self.asked = [(name, k, getattr(roll, name)(k)) for name, k in asked]
 
     def blocks(self) -> list[Block]:
         # The table reaches furthest into an endless tail, so any refusal comes from it, and first.
-        table = [] if self.asked else [grid(listing.rows(self.law, self.most_rows))]
-        roll = self.roll
+        table = [] if self.asked else [grid(listing.rows(self.law, self.most_rows), self.style)]
+        roll, style = self.roll, self.style
+        root = roll.standard_deviation()
+        spread = root.digits(style.digits) if style.asked_digits else deviation(root)
         lines = [
             f"{label(roll)}: {extent(self.law)}",
-            f"Mean {both_forms(roll.mean())}, median {short_text(roll.median())}",
-            f"Variance {both_forms(roll.variance())}, "
-            f"standard deviation {deviation(roll.standard_deviation())}",
+            f"Mean {style.quantity(exactly(roll.mean()))}, median {short_text(roll.median())}",
+            f"Variance {style.quantity(exactly(roll.variance()))}, standard deviation {spread}",
         ]
-        for name, (target, chance) in self.asked.items():
-            words = name.replace("_", " ").capitalize()
-            lines.append(f"{words} {target}: {percent(chance)} ({short_text(chance, 60)})")
-        return [Prose(lines), *table]
+        for name, target, chance in self.asked:
+            lines.append(f"{WORDS[name]} {target}: {style.chance(exactly(chance))}")
+        return [Prose(lines) if style == PLAIN else Lines(lines), *table]
 
     def data(self) -> dict[str, object]:
         roll = self.roll
@@ -47,12 +48,20 @@ class DiceReport(Document):
             "highest": roll.highest,
             "mean": whole_text(roll.mean()),
             "variance": whole_text(roll.variance()),
-            "standard_deviation": roll.standard_deviation().digits(20),
+            "standard_deviation": roll.standard_deviation().digits(self.style.digits),
             "median": roll.median(),
             "mode": roll.mode(),
         }
-        for name, (target, chance) in self.asked.items():
+        for name, target, chance in self.asked:
             document |= {f"{name}_target": target, name: whole_text(chance)}
+        if self.asked:
+            document["asked"] = [
+                {"question": name, "target": target, "chance": self.style.data(exactly(chance))}
+                for name, target, chance in self.asked
+            ]
+        if self.style != PLAIN:
+            moments = {"mean": roll.mean(), "variance": roll.variance()}
+            document["moments"] = {k: self.style.data(exactly(x)) for k, x in moments.items()}
         return document | {
             "probabilities": {str(k): whole_text(roll.probability(k)) for k in outcomes},
             "remaining": whole_text(roll.at_most(low - 1) + roll.at_least(high + 1)),
@@ -60,19 +69,31 @@ class DiceReport(Document):
 
     def rows(self) -> Iterator[Sequence[object]]:
         roll = self.roll
+        style, digits = self.style, self.style.asked_digits or 17
+        mod = [f"mod {style.modulus}"] * (style.modulus is not None)
         cut = [] if roll.depth is None else [roll.depth]
 
         def row(outcome: object, chance: Fraction, at_least: Fraction) -> list[object]:
             return [
                 outcome,
                 whole_text(chance),
-                Real(chance).digits(17),
+                Real(chance).digits(digits),
                 whole_text(at_least),
                 *cut,
+                Real(at_least).digits(digits),
+                *[style.residue(chance)] * len(mod),
             ]
 
         low, high, outcomes = self._listed(fractions=2)
-        yield ["outcome", "probability", "decimal", "at_least", *["cut_at_depth"] * len(cut)]
+        yield [
+            "outcome",
+            "probability",
+            "decimal",
+            "at_least",
+            *["cut_at_depth"] * len(cut),
+            "at_least_decimal",
+            *mod,
+        ]
         if roll.lowest is None:
             yield row(f"<={low - 1}", roll.at_most(low - 1), Fraction(1))
         for k in outcomes:
@@ -89,15 +110,15 @@ class DiceReport(Document):
         return low, high, budget.each(outcomes, "Listing")
 
 
-def grid(rows: Sequence[listing.Row]) -> Grid:
-    cells: list[Sequence[str | Fraction]] = [["Outcome", "Exactly", "Chance", "At least"]]
-    cells += [[name, chance, percent(chance), percent(tail)] for name, chance, tail in rows]
-    return Grid(cells, bars=[float(Real(row.chance)) for row in rows])
-
-
-def both_forms(value: Fraction) -> str:
-    text = short_text(value)
-    return text if value.denominator == 1 else f"{decimal(value)} ({text})"
+def grid(rows: Sequence[listing.Row], style: Style = PLAIN) -> Grid:
+    heading, *proved = style.column([exactly(row.chance) for row in rows])
+    cells = [["Outcome", heading, "Chance", "At least"]]
+    cells += [
+        [x.label, text, percent(x.chance), percent(x.at_least)]
+        for x, text in zip(rows, proved, strict=True)
+    ]
+    bars = [float(Real(row.chance)) for row in rows]
+    return Grid(cells, bars=bars, spare=(1,) if style == PLAIN else ())
 
 
 def deviation(spread: Real) -> str:

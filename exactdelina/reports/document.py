@@ -2,14 +2,10 @@
 
 import textwrap
 from collections.abc import Callable, Collection, Iterable, Sequence
-from fractions import Fraction
 from typing import NamedTuple
 
 from exactdelina.base.layout import html_table, text_table
-from exactdelina.base.rationals import short_text
 
-# As the screen narrows the fractions get shorter, and then give way.
-_FRACTION_WIDTHS = 25, 15, 0
 _LEAST_BAR, _LONGEST_BAR, _HTML_BAR = 5, 40, 20
 _LEAST_WIDTH = 20
 
@@ -27,12 +23,18 @@ class Lines(NamedTuple):
 
 
 class Grid(NamedTuple):
-    """A table under an optional `title`. `bars` has a size for each row after the first."""
+    """A table under an optional `title`. `bars` has a size for each row after the first.
 
-    rows: Sequence[Sequence[str | Fraction]]
+    On a narrow screen the `spare` columns give way. Or, if it has `keys`, it is cut into tables
+    that each start with that many columns.
+    """
+
+    rows: Sequence[Sequence[str]]
     left: Collection[int] = ()
     title: str = ""
     bars: Sequence[float] = ()
+    spare: Collection[int] = ()
+    keys: int = 0
 
 
 Block = Prose | Lines | Grid
@@ -70,17 +72,25 @@ def _as_lines(block: Block, width: int, plain: Callable[[str], str]) -> Sequence
     if isinstance(block, Lines):
         return block.lines
     indent = "  " if block.title else ""
-    for room in _FRACTION_WIDTHS:
-        cells, left = _cells(block, room)
-        lines = text_table([list(map(plain, row)) for row in cells], left)
-        used = max(map(len, lines), default=0)
-        spare = width - used - len(indent) - 3
-        if not block.bars or spare >= _LEAST_BAR:
-            break
+    cells = [list(map(plain, row)) for row in block.rows]
+    widths = [max(map(len, column)) + 2 for column in zip(*cells, strict=True)]
+    room, columns = width - len(indent), list(range(len(widths)))
+    if block.bars and sum(widths) + _LEAST_BAR >= room:
+        columns = [i for i in columns if i not in block.spare]
+    parts = [columns[: block.keys + 1] if block.keys else columns]
+    for i in columns[len(parts[0]) :]:
+        if sum(widths[j] for j in parts[-1]) + widths[i] - 2 > room:
+            parts.append(columns[: block.keys])
+        parts[-1].append(i)
+    lines: list[str] = []
+    for part in parts:
+        left = [place for place, i in enumerate(part) if i in block.left]
+        lines += [""] * bool(lines) + text_table([[row[i] for i in part] for row in cells], left)
     if block.bars:
-        bars = _bars(block.bars, max(0, min(spare, _LONGEST_BAR)))
-        lines = [f"{line:{used}}  {bar}".rstrip() for line, bar in zip(lines, bars, strict=True)]
-    return [block.title] * bool(block.title) + [indent + line for line in lines]
+        used = max(map(len, lines))
+        bars = _bars(block.bars, max(0, min(room - used - 3, _LONGEST_BAR)))
+        lines = [f"{line:{used}}  {bar}" for line, bar in zip(lines, bars, strict=True)]
+    return [block.title] * bool(block.title) + [(indent + line).rstrip() for line in lines]
 
 
 def _as_html(block: Block) -> str:
@@ -90,25 +100,11 @@ def _as_html(block: Block) -> str:
         return f"<p>{'<br>'.join(map(escape, block.lines))}</p>"
     if isinstance(block, Lines):
         return f"<pre>{escape(chr(10).join(block.lines))}</pre>" if block.lines else ""
-    cells, left = _cells(block, _FRACTION_WIDTHS[0])
+    cells, left = block.rows, block.left
     if block.bars:
         left = [*left, len(cells[0])]
         cells = [[*row, bar] for row, bar in zip(cells, _bars(block.bars, _HTML_BAR), strict=True)]
     return html_table(cells, block.title, left)
-
-
-def _cells(grid: Grid, room: int) -> tuple[list[list[str]], list[int]]:
-    """With no `room` for fractions, their columns are left out."""
-    columns = [
-        i
-        for i, column in enumerate(zip(*grid.rows, strict=True))
-        if room or all(isinstance(cell, str) for cell in column)
-    ]
-    cells = [
-        [cell if isinstance(cell := row[i], str) else short_text(cell, room) for i in columns]
-        for row in grid.rows
-    ]
-    return cells, [place for place, i in enumerate(columns) if i in grid.left]
 
 
 def _bars(sizes: Sequence[float], width: int) -> list[str]:

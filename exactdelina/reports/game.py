@@ -1,6 +1,5 @@
 """A game: its results, each part of them, and the ways in which it fails to return."""
 
-import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -14,11 +13,10 @@ from exactdelina.game.places import Line
 from exactdelina.reports import listing
 from exactdelina.reports.document import Block, Document, Grid, Lines, Prose
 from exactdelina.reports.numbers import Number, chance_left, total
-from exactdelina.reports.results import TABLE_DIGITS, Precision, Results, label
+from exactdelina.reports.results import Results
+from exactdelina.reports.style import PLAIN, TABLE_DIGITS, WORDS, Asked, Style
+from exactdelina.reports.words import as_cell, as_json, label
 
-# The name of a method of `Game`, and its argument.
-Asked = Sequence[tuple[str, Any]]
-_WORDS = {"probability": "Chance of", "at_least": "At least", "at_most": "At most"}
 _MOST_JOINT_ROWS, _MOST_PARTS, _MOST_ERRORS = 40, 12, 20
 
 
@@ -27,15 +25,15 @@ class GameReport(Document):
         self,
         game: Game,
         asked: Asked = (),
-        precision: Precision = Precision(),  # noqa: B008
+        style: Style = PLAIN,
         most_rows: int = 100,
     ) -> None:
-        self.game, self.asked, self.precision, self.most_rows = game, asked, precision, most_rows
+        self.game, self.asked, self.style, self.most_rows = game, asked, style, most_rows
         self.questions = questions_of(game)
         self.model = self.questions.model
 
     def _results(self, tail: Fraction) -> Results:
-        return Results(self.questions, self.precision, tail)
+        return Results(self.questions, self.style, tail)
 
     def _answers(self, results: Results) -> list[tuple[str, Any, Number]]:
         found = []
@@ -65,7 +63,7 @@ class GameReport(Document):
         errors, forever = self._failures(results)
         lines, blocks = results.summary(), list[Block]()
         for name, target, chance in (answers := self._answers(results)):
-            lines.append(f"{_WORDS[name]} {label(target)}: {self._chance(results, chance)}")
+            lines.append(f"{WORDS[name]} {label(target)}: {self.style.chance(chance)}")
         self._judge([chance for _, _, chance in answers], results.digits)
         if not self.asked:
             elsewhere = [chance for _, chance in errors] + [Number(*[forever.low] * 2)] * bool(
@@ -75,14 +73,14 @@ class GameReport(Document):
                 elsewhere[-1] = forever
             blocks = self._tables(results, elsewhere)
         failures = [
-            f"Raises {_error(error)} with chance {self._chance(results, chance)}"
+            f"Raises {_error(error)} with chance {self.style.chance(chance)}"
             for error, chance in errors[:_MOST_ERRORS]
         ]
         failures += [f"… and {counted(len(errors) - _MOST_ERRORS, 'more error')}"] * (
             len(errors) > _MOST_ERRORS
         )
         if forever.low:
-            failures.append(f"Never ends with chance {self._chance(results, forever)}")
+            failures.append(f"Never ends with chance {self.style.chance(forever)}")
         title = f"{printable(name_of(self.game))}: {counted(self._states(), 'state')}"
         return [Lines([title, *lines]), *blocks, Lines(failures), Prose(self._notes())]
 
@@ -102,7 +100,7 @@ class GameReport(Document):
 
     def _grid(self, results: Results, elsewhere: list[Number]) -> Block | None:
         pairs, is_complete = results.listed
-        self._judge([chance for _, chance in pairs], self.precision.digits or TABLE_DIGITS)
+        self._judge([chance for _, chance in pairs], self.style.asked_digits or TABLE_DIGITS)
         is_little = 2 * total(chance for _, chance in pairs).high < chance_left(elsewhere).low
         if is_little and not is_complete and results.questions.is_closed(listing=True):
             return Prose(
@@ -110,15 +108,6 @@ class GameReport(Document):
             )
         self.status = self.status if pairs or is_complete else 3
         return results.grid(elsewhere, self.most_rows)
-
-    def _chance(self, results: Results, chance: Number) -> str:
-        if chance.exact in (0, 1):
-            return chance.percent()
-        if not chance.is_narrow(results.digits):
-            return chance.proved(6)
-        text = results.fraction(chance)
-        forms = [chance.proved(results.digits)] * bool(self.precision.digits or not text)
-        return f"{chance.percent()} ({', '.join(forms + [text] * bool(text))})"
 
     def _states(self) -> int:
         explorer = self.model.machine.explorer
@@ -151,15 +140,15 @@ class GameReport(Document):
             "function": name_of(self.game),
             "arguments": {name: as_json(x) for name, x in arguments_of(self.game).items()},
             "states": self._states(),
-            "results": [{"result": as_json(x), "chance": p.data(digits)} for x, p in pairs],
+            "results": [{"result": as_json(x), "chance": self.style.data(p)} for x, p in pairs],
             "complete": is_complete,
-            "remaining": None if is_complete else left.data(digits),
+            "remaining": None if is_complete else self.style.data(left),
             **_moments(results),
-            "forever": forever.data(digits),
-            "errors": [error._asdict() | {"chance": p.data(digits)} for error, p in errors],
+            "forever": self.style.data(forever),
+            "errors": [error._asdict() | {"chance": self.style.data(p)} for error, p in errors],
             "parts": [{"part": as_json(key), **_moments(results.part(key))} for key in parts],
             "asked": [
-                {"question": name, "target": as_json(target), "chance": chance.data(digits)}
+                {"question": name, "target": as_json(target), "chance": self.style.data(chance)}
                 for name, target, chance in answers
             ],
             "notes": self._notes(),
@@ -170,16 +159,28 @@ class GameReport(Document):
         results = self._results(listing.FILE_TAIL)
         (errors, forever), (pairs, is_complete) = self._failures(results), results.listed
         self._judge([chance for _, chance in pairs], results.digits)
-        found = [("result", _cell(result), chance) for result, chance in pairs]
+        found = [("result", as_cell(result), chance) for result, chance in pairs]
         found += [("error", spreadsheet_text(_error(error)), chance) for error, chance in errors]
         found += [("forever", "", forever)] * bool(forever.high)
         if not is_complete:
             found.append(("remaining", "", chance_left(x[-1] for x in found)))
-        rows: list[Sequence[object]] = [["kind", "result", "decimal", "lower", "upper", "fraction"]]
+        mod = [f"mod {self.style.modulus}"] * (self.style.modulus is not None)
+        rows: list[Sequence[object]] = [
+            ["kind", "result", "decimal", "lower", "upper", "fraction", *mod]
+        ]
         for kind, result, chance in found:
             value, exact = chance.digits(results.digits) or "", chance.exact
             fraction = "" if exact is None else spreadsheet_text(whole_text(exact))
-            rows.append([kind, result, value, *chance.bounds(results.digits), fraction])
+            rows.append(
+                [
+                    kind,
+                    result,
+                    value,
+                    *chance.bounds(results.digits),
+                    fraction,
+                    *[self.style.residue(exact)] * len(mod),
+                ]
+            )
         return rows
 
     def rows(self) -> Iterator[Sequence[object]]:
@@ -187,7 +188,7 @@ class GameReport(Document):
 
 
 def _moments(results: Results) -> dict[str, object]:
-    found = [x.data(results.digits) for x in results.moments] if results.moments else [None, None]
+    found = [results.style.data(x) for x in results.moments] if results.moments else [None, None]
     if results.questions.may_fail():
         given = {"mean": found[0], "variance": found[1]}
         return {"mean": None, "variance": None, "given_that_it_returns": given}
@@ -197,27 +198,6 @@ def _moments(results: Results) -> dict[str, object]:
 def _error(error: GameError) -> str:
     message = f" ({error.message[:100]})" * bool(error.message)
     return printable(f"{error.name}{message} at {Line(error.file, error.line)}")
-
-
-def _cell(result: Any) -> str:
-    if type(result) in (int, float, bool) and result == result:
-        return whole_text(result) if type(result) is int else str(result)
-    return spreadsheet_text(result if type(result) is str else label(result, 10**6))
-
-
-def as_json(value: Any) -> object:
-    """What JSON has no form for is given as its text."""
-    if value is None or type(value) in (str, bool):
-        return value
-    if (type(value) is float and math.isfinite(value)) or (
-        type(value) is int and abs(value) < 10**4000
-    ):
-        return value
-    if isinstance(value, list | tuple):
-        return [as_json(x) for x in value]
-    if isinstance(value, dict) and all(type(key) is str for key in value):
-        return {key: as_json(x) for key, x in value.items()}
-    return label(value, 10**6)
 
 
 def as_html(game: Game) -> str:

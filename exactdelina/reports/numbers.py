@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from exactdelina.base.errors import UndecidedError
-from exactdelina.base.rationals import from_mpq, whole_text
+from exactdelina.base.rationals import from_mpq
 from exactdelina.real import display
 from exactdelina.real.deciding import digits_to_bits
 from exactdelina.real.number import Real, at_hand
@@ -51,6 +51,8 @@ class Number(NamedTuple):
         return self.digits(count) or more or " to ".join(self.bounds(count))
 
     def percent(self) -> str:
+        if (exact := self.exact) is not None:
+            return display.percent(exact)
         low, high = map(display.percent, self.ends())
         if low == high:
             return low
@@ -61,15 +63,14 @@ class Number(NamedTuple):
                 return texts.pop()
         return " to ".join(f"{x}%" for x in Number(100 * self.low, 100 * self.high).bounds(4))
 
-    def data(self, count: int) -> dict[str, str | None]:
-        lower, upper = self.bounds(count)
-        exact = None if self.exact is None else whole_text(self.exact)
-        return {"exact": exact, "value": self.digits(count), "lower": lower, "upper": upper}
+
+def exactly(value: Fraction | int) -> Number:
+    return Number(both := mpq(value), both)
 
 
 def number(x: Real, digits: int, is_decidable: bool, wants_fraction: bool = False) -> Number:
     if (exact := x.exact if wants_fraction and is_decidable else at_hand(x)) is not None:
-        return Number(mpq(exact), mpq(exact))
+        return exactly(exact)
     try:
         found = x.enclose(digits_to_bits(digits) + _SPARE_BITS)
     except UndecidedError as error:

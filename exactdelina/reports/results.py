@@ -1,6 +1,5 @@
 """The results of a game, or of one part of it, with their mean and spread."""
 
-import numbers
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -8,27 +7,20 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from exactdelina.base.errors import InputError, LimitError, UndecidedError
-from exactdelina.base.layout import counted, printable
-from exactdelina.base.rationals import short_text, size, whole_text
+from exactdelina.base.layout import counted
 from exactdelina.game.answers.questions import Questions
 from exactdelina.game.answers.views import Stage
-from exactdelina.real.display import decimal
 from exactdelina.real.number import Real
 from exactdelina.reports import listing
 from exactdelina.reports.dice import deviation
 from exactdelina.reports.document import Grid
 from exactdelina.reports.numbers import Number, chance_left, number, total
+from exactdelina.reports.style import PLAIN, Style
+from exactdelina.reports.words import is_quantity, label
 
-DIGITS, TABLE_DIGITS = 20, 10
 _SHORT_FRACTION_WORK = 400_000
 _NEGLIGIBLE = 1e-20
 _LISTING_WORK = 1_500_000
-_WIDEST_RESULT, _WIDEST_FRACTION = 40, 21
-
-
-class Precision(NamedTuple):
-    digits: int | None = None
-    wants_fraction: bool = False
 
 
 class Row(NamedTuple):
@@ -39,19 +31,19 @@ class Row(NamedTuple):
 class Results:
     """Each thing is worked out when it is first shown."""
 
-    def __init__(self, questions: Questions, precision: Precision, tail: Fraction) -> None:
+    def __init__(self, questions: Questions, style: Style, tail: Fraction) -> None:
         self.questions = Questions(questions.model, questions.view, _SHORT_FRACTION_WORK)
-        self.precision, self.digits, self.tail = precision, precision.digits or DIGITS, tail
+        self.style, self.digits, self.tail = style, style.digits, tail
         self.why_no_mean = ""
 
     def number(self, x: Real, is_decidable: bool | None = None) -> Number:
         is_decidable = self.questions.is_closed() if is_decidable is None else is_decidable
-        return number(x, self.digits, is_decidable, self.precision.wants_fraction)
+        return number(x, self.digits, is_decidable, self.style.needs_fractions)
 
     def part(self, key: Any) -> "Results":
         questions = self.questions
         inner = Questions(questions.model, (*questions.view, Stage("part", key)))
-        return Results(inner, self.precision, self.tail)
+        return Results(inner, self.style, self.tail)
 
     @cached_property
     def listed(self) -> tuple[list[tuple[Any, Number]], bool]:
@@ -86,27 +78,10 @@ class Results:
         if not self.moments:
             return [self.why_no_mean] * bool(self.why_no_mean)
         mean, variance = self.moments
-        lines = [f"Mean {self.both_forms(mean)}", f"Variance {self.both_forms(variance)}"]
+        lines = [f"Mean {self.style.quantity(mean)}", f"Variance {self.style.quantity(variance)}"]
         if variance.low >= 0 and len(x := {deviation(end.sqrt()) for end in variance.ends()}) == 1:
             lines[1] += f", standard deviation {x.pop()}"
         return ["Given that it returns:"] * self.questions.may_fail() + lines
-
-    def both_forms(self, x: Number) -> str:
-        if not (text := self.fraction(x)) or x.exact is None:
-            return x.proved(self.digits)
-        if x.exact.denominator == 1:
-            return text
-        return f"{x.proved(self.digits) if self.precision.digits else decimal(x.exact)} ({text})"
-
-    def fraction(self, x: Number, width: int = 60) -> str:
-        """Whole, or not at all."""
-        if x.exact is None or (size(x.exact) > 4 * width and not self.precision.wants_fraction):
-            return ""
-        text = whole_text(x.exact)
-        return text if self.precision.wants_fraction or len(text) <= width else ""
-
-    def _fraction(self, chance: Number) -> str:
-        return "" if self.precision.digits else self.fraction(chance, _WIDEST_FRACTION)
 
     def grid(self, elsewhere: Sequence[Number], most_rows: int) -> Grid | None:
         """`elsewhere` are the chances of not returning."""
@@ -120,34 +95,21 @@ class Results:
         if not is_complete:
             left = chance_left([*elsewhere, *(row.chance for row in rows)])
             rows.append(Row("more" if is_rising else "others", left))
-        digits, exact = self.precision.digits, [self._fraction(row.chance) for row in rows]
-        cells = [["Result", "Exactly" if all(exact) else "Proved", "Chance"]]
-        for (name, chance), text in zip(rows, exact, strict=True):
-            shown = text if all(exact) or not digits else ""
-            cells.append([name, shown or chance.proved(digits or TABLE_DIGITS), chance.percent()])
+        heading, *proved = self.style.column([row.chance for row in rows])
+        cells = [["Result", heading, "Chance"]]
+        cells += [[name, text, p.percent()] for (name, p), text in zip(rows, proved, strict=True)]
         if is_rising and len(rows) > 2:
             cells[0].append("At least")
             for place in range(len(rows)):
                 tail = total(row.chance for row in rows[place:])
                 cells[place + 1].append(tail.percent() if place or elsewhere else "100%")
         bars = [float(row.chance.ends()[0]) for row in rows]
-        return Grid(cells, () if is_numeric else (0,), bars=bars)
-
-
-def is_quantity(result: Any) -> bool:
-    return isinstance(result, numbers.Real) and not isinstance(result, bool)
-
-
-def label(result: Any, width: int = _WIDEST_RESULT) -> str:
-    if is_quantity(result) and isinstance(result, numbers.Rational):
-        return short_text(Fraction(result), width)
-    try:
-        text = printable(repr(result))
-    except Exception:  # it is the user's own
-        text = ""
-    if not text or " object at 0x" in text:
-        text = f"{type(result).__name__}({printable(repr(getattr(result, '__dict__', '')))})"
-    return text if len(text) <= width else text[: width - 1] + "…"
+        return Grid(
+            cells,
+            () if is_numeric else (0,),
+            bars=bars,
+            spare=() if self.style != PLAIN or any(" to " in x for x in proved) else (1,),
+        )
 
 
 def trimmed(pairs: list[tuple[Any, Number]], tail: Fraction) -> list[tuple[Any, Number]]:

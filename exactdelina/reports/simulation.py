@@ -15,7 +15,7 @@ from exactdelina.real.display import decimal, percent, readable
 from exactdelina.real.number import Real, at_hand
 from exactdelina.reports.document import Block, Document, Grid, Lines
 from exactdelina.reports.numbers import Number, number
-from exactdelina.reports.results import label as named
+from exactdelina.reports.words import label as named
 from exactdelina.simulation.result import CONFIDENCE, Frequency, Simulation
 
 _MOST_ROWS = 20

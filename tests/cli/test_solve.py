@@ -75,6 +75,12 @@ def test_a_script_is_loaded_without_its_trials_prompts_or_plots(cli, script, tmp
         ("import random\nprint(random.random())", [], "def play():"),
         (COIN, [":toss"], "its functions are: flip"),
         (COIN, ["", "side=3"], "does not depend on side; it takes sides"),
+        (
+            "import numpy\ndef make(): return numpy.random.beta(1, 2)\nP = make()\n"
+            + COIN.replace("sides)", "sides) < P"),
+            [":flip"],
+            "`P` is drawn at random at line 3",
+        ),
         (COIN, ["", "3"], "NAME=VALUE"),
         (COIN, ["", "sides=[1,"], "not a Python literal"),
         (COIN, ["", "sides=false"], "write False"),
@@ -132,6 +138,24 @@ def test_methods_inner_functions_and_neighbours(cli, script):
     assert solved(cli, f"{name}:Table.play", "dice=3", "odds=2")["mean"]["exact"] == "3"
     assert solved(cli, f"{name}:trial", "low=2")["mean"]["exact"] == "4"
     assert solved(cli, f"{name}:estimate", "trials=1", "low=1")["mean"]["exact"] == "7/2"
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "for name, unit in UNITS.items():\n    unit['hp'] = 7",
+        "both = [UNITS['a']]\nfor i, unit in enumerate(both):\n    unit.update(hp=7)",
+        "def heal():\n    unit = UNITS['a']\n    unit['hp'] = 7\nheal()",
+        "UNITS.get('a').update(hp=7)",
+        "put = UNITS['a'].update\nput(hp=7)",
+        "heal = lambda: UNITS['a'].update(hp=7)\nheal()",
+        "def card(f):\n    UNITS['a']['hp'] = f()\n@card\ndef potion():\n    return 7",
+    ],
+)
+def test_setup_under_another_name_is_run(cli, script, setup):
+    text = "UNITS = {'a': {'hp': 1}}\n" + COIN.replace("sides)", "UNITS['a']['hp'])") + setup
+    found = solved(cli, script(text) + ":flip")
+    assert (found["mean"]["exact"], found["notes"]) == ("4", [])
 
 
 def test_a_global_that_the_trials_change_is_noted(cli, script):

@@ -102,6 +102,14 @@ def test_ten_dice_merge_as_they_go():
     assert best.probability(10).exact == Fraction(6, 6**10)
 
 
+def test_rows_are_an_order():
+    for play in (
+        lambda: np.random.randint(1, 4, size=(2, 2)).sum(axis=1).max(),
+        lambda: max(sum(RNG.choice([1, 2, 3], size=(2, 2)))),
+    ):
+        assert Game(play).probability(6).exact == 1 - Fraction(8, 9) ** 2
+
+
 def test_an_array_counts_as_a_list():
     game = Game(lambda: np.random.randint(0, 2, 2))
     assert game.probability([1, 0]).exact == game.probability(np.array([0, 0])).exact == 0.25

@@ -268,6 +268,76 @@ PROGRAMS = {
                 return random.randint(0, 5) > 3
             return other if die else -1
     """,
+    "a deck where a real list is needed": """
+        import heapq, json, operator
+        def play():
+            deck, more = [1, 2, 3], [0]
+            random.shuffle(deck)
+            operator.iadd(more, deck)
+            text = json.dumps(deck)
+            heapq.heapify(deck)
+            return text, deck, more
+    """,
+    "a deck in a pattern, and beside an array": """
+        import numpy as np
+        def play():
+            deck = [0, 1, 2]
+            random.shuffle(deck)
+            match deck:
+                case [1, *_]:
+                    return (deck + np.arange(3)).tolist(), (deck * np.arange(3)).tolist()
+            return int(np.sum(deck == np.arange(3))), int(np.sum(deck != np.arange(3)))
+    """,
+    "random() beside NumPy and fractions": """
+        import numpy as np
+        from fractions import Fraction
+        def play():
+            r = random.random()
+            print(f"{r:.2f}")
+            if Fraction(1, 4) > r:
+                return bool(~(r < np.float64(0.1))), str(np.floor(r * 10))
+            return int((r < np.array([0.5, 0.75])).sum()), type(r * np.float64(2) > 1).__name__
+    """,
+    "state on an enum, and behind a pattern": """
+        import enum
+        class Side(enum.Enum):
+            A, B = 1, 2
+            def __init__(self, _):
+                self.score = 0
+        class Meter:
+            @property
+            def reading(self):
+                Side.A.score += 1
+                return Side.A.score
+        def play():
+            for _ in range(2):
+                random.choice(list(Side)).score += 1
+            match Meter():
+                case Meter(reading=found):
+                    return found
+    """,
+    "a set that changes under its loop": """
+        def play():
+            seen = {1, 2}
+            for x in seen:
+                if random.randint(0, 1):
+                    seen.add(x + 2)
+                random.randint(0, 1)
+            return len(seen)
+    """,
+    "an exception's cause, and a generator that runs dry": """
+        def risky(cards):
+            try:
+                return random.randint(0, 1) and next(cards)
+            except StopIteration as error:
+                raise KeyError from error
+        def play():
+            cards = iter([1])
+            try:
+                return sum(risky(cards) + (random.randint(0, 1) and next(cards)) for _ in range(2))
+            except KeyError as error:
+                return type(error.__cause__).__name__
+    """,
     "a history of floats": """
         def play():
             gains = []

@@ -42,8 +42,28 @@ REFUSED = [
     ("holds a generator", "def play():  #!\n    return (x for x in [1])"),
     ("column 3", "from exactdelina import roll\ndef play():\n    return roll('2d')  #!"),
     (
-        "real list",
-        "import heapq\ndef play():\n x = [1, 2]\n random.shuffle(x)\n heapq.heapify(x)  #!",
+        "random bytes",
+        "import numpy as np\ndef play():\n    return np.random.Generator(np.random.PCG64())  #!",
+    ),
+    (
+        "cannot be intercepted",
+        "import numpy as np\ndef play():\n    return np.random.mtrand.randint(6)  #!",
+    ),
+    (
+        "cache may remember",
+        "import functools\nn = 0\n@functools.cache\ndef bonus(): return n\n"
+        "def play():\n global n\n n = random.randint(1, 2)\n return bonus()  #!",
+    ),
+    ("deal fewer", "from exactdelina import deal\ndef play():\n    return deal('ab', 3)  #!"),
+    ("count of 'a'", "from exactdelina import deal\ndef play():\n return deal({'a': -1}, 0)  #!"),
+    ("explodes", "from exactdelina import pool\ndef play():\n    return pool('3d6!')  #!"),
+    (
+        r"for face, count in tally\('50d20'\)",
+        "from exactdelina import pool\ndef play():\n    return pool('50d20')  #!",
+    ),
+    (
+        r"tally\(deck, cards=5\)",
+        "from exactdelina import deal\ndef play():\n    return deal(range(52), 5)  #!",
     ),
 ]
 

@@ -217,7 +217,9 @@ class Level:
         if None in states:
             states = [x or self._state(*key) for x, key in zip(states, keys, strict=True)]
             self._known.update(zip(keys, states, strict=True))
-        return list(zip(states, repeat(()) if self._is_whole else labels, strict=False)), base.weights[node]
+        return list(
+            zip(states, repeat(()) if self._is_whole else labels, strict=False)
+        ), base.weights[node]
 
     def _state(self, node: int, given: Any) -> Any:
         totals = list(given)

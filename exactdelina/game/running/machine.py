@@ -48,7 +48,12 @@ class Machine:
             world, program, States(world, program.places), trail, {}, set(), set()
         )
         self.helpers = Helpers(self.context, must_stop)
-        call, self.graph = _root(Call(*world.made_ideal(call)), program)
+        self.start(call)
+
+    def start(self, call: Call) -> None:
+        """Begin a new chain. The helpers that have been solved stay so."""
+        self.helpers.at_light_states.clear()
+        call, self.graph = _root(Call(*self.context.world.made_ideal(call)), self.program)
         self.explorer = Explorer(Rules(self.helpers, (call, self.graph)), START, Ending)
 
     def channels(self) -> set[Channel]:

@@ -1,0 +1,99 @@
+"""VALUE, and NAME=VALUES, on the command line."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from exactdelina.base.errors import InputError, LimitError
+from exactdelina.cli import options
+
+MAX_CELLS = 100_000
+_NUMBER = r"\s*([+-]?[0-9]{1,30}(?:\.[0-9]{1,30})?)\s*"
+_RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?:\.\.{_NUMBER})?")
+
+
+def value(text: str) -> Any:
+    """A Python literal, a fraction or a bare word."""
+    import ast  # on demand, for start-up
+    import warnings
+
+    text = text.strip()
+    if found := re.fullmatch(r"([+-]?[0-9]{1,999})/([0-9]{1,999})", text):
+        if not int(found[2]):
+            raise InputError(f"{text} divides by 0; give another value")
+        return Fraction(int(found[1]), int(found[2]))
+    if text in ("true", "false", "TRUE", "FALSE"):  # as text, both would count as true
+        raise InputError(
+            f"write {text.capitalize()} for Python's value, or \"'{text}'\" for the word"
+        )
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        if text[:1] in tuple("[({'\"") or re.fullmatch(r"[-+*/.e ]*[0-9][-+*/.0-9e ]*", text):
+            raise InputError(
+                f"{text} is not a Python literal; write it as in [1,2], 0.5 or \"['a','b']\""
+            ) from None
+        return text
+
+
+def several(text: str, as_text: bool = False) -> list[Any]:
+    """`1..10`, `0..100..5`, `2,4,8` or one value. `as_text` leaves all but integers as words."""
+    if re.fullmatch(r"\s*[+-]?[0-9]{1,3}(,[0-9]{3})+\s*", text) and ",0" in text:
+        return [options.whole(text)]
+    found: list[Any] = []
+    for part in _split(text):
+        if not part.strip():
+            raise InputError(
+                f"a value is missing in {text.strip()!r}; write as in 3, 2,4,8 or 1..10"
+            )
+        if ".." in part and part.strip()[0] not in "[({'\"":
+            found += _range(part.strip())
+        else:
+            found.append(options.whole(part) if as_text else value(part))
+        if len(found) > MAX_CELLS:
+            raise LimitError(f"a table may have {MAX_CELLS:,} cells; give fewer values")
+    return found
+
+
+def _split(text: str) -> list[str]:
+    """At the commas outside brackets and quotes."""
+    parts, depth = [""], 0
+    for piece in re.findall(r"""'[^']*'|"[^"]*"|.""", text, re.DOTALL):
+        depth += (piece in "[({") - (piece in "])}")
+        if piece == "," and not depth:
+            parts.append("")
+        else:
+            parts[-1] += piece
+    return parts
+
+
+def _range(text: str) -> list[int] | list[float]:
+    if not (found := _RANGE.fullmatch(text)):
+        raise InputError(
+            f"{text} is no range; write FIRST..LAST or FIRST..LAST..STEP, as in 0..100..5"
+        )
+    first, last, step = (Fraction(x or 1) for x in found.groups())
+    if step <= 0 or last < first:
+        raise InputError(
+            f"the range {text} is empty or runs backward; go from low to high, by a step above 0"
+        )
+    if (count := (last - first) // step + 1) > MAX_CELLS:
+        raise LimitError(
+            f"a table may have {MAX_CELLS:,} cells, and {text} has {count:,} values; give fewer"
+        )
+    values = [first + n * step for n in range(count)]
+    return list(map(float, values)) if "." in "".join(found.groups("")) else list(map(int, values))
+
+
+def named_values(words: Sequence[str], rule: str, as_text: bool = False) -> dict[str, list[Any]]:
+    found = {}
+    for word in words:
+        name, sign, text = word.strip().partition("=")
+        if not sign or not name.isidentifier():
+            raise InputError(f"{rule}, not as {word.strip()}")
+        if name in found:
+            raise InputError(f"{name} is given twice; give it once")
+        found[name] = several(text, as_text)
+    return found

@@ -1,0 +1,137 @@
+"""One row of a table over parameters: the answers about one roll, several rolls or a game."""
+
+from contextlib import suppress
+from fractions import Fraction
+from itertools import permutations
+from typing import TYPE_CHECKING, NamedTuple
+
+from exactdelina.base.errors import ExactDelinaError, UndecidedError
+from exactdelina.dice.distribution import Distribution
+from exactdelina.real.number import Real
+from exactdelina.reports import listing
+from exactdelina.reports.numbers import Number, exactly, number
+from exactdelina.reports.style import WORDS, Asked, Style
+from exactdelina.reports.words import label
+
+if TYPE_CHECKING:
+    from exactdelina.game.game import Game
+    from exactdelina.reports.results import Results
+
+_MOST_RESULTS = 12
+
+
+class Column(NamedTuple):
+    """`question` is a key of `WORDS`, "beats", "raises", "forever", "mean" or "deviation"."""
+
+    subject: str
+    question: str
+    target: str = ""
+
+    @property
+    def is_chance(self) -> bool:
+        return self.question not in ("mean", "deviation")
+
+    def __str__(self) -> str:
+        names = {**WORDS, "deviation": "Std. dev.", "forever": "Never ends"}
+        words = f"{names.get(self.question, self.question.capitalize())} {self.target}".strip()
+        return f"{self.subject}: {words[0].lower()}{words[1:]}" if self.subject else words
+
+
+class Failure(NamedTuple):
+    message: str
+    status: int
+
+
+Cells = dict[Column, Number | Failure]
+
+
+def failure(error: ExactDelinaError) -> Failure:
+    return Failure(str(error), 3 if isinstance(error, UndecidedError) else 2)
+
+
+def of_roll(roll: Distribution, asked: Asked, style: Style, name: str = "") -> Cells:
+    found: Cells = {}
+    for question, target in asked:
+        try:
+            cell: Number | Failure = exactly(getattr(roll, question)(target))
+        except ExactDelinaError as error:
+            cell = failure(error)
+        found[Column(name, question, str(target))] = cell
+    if not asked:
+        found[Column(name, "mean")] = exactly(roll.mean())
+        if not name:
+            found[Column(name, "deviation")] = _deviation(exactly(roll.variance()), style)
+    return found
+
+
+def of_rolls(rolls: dict[str, Distribution], asked: Asked, style: Style) -> Cells:
+    found: Cells = {}
+    for name, roll in rolls.items():
+        found |= of_roll(roll, asked, style, name)
+    for (name, roll), (other, rival) in [] if asked else permutations(rolls.items(), 2):
+        found[Column(name, "beats", other)] = exactly(roll.beats(rival))
+    return found
+
+
+def of_game(game: "Game", asked: Asked, style: Style) -> Cells:
+    from exactdelina.game.game import questions_of  # on demand, for start-up
+    from exactdelina.reports.results import Results
+
+    questions = questions_of(game)
+
+    def work() -> Cells:
+        results = Results(questions, style, listing.SCREEN_TAIL)
+        found: Cells = dict.fromkeys(Column("", q, label(x)) for q, x in asked)  # type: ignore[assignment]
+        # The furthest target first, as its chain serves the nearer ones.
+        for question, target in reversed(asked):
+            chance = results.number(*results.questions.asked(question, target))
+            found[Column("", question, label(target))] = chance
+        parts = [] if asked else results.questions.parts()[:_MOST_RESULTS]
+        for key in parts:
+            found |= _summary(results.part(key), f"Part {label(key)}")
+        if not asked and not parts:
+            found |= _summary(results, "")
+        raised: dict[str, Real] = {}
+        for name, *_, chance_of_it in results.questions.errors():
+            raised[name] = chance_of_it + raised.get(name, 0)
+        found |= {Column("", "raises", name): results.number(x) for name, x in raised.items()}
+        if results.questions.is_closed() and (never := results.questions.forever()):
+            found[Column("", "forever")] = results.number(never)
+        return {column: _standing_alone(cell, style) for column, cell in found.items()}
+
+    return questions.model.ask(work)
+
+
+def _summary(results: "Results", subject: str) -> Cells:
+    if results.questions.are_all_true_or_false():
+        chance = results.number(*results.questions.asked("probability", True))
+        return {Column(subject, "probability", "True"): chance}
+    if results.moments:
+        mean, variance = results.moments
+        spread = _deviation(variance, results.style)
+        return {Column(subject, "mean"): mean, Column(subject, "deviation"): spread}
+    if results.why_no_mean:
+        return {Column(subject, "mean"): Failure(results.why_no_mean, 3)}
+    pairs, _ = results.listed
+    if len(pairs) > _MOST_RESULTS:
+        advice = "the results are too many for columns; ask with --chance-of"
+        return {Column(subject, "mean"): Failure(advice, 2)}
+    return {Column(subject, "probability", label(result)): chance for result, chance in pairs}
+
+
+def _deviation(variance: Number, style: Style) -> Number:
+    low, high = (max(end, Real(Fraction(0))).sqrt() for end in variance.ends())
+    return Number(number(low, style.digits, False).low, number(high, style.digits, False).high)
+
+
+def _standing_alone(cell: Number | Failure, style: Style) -> Number | Failure:
+    """Without the `Real` behind it, which holds on to its whole game."""
+    if isinstance(cell, Failure) or cell.tie_breaker is None:
+        return cell
+    bare = Number(cell.low, cell.high)
+    if bare.digits(style.digits) is None:
+        with suppress(ExactDelinaError):
+            return number(cell.tie_breaker, style.digits, True, wants_fraction=True)._replace(
+                tie_breaker=None
+            )
+    return bare

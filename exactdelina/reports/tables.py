@@ -1,0 +1,123 @@
+"""Answers over a range of parameters."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from exactdelina.base.layout import printable, spreadsheet_text
+from exactdelina.base.rationals import whole_text
+from exactdelina.real.display import decimal
+from exactdelina.reports.cells import Cells, Column, Failure
+from exactdelina.reports.document import Block, Document, Grid, Lines, Prose
+from exactdelina.reports.numbers import Number, exactly
+from exactdelina.reports.style import Style
+from exactdelina.reports.words import as_cell, as_json, plain_label
+
+Point = tuple[Any, ...]  # a value for each parameter
+_MOST_NOTES = 10
+
+
+class TableReport(Document):
+    def __init__(
+        self,
+        title: str,
+        parameters: Mapping[str, Sequence[Any]],
+        found: Sequence[tuple[Point, Cells | Failure]],
+        style: Style,
+    ) -> None:
+        self.title, self.parameters, self.style = printable(title), parameters, style
+        made = (cells for _, cells in found if not isinstance(cells, Failure))
+        self.columns = list({column: None for cells in made for column in cells}) or [
+            Column("", "mean")
+        ]
+        self.table = [
+            (point, [self._cell(cells, x) for x in self.columns]) for point, cells in found
+        ]
+        every = [cell for _, cells in self.table for cell in cells]
+        self.failures = {x: None for x in every if isinstance(x, Failure)}
+        is_open = any(isinstance(x, Number) and not x.is_narrow(style.digits) for x in every)
+        self.status = min([x.status for x in self.failures] + [3] * is_open, default=0)
+
+    def _cell(self, cells: Cells | Failure, column: Column) -> Number | Failure:
+        if isinstance(cells, Failure):
+            return cells
+        # A result or an error that only other rows have does not happen in this one.
+        has_results = any(x[:2] == column[:2] for x in cells) or column.question != "probability"
+        if column not in cells and not (column.is_chance and has_results):
+            return Failure("the results there are of another kind", 2)
+        return cells.get(column, exactly(0))
+
+    def _text(self, cell: Number | Failure, column: Column) -> str:
+        style = self.style
+        if isinstance(cell, Failure):
+            return f"failed [{list(self.failures).index(cell) + 1}]"
+        if style.modulus is not None and column.question != "deviation":
+            return "none" if (residue := style.residue(cell.exact)) is None else str(residue)
+        if text := style.is_exact and style.fraction(cell):
+            return text
+        if style.asked_digits:
+            return cell.proved(style.digits)
+        if column.is_chance:
+            return cell.percent()
+        low, high = (decimal(end.exact or 0) for end in cell.ends())  # type: ignore[arg-type]
+        return low if low == high else cell.proved(6)
+
+    def blocks(self) -> list[Block]:
+        names = list(self.parameters)
+        texts = [
+            [self._text(*pair) for pair in zip(cells, self.columns, strict=True)]
+            for _, cells in self.table
+        ]
+        keys = [[plain_label(x) for x in point] for point, _ in self.table]
+        title, header = self.title, [*names, *map(str, self.columns)]
+        if len(names) > 1 and len(self.columns) == 1:  # the last parameter goes across
+            across = [plain_label(x) for x in self.parameters[names[-1]]]
+            title += f": {self.columns[0]}, with {names[-1]} across"
+            header = [*names[:-1], *across]
+            starts = range(0, len(texts), len(across))
+            texts = [[row[0] for row in texts[i : i + len(across)]] for i in starts]
+            keys = [keys[i][:-1] for i in starts]
+        elif len(self.columns) > 1 and len({x[:2] for x in self.columns}) == 1:
+            title += f": {self.columns[0]._replace(target='…')}"
+            header = [*names, *(x.target for x in self.columns)]
+        title += f" (mod {self.style.modulus})" * (self.style.modulus is not None)
+        rows = [header, *([*key, *row] for key, row in zip(keys, texts, strict=True))]
+        notes = [f"[{n}] {printable(x.message)}" for n, x in enumerate(self.failures, 1)]
+        notes[_MOST_NOTES:] = ["… --json has the rest"] * (len(notes) > _MOST_NOTES)
+        return [Lines([title]), Grid(rows, keys=len(keys[0])), Prose(notes)]
+
+    def data(self) -> dict[str, object]:
+        def answer(cell: Number | Failure, column: Column) -> dict[str, object]:
+            if isinstance(cell, Failure):
+                return {**column._asdict(), "answer": None, "error": cell.message}
+            return {**column._asdict(), "answer": self.style.data(cell), "error": None}
+
+        return {
+            "title": self.title,
+            "parameters": {name: as_json(values) for name, values in self.parameters.items()},
+            "rows": [
+                {
+                    "arguments": dict(zip(self.parameters, map(as_json, point), strict=True)),
+                    "answers": list(map(answer, cells, self.columns)),
+                }
+                for point, cells in self.table
+            ],
+        }
+
+    def rows(self) -> Iterator[Sequence[object]]:
+        style = self.style
+        forms = ["", " (fraction)", *[f" (mod {style.modulus})"] * (style.modulus is not None)]
+        names = [*self.parameters, *(f"{x}{form}" for x in self.columns for form in forms)]
+        yield [*map(spreadsheet_text, names), "error"]
+        for point, cells in self.table:
+            row: list[object] = list(map(as_cell, point))
+            errors: dict[str, None] = {}
+            for cell in cells:
+                if isinstance(cell, Failure) or not cell.is_narrow(style.digits):
+                    errors[
+                        cell.message if isinstance(cell, Failure) else f"only {cell.proved(6)}"
+                    ] = None
+                    row += [""] * len(forms)
+                    continue
+                text = "" if cell.exact is None else spreadsheet_text(whole_text(cell.exact))
+                row += [cell.proved(style.digits), text, style.residue(cell.exact)][: len(forms)]
+            yield [*row, spreadsheet_text("; ".join(errors))]

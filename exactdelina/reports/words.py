@@ -1,0 +1,54 @@
+"""A user's value, such as a game's result, as text, as JSON and as a spreadsheet's cell."""
+
+import math
+import numbers
+from fractions import Fraction
+from typing import Any
+
+from exactdelina.base.layout import printable, spreadsheet_text
+from exactdelina.base.rationals import short_text, whole_text
+
+WHOLE = 10**6  # a width that cuts nothing
+_WIDEST = 40
+
+
+def is_quantity(value: Any) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
+
+def label(value: Any, width: int = _WIDEST) -> str:
+    if is_quantity(value) and isinstance(value, numbers.Rational):
+        return short_text(Fraction(value), width)
+    try:
+        text = printable(repr(value))
+    except Exception:  # it is the user's own
+        text = ""
+    if not text or " object at 0x" in text:
+        text = f"{type(value).__name__}({printable(repr(getattr(value, '__dict__', '')))})"
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def plain_label(value: Any) -> str:
+    """A word without its quotes."""
+    return printable(value) if type(value) is str else label(value)
+
+
+def as_cell(value: Any) -> str:
+    if type(value) in (int, float, bool) and value == value:
+        return whole_text(value) if type(value) is int else str(value)
+    return spreadsheet_text(value if type(value) is str else label(value, WHOLE))
+
+
+def as_json(value: Any) -> object:
+    """What JSON has no form for is given as its text."""
+    if value is None or type(value) in (str, bool):
+        return value
+    if type(value) is float and math.isfinite(value):
+        return value
+    if type(value) is int and value.bit_length() < 10_000:
+        return value
+    if isinstance(value, list | tuple | range):
+        return [as_json(x) for x in value]
+    if isinstance(value, dict) and all(type(key) is str for key in value):
+        return {key: as_json(x) for key, x in value.items()}
+    return label(value, WHOLE)

@@ -1,0 +1,14 @@
+"""An action roll in Ironsworn. Is it a strong hit, a weak hit or a miss?
+
+A d6 plus a stat, at most 10 in all, must beat each of two d10s. Ties go to the d10.
+
+    exactdelina solve examples/ironsworn.py stat=1..4
+"""
+
+from exactdelina import pool, roll
+
+
+def action(stat=2):
+    score = min(roll("d6") + stat, 10)
+    beaten = sum(score > die for die in pool("2d10"))
+    return ["miss", "weak hit", "strong hit"][beaten]

@@ -1,0 +1,94 @@
+"""Every example is run by its own command, and checked against a value found another way."""
+
+import operator
+import re
+import shlex
+from fractions import Fraction
+from math import comb
+from pathlib import Path
+
+import icepool
+import pytest
+
+from exactdelina import Game
+
+ROOT = Path(__file__).parents[1]
+HANDS = comb(52, 5)
+
+
+def _rounds_to_kill():
+    left = [Fraction(0)] * 80  # by health + 29
+    hit, critical = 2 @ icepool.d6 + 3, 4 @ icepool.d6 + 3
+    damage = icepool.Die({hit: 11, critical: 1})
+    for place in range(30, 80):
+        left[place] = Fraction(20, 12) + sum(
+            damage.probability(x) * left[place - x] for x in damage
+        )
+    return left[-1]
+
+
+def _symbols():
+    skill, trouble = icepool.Die([0, 1, 1, 2, 0, 0, 1, 0]), icepool.Die([0, 1, 2, 0, 0, 0, 0, 1])
+    return (3 @ skill > 2 @ trouble).probability(True)
+
+
+def _risk():
+    wins = {}
+    for a in range(11):
+        for d in range(11):
+            if not a or not d:
+                wins[a, d] = Fraction(bool(a))
+                continue
+            throws = (icepool.d6.pool(n).expand() for n in (min(a, 3), min(d, 2)))
+            won = icepool.map(lambda x, y: sum(map(operator.gt, x[::-1], y[::-1])), *throws)
+            pairs = min(a, d, 2)
+            wins[a, d] = sum(won.probability(k) * wins[a - pairs + k, d - k] for k in won)
+    return wins[10, 10]
+
+
+def _tennis(p=Fraction(3, 5), q=Fraction(2, 5)):
+    return p**4 * (1 + 4 * q + 10 * q * q) + 20 * (p * q) ** 3 * p * p / (1 - 2 * p * q)
+
+
+# A question, and its answer: by a closed form, by icepool, or as published.
+GALLERY = {
+    "attack": (lambda x: x.mean(), lambda: Fraction(23, 4)),
+    "blades": (lambda x: x.probability("critical"), lambda: Fraction(19, 144)),
+    "coupon_collector": (lambda x: x.mean(), lambda: sum(Fraction(6, k) for k in range(1, 7))),
+    "craps": (lambda x: x[0].probability("win"), lambda: Fraction(244, 495)),
+    "death_saves": (lambda x: x.probability("dead"), lambda: Fraction(3239, 8000)),
+    "farkle": (lambda x: x.probability(True), lambda: Fraction(5, 216)),
+    "hit_wound_save": (lambda x: x.mean(), lambda: 10 * Fraction(7, 9) / 2 * Fraction(2, 3) * 2),
+    "ironsworn": (lambda x: x.probability("strong hit"), lambda: Fraction(139, 600)),
+    "monty_hall": (lambda x: x.probability(True), lambda: Fraction(2, 3)),
+    "one_roll_engine": (lambda x: x.at_least(2), lambda: Fraction(5661, 20000)),
+    "opening_hand": (lambda x: x.probability(True), lambda: Fraction(125902, 162545)),
+    "poker": (lambda x: x.probability("flush"), lambda: Fraction(4 * comb(13, 5) - 40, HANDS)),
+    "risk": (lambda x: x.probability(True), _risk),
+    "rolemaster": (lambda x: x.at_least(150), lambda: Fraction(49, 2000)),
+    "rounds_to_kill": (lambda x: x.mean(), _rounds_to_kill),
+    "shadowrun": (lambda x: x.probability("critical glitch"), lambda: Fraction(347, 23328)),
+    "snakes_and_ladders": (
+        lambda x: x.at_most(20),
+        lambda: Fraction(272246251822283, 1218719480020992),
+    ),
+    "symbol_dice": (lambda x: x["succeeds"].probability(True), _symbols),
+    "tennis": (lambda x: x.probability(True), _tennis),
+    "world_of_darkness": (lambda x: x.probability(-1), lambda: Fraction(5**5 - 4**5, 10**5)),
+}
+
+
+def test_every_example_is_here():
+    assert sorted(path.stem for path in ROOT.glob("examples/*.py")) == sorted(GALLERY)
+
+
+@pytest.mark.parametrize("name", GALLERY)
+def test_an_example(name, cli, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    question, truth = GALLERY[name]
+    answer = question(Game(path := f"examples/{name}.py"))
+    assert answer.exact == truth()
+    (command,) = re.findall(r"^    exactdelina (.*)$", Path(path).read_text("utf-8"), re.MULTILINE)
+    assert cli(*shlex.split(command))[::2] == (0, "")
+    (row,) = (x for x in Path("docs/gallery.md").read_text("utf-8").splitlines() if path in x)
+    assert row.split(" | ")[2] in (str(answer.exact), answer.digits(6))
