@@ -39,6 +39,7 @@ class Explorer:
         self.endings = [0] if type(start) is final else []
         self._open = deque([] if self.endings else [0])
         self.work = 0
+        self.cyclic_share = 1.0  # of its states, as far as that is known
         self._expanded: list[int] = []
         self._index = {start: 0}
         self._shared: dict[tuple[Any, ...], tuple[Any, ...]] = {}  # most rows have a twin
@@ -138,6 +139,8 @@ class Explorer:
         for node in self._expanded[: len(self._expanded) // share]:
             targets[node] = self.targets[node]
         solver = Solver(Chain(targets, self.weights))
+        in_cycles = sum(len(part.nodes) for part in solver.parts if not isinstance(part, int))
+        self.cyclic_share = in_cycles * share / len(self._expanded)
         flow = solver.flow({0: 1 << most + solver.rounding_bits}, exact=False)
         waiting = (node for node in solver.sinks if type(self.states[node]) is not self.final)
         left = sum(flow.arrived.get(node, 0) for node in waiting) >> solver.rounding_bits

@@ -6,6 +6,7 @@ to solve integer linear systems exactly using numerical methods", 2006).
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate, chain, count, pairwise, takewhile
 from math import log, log2
 from typing import Any
@@ -60,9 +61,10 @@ class Lifting:
         self._words = self._pivots, self._weights
         if self._error_bits + self._gain <= _WORD_BITS:
             self._words = self._pivots.astype(np.int64), self._weights.astype(np.int64)
-        self._determinant_bits = self._factors.log_determinant / log(2) + sum(
-            map(log2, self._divisors)
-        )
+
+    @cached_property
+    def _determinant_bits(self) -> float:
+        return self._factors.log_determinant() / log(2) + sum(map(log2, self._divisors))
 
     def approximate(self, source: Sequence[int]) -> list[int]:
         """Integers y with y·A near `source`. The caller finds out how near."""
@@ -139,7 +141,6 @@ class _Tridiagonal:
         by_row = np.argsort(place[rows])
         rows, columns, values = place[rows][by_row], place[columns][by_row], values[by_row]
         firsts = np.searchsorted(rows, cuts)
-        self.log_determinant = 0.0
         # For each group: its span, its Schur complement's inverse, M's block to its left, and
         # that inverse times M's block to its right.
         self._groups: list[tuple[slice, Vector, Vector, Vector]] = []
@@ -154,9 +155,11 @@ class _Tridiagonal:
                 inverse = np.linalg.inv(schur)
             except np.linalg.LinAlgError:
                 raise IllConditionedError from None
-            self.log_determinant += float(np.linalg.slogdet(schur)[1])
             onward = inverse @ ahead
             self._groups.append((slice(start, end), inverse, back.copy(), onward))
+
+    def log_determinant(self) -> float:
+        return -sum(float(np.linalg.slogdet(group[1])[1]) for group in self._groups)
 
     def solve(self, given: Vector) -> Vector:
         x, last = given[self._order], np.zeros(0)

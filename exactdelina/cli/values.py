@@ -38,7 +38,7 @@ def value(text: str) -> Any:
         return text
 
 
-def several(text: str, as_text: bool = False) -> list[Any]:
+def several(text: str, as_text: bool = False, keep_plus: bool = False) -> list[Any]:
     """`1..10`, `0..100..5`, `2,4,8` or one value. `as_text` leaves all but integers as words."""
     if re.fullmatch(r"\s*[+-]?[0-9]{1,3}(,[0-9]{3})+\s*", text) and ",0" in text:
         return [options.whole(text)]
@@ -51,7 +51,8 @@ def several(text: str, as_text: bool = False) -> list[Any]:
         if ".." in part and part.strip()[0] not in "[({'\"":
             found += _range(part.strip())
         else:
-            found.append(options.whole(part) if as_text else value(part))
+            signed = part.strip() if part.strip()[0] == "+" and keep_plus else options.whole(part)
+            found.append(signed if as_text else value(part))
         if len(found) > MAX_CELLS:
             raise LimitError(f"a table may have {MAX_CELLS:,} cells; give fewer values")
     return found
@@ -95,5 +96,5 @@ def named_values(words: Sequence[str], rule: str, as_text: bool = False) -> dict
             raise InputError(f"{rule}, not as {word.strip()}")
         if name in found:
             raise InputError(f"{name} is given twice; give it once")
-        found[name] = several(text, as_text)
+        found[name] = several(text, as_text, keep_plus=as_text)
     return found

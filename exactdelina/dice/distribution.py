@@ -17,7 +17,7 @@ from exactdelina.dice.evaluate import evaluate
 from exactdelina.dice.explosions import MAX_DEPTH, Exploding
 from exactdelina.dice.finite import table
 from exactdelina.dice.finite.table import Table
-from exactdelina.dice.law import Law
+from exactdelina.dice.law import Law, extent
 from exactdelina.dice.notation.parser import parse
 from exactdelina.dice.notation.spelling import spell
 from exactdelina.dice.notation.tree import Call, Dice, Keep, Negate, Node, explodes
@@ -126,14 +126,7 @@ class Distribution:
     def sum_of(self, n: int | Distribution) -> Distribution:
         """The total of n rolls, where n may itself be rolled."""
         if isinstance(n, Distribution):
-            counts = plan.known(algebra.finite(n._law, "an exploding number of dice"))
-            law = self._law
-            die = (
-                plan.known(law)
-                if isinstance(law, Table)
-                else plan.Plan(lambda: self._law, (), None, 0)
-            )
-            law = plan.run(plan.for_each_count(counts, die, plan.sum_of, label(n)))
+            law = plan.rolled_sum(self._law, n._law, label(n))
             made = origin.counted(n._origin, self._origin) if self._depth == n._depth else None
             return _made(law, made, _shallower(self._depth, n._depth))
         n = integer("n", n, 0)
@@ -312,14 +305,6 @@ def tree_of(roll: Distribution, purpose: str) -> Node:
             "give the roll as notation, or build it from d() with operators"
         )
     return roll._origin.tree
-
-
-def extent(law: Law) -> str:
-    if law.low is None:
-        return "no end either way" if law.high is None else f"{short_text(law.high)} and down"
-    if law.high is None:
-        return f"{short_text(law.low)} and up"
-    return f"{short_text(law.low)} to {short_text(law.high)}"
 
 
 def label(roll: Distribution, fallback: str = "the roll") -> str:

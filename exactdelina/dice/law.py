@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Protocol
 
 from exactdelina.base.errors import NoExactMethodError
+from exactdelina.base.rationals import short_text
 
 Poly = Sequence[int]  # coefficients, the constant term first
 Factors = Mapping[tuple[int, ...], int]  # polynomials, each with its power
@@ -62,6 +63,14 @@ class Law(Protocol):
 
 def has_no_end(law: Law) -> bool:
     return law.low is None or law.high is None
+
+
+def extent(law: Law) -> str:
+    if law.low is None:
+        return "no end either way" if law.high is None else f"{short_text(law.high)} and down"
+    if law.high is None:
+        return f"{short_text(law.low)} and up"
+    return f"{short_text(law.low)} to {short_text(law.high)}"
 
 
 def window(law: Law, tail: Fraction) -> tuple[int, int]:

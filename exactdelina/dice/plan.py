@@ -150,6 +150,13 @@ def for_each_count(number: Plan, die: Plan, pool: Callable[[Plan, int], Plan], n
     return step(make, [number, die], estimate)
 
 
+def rolled_sum(one: Law, number: Law, name: str) -> Law:
+    """The total of as many rolls of `one` as `number`, which is called `name`, shows."""
+    counts = known(algebra.finite(number, "an exploding number of dice"))
+    die = known(one) if isinstance(one, table.Table) else Plan(lambda: one, (), None, 0)
+    return run(for_each_count(counts, die, sum_of, name))
+
+
 def _over_counts(number: Shape, most: Shape, price: float) -> Estimate:
     """From the largest pool. On average the others are about half as long, and as costly."""
     low, high = min(most.low, 0), max(most.high, 0)

@@ -24,9 +24,10 @@ from exactdelina.game.states.world import World
 _Answer = TypeVar("_Answer")
 # Exploring stops at these shares of the limits, less the time to solve the chain.
 _TIME_SHARE, _MEMORY_SHARE = 0.9, 0.6
-# Seconds kept back to solve each unit of work, until that has been measured. Then it is this many
-# times the last pause in exploring: a whole solve if that left a guide, and else a part of one.
-_SOLVING, _WHOLE_SOLVES, _PART_SOLVES = 2e-5, 3, 10
+# The time kept back for each unit of work is first this many times that of exploring it. Then it
+# follows the last pause in exploring: a whole solve if that left a guide, and else a part of one.
+_FIRST_SOLVES, _WHOLE_SOLVES, _PART_SOLVES = 12, 3, 10
+_BYTES_TO_SOLVE = 700  # for each unit of work, in a chain with cycles
 _LEAST_WORK = 5000
 _OVERRUN = 1.25
 _MEMORY_EVERY = 0.02  # seconds
@@ -50,6 +51,7 @@ class Model:
         self._is_asking = False
         self._limits = self._spent_limits = (0.0, 0)
         self._start = self._next_look = self._grown_at = self._solving = 0.0
+        self._work_before = 0
         self._growing: Explorer | None = None
         self._base_memory: int | None = None
         self._short_of = ""
@@ -171,10 +173,19 @@ class Model:
         if not self._is_short and (now := time.monotonic()) > self._next_look:
             self._next_look = now + _MEMORY_EVERY
             self._report(min((now - self._start) / (self._seconds or 1), 1))
-            kept = self._solving * self._growing.work if self._growing else 0
-            if self._check(_TIME_SHARE - kept / (self._seconds or 1), _MEMORY_SHARE):
+            seconds, size = self._kept_for_solving(now)
+            shares = _TIME_SHARE - seconds / (self._seconds or 1), 1 - size / (self._bytes or 1)
+            if self._check(shares[0], min(shares[1], _MEMORY_SHARE)):
                 self._is_short, self._spent_limits = True, self._limits
         return self._is_short
+
+    def _kept_for_solving(self, now: float) -> tuple[float, float]:
+        """Seconds and bytes."""
+        if not (explorer := self._growing):
+            return 0, 0
+        done = explorer.work + explorer.rule.burden - self._work_before
+        rate = self._solving or _FIRST_SOLVES * (now - self._grown_at) / max(done, _LEAST_WORK)
+        return rate * explorer.work, _BYTES_TO_SOLVE * explorer.work * explorer.cyclic_share
 
     def grow(self, explorer: Explorer, work: float, *guide: Any) -> bool:
         """False if the budget allowed nothing. `guide` is for `Explorer.grow_likeliest`."""
@@ -183,7 +194,8 @@ class Model:
             last = (time.monotonic() - self._grown_at) / (before or 1)
             self._solving = last * (_WHOLE_SOLVES if guide else _PART_SOLVES)
         else:
-            self._growing, self._solving = explorer, _SOLVING
+            self._growing, self._solving = explorer, 0.0
+            self._grown_at, self._work_before = time.monotonic(), before + explorer.rule.burden
         with following(self.trail):
             if self._is_short and not before:  # so that a new question has some bounds
                 explorer.grow(_LEAST_WORK, lambda: False)

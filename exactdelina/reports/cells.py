@@ -5,13 +5,15 @@ from fractions import Fraction
 from itertools import permutations
 from typing import TYPE_CHECKING, NamedTuple
 
+from gmpy2 import mpq
+
 from exactdelina.base.errors import ExactDelinaError, UndecidedError
 from exactdelina.dice.distribution import Distribution
 from exactdelina.real.number import Real
 from exactdelina.reports import listing
-from exactdelina.reports.numbers import Number, exactly, number
+from exactdelina.reports.numbers import Number, chance_left, exactly, number
 from exactdelina.reports.style import WORDS, Asked, Style
-from exactdelina.reports.words import label
+from exactdelina.reports.words import WHOLE, label
 
 if TYPE_CHECKING:
     from exactdelina.game.game import Game
@@ -28,6 +30,12 @@ class Column(NamedTuple):
     target: str = ""
 
     @property
+    def key(self) -> tuple[str, str, str]:
+        """Results compare by value, so True, 1 and 1.0 share a column."""
+        target = {"True": "1", "False": "0", "-0.0": "0"}.get(self.target, self.target)
+        return self.subject, self.question, target.removesuffix(".0")
+
+    @property
     def is_chance(self) -> bool:
         return self.question not in ("mean", "deviation")
 
@@ -42,6 +50,8 @@ class Failure(NamedTuple):
     status: int
 
 
+# Under these two questions, a row has bounds for any result, or any failure, that it does not list.
+OTHER_RESULTS, OTHER_FAILURES = "other results", "other failures"
 Cells = dict[Column, Number | Failure]
 
 
@@ -95,8 +105,12 @@ def of_game(game: "Game", asked: Asked, style: Style) -> Cells:
         for name, *_, chance_of_it in results.questions.errors():
             raised[name] = chance_of_it + raised.get(name, 0)
         found |= {Column("", "raises", name): results.number(x) for name, x in raised.items()}
-        if results.questions.is_closed() and (never := results.questions.forever()):
-            found[Column("", "forever")] = results.number(never)
+        if not results.questions.is_closed():
+            never = Number(*results.questions.forever_so_far())
+            found[Column("", "forever" if never.low else OTHER_FAILURES)] = never
+            found.setdefault(Column("", OTHER_FAILURES), never._replace(low=mpq(0)))
+        elif forever := results.questions.forever():
+            found[Column("", "forever")] = results.number(forever)
         return {column: _standing_alone(cell, style) for column, cell in found.items()}
 
     return questions.model.ask(work)
@@ -112,11 +126,13 @@ def _summary(results: "Results", subject: str) -> Cells:
         return {Column(subject, "mean"): mean, Column(subject, "deviation"): spread}
     if results.why_no_mean:
         return {Column(subject, "mean"): Failure(results.why_no_mean, 3)}
-    pairs, _ = results.listed
+    pairs, is_complete = results.listed
     if len(pairs) > _MOST_RESULTS:
         advice = "the results are too many for columns; ask with --chance-of"
         return {Column(subject, "mean"): Failure(advice, 2)}
-    return {Column(subject, "probability", label(result)): chance for result, chance in pairs}
+    found: Cells = {Column(subject, "probability", label(x, WHOLE)): p for x, p in pairs}
+    rest = mpq(0) if is_complete else chance_left(chance for _, chance in pairs).high
+    return found | {Column(subject, OTHER_RESULTS): Number(mpq(0), rest)}
 
 
 def _deviation(variance: Number, style: Style) -> Number:

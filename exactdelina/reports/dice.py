@@ -6,8 +6,8 @@ from fractions import Fraction
 from exactdelina.base import budget
 from exactdelina.base.rationals import short_text, whole_text
 from exactdelina.dice import prices
-from exactdelina.dice.distribution import Distribution, extent, label, law_of
-from exactdelina.dice.law import window
+from exactdelina.dice.distribution import Distribution, label, law_of
+from exactdelina.dice.law import extent, window
 from exactdelina.real.display import percent
 from exactdelina.real.number import Real
 from exactdelina.reports import listing

@@ -6,7 +6,7 @@ from typing import Any
 from exactdelina.base.layout import printable, spreadsheet_text
 from exactdelina.base.rationals import whole_text
 from exactdelina.real.display import decimal
-from exactdelina.reports.cells import Cells, Column, Failure
+from exactdelina.reports.cells import OTHER_FAILURES, OTHER_RESULTS, Cells, Column, Failure
 from exactdelina.reports.document import Block, Document, Grid, Lines, Prose
 from exactdelina.reports.numbers import Number, exactly
 from exactdelina.reports.style import Style
@@ -26,25 +26,29 @@ class TableReport(Document):
     ) -> None:
         self.title, self.parameters, self.style = printable(title), parameters, style
         made = (cells for _, cells in found if not isinstance(cells, Failure))
-        self.columns = list({column: None for cells in made for column in cells}) or [
-            Column("", "mean")
-        ]
-        self.table = [
-            (point, [self._cell(cells, x) for x in self.columns]) for point, cells in found
-        ]
+        firsts: dict[object, Column] = {}
+        for column in (x for cells in made for x in cells):
+            if column.question not in (OTHER_RESULTS, OTHER_FAILURES):
+                firsts.setdefault(column.key, column)
+        self.columns = list(firsts.values()) or [Column("", "mean")]
+        self.table = [(point, self._cells(cells)) for point, cells in found]
         every = [cell for _, cells in self.table for cell in cells]
         self.failures = {x: None for x in every if isinstance(x, Failure)}
         is_open = any(isinstance(x, Number) and not x.is_narrow(style.digits) for x in every)
         self.status = min([x.status for x in self.failures] + [3] * is_open, default=0)
 
-    def _cell(self, cells: Cells | Failure, column: Column) -> Number | Failure:
+    def _cells(self, cells: Cells | Failure) -> list[Number | Failure]:
         if isinstance(cells, Failure):
-            return cells
-        # A result or an error that only other rows have does not happen in this one.
-        has_results = any(x[:2] == column[:2] for x in cells) or column.question != "probability"
-        if column not in cells and not (column.is_chance and has_results):
-            return Failure("the results there are of another kind", 2)
-        return cells.get(column, exactly(0))
+            return [cells] * len(self.columns)
+        known = {column.key: cell for column, cell in cells.items()}
+
+        def missing(column: Column) -> Number | Failure:
+            if column.question in ("raises", "forever"):
+                return known.get(("", OTHER_FAILURES, ""), exactly(0))
+            other = known.get((column.subject, OTHER_RESULTS, "")) if column.is_chance else None
+            return other or Failure("the results there are of another kind", 2)
+
+        return [known.get(column.key) or missing(column) for column in self.columns]
 
     def _text(self, cell: Number | Failure, column: Column) -> str:
         style = self.style

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import re
 from fractions import Fraction
 from typing import Any
 
@@ -13,7 +14,7 @@ _WIDEST = 40
 
 
 def is_quantity(value: Any) -> bool:
-    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+    return isinstance(value, numbers.Real) and not isinstance(value, bool) and value == value
 
 
 def label(value: Any, width: int = _WIDEST) -> str:
@@ -36,7 +37,8 @@ def plain_label(value: Any) -> str:
 def as_cell(value: Any) -> str:
     if type(value) in (int, float, bool) and value == value:
         return whole_text(value) if type(value) is int else str(value)
-    return spreadsheet_text(value if type(value) is str else label(value, WHOLE))
+    is_word = type(value) is str and not re.fullmatch(r"[0-9]+|None|True|False", value)
+    return spreadsheet_text(value if is_word else label(value, WHOLE))
 
 
 def as_json(value: Any) -> object:

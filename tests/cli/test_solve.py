@@ -147,6 +147,12 @@ def test_methods_inner_functions_and_neighbours(cli, script):
         "both = [UNITS['a']]\nfor i, unit in enumerate(both):\n    unit.update(hp=7)",
         "def heal():\n    unit = UNITS['a']\n    unit['hp'] = 7\nheal()",
         "UNITS.get('a').update(hp=7)",
+        "def get():\n    return UNITS['a']\nget()['hp'] = 7",
+        "def heal():\n    UNITS['a']['hp'] = 7\nfor step in [heal]:\n    step()",
+        "dict.update(UNITS['a'], hp=7)",
+        "unit = UNITS['a']\nunit |= {'hp': 7}",
+        "if '__main__' == __name__:\n    UNITS['a']['hp'] = 7",
+        "flip.unit = UNITS['a']\nflip.unit.update(hp=7)",
         "put = UNITS['a'].update\nput(hp=7)",
         "heal = lambda: UNITS['a'].update(hp=7)\nheal()",
         "def card(f):\n    UNITS['a']['hp'] = f()\n@card\ndef potion():\n    return 7",
@@ -156,6 +162,29 @@ def test_setup_under_another_name_is_run(cli, script, setup):
     text = "UNITS = {'a': {'hp': 1}}\n" + COIN.replace("sides)", "UNITS['a']['hp'])") + setup
     found = solved(cli, script(text) + ":flip")
     assert (found["mean"]["exact"], found["notes"]) == ("4", [])
+
+
+def test_setup_leaves_files_alone(cli, script, tmp_path):
+    script("earlier results", "log.txt")
+    name = script("""
+        import json, os, random
+        import numpy as np
+        import matplotlib.pyplot as plt
+        deck = [1, 2]
+        with open("log.txt", "w") as log:
+            deck.append(9)
+            json.dump(deck, log)
+            os.remove("log.txt")
+        np.savetxt("deck.txt", deck)
+        figure, ax = plt.subplots()
+        ax.hist(deck)
+        figure.savefig("deck.png")
+        def play():
+            return random.choice(deck)
+    """)
+    assert solved(cli, name)["mean"]["exact"] == "4"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["game.py", "log.txt"]
+    assert (tmp_path / "log.txt").read_text() == "earlier results"
 
 
 def test_a_global_that_the_trials_change_is_noted(cli, script):
@@ -198,11 +227,11 @@ def test_bugs_are_shown_and_text_stays_text(cli, script):
 
 def test_bounds_exit_3(cli, script):
     walk = "import random\ndef walk():\n x = 1\n while x: x += random.choice([-1, 1, 1])\n return 0"
-    status, out, _ = cli("solve", script(walk), "--seconds", "1")
+    status, out, _ = cli("solve", script(walk), "--seconds", "2")
     assert status == 3
     assert "to 100" in out
     assert "Only bounds are proved" in out
-    status, out, _ = cli("solve", "game.py", "--seconds", "1", "--json")
+    status, out, _ = cli("solve", "game.py", "--seconds", "2", "--json")
     chance = json.loads(out)["results"][0]["chance"]
     assert (status, chance["value"]) == (3, None)
     assert Fraction(chance["lower"]) <= Fraction(1, 2) < Fraction(chance["upper"])

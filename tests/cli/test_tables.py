@@ -60,6 +60,26 @@ def test_rows_do_not_leak_into_each_other(cli, jobs):
     assert [row[0] for row in exact_cells(out)] == ["6", "11", "16"]
 
 
+def test_a_missing_result_is_0_only_where_that_is_proved(cli, tmp_path):
+    (tmp_path / "odd.py").write_text(
+        "import random\n"
+        "def play(n):\n"
+        "    if n < 2: return random.choice([[True, 'a'], [1, None]][n])\n"
+        "    while random.randint(0, 1): n += 1\n"
+        "    return 'a' if n * n == 10_000 else 'b'\n"
+    )
+    rows = json.loads(cli("solve", "odd.py", "n=0..2", "--json")[1])["rows"]
+    assert [cell["target"] for cell in rows[0]["answers"]] == ["True", "'a'", "None", "'b'"]
+    assert [cell["answer"]["exact"] for cell in rows[1]["answers"]] == ["1/2", "0", "1/2", "0"]
+    rare = rows[2]["answers"][1]["answer"]
+    assert Fraction(rare["lower"]) <= Fraction(1, 2**99) <= Fraction(rare["upper"])
+
+
+def test_a_sign_is_kept(cli):
+    out = cli("dice", "d6{m}", "--for", "m=+1,-2", "--json")[1]
+    assert [row[0] for row in exact_cells(out)] == ["9/2", "3/2"]
+
+
 def test_csv_is_safe_in_a_spreadsheet(cli):
     out = cli(
         "solve", "game.py", "n=1", "word='=1+1',1/2,-3", "--chance-of", "6", "--csv", "--mod", "7"

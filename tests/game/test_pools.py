@@ -111,6 +111,10 @@ def test_large_questions_beside_icepool(n, sides):
         assert found == {x: other.probability(x) for x in other if other.quantity(x)}
 
 
+def test_cards_that_compare_equal_stay_apart():
+    assert solved(lambda: deal([1, True], 1)[0] is True) == {True: 0.5, False: 0.5}
+
+
 def test_a_keep_makes_a_large_pool_small():
     chance = solved(pool, "100d10kh2")[10, 10]
     assert chance == 1 - Fraction(9, 10) ** 100 - 10 * Fraction(9, 10) ** 99

@@ -224,7 +224,7 @@ class Questions:
         return not self._samples() or any(meant(x, set()) is None for x in values)
 
     def are_all_true_or_false(self) -> bool:
-        return all(type(x) is bool for x in self._samples())
+        return bool(self._samples()) and all(type(x) is bool for x in self._samples())
 
     def has_few_results(self, most: int) -> bool:
         return self.is_closed() and not self.totals.rest and len(self.totals.groups) <= most

@@ -104,11 +104,11 @@ class Hands:
             ways = [sums[n + 1] - sums[max(n - copies, 0)] for n in range(size + 1)]
         return ways[size]
 
-    def listed(self) -> dict[tuple[Any, ...], int]:
-        """Of one hand, the weight of each tuple, in the order of `faces`."""
+    def listed(self) -> dict[tuple[int, ...], int]:
+        """Of one hand, the weight of each tuple of places in `faces`, which may compare equal."""
         size, done = len(self.kept[0]), Counter[tuple[Any, ...]]()
         held: dict[Left, dict[tuple[Any, ...], int]] = {self.sizes: {(): 1}}
-        for place, face in enumerate(self.faces):
+        for place in range(len(self.faces)):
             later: dict[Left, dict[tuple[Any, ...], int]] = {}
             for left, starts in held.items():
                 for (number,), rest, weight in self.turns(place, left):
@@ -117,7 +117,7 @@ class Hands:
                     is_whole = len(next(iter(starts))) + number == size
                     found = done if is_whole else later.setdefault(rest, {})
                     weight //= 1 if is_whole else self._ways_on(place, rest)
-                    more = (face,) * number
+                    more = (place,) * number
                     for start, earlier in starts.items():
                         longer = start + more
                         found[longer] = found.get(longer, 0) + earlier * weight

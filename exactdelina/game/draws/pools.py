@@ -111,7 +111,8 @@ def _listing(made: Hands, loop: str, needs_sorting: bool) -> Listing:
             f"`for {loop}: ...`"
         )
     weights = made.listed() if made.faces else {(): 1}
-    values = [tuple(sorted(x)) for x in weights] if needs_sorting else list(weights)
+    values = [tuple([made.faces[i] for i in places]) for places in weights]
+    values = [tuple(sorted(x)) for x in values] if needs_sorting else values
     return values, tuple(weights.values())
 
 

@@ -14,6 +14,12 @@ Declaring = Definition | ast.AsyncFunctionDef | ast.Import | ast.ImportFrom
 _READERS = {*dir(builtins), "plt", "pylab", "math"} - {"setattr", "delattr", "next", "map"}
 _READING_METHODS = words("count index get keys values items copy format join mean sum max min std")
 _SETTINGS = words("getcontext setcontext seterr setrecursionlimit")
+_PLOTTING = words("matplotlib pylab seaborn plotly bokeh turtle tkinter pygame")
+_OUTWARD = _PLOTTING | words("shutil subprocess socket requests urllib http webbrowser sqlite3")
+_HARMLESS = words(
+    "__future__ abc bisect collections copy dataclasses decimal enum fractions functools heapq "
+    "itertools math operator random re statistics string types typing"
+)
 _MAKERS = words("seed Random SystemRandom default_rng RandomState Generator PCG64 MT19937")
 
 
@@ -22,6 +28,28 @@ class Effects:
         self.outline = outline
         self.can_change = cache(self._can_change)
         self.changes = cache(self._changes)
+        self.homes: dict[str, str] = {}  # the package that each imported name is from
+        for found in ast.walk(outline.tree):
+            for alias in found.names if isinstance(found, ast.Import | ast.ImportFrom) else ():
+                home = (getattr(found, "module", None) or alias.name).partition(".")[0]
+                self.homes |= dict.fromkeys(syntax.writes(alias), home)
+        self.outward = {name for name, home in self.homes.items() if home in _OUTWARD}
+        for node in outline.statements:
+            if not isinstance(node, Declaring) and self.goes_outward(node):
+                self.outward |= syntax.writes(node)
+
+    def goes_outward(self, node: ast.stmt) -> bool:
+        """Whether it uses a plot, a window, the network or another program."""
+        return any(self.outline.uses(part) & self.outward for part in self.runs(node))
+
+    def is_harmless(self, node: ast.stmt, defined: Collection[str]) -> bool:
+        """Whether it can only compute, with what has been defined."""
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            return all(self.homes.get(name) in _HARMLESS for name in syntax.writes(node))
+        used = {name for part in self.runs(node) for name in self.outline.uses(part)}
+        is_known = all(x in defined or hasattr(builtins, x) for x in used - syntax.writes(node))
+        is_quiet = all(self.homes.get(x, "math") in (*_HARMLESS, "numpy") for x in used)
+        return is_known and is_quiet and used.isdisjoint({"open", "exit", "quit", "breakpoint"})
 
     def runs(self, node: ast.stmt) -> list[ast.AST]:
         """The code that may run with it. A definition runs only its decorators, bases and so on."""

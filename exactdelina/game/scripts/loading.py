@@ -1,14 +1,19 @@
-"""Running just those statements of a script that its game depends on."""
+"""Running a script up to its trials.
+
+A statement that the game may depend on must run. Any other is run if it can only compute, since
+there are many ways to change a global unseen. It may fail, and has little time.
+"""
 
 import __future__
 
 import ast
-import builtins
 import itertools
+import math
 import os
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+import time
+from collections.abc import Mapping
+from contextlib import nullcontext, suppress
 from importlib import import_module
 from traceback import walk_tb
 from types import ModuleType
@@ -17,10 +22,12 @@ from typing import Any, NamedTuple
 from exactdelina.base import watchdog
 from exactdelina.base.errors import InputError
 from exactdelina.game.draws import patches
+from exactdelina.game.scripts import guards
 from exactdelina.game.scripts.effects import Declaring, Effects, is_alias, is_setting
 from exactdelina.game.scripts.outline import Outline
 from exactdelina.game.steps import source, syntax
 
+_SECONDS_IF_OPTIONAL = 1
 _numbers = itertools.count()
 
 
@@ -39,24 +46,9 @@ def loaded(spec: str, values: Mapping[str, Any]) -> Loaded:
         path, name = spec.removesuffix(":"), ""
     outline = Outline(path)
     script = _Script(outline, outline.named(name) if name else outline.obvious(), values)
-    with _quietly(path):
+    with guards.importing_beside(path):
         watchdog.one_step(script.run, f"move slow work at the top of {path} into a function")
     return Loaded(script.function(), script.options, script.notes)
-
-
-@contextmanager
-def _quietly(path: str) -> Iterator[None]:
-    def no_input(*_: object) -> None:
-        raise EOFError("a module that it imports asks for input")
-
-    with (
-        patches.muted(),
-        patches.keeping_real_state(lambda: True),
-        patches.replaced(builtins, "input", no_input),
-        patches.replaced(sys, "path", [os.path.dirname(os.path.abspath(path)), *sys.path]),
-        patches.replaced(sys, "dont_write_bytecode", True),
-    ):
-        yield
 
 
 class _Script:
@@ -104,7 +96,9 @@ class _Script:
         return needed, linked
 
     def _bears_on(self, node: ast.stmt, needed: set[str], linked: set[str]) -> bool:
-        possible, own = self.effects.changes(node)[1], syntax.writes(node)
+        (plain, possible), own = self.effects.changes(node), syntax.writes(node)
+        if self.effects.goes_outward(node):
+            return bool(plain & needed - self.effects.outward or own & needed)
         return bool(possible & needed or (possible - own) & linked) or is_setting(node)
 
     def _is_trial(self, node: ast.stmt) -> bool:
@@ -121,7 +115,16 @@ class _Script:
                 if type(x) is ast.Attribute
             )
             return self.name.partition(".")[2] in used
-        return self.top in names and calls
+        # `play.deck.append(9)` sets the game up, and does not play it.
+        parts = [x for found in nodes if found not in self.own for x in ast.walk(found)]
+        owners = {x.value for x in parts if isinstance(x, ast.Attribute)}
+        is_named = any(getattr(x, "id", "") == self.top and x not in owners for x in parts)
+        is_reached = any(
+            self.top in self.outline.uses(x)
+            for x in nodes
+            if getattr(x, "name", self.top) != self.top
+        )
+        return self.top in names and calls and (is_named or is_reached)
 
     def run(self) -> None:
         sys.modules[self.module.__name__] = self.module  # dataclasses look for it
@@ -136,7 +139,9 @@ class _Script:
                 self._passed_over(node, possible)
             elif self._bears_on(node, self.needed - self.given.keys(), self.linked):
                 self._run(node, (plain & self.needed) - self.given.keys(), possible)
-                values.update(self.given)
+            elif not has_played and self.effects.is_harmless(node, values):
+                self._run(node, plain - self.given.keys(), set(), is_optional=True)
+            values.update(self.given)
         if self.is_nested and self.node:
             outer = self.outline.functions[self.top]
             shared = set(syntax.parameters(outer.args)).union(*map(syntax.writes, outer.body))
@@ -162,7 +167,9 @@ class _Script:
                     f"with `{name}` as it is without that line."
                 )
 
-    def _run(self, node: ast.stmt, changed: set[str], possible: set[str]) -> None:
+    def _run(
+        self, node: ast.stmt, changed: set[str], possible: set[str], is_optional: bool = False
+    ) -> None:
         """Unless it asks or draws. What it plainly changes is then unknown."""
         outline, is_plain = self.outline, not (isinstance(node, Declaring) or is_alias(node))
         used = outline.reach(node)[0] if is_plain else _used_on_defining(node)
@@ -174,7 +181,10 @@ class _Script:
         else:
             before = patches.real_state()
             if not (is_plain and self.effects.draws(node)):
-                self._execute(node)
+                if changed and not is_optional:
+                    self._execute(node)
+                else:
+                    self._try(node, possible, is_optional)
                 after = patches.real_state()
                 for name in syntax.writes(node):
                     self.unknown.pop(name, None)
@@ -184,14 +194,28 @@ class _Script:
             self.unknown |= {name: ({name}, why) for name in changed}
         self._passed_over(node, possible - changed)
 
+    def _try(self, node: ast.stmt, possible: set[str], is_optional: bool) -> None:
+        """For a statement that may not matter."""
+        end = time.monotonic() + (_SECONDS_IF_OPTIONAL if is_optional else math.inf)
+        try:
+            watchdog.watched(
+                lambda: self._execute(node), lambda: time.monotonic() > end, TimeoutError
+            )
+        except TimeoutError:
+            self._passed_over(node, self.effects.mentions(node))
+        except InputError:
+            self._passed_over(node, possible)
+
     def _execute(self, node: ast.stmt) -> None:
         futures = (x for x in self.outline.statements if getattr(x, "module", "") == "__future__")
         is_lazy = any("annotations" in syntax.writes(x) for x in futures)
         flags = __future__.annotations.compiler_flag * is_lazy
         code = source.compiled(ast.Module([node], []), self.file, flags)
         source.trust(code, self.outline.text)
+        is_import = isinstance(node, ast.Import | ast.ImportFrom)  # a library may keep a cache
         try:
-            exec(code, vars(self.module))
+            with nullcontext() if is_import else guards.leaving_files_alone():
+                exec(code, vars(self.module))
         except (Exception, SystemExit) as error:
             if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
                 self.notes.append(f"The import at line {node.lineno} failed, and was left out.")

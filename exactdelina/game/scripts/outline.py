@@ -24,6 +24,7 @@ _OUR_DRAWS = {"roll", "pool", "deal", "tally", "choose"}
 _TRIALS = re.compile(r"trial|sim|games|iter|runs|experiment|samples|times", re.IGNORECASE)
 _RUNS_TRIALS = re.compile(r"sim.*s$|simN|trials")
 _MANY = 500
+_AS_MAIN = "__name__ == '__main__'", "'__main__' == __name__"
 _TEMPLATE = """write one that plays a single trial and returns its result, such as
 
     def play():
@@ -184,7 +185,7 @@ class Outline:
 
 def _opened(body: list[ast.stmt]) -> Iterator[ast.stmt]:
     for node in body:
-        if isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'":
+        if isinstance(node, ast.If) and ast.unparse(node.test) in _AS_MAIN:
             yield from _opened(node.body)
         else:
             yield node

@@ -247,14 +247,21 @@ class Reach:
             bases = (owner_of_module(base.__module__) for base in cls.__mro__)
             everything = self.goes_by_name or "library" in bases
             for name, value in list(vars(cls).items()):
-                is_code = isinstance(value, FunctionType | classmethod | staticmethod | property)
+                is_method = isinstance(value, FunctionType | classmethod | staticmethod)
                 # A pattern or a format string can use a property without naming it.
-                named_here = name in named or isinstance(value, property)
-                if (
-                    is_code if name.startswith("_") and name.endswith("_") else name != "_abc_impl"
-                ) and (everything or named_here or name.startswith("__") or not is_code):
+                is_used = not is_method or everything or name in named or name.startswith("__")
+                if is_used and not _is_bookkeeping(cls, name, value):
                     self._use(cls, name, self._lines.get(name, line))
             self.spaces.setdefault(id(cls), (cls, set()))[1].update(changed)
+
+
+def _is_bookkeeping(cls: type, name: str, value: Any) -> bool:
+    """What Python keeps about a class for itself."""
+    if name == "_abc_impl" or name.startswith("__annotate"):
+        return True
+    mark = "_" if issubclass(cls, enum.Enum) else "__"
+    is_code = isinstance(value, FunctionType | classmethod | staticmethod | property)
+    return name.startswith(mark) and name.endswith(mark) and not is_code
 
 
 def _is_cache(value: Any) -> bool:
