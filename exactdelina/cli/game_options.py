@@ -6,8 +6,9 @@ from typing import Any
 
 from exactdelina.base.errors import InputError
 from exactdelina.cli import options
+from exactdelina.cli.terminal import note
 from exactdelina.cli.values import named_values
-from exactdelina.game.game import Game
+from exactdelina.game.game import Game, questions_of
 
 
 def add_memory(parser: ArgumentParser) -> None:
@@ -26,4 +27,7 @@ def game(spec: str, words: Sequence[str]) -> Game:
         raise InputError(
             f"{name} has several values, and this takes one; for a tuple, add brackets"
         )
-    return Game(spec, **{name: values[0] for name, values in found.items()})
+    made = Game(spec, **{name: values[0] for name, values in found.items()})
+    for text in questions_of(made).model.notes:
+        note(text)
+    return made

@@ -1,7 +1,6 @@
 """Writing to people: text that any stream can take, and endings that leave nothing behind."""
 
 import os
-import signal
 import sys
 import threading
 from collections.abc import Iterator
@@ -63,6 +62,8 @@ def complain(message: str) -> None:
 @contextmanager
 def ending_cleanly() -> Iterator[None]:
     """Being terminated acts as Ctrl-C does, so that scratch files and child processes go too."""
+    import signal  # on demand, for start-up
+
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     numbers = [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]
     if threading.current_thread() is not threading.main_thread():

@@ -10,7 +10,7 @@ from exactdelina.cli import options
 
 MAX_CELLS = 100_000
 _NUMBER = r"\s*([+-]?[0-9]{1,30}(?:\.[0-9]{1,30})?)\s*"
-_RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?:\.\.{_NUMBER})?")
+_RANGE = rf"{_NUMBER}\.\.{_NUMBER}(?:\.\.{_NUMBER})?"
 
 
 def value(text: str) -> Any:
@@ -71,7 +71,7 @@ def _split(text: str) -> list[str]:
 
 
 def _range(text: str) -> list[int] | list[float]:
-    if not (found := _RANGE.fullmatch(text)):
+    if not (found := re.fullmatch(_RANGE, text)):
         raise InputError(
             f"{text} is no range; write FIRST..LAST or FIRST..LAST..STEP, as in 0..100..5"
         )

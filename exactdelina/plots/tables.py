@@ -66,7 +66,9 @@ def _heat_map(
     for row, line in enumerate(grid if len(names) * len(grid) <= _MOST_WRITTEN else []):
         for place, y in enumerate(line):
             colour = "white" if y < low + 0.6 * (high - low) else "black"
-            text = "" if math.isnan(y) else f"{y:.3g}"
+            text = (
+                "" if math.isnan(y) else ">99.9" if is_chance and 99.95 <= y < 100 else f"{y:.3g}"
+            )
             ax.text(place, row, text, ha="center", va="center", color=colour, size=8)
     ax.set(title=words[0], xlabel=words[1])
     return ax

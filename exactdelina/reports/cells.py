@@ -52,6 +52,7 @@ class Failure(NamedTuple):
 
 # Under these two questions, a row has bounds for any result, or any failure, that it does not list.
 OTHER_RESULTS, OTHER_FAILURES = "other results", "other failures"
+NOTE = "note"  # its subject is the text
 Cells = dict[Column, Number | Failure]
 
 
@@ -111,6 +112,8 @@ def of_game(game: "Game", asked: Asked, style: Style) -> Cells:
             found.setdefault(Column("", OTHER_FAILURES), never._replace(low=mpq(0)))
         elif forever := results.questions.forever():
             found[Column("", "forever")] = results.number(forever)
+        notes = *questions.model.notes, *sorted(questions.model.trail.notes)
+        found |= {Column(text, NOTE): exactly(0) for text in notes}
         return {column: _standing_alone(cell, style) for column, cell in found.items()}
 
     return questions.model.ask(work)

@@ -6,7 +6,7 @@ from typing import Any
 from exactdelina.base.layout import printable, spreadsheet_text
 from exactdelina.base.rationals import whole_text
 from exactdelina.real.display import decimal
-from exactdelina.reports.cells import OTHER_FAILURES, OTHER_RESULTS, Cells, Column, Failure
+from exactdelina.reports.cells import NOTE, OTHER_FAILURES, OTHER_RESULTS, Cells, Column, Failure
 from exactdelina.reports.document import Block, Document, Grid, Lines, Prose
 from exactdelina.reports.numbers import Number, exactly
 from exactdelina.reports.style import Style
@@ -30,7 +30,8 @@ class TableReport(Document):
         for column in (x for cells in made for x in cells):
             if column.question not in (OTHER_RESULTS, OTHER_FAILURES):
                 firsts.setdefault(column.key, column)
-        self.columns = list(firsts.values()) or [Column("", "mean")]
+        self.notes = [printable(x.subject) for x in firsts.values() if x.question == NOTE]
+        self.columns = [x for x in firsts.values() if x.question != NOTE] or [Column("", "mean")]
         self.table = [(point, self._cells(cells)) for point, cells in found]
         every = [cell for _, cells in self.table for cell in cells]
         self.failures = {x: None for x in every if isinstance(x, Failure)}
@@ -86,6 +87,7 @@ class TableReport(Document):
         title += f" (mod {self.style.modulus})" * (self.style.modulus is not None)
         rows = [header, *([*key, *row] for key, row in zip(keys, texts, strict=True))]
         notes = [f"[{n}] {printable(x.message)}" for n, x in enumerate(self.failures, 1)]
+        notes += self.notes
         notes[_MOST_NOTES:] = ["… --json has the rest"] * (len(notes) > _MOST_NOTES)
         return [Lines([title]), Grid(rows, keys=len(keys[0])), Prose(notes)]
 
@@ -98,6 +100,7 @@ class TableReport(Document):
         return {
             "title": self.title,
             "parameters": {name: as_json(values) for name, values in self.parameters.items()},
+            "notes": self.notes,
             "rows": [
                 {
                     "arguments": dict(zip(self.parameters, map(as_json, point), strict=True)),

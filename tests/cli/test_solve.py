@@ -194,6 +194,8 @@ def test_a_global_that_the_trials_change_is_noted(cli, script):
     found = solved(cli, script(text))
     assert found["mean"]["exact"] == "3/2"
     assert "Line 7 may change `bonus`" in found["notes"][0]
+    assert "Line 7 may change `bonus`" in cli("solve", "game.py", "sides=2,3")[1]
+    assert "Line 7 may change `bonus`" in cli("compare", "game.py", "d2")[2]
 
 
 BUGGY = """

@@ -7,7 +7,7 @@ Nodes compare by kind and content, and not by where they stand. Whatever walks t
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -61,13 +61,21 @@ class Keep(NamedTuple):
         return self.highest != self.drop
 
 
-@dataclass(frozen=True, repr=False)
+# Each generated method, and each missing docstring, costs start-up time.
+@dataclass(frozen=True, repr=False, eq=False)
 class _Placed:
+    """A node, with its place in the text."""
+
     at: int = field(default=0, compare=False, kw_only=True)  # its column in the text, from 0
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({vars(self)})"
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, repr=False)
 class Dice(_Placed):
+    """Like dice, with their modifiers."""
+
     number: Node
     faces: int | tuple[int, ...] | str  # the sides, a list of faces, or SYMBOLIC
     reroll: Reroll | None = None
@@ -85,8 +93,10 @@ class Dice(_Placed):
         return self.explode.condition or Condition("=", self.face_list()[-1])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Group(_Placed):
+    """Rolls in braces."""
+
     members: tuple[Node, ...]
     pooled: bool  # joined by &: every die is a value of its own
     keep: Keep | None
@@ -104,7 +114,7 @@ class Group(_Placed):
         return list(counts.items())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Chain(_Placed):
     """A run of + and −, or of * and /, from left to right. Flat, so long sums do not nest."""
 
@@ -115,20 +125,26 @@ class Chain(_Placed):
         return self.rest[0][0] in "+-"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Negate(_Placed):
+    """A minus sign."""
+
     operand: Node
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Compare(_Placed):
+    """1 if the relation holds, and else 0."""
+
     left: Node
     relation: str
     right: Node
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Call(_Placed):
+    """A function of rolls."""
+
     name: str  # adv, dis, max or min
     arguments: tuple[Node, ...]
 
@@ -159,14 +175,14 @@ def constant(node: Node) -> int | None:
     return None
 
 
-def walk(node: object) -> Iterator[object]:
-    """The node and everything in it. It reads the fields, so a new kind needs no edit here."""
-    pending = [node]
-    while pending:
-        yield (item := pending.pop())
-        if isinstance(item, _Placed | tuple):
-            pending += item if isinstance(item, tuple) else vars(item).values()
-
-
 def explodes(node: Node) -> bool:
-    return any(isinstance(item, Explode) for item in walk(node))
+    """It reads the fields, so a new kind of node needs no edit here."""
+    pending: list[Any] = [node]
+    for item in pending:
+        if type(item) is Explode:
+            return True
+        if type(item) is tuple:
+            pending += item
+        elif isinstance(item, _Placed):
+            pending += filter(None, vars(item).values())
+    return False

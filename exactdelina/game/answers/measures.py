@@ -9,13 +9,13 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from fractions import Fraction
 from math import comb, inf
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, NoReturn
 
 from gmpy2 import mpq
 
 from exactdelina.base import budget
 from exactdelina.base.arguments import shown
-from exactdelina.base.errors import InputError, UndecidedError
+from exactdelina.base.errors import InputError, InputTypeError, UndecidedError
 from exactdelina.base.progress import Progress
 from exactdelina.base.rationals import cleared, from_mpq
 from exactdelina.chains.flow import NEVER
@@ -56,6 +56,14 @@ class Measure:
     detail: Hashable = None
     span: tuple[Fraction, Fraction] | None = (Fraction(0), Fraction(1))
     is_complement: bool = False
+
+    def __deepcopy__(self, memo: object) -> "Measure":
+        return self
+
+    def __reduce__(self) -> NoReturn:
+        raise InputTypeError(
+            "this Real needs its game, so it cannot be pickled; keep .exact or .digits(n)"
+        )
 
     def real(self, most_work: float = 0) -> Real:
         """It must be called inside `Model.ask`. The graph settles a chance of 0 or 1."""
