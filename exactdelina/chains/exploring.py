@@ -55,8 +55,14 @@ class Explorer:
     @property
     def solver(self) -> Solver:
         """For the chain so far."""
-        self._solver = self._solver or Solver(Chain(self.targets, self.weights))
+        self._solver = self._solver or self._solver_for(self.targets)
         return self._solver
+
+    def _solver_for(self, targets: Sequence[Sequence[int]]) -> Solver:
+        solver = Solver(Chain(targets, self.weights))
+        sizes = [len(part.nodes) for part in solver.parts if not isinstance(part, int)]
+        self.cyclic_share = sum(sizes) / max(sum(sizes) + len(solver.parts) - len(sizes), 1)
+        return solver
 
     def grow(self, work: float, must_stop: Callable[[], bool]) -> None:
         """Breadth first, until nothing is open or about that much more work has been done."""
@@ -138,9 +144,7 @@ class Explorer:
         targets: list[tuple[int, ...]] = [()] * len(self.states)
         for node in self._expanded[: len(self._expanded) // share]:
             targets[node] = self.targets[node]
-        solver = Solver(Chain(targets, self.weights))
-        in_cycles = sum(len(part.nodes) for part in solver.parts if not isinstance(part, int))
-        self.cyclic_share = in_cycles * share / len(self._expanded)
+        solver = self._solver_for(targets)
         flow = solver.flow({0: 1 << most + solver.rounding_bits}, exact=False)
         waiting = (node for node in solver.sinks if type(self.states[node]) is not self.final)
         left = sum(flow.arrived.get(node, 0) for node in waiting) >> solver.rounding_bits

@@ -24,8 +24,9 @@ from exactdelina.game.states.world import World
 _Answer = TypeVar("_Answer")
 # Exploring stops at these shares of the limits, less the time to solve the chain.
 _TIME_SHARE, _MEMORY_SHARE = 0.9, 0.6
-# The time kept back for each unit of work is first this many times that of exploring it. Then it
-# follows the last pause in exploring: a whole solve if that left a guide, and else a part of one.
+# The time kept back for each unit of work is first this many times that of exploring it, where
+# the chain has cycles. Then it follows the last pause in exploring: a whole solve if that left a
+# guide, and else a part of one.
 _FIRST_SOLVES, _WHOLE_SOLVES, _PART_SOLVES = 12, 3, 10
 _BYTES_TO_SOLVE = 700  # for each unit of work, in a chain with cycles
 _LEAST_WORK = 5000
@@ -184,7 +185,8 @@ class Model:
         if not (explorer := self._growing):
             return 0, 0
         done = explorer.work + explorer.rule.burden - self._work_before
-        rate = self._solving or _FIRST_SOLVES * (now - self._grown_at) / max(done, _LEAST_WORK)
+        first = 1 + _FIRST_SOLVES * explorer.cyclic_share
+        rate = self._solving or first * (now - self._grown_at) / max(done, _LEAST_WORK)
         return rate * explorer.work, _BYTES_TO_SOLVE * explorer.work * explorer.cyclic_share
 
     def grow(self, explorer: Explorer, work: float, *guide: Any) -> bool:
