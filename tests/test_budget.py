@@ -48,7 +48,7 @@ def test_a_loop_that_overruns_is_stopped(clock):
     "work",
     [
         lambda: distribution("3000d20kh1000"),
-        lambda: distribution("d400!>=2").median(),
+        lambda: distribution("d200!>=2").median(),
         lambda: Loop(20, 1).forever().digits(10**6),
         lambda: simulate("d6", 10**9),
         lambda: simulate(Loop(15, 1), 10**8),
