@@ -112,11 +112,28 @@ def test_a_returned_history():
         game.map(len).mean()
 
 
-def test_exploding_rolls():
-    for notation in "2d6!", "d4! - d6!":
-        game, law = Game(lambda text=notation: roll(text)), distribution(notation)
-        for k in 3, 50:
-            assert law.at_most(k) in game.at_most(k).enclose(60)
+@pytest.mark.parametrize(
+    "notation", ["2d6! + 3", "4d10!>=9cs>=8", "10 - d4ro1!! - d3", "d{0,1,2,5}!<=1", "2d4!2cs1"]
+)
+def test_sums_of_exploding_dice_are_exact(notation):
+    game, law = Game(lambda: roll(notation) + 1), distribution(notation) + 1
+    assert (game.mean().exact, game.variance().exact) == (law.mean(), law.variance())
+    for k in -20, 3, 40:
+        assert game.at_most(k).exact == law.at_most(k)
+
+
+@pytest.mark.parametrize("notation", ["adv(d4!)", "d4! - d6!", "2d3!!cs>=5 + adv(d2!)"])
+def test_other_exploding_rolls_have_proved_digits(notation):
+    game, law = Game(lambda: roll(notation)), distribution(notation)
+    for k in 2, 30:
+        assert law.at_least(k) in game.at_least(k).enclose(60)
+
+
+def test_an_exploding_roll_that_is_used():
+    def wounds():
+        return min(roll("d6!") // 4, 3)
+
+    assert distribution("d6!").at_least(12) in Game(wounds).probability(3).enclose(100)
 
 
 @pytest.mark.parametrize(("down", "truth"), [(1, Fraction(1)), (2, Fraction(1, 2))])

@@ -27,7 +27,7 @@ def roll(dice: str | Distribution) -> int:
         raise InputTypeError(
             f'roll takes notation such as "2d6" or a Distribution, not {shown(dice)}'
         )
-    law: Any = _law(dice) if isinstance(dice, str) else law_of(dice)
+    law: Any = law_for(dice) if isinstance(dice, str) else law_of(dice)
     (low, high), side = _window(law), 0
     # An endless roll is drawn a stretch at a time: below the stretch, in it, or above it.
     while True:
@@ -48,7 +48,7 @@ def chosen(weights: Sequence[int]) -> int:
 
 
 @lru_cache(maxsize=256)
-def _law(notation: str) -> Law:
+def law_for(notation: str) -> Law:
     return law_of(distribution(notation))
 
 

@@ -8,7 +8,9 @@ from types import FunctionType, MethodType
 from typing import Any, NamedTuple
 
 from exactdelina.base.errors import ExactDelinaError
-from exactdelina.game.draws import patches, pools
+from exactdelina.dice.distribution import Distribution
+from exactdelina.game.draws import explosions, patches, pools
+from exactdelina.game.draws.rolls import law_for, roll
 from exactdelina.game.draws.trail import MAX_OPTIONS
 from exactdelina.game.steps import runtime
 from exactdelina.game.steps.hoisting import Outlined
@@ -63,6 +65,16 @@ def prepared(call: Call, program: Program) -> tuple[Call, Graph | None]:
         if ceiling is not None and type(arg) is int:
             args[place] = min(arg, ceiling)
     return inner._replace(args=tuple(args)), graph
+
+
+def spelled_out(call: Call) -> Call:
+    if call.callee is roll and len(call.args) == 1 and not call.options:
+        dice = call.args[0]
+        dice = dice.notation if type(dice) is Distribution and dice.depth is None else dice
+        with suppress(ExactDelinaError):  # `roll` raises it again
+            if type(dice) is str and (terms := explosions.terms_of(dice)) and law_for(dice):
+                return Call(explosions.added_up, (terms,), ())
+    return call
 
 
 def faces(call: Call) -> range | None:

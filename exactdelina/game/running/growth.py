@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from exactdelina.game.draws.explosions import added_up
 from exactdelina.game.running.states import HEAVY, REPLAY, State
 from exactdelina.game.states.kinds import Namespace
 from exactdelina.game.states.saving import WRITE
@@ -53,6 +54,8 @@ def _parts(state: State, world: World, places: Sequence[Place]) -> list[tuple[st
 
 def _spoken(name: str, place: Place) -> str:
     kind, _, inner = name.removeprefix(PREFIX).partition("_")
+    if place.routine.scope.function is added_up:
+        return "an exploding roll"
     if not name.startswith(PREFIX):
         return f"`{name}`"
     if kind in ("len", "sum", "cell"):

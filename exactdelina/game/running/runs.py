@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from exactdelina.game.draws import patches
 from exactdelina.game.draws.deck import shuffled
 from exactdelina.game.draws.trail import WHOLE_TYPES, Lesson, Refusal, Signal, Trail
-from exactdelina.game.places import Line
+from exactdelina.game.places import Line, is_ours
 from exactdelina.game.running import callees
 from exactdelina.game.running.callees import Call
 from exactdelina.game.running.states import HEAVY, Ending, Position, State, States, is_light
@@ -73,7 +73,8 @@ class Runner:
 
     def call_at(self, at: Position) -> tuple[Call, Graph | None]:
         place = self.program.places[at.frame[0]]
-        return callees.prepared(Call(*place.operands(at.frame, None)), self.program)
+        call = Call(*place.operands(at.frame, None))
+        return callees.prepared(callees.spelled_out(call), self.program)
 
     def resumed(self, state: State, choice: Choice) -> Edge:
         at = self.states.loaded(state)
@@ -198,7 +199,8 @@ class Runner:
 
     def line_of(self, state: State) -> Line | None:
         number = state[1] if state[0] == HEAVY else state[0]
-        return self.program.places[number].line if number >= 0 else None
+        line = self.program.places[number].line if number >= 0 else None
+        return line if line and not is_ours(line.file) else None
 
 
 def _raising(frame: State, error: BaseException) -> None:

@@ -15,6 +15,7 @@ from typing import Any
 
 from exactdelina.base.layout import words
 from exactdelina.game.draws import patches, standard
+from exactdelina.game.draws.explosions import added_up
 from exactdelina.game.places import owner, owner_of_module
 from exactdelina.game.states.reach import Reach
 from exactdelina.game.steps import runtime, source, syntax
@@ -50,7 +51,7 @@ class Survey:
         key = id(function) if lasting else (function.__code__, id(function.__globals__))
         if key not in self._scopes:
             code = function.__code__
-            is_own = owner(code.co_filename) == "user" or function is runtime.construct
+            is_own = owner(code.co_filename) == "user" or function in (runtime.construct, added_up)
             tree = is_own and not code.co_flags & _RESUMABLE and source.definition(function)
             self._scopes[key] = Scope(self, function, tree, lasting) if tree else None
         return self._scopes[key]
