@@ -21,9 +21,8 @@ from exactdelina.game.places import Line, current_line
 from exactdelina.game.running.callees import Call, unwrapped
 from exactdelina.game.scripts.loading import loaded
 from exactdelina.game.states.world import World
+from exactdelina.game.steps.scope import RESUMABLE
 from exactdelina.real.number import Real
-
-_RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
 class GameError(NamedTuple):
@@ -185,7 +184,7 @@ def _checked(call: Call, name: str) -> dict[str, Any]:
             "write Game(play, 3), not Game(play(3))"
         )
     inner = unwrapped(call)
-    if getattr(getattr(inner.callee, "__code__", None), "co_flags", 0) & _RESUMABLE:
+    if getattr(getattr(inner.callee, "__code__", None), "co_flags", 0) & RESUMABLE:
         raise InputError(f"{name} is a generator or a coroutine; give a function that returns")
     try:
         signature = inspect.signature(call.callee, follow_wrapped=False)

@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from traceback import walk_stack
 from typing import Any, TypeVar
 
 from exactdelina.base import budget, memory
@@ -15,7 +14,7 @@ from exactdelina.base.watchdog import watched
 from exactdelina.chains.exploring import Explorer
 from exactdelina.game.draws import patches
 from exactdelina.game.draws.trail import Lesson, Refusal, Trail, following, playing
-from exactdelina.game.places import Line, innermost
+from exactdelina.game.places import Line, current_line
 from exactdelina.game.running import growth
 from exactdelina.game.running.callees import Call
 from exactdelina.game.running.machine import Machine
@@ -41,8 +40,7 @@ class Model:
     def __init__(self, call: Call, line: Line, notes: Sequence[str] = ()) -> None:
         self.call, self.line, self.notes = call, line, notes
         with LOCK:
-            if playing.trail:
-                raise InputError("a game cannot solve another game; call its function instead")
+            _require_outside_a_game()
             self.world = World(call, line)
         self.trail = Trail()
         self.cache: dict[Hashable, Any] = {}  # what was worked out from the machine
@@ -79,8 +77,7 @@ class Model:
         with LOCK:
             if self._is_asking:
                 return work()
-            if playing.trail:
-                raise InputError("a game cannot solve another game; call its function instead")
+            _require_outside_a_game()
             self._is_asking = True
             try:
                 return self._within_budget(work)
@@ -100,7 +97,7 @@ class Model:
         def is_over() -> bool:
             self._check(_OVERRUN, 1)
             if self._is_over:
-                lines.append(innermost(_frames_inside(thread, self.trail.outermost)))
+                lines.append(current_line(self.trail.outermost, sys._current_frames()[thread]))
             return self._is_over
 
         def refusal() -> BaseException:
@@ -229,8 +226,6 @@ class Model:
         return f"{cause}; {self.shortage()}" if self._is_short else cause
 
 
-def _frames_inside(thread: int, outermost: Any) -> Iterator[Any]:
-    for frame, number in walk_stack(sys._current_frames()[thread]):
-        if frame is outermost:
-            return
-        yield frame, number
+def _require_outside_a_game() -> None:
+    if playing.trail:
+        raise InputError("a game cannot solve another game; call its function instead")

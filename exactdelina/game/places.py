@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterable
 from functools import cache
+from itertools import takewhile
 from traceback import walk_stack
 from types import FrameType
 from typing import Literal, NamedTuple
@@ -53,11 +54,7 @@ def innermost(frames: Iterable[tuple[FrameType, int]]) -> Line | None:
     return None
 
 
-def current_line(outermost: FrameType | None) -> Line | None:
-    """The user's line that is running, inside the frame `outermost`."""
-    frames = []
-    for frame, number in walk_stack(sys._getframe()):
-        if frame is outermost:
-            break
-        frames.append((frame, number))
-    return innermost(frames)
+def current_line(outermost: FrameType | None, start: FrameType | None = None) -> Line | None:
+    """The user's line that is running, between `start` (or here) and the frame `outermost`."""
+    frames = walk_stack(start or sys._getframe())
+    return innermost(takewhile(lambda pair: pair[0] is not outermost, frames))

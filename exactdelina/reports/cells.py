@@ -102,9 +102,7 @@ def of_game(game: "Game", asked: Asked, style: Style) -> Cells:
             found |= _summary(results.part(key), f"Part {label(key)}")
         if not asked and not parts:
             found |= _summary(results, "")
-        raised: dict[str, Real] = {}
-        for name, *_, chance_of_it in results.questions.errors():
-            raised[name] = chance_of_it + raised.get(name, 0)
+        raised = results.questions.raised()
         found |= {Column("", "raises", name): results.number(x) for name, x in raised.items()}
         if not results.questions.is_closed():
             never = Number(*results.questions.forever_so_far())

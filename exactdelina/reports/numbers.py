@@ -47,8 +47,8 @@ class Number(NamedTuple):
 
     def proved(self, count: int) -> str:
         """Its digits, with one more if it may lie on a tie; or else its bounds."""
-        more = self.is_narrow(count) and self.digits(count + 1)
-        return self.digits(count) or more or " to ".join(self.bounds(count))
+        text = self.digits(count) or (self.is_narrow(count) and self.digits(count + 1))
+        return text or " to ".join(self.bounds(count))
 
     def percent(self) -> str:
         if (exact := self.exact) is not None:

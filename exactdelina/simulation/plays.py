@@ -24,7 +24,6 @@ from exactdelina.game.game import Game, questions_of
 from exactdelina.game.model import LOCK, Model
 from exactdelina.game.states.kinds import UnsavableError
 from exactdelina.game.states.saving import Loader, ResultSaver
-from exactdelina.real.number import Real
 from exactdelina.simulation.result import Frequency, Simulation, radius
 
 _PILOT_SECONDS = 0.2
@@ -110,9 +109,7 @@ def _judged(game: Game, results: Counter[Any], errors: Counter[str], seed: int) 
         raise InputError("no trial met the condition; raise the trials")
     pairs, is_complete = questions.listed(_RARE, likeliest=True)
     rows = [Frequency(result, seen[by_value(result)], chance) for result, chance in pairs]
-    raised: dict[str, Real] = {}
-    for error in game.errors():
-        raised[error.name] = error.chance + raised.get(error.name, 0)
+    raised = questions.raised()
     rows += (Frequency(name, errors[name], chance, True) for name, chance in raised.items())
     is_possible = not is_complete or sum(row.times for row in rows) == trials
     agrees = is_possible and all(_fits(row, trials, len(rows)) for row in rows)

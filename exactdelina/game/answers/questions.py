@@ -39,6 +39,7 @@ class Questions:
         self.totals = Tally(model, view)  # it keeps counters out of the states, for moments
         self.totals.keeps_rest_apart = False
         self.results = Tally(model, view)
+        self._failures = Tally(model, (), lambda _: None)  # it tells no results apart
 
     def asked(self, name: str, target: Any) -> tuple[Real, bool]:
         """The chance for `probability`, `at_least` or `at_most`, and whether its chain is whole."""
@@ -114,9 +115,8 @@ class Questions:
         def work() -> Real:
             if views.is_conditional(self.view):
                 return Real(0)
-            tally = Tally(self.model, (), lambda _: None)
-            measures.closed(tally)
-            return Measure(tally, "never").real(self.most_work)
+            measures.closed(self._failures)
+            return Measure(self._failures, "never").real(self.most_work)
 
         return self.model.ask(work)
 
@@ -124,7 +124,7 @@ class Questions:
         def work() -> list[tuple[str, str, str, int, Real]]:
             if views.is_conditional(self.view):
                 return []
-            tally = Tally(self.model, (), lambda _: None)
+            tally = self._failures
             measures.closed(tally)
             tally.refresh()
             messages = self.model.machine.context.messages
@@ -140,6 +140,13 @@ class Questions:
             return sorted(found, key=lambda x: (x[2], x[3], x[0]))
 
         return self.model.ask(work)
+
+    def raised(self) -> dict[str, Real]:
+        """The chance of each type of exception, over all its lines."""
+        chances: dict[str, Real] = {}
+        for name, *_, chance in self.errors():
+            chances[name] = chance + chances.get(name, 0)
+        return chances
 
     def listed(
         self, tail: Fraction, most_work: float = inf, further: bool = False, likeliest: bool = False
@@ -200,12 +207,11 @@ class Questions:
 
     def forever_so_far(self, unexplored: bool = False) -> tuple[mpq, mpq]:
         """Bounds on the chance of never ending, or on that of reaching the frontier."""
-        tally = Tally(self.model, (), lambda _: None)
         if unexplored:
             return mpq(0), sum(self.totals.refresh().unexplored(FRONTIER_BITS))
         if views.is_conditional(self.view):
             return mpq(0), mpq(0)
-        return Measure(tally, "never").bounds(FRONTIER_BITS)[:2]
+        return Measure(self._failures, "never").bounds(FRONTIER_BITS)[:2]
 
     def mean_so_far(self) -> tuple[mpq, mpq]:
         """Bounds on the mean over the endings that have been found."""

@@ -14,7 +14,7 @@ from typing import Any
 from exactdelina.base.rationals import cleared
 from exactdelina.game.draws import uniform, values
 from exactdelina.game.draws.deck import ShuffledList
-from exactdelina.game.draws.trail import MAX_OPTIONS, current, pick_below, playing, refuse
+from exactdelina.game.draws.trail import allow_options, current, pick_below, playing, refuse
 from exactdelina.game.floats import meant
 
 GENERATORS = random.Random, random.SystemRandom
@@ -81,8 +81,7 @@ def _sample(population: Any, k: int, *, counts: Any = None) -> Any:
 
 
 def _listed(population: Any) -> list[Any]:
-    if len(population) > MAX_OPTIONS:
-        refuse(f"this draw has over {MAX_OPTIONS:,} outcomes; draw from a smaller range")
+    allow_options(len(population))
     return [population[i] for i in range(len(population))]
 
 

@@ -100,10 +100,14 @@ def pick(weights: Sequence[int]) -> int:
     return index
 
 
-def pick_below(count: int) -> int:
-    trail = current()
+def allow_options(count: int) -> None:
     if count > MAX_OPTIONS:
         refuse(f"this draw has over {MAX_OPTIONS:,} outcomes; draw from a smaller range")
+
+
+def pick_below(count: int) -> int:
+    trail = current()
+    allow_options(count)
     if count > 1 and not trail.signal and len(trail.taken) < len(trail.script):
         trail.taken.append(index := trail.script[len(trail.taken)])
         return index if index < count else refuse(UNREPEATABLE)

@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any, NoReturn
 
-from exactdelina.game.draws.trail import MAX_OPTIONS, current, pick_by, refuse
+from exactdelina.game.draws.trail import allow_options, current, pick_by, refuse
 from exactdelina.game.floats import meant
 
 CONTINUOUS = (
@@ -103,8 +103,7 @@ class ContinuousDraw:
     def __floor__(self) -> int:
         low, high = self._ends()
         first, last = math.floor(low), math.ceil(high)
-        if last - first > MAX_OPTIONS:
-            refuse(f"this draw has over {MAX_OPTIONS:,} outcomes; draw from a smaller range")
+        allow_options(last - first)
         return first + self._split(list(map(Fraction, range(first + 1, last))))
 
     def __ceil__(self) -> int:

@@ -21,7 +21,7 @@ from exactdelina.game.states.reach import Reach
 from exactdelina.game.steps import runtime, source, syntax
 
 UNKNOWN = object()
-_RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _PLAIN_METHODS = {
     *(name for cls in (list, set, str, int, float) for name in dir(cls)),
     *(name for cls in (collections.Counter, collections.deque) for name in dir(cls)),
@@ -52,7 +52,7 @@ class Survey:
         if key not in self._scopes:
             code = function.__code__
             is_own = owner(code.co_filename) == "user" or function in (runtime.construct, added_up)
-            tree = is_own and not code.co_flags & _RESUMABLE and source.definition(function)
+            tree = is_own and not code.co_flags & RESUMABLE and source.definition(function)
             self._scopes[key] = Scope(self, function, tree, lasting) if tree else None
         return self._scopes[key]
 
@@ -75,7 +75,7 @@ class Survey:
 
     def _function_may_draw(self, function: FunctionType) -> bool:
         if (scope := self.scope(function)) is None:
-            return not function.__code__.co_flags & _RESUMABLE and bool(self.reach.draws)
+            return not function.__code__.co_flags & RESUMABLE and bool(self.reach.draws)
         if scope not in self._draws:
             self._draws[scope] = True  # for a recursive call
             self._draws[scope] = any(
