@@ -100,9 +100,11 @@ class Results:
         cells += [[name, text, p.percent()] for (name, p), text in zip(rows, proved, strict=True)]
         if is_rising and len(rows) > 2:
             cells[0].append("At least")
+            # While states are unexplored, it is not proved that the game returns.
+            is_sure = not elsewhere and self.questions.is_closed()
             for place in range(len(rows)):
                 tail = total(row.chance for row in rows[place:])
-                cells[place + 1].append(tail.percent() if place or elsewhere else "100%")
+                cells[place + 1].append("100%" if is_sure and not place else tail.percent())
         bars = [float(row.chance.ends()[0]) for row in rows]
         return Grid(
             cells,

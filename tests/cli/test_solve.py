@@ -239,6 +239,21 @@ def test_bounds_exit_3(cli, script):
     assert Fraction(chance["lower"]) <= Fraction(1, 2) < Fraction(chance["upper"])
 
 
+def test_a_game_that_may_not_return_is_not_sure_of_its_lowest_result(cli, script):
+    name = script("""
+        import random
+        def walk():
+            x = 1
+            while x:
+                x += random.choice([-1, 1, 1])
+            die = random.randint(1, 3)
+            return 1 if die == 1 else 2 if die == 2 else 3
+    """)
+    status, out, _ = cli("solve", name, "--seconds", "2")
+    assert (status, "At least" in out) == (3, True)
+    assert " 100% " not in out
+
+
 def test_questions_and_digits(cli, script):
     words = "--at-least", "2", "sides=3", "--at-least", "3", "--chance-of", "1", "--digits", "30"
     out = cli("solve", script(COIN), *words)[1]
