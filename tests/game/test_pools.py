@@ -115,6 +115,13 @@ def test_cards_that_compare_equal_stay_apart():
     assert solved(lambda: deal([1, True], 1)[0] is True) == {True: 0.5, False: 0.5}
 
 
+@settings(max_examples=10)
+@given(st.integers(1, 5), st.integers(2, 6))
+def test_a_pool_beside_icepool(n, sides):
+    theirs = icepool.d(sides).pool(n).expand()
+    assert solved(pool, f"{n}d{sides}") == {dice: theirs.probability(dice) for dice in theirs}
+
+
 def test_a_keep_makes_a_large_pool_small():
     chance = solved(pool, "100d10kh2")[10, 10]
     assert chance == 1 - Fraction(9, 10) ** 100 - 10 * Fraction(9, 10) ** 99
