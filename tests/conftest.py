@@ -28,3 +28,17 @@ def cli(capsys):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def short_of_work(monkeypatch):
+    """A game runs out of time after a fixed amount of exploring, however fast the machine is."""
+    from exactdelina.game.model import Model
+
+    def must_stop(model):
+        explorer = model._growing
+        if explorer and explorer.work + explorer.rule.burden > 20_000:
+            model._is_short, model._spent_limits, model._short_of = True, model._limits, "time"
+        return model._is_short
+
+    monkeypatch.setattr(Model, "must_stop", must_stop)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from exactdelina.base import budget, memory
-from exactdelina.base.errors import InputError, LimitError
+from exactdelina.base.errors import InputError, OutOfTimeError
 from exactdelina.base.watchdog import watched
 from exactdelina.chains.exploring import Explorer
 from exactdelina.game.draws import patches
@@ -104,7 +104,7 @@ class Model:
             if self.trail.signal and isinstance(self.trail.signal, Refusal):
                 return self._refused(self.trail.signal)
             where = f"; it was at {lines[0]}, where a loop may never end" if lines[0] else ""
-            return LimitError(f"{self.shortage()}{where}")
+            return OutOfTimeError(f"{self.shortage()}{where}")
 
         self._is_over = False
         with self._inside():

@@ -227,29 +227,31 @@ def test_bugs_are_shown_and_text_stays_text(cli, script):
     assert solved(cli, "game.py")["errors"][0]["line"] == 7
 
 
-def test_bounds_exit_3(cli, script):
-    walk = "import random\ndef walk():\n x = 1\n while x: x += random.choice([-1, 1, 1])\n return 0"
-    status, out, _ = cli("solve", script(walk), "--seconds", "2")
+def test_bounds_exit_3(cli, script, short_of_work):
+    walk = (
+        "import random\ndef walk():\n x = 1\n while x*x: x += random.choice([-1, 1, 1])\n return 0"
+    )
+    status, out, _ = cli("solve", script(walk))
     assert status == 3
     assert "to 100" in out
     assert "Only bounds are proved" in out
-    status, out, _ = cli("solve", "game.py", "--seconds", "2", "--json")
+    status, out, _ = cli("solve", "game.py", "--json")
     chance = json.loads(out)["results"][0]["chance"]
     assert (status, chance["value"]) == (3, None)
     assert Fraction(chance["lower"]) <= Fraction(1, 2) < Fraction(chance["upper"])
 
 
-def test_a_game_that_may_not_return_is_not_sure_of_its_lowest_result(cli, script):
+def test_a_game_that_may_not_return_is_not_sure_of_its_lowest_result(cli, script, short_of_work):
     name = script("""
         import random
         def walk():
             x = 1
-            while x:
+            while x * x:
                 x += random.choice([-1, 1, 1])
             die = random.randint(1, 3)
             return 1 if die == 1 else 2 if die == 2 else 3
     """)
-    status, out, _ = cli("solve", name, "--seconds", "2")
+    status, out, _ = cli("solve", name)
     assert (status, "At least" in out) == (3, True)
     assert " 100% " not in out
 

@@ -8,6 +8,7 @@ from itertools import islice
 import pytest
 
 from exactdelina import Game, InputError, UndecidedError, budget, distribution, roll
+from exactdelina.base.errors import OutOfTimeError
 from exactdelina.game.answers import levels
 from exactdelina.game.answers.measures import Measure
 from tests.game.brute import game_of
@@ -137,17 +138,32 @@ def test_an_exploding_roll_that_is_used():
 
 
 @pytest.mark.parametrize(("down", "truth"), [(1, Fraction(1)), (2, Fraction(1, 2))])
-def test_a_frontier_that_stays_open_gives_bounds(down, truth):
+def test_a_frontier_that_stays_open_gives_bounds(down, truth, short_of_work):
     def walk(up):
         x = 1
-        while x:
+        while x * x:
             x += 1 if random.randint(0, up) else -1
         return "home"
 
-    with budget(seconds=0.5), pytest.raises(UndecidedError, match="differ most in `x`") as caught:
+    with pytest.raises(UndecidedError, match="differ most in `x`") as caught:
         Game(walk, down).probability("home").digits(10)
     bounds = caught.value.enclosure
     assert truth - Fraction(1, 100) < bounds.lower < truth <= bounds.upper == 1
+
+
+def test_bounds_survive_a_solve_that_overruns(monkeypatch):
+    def overrun(*_):
+        raise OutOfTimeError("out of time")
+
+    chance = game_of("""
+        def play():
+            x = 1
+            while x * x:
+                x += random.choice([-1, 1, 1])
+    """).probability(None)
+    monkeypatch.setattr(levels.Level, "grow", overrun)
+    with pytest.raises(UndecidedError, match=r"between 0\.49.* and 1.*out of time"):
+        chance.digits(5)
 
 
 def test_a_rule_that_changes_far_out_is_not_missed():

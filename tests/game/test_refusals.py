@@ -161,7 +161,8 @@ def test_a_loop_that_never_draws_meets_the_budget():
         game_of(source).items()
 
 
-def test_states_that_explode_are_named():
+@pytest.mark.parametrize("limit", ["seconds", "30 MB"])
+def test_states_that_explode_are_named(limit, request):
     source = """
         def play():
             path = []
@@ -169,12 +170,13 @@ def test_states_that_explode_are_named():
                 path.append(random.randint(1, 6))
             return path[::2] == path[1::2]
     """
-    for limits, word in ({"seconds": 0.5}, "0.5 seconds"), ({"megabytes": 30}, "30 MB"):
-        with (
-            budget(**limits),
-            pytest.raises(UndecidedError, match=f"differ most in `path`.*{word}"),
-        ):
-            game_of(source).probability(True).digits(5)
+    if limit == "seconds":
+        request.getfixturevalue("short_of_work")
+    with (
+        budget(megabytes=30 if limit == "30 MB" else None),
+        pytest.raises(UndecidedError, match=f"differ most in `path`.*{limit}"),
+    ):
+        game_of(source).probability(True).digits(5)
 
 
 def test_arguments_that_are_no_game():

@@ -15,7 +15,7 @@ from gmpy2 import mpq
 
 from exactdelina.base import budget
 from exactdelina.base.arguments import shown
-from exactdelina.base.errors import InputError, InputTypeError, UndecidedError
+from exactdelina.base.errors import InputError, InputTypeError, LimitError, UndecidedError
 from exactdelina.base.progress import Progress
 from exactdelina.base.rationals import cleared, from_mpq
 from exactdelina.chains.flow import NEVER
@@ -167,12 +167,19 @@ class Measure:
         return Bounds(low, high, unexplored)
 
     def enclose(self, bits: int, progress: Progress) -> Interval:
-        return self.tally.model.ask(lambda: self._enclose(bits))
+        proved: list[Bounds] = []
+        try:
+            return self.tally.model.ask(lambda: self._enclose(bits, proved))
+        except LimitError as error:  # a solve overran the time that was kept for it
+            if not proved:
+                raise
+            raise _only_bounds(proved[-1].enclosure(bits + 4), str(error)) from None
 
-    def _enclose(self, bits: int) -> Interval:
+    def _enclose(self, bits: int, proved: list[Bounds]) -> Interval:
         places = bits + 8
         while True:
             low, high, unexplored = found = self.bounds(places)
+            proved.append(found)
             level, width = self.tally.refresh(), high - low
             if width * 2 ** (bits + 1) <= max(low, -high, 0):
                 return found.enclosure(bits + 4)
@@ -187,9 +194,7 @@ class Measure:
                 flow = level.moments(None, places).flow(0)
                 if not level.grow(flow.arrived, flow.scale):
                     break
-        enclosure = found.enclosure(bits + 4)
-        text = "between {} and {}".format(*interval.outward_text(enclosure, 12))
-        raise UndecidedError(f"it is proved to be {text}: {self.tally.model.why_open()}", enclosure)
+        raise _only_bounds(found.enclosure(bits + 4), self.tally.model.why_open())
 
     def rational(self) -> Fraction | None:
         def work() -> Fraction | None:
@@ -206,6 +211,11 @@ def closed(tally: Tally) -> bool:
         if level.is_endless() or not level.close(is_insistent):
             return False
     return True
+
+
+def _only_bounds(enclosure: Interval, why: str) -> UndecidedError:
+    low, high = interval.outward_text(enclosure, 12)
+    return UndecidedError(f"it is proved to be between {low} and {high}: {why}", enclosure)
 
 
 def _not_a_number(what: str) -> InputError:
