@@ -1,7 +1,7 @@
 """A game of tennis. Does the server hold?
 
-The first to four points wins, but must lead by two. Deuce can go on without end, so it is folded
-back to 3 all, which gives a fraction. Without that line, the answer is proved digits.
+The first to four points wins, but must lead by two. Deuce can go on without end,
+and the answer is still a fraction.
 
     exactdelina solve examples/tennis.py p=0.5..0.7..0.05
 """
@@ -16,6 +16,4 @@ def holds(p=0.6):
             server += 1
         else:
             receiver += 1
-        if server == receiver == 4:
-            server = receiver = 3
     return server > receiver

@@ -66,12 +66,52 @@ MUTANTS = {
         ("largest * error", "error"),
     ],
     "game/answers/measures.py": [
-        ("low, high, unexplored = value - error,", "low, high, unexplored = value,"),
-        ("value - error, value + error,", "value - error, value,"),
+        ("least = mpq(-1)", "least = mpq(0)"),
+        ("low - beyond, high + beyond", "low, high"),
         ("(found + unsure) * least", "0"),
         ("(found + unsure) * most", "found * most / 2"),
     ],
-    "game/answers/levels.py": [
+    "chains/nested/newton.py": [
+        ("if rises and self._shrinks(up, low, precision)", "if rises"),
+        ("if rises and self._shrinks(up, low, precision)", "if self._shrinks(up, low, precision)"),
+        ("all(a < b for a, b in zip(up.at(high), high, strict=True))", "True"),
+        ("gmpy2.RoundUp, gmpy2.RoundDown", "gmpy2.RoundDown, gmpy2.RoundUp"),
+        ("if at_root.is_regular or at_root.is_critical", "if True"),
+        ("if f.at(x) != x:", "if False:"),
+    ],
+    "chains/nested/equations.py": [
+        ("others = (self.low[x]", "others = (2 * self.low[x]"),
+        ("self.high if side > 0 else self.low", "self.low"),
+    ],
+    "chains/nested/linear.py": [("not pivot > 0", "pivot == 0")],
+    "chains/repeating.py": [
+        ("mpq(max(left), self.unit**block)", "mpq(max(left), 2 * self.unit**block)"),
+        ("range(1, self.size + 2)", "range(1, 3)"),
+    ],
+    "game/states/symbols.py": [
+        ("math.floor(tie) + 1", "math.floor(tie)"),
+        ("self.threshold = max(self.threshold, level)", "pass"),
+    ],
+    "game/states/pool_symbols.py": [
+        ("low < other or (low == other and relation(0, 0) != relation(1, 0))", "low < other"),
+        ("x <= known[0] if is_top", "x < known[0] if is_top"),
+    ],
+    "game/far/escape.py": [
+        ("level - self._dips[phase]", "level"),
+        ("len(self.family.phases) * block", "block"),
+        ("steps / (1 - ratio)", "steps"),
+        ("throw.turns(floor) // block", "throw.turns(floor) // block + 1"),
+        ("*leaving, *_stalling(rises, len(phases))", "*leaving"),
+        ("*leaving, *_stalling(rises, len(phases))", "*_stalling(rises, len(phases))"),
+        ("2 * (len(self.family.phases) * m", "(len(self.family.phases) * m"),
+    ],
+    "game/answers/levels/rising.py": [
+        ("0) * risk", "0) * risk * 0"),
+        ("total += 3 * risk", "total += 0 * risk"),
+    ],
+    "game/answers/levels/listed.py": [
+        ("return value - error, value + error", "return value, value + error"),
+        ("return value - error, value + error", "return value - error, value"),
         ("futures[0][node] > high - total", "futures[0][node] >= high - total"),
         ("futures[1][node] < low - total", "futures[1][node] <= low - total"),
         ("falls |= sign * amount < 0", "falls |= False"),
@@ -170,7 +210,7 @@ TESTS = {
         "tests/dice/test_packing.py",
     ],
     "chains": ["tests/chains"],
-    "game": ["tests/game/test_endless.py", "tests/game/test_reference.py"],
+    "game": [f"tests/game/test_{x}.py" for x in ("growing_pools", "walks", "endless", "reference")],
     "verify.py": ["tests/test_verify.py"],
 }
 

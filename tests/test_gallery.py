@@ -10,7 +10,7 @@ from pathlib import Path
 import icepool
 import pytest
 
-from exactdelina import Game
+from exactdelina import Game, UndecidedError
 
 ROOT = Path(__file__).parents[1]
 HANDS = comb(52, 5)
@@ -78,8 +78,41 @@ GALLERY = {
 }
 
 
+# Where the answer is no fraction: its first digits, as published, and the command's status.
+ENDLESS = {
+    "amoeba": (lambda x: x.probability(True), "0.414213562373095048801688724210", 0),
+    "delina_triggers": (lambda x: x.forever(), "0.482811050049575379112960107481", 0),
+    "walk": (lambda x: x.at_least(0), "0.0256460867656827293751940204505", 0),
+    "wirefly_hive": (lambda x: x.probability(True), "0.68331582634729417978", 3),
+}
+
+
 def test_every_example_is_here():
-    assert sorted(path.stem for path in ROOT.glob("examples/*.py")) == sorted(GALLERY)
+    assert sorted(path.stem for path in ROOT.glob("examples/*.py")) == sorted(GALLERY | ENDLESS)
+
+
+def _command(path):
+    (command,) = re.findall(r"^    exactdelina (.*)$", Path(path).read_text("utf-8"), re.MULTILINE)
+    return shlex.split(command)
+
+
+def _listed_answer(path):
+    (row,) = (x for x in Path("docs/gallery.md").read_text("utf-8").splitlines() if path in x)
+    return row.split(" | ")[2]
+
+
+@pytest.mark.parametrize("name", ENDLESS)
+def test_an_endless_example(name, cli, monkeypatch, request):
+    monkeypatch.chdir(ROOT)
+    (question, digits, status), path = ENDLESS[name], f"examples/{name}.py"
+    if status:
+        request.getfixturevalue("short_of_work")
+    try:
+        assert question(Game(path)).digits(30) == digits
+    except UndecidedError as error:
+        assert 0 < Fraction(digits) - error.enclosure.lower < Fraction(1, 10**6) * status  # noqa: PT017
+    assert cli(*_command(path))[::2] == (status, "")
+    assert _listed_answer(path).removeprefix("At least ")[:7] == digits[:7]
 
 
 @pytest.mark.parametrize("name", GALLERY)
@@ -88,7 +121,5 @@ def test_an_example(name, cli, monkeypatch):
     question, truth = GALLERY[name]
     answer = question(Game(path := f"examples/{name}.py"))
     assert answer.exact == truth()
-    (command,) = re.findall(r"^    exactdelina (.*)$", Path(path).read_text("utf-8"), re.MULTILINE)
-    assert cli(*shlex.split(command))[::2] == (0, "")
-    (row,) = (x for x in Path("docs/gallery.md").read_text("utf-8").splitlines() if path in x)
-    assert row.split(" | ")[2] in (str(answer.exact), answer.digits(6))
+    assert cli(*_command(path))[::2] == (0, "")
+    assert _listed_answer(path) in (str(answer.exact), answer.digits(6))

@@ -38,7 +38,7 @@ class Explorer:
         self.labels: dict[int, tuple[Any, ...]] = {}
         self.endings = [0] if type(start) is final else []
         self._open = deque([] if self.endings else [0])
-        self.work = 0
+        self.work, self.stride = 0, _STRIDE
         self.cyclic_share = 1.0  # of its states, as far as that is known
         self._expanded: list[int] = []
         self._index = {start: 0}
@@ -101,7 +101,7 @@ class Explorer:
     ) -> None:
         goal = self.work + self.rule.burden + work
         while left and self.work + self.rule.burden < goal and not must_stop():
-            next_look = self.work + _STRIDE
+            next_look = self.work + self.stride
             while left and self.work < next_look:
                 step()
 

@@ -1,7 +1,7 @@
 """`Chain`, and its strongly connected components."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 
 class Chain(NamedTuple):
@@ -102,3 +102,34 @@ def levels(rows: Sequence[dict[int, int]]) -> list[list[int]]:
 
     # From a far end there are more levels, and so narrower ones.
     return spreading_from(spreading_from(0)[-1][0])
+
+
+def lowest_first(targets: Mapping[int, Iterable[int]]) -> list[list[int]]:
+    """All the components of any graph, each after those that it leads to."""
+    nodes = list(targets)
+    places = {node: place for place, node in enumerate(nodes, 1)}
+    rows = [range(1, len(nodes) + 1), *([places[x] for x in targets[node]] for node in nodes)]
+    found = (x if isinstance(x, list) else [x] for x in reversed(components(rows)[1:]))
+    return [[nodes[place - 1] for place in part] for part in found]
+
+
+def reached(starts: Iterable[int], targets: Mapping[int, Iterable[int]]) -> set[int]:
+    waiting = list(seen := set(starts))
+    while waiting:
+        new = set(targets.get(waiting.pop(), ())) - seen
+        seen |= new
+        waiting += new
+    return seen
+
+
+def has_rising_cycle(edges: Sequence[tuple[int, int, Any]]) -> bool:
+    """Whether the (source, target, rise) along some cycle add up to more than 0 (Bellman–Ford)."""
+    best = {node: 0 for source, target, _ in edges for node in (source, target)}
+    for _ in range(len(best) + 1):
+        is_settled = True
+        for source, target, rise in edges:
+            if best[source] + rise > best[target]:
+                best[target], is_settled = best[source] + rise, False
+        if is_settled:
+            return False
+    return True

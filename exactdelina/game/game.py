@@ -73,12 +73,15 @@ class Game:
         """The chance of a result of k or less."""
         return self._questions.asked("at_most", k)[0]
 
-    def mean(self) -> Real:
-        """The expected result. A game that may raise or never end has none; see `given`."""
+    def mean(self) -> Real | float:
+        """The expected result, or `math.inf` where that is proved.
+
+        A game that may raise or never end has none; see `given`.
+        """
         return self._questions.mean()
 
-    def variance(self) -> Real:
-        """The mean squared distance from the mean."""
+    def variance(self) -> Real | float:
+        """The mean squared distance from the mean, or `math.inf`."""
         return self._questions.variance()
 
     def forever(self) -> Real:

@@ -17,7 +17,7 @@ from exactdelina.game.draws.trail import Lesson, Refusal, Trail, following, play
 from exactdelina.game.places import Line, current_line
 from exactdelina.game.running import growth
 from exactdelina.game.running.callees import Call
-from exactdelina.game.running.machine import Machine
+from exactdelina.game.running.machine import Machine, channels_of
 from exactdelina.game.states.world import World
 
 _Answer = TypeVar("_Answer")
@@ -47,6 +47,7 @@ class Model:
         self._machine: Machine | None = None
         self._lessons: set[Hashable] = set()
         self._lesson_notes: list[str] = []
+        self.far_reason = ""  # why no rule is proved for the states far out
         self._is_asking = False
         self._limits = self._spent_limits = (0.0, 0)
         self._start = self._next_look = self._grown_at = self._solving = 0.0
@@ -200,7 +201,7 @@ class Model:
                 explorer.grow(_LEAST_WORK, lambda: False)
             (explorer.grow_likeliest if guide else explorer.grow)(work, self.must_stop, *guide)
         self._grown_at = time.monotonic()
-        self.machine.check_counters()
+        self.machine.check_counters(lambda: channels_of(explorer))
         return explorer.work > before
 
     def shortage(self) -> str:
@@ -223,6 +224,7 @@ class Model:
                 notes = self._lesson_notes
                 self.cache[key] = growth.explained(states, self.world, machine.program, notes)
             cause = f"after {len(states):,} states there are still more, and {self.cache[key]}"
+            cause += f"; nothing is proved far out, as {self.far_reason}" * bool(self.far_reason)
         return f"{cause}; {self.shortage()}" if self._is_short else cause
 
 

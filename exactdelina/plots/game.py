@@ -11,7 +11,7 @@ from exactdelina.game.answers.results import by_value
 from exactdelina.game.game import Game, name_of, questions_of
 from exactdelina.plots import canvas
 from exactdelina.reports import listing
-from exactdelina.reports.numbers import chance_left
+from exactdelina.reports.numbers import chance_left, infinite
 from exactdelina.reports.results import Results, trimmed
 from exactdelina.reports.style import Style
 from exactdelina.reports.words import is_quantity, label
@@ -31,11 +31,14 @@ def plot_game(game: Game, simulation: Simulation | None, ax: Axes) -> Axes:
     if not pairs or not all(chance.is_narrow(3) for _, chance in pairs):
         raise InputError("no chances of results are proved, so there is nothing to plot")
     name, title = "exact" if simulation else "", canvas.whole(name_of(game))
-    seen = {by_value(row.result): row.times for row in simulation._rows} if simulation else {}
+    rows = simulation._rows if simulation else ()
+    seen = {by_value(row.result): row.times for row in rows if row.kind == "result"}
     if is_numeric := all(is_quantity(result) for result, _ in pairs):
         pairs = pairs if is_complete else trimmed(pairs, listing.SCREEN_TAIL)
         places = [float(result) for result, _ in pairs]
-        title += f": mean {moments[0].proved(6)}" if moments else ""
+        if moments:
+            mean = moments[0]
+            title += f": mean {infinite(mean) if isinstance(mean, float) else mean.proved(6)}"
     else:
         if len(pairs) > _MOST_NAMED:
             pairs = sorted(pairs, key=lambda pair: -pair[1].low)[:_MOST_NAMED]

@@ -53,7 +53,8 @@ class Failure(NamedTuple):
 # Under these two questions, a row has bounds for any result, or any failure, that it does not list.
 OTHER_RESULTS, OTHER_FAILURES = "other results", "other failures"
 NOTE = "note"  # its subject is the text
-Cells = dict[Column, Number | Failure]
+Cell = Number | float | Failure  # a float is infinite
+Cells = dict[Column, Cell]
 
 
 def failure(error: ExactDelinaError) -> Failure:
@@ -104,12 +105,10 @@ def of_game(game: "Game", asked: Asked, style: Style) -> Cells:
             found |= _summary(results, "")
         raised = results.questions.raised()
         found |= {Column("", "raises", name): results.number(x) for name, x in raised.items()}
+        if results.forever.low:
+            found[Column("", "forever")] = results.forever
         if not results.questions.is_closed():
-            never = Number(*results.questions.forever_so_far())
-            found[Column("", "forever" if never.low else OTHER_FAILURES)] = never
-            found.setdefault(Column("", OTHER_FAILURES), never._replace(low=mpq(0)))
-        elif forever := results.questions.forever():
-            found[Column("", "forever")] = results.number(forever)
+            found[Column("", OTHER_FAILURES)] = Number(*results.questions.forever_so_far(True))
         notes = *questions.model.notes, *sorted(questions.model.trail.notes)
         found |= {Column(text, NOTE): exactly(0) for text in notes}
         return {column: _standing_alone(cell, style) for column, cell in found.items()}
@@ -123,7 +122,7 @@ def _summary(results: "Results", subject: str) -> Cells:
         return {Column(subject, "probability", "True"): chance}
     if results.moments:
         mean, variance = results.moments
-        spread = _deviation(variance, results.style)
+        spread = variance if isinstance(variance, float) else _deviation(variance, results.style)
         return {Column(subject, "mean"): mean, Column(subject, "deviation"): spread}
     if results.why_no_mean:
         return {Column(subject, "mean"): Failure(results.why_no_mean, 3)}
@@ -141,9 +140,9 @@ def _deviation(variance: Number, style: Style) -> Number:
     return Number(number(low, style.digits, False).low, number(high, style.digits, False).high)
 
 
-def _standing_alone(cell: Number | Failure, style: Style) -> Number | Failure:
+def _standing_alone(cell: Cell, style: Style) -> Cell:
     """Without the `Real` behind it, which holds on to its whole game."""
-    if isinstance(cell, Failure) or cell.tie_breaker is None:
+    if not isinstance(cell, Number) or cell.tie_breaker is None:
         return cell
     bare = Number(cell.low, cell.high)
     if bare.digits(style.digits) is None:

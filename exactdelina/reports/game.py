@@ -45,11 +45,7 @@ class GameReport(Document):
     def _failures(self, results: Results) -> tuple[list[tuple[GameError, Number]], Number]:
         """The errors, and the chance of never ending."""
         errors = [GameError(*found) for found in results.questions.errors()]
-        if results.questions.is_closed():
-            forever = results.number(results.questions.forever())
-        else:
-            forever = Number(*results.questions.forever_so_far())
-        return [(error, results.number(error.chance)) for error in errors], forever
+        return [(error, results.number(error.chance)) for error in errors], results.forever
 
     def _judge(self, chances: Sequence[Number], digits: int) -> None:
         if not all(chance.is_narrow(digits) for chance in chances):
@@ -69,7 +65,7 @@ class GameReport(Document):
             elsewhere = [chance for _, chance in errors] + [Number(*[forever.low] * 2)] * bool(
                 forever.low
             )
-            if results.questions.is_closed() and forever.low:
+            if forever.is_narrow(results.digits) and forever.low:
                 elsewhere[-1] = forever
             blocks = self._tables(results, elsewhere)
         failures = [
@@ -81,7 +77,7 @@ class GameReport(Document):
         )
         if forever.low:
             failures.append(f"Never ends with chance {self.style.chance(forever)}")
-        title = f"{printable(name_of(self.game))}: {counted(self._states(), 'state')}"
+        title = f"{printable(name_of(self.game))}: {counted(self.questions.states(), 'state')}"
         return [Lines([title, *lines]), *blocks, Lines(failures), Prose(self._notes())]
 
     def _tables(self, results: Results, elsewhere: list[Number]) -> list[Block]:
@@ -102,21 +98,23 @@ class GameReport(Document):
         pairs, is_complete = results.listed
         self._judge([chance for _, chance in pairs], self.style.asked_digits or TABLE_DIGITS)
         is_little = 2 * total(chance for _, chance in pairs).high < chance_left(elsewhere).low
-        if is_little and not is_complete and results.questions.is_closed(listing=True):
+        if (
+            (is_little or not pairs)
+            and not is_complete
+            and results.questions.is_closed(listing=True)
+        ):
             return Prose(
                 ["The results are too many to list; ask for the chance of one, or of a tail."]
             )
         self.status = self.status if pairs or is_complete else 3
         return results.grid(elsewhere, self.most_rows)
 
-    def _states(self) -> int:
-        explorer = self.model.machine.explorer
-        return len(explorer.states) - len(explorer.endings)
-
     def _notes(self) -> list[str]:
         notes = [*self.model.notes, *sorted(self.model.trail.notes)[:3]]
         if self.status:
-            notes.append(f"Only bounds are proved: {self.model.why_open()}.")
+            notes.append(f"Only bounds are proved: {self.questions.why_open()}.")
+        elif proof := self.questions.proof():
+            notes.append(proof)
         elif not self.questions.is_closed():
             left = Number(*self.questions.forever_so_far(unexplored=True)).bounds(2)[1]
             notes.append(
@@ -139,7 +137,7 @@ class GameReport(Document):
         return {
             "function": name_of(self.game),
             "arguments": {name: as_json(x) for name, x in arguments_of(self.game).items()},
-            "states": self._states(),
+            "states": self.questions.states(),
             "results": [{"result": as_json(x), "chance": self.style.data(p)} for x, p in pairs],
             "complete": is_complete,
             "remaining": None if is_complete else self.style.data(left),

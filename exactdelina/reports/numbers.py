@@ -64,6 +64,10 @@ class Number(NamedTuple):
         return " to ".join(f"{x}%" for x in Number(100 * self.low, 100 * self.high).bounds(4))
 
 
+def infinite(value: float) -> str:
+    return "infinite" if value > 0 else "infinite and negative"
+
+
 def exactly(value: Fraction | int) -> Number:
     return Number(both := mpq(value), both)
 

@@ -53,14 +53,23 @@ class Results:
         return [(x, self.number(chance, is_decidable)) for x, chance in pairs], is_complete
 
     @cached_property
-    def moments(self) -> tuple[Number, Number] | None:
-        """The mean and the variance, given that the game returns."""
+    def forever(self) -> Number:
+        questions = self.questions
+        if questions.is_closed() or (questions.proof() and questions.forever_so_far()[0]):
+            return self.number(questions.forever())
+        return Number(*questions.forever_so_far())
+
+    @cached_property
+    def moments(self) -> tuple[Number | float, Number | float] | None:
+        """The mean and the variance, given that the game returns. A float is infinite."""
         questions = self.questions
         if questions.may_fail():
             view = *questions.view, Stage("given", None)
             questions = Questions(questions.model, view, questions.most_work)
         try:
-            return self.number(questions.mean()), self.number(questions.variance())
+            both = questions.mean(), questions.variance()
+            mean, variance = (x if isinstance(x, float) else self.number(x) for x in both)
+            return mean, variance
         except UndecidedError:
             self.why_no_mean = "The mean is not proved"
             with suppress(ZeroDivisionError):
@@ -79,7 +88,8 @@ class Results:
             return [self.why_no_mean] * bool(self.why_no_mean)
         mean, variance = self.moments
         lines = [f"Mean {self.style.quantity(mean)}", f"Variance {self.style.quantity(variance)}"]
-        if variance.low >= 0 and len(x := {deviation(end.sqrt()) for end in variance.ends()}) == 1:
+        ends = variance.ends() if isinstance(variance, Number) and variance.low >= 0 else ()
+        if len(x := {deviation(end.sqrt()) for end in ends}) == 1:
             lines[1] += f", standard deviation {x.pop()}"
         return ["Given that it returns:"] * self.questions.may_fail() + lines
 

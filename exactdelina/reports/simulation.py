@@ -50,7 +50,10 @@ class SimulationReport(Document):
             truth,
             ["Verdict", "they agree" if result.agrees else "they DISAGREE"],
         ]
-        if result.bias and result.endless_after is not None:
+        if result.bias is not None and result.endless_after and isinstance(subject, Game):
+            most, after = result.bias.digits(2, "up"), counted(result.endless_after, "turn")
+            rows.append(["Bias", f"at most {most}, as a trial counts as endless after {after}"])
+        elif result.bias and result.endless_after is not None:
             after = counted(result.endless_after, "success", "successes")
             rows.append(
                 ["Bias", f"+{result.bias.digits(3)}, as a trial counts as endless after {after}"]
@@ -78,7 +81,9 @@ class SimulationReport(Document):
             about = {
                 "function": name_of(subject),
                 "quantity": f"chance of {_label(result._about)}" if result._about else "mean",
-                "errors": {row.result: row.times for row in result._rows if row.is_error},
+                "errors": {row.result: row.times for row in result._rows if row.kind == "error"},
+                "endless_after": result.endless_after,
+                "bias": result.bias.digits(6, "up") if result.bias else "0",
             }
         else:
             bias = result.bias.digits(6, "up") if result.bias else "0"
@@ -110,7 +115,9 @@ def _outward(low: Fraction, high: Fraction) -> str:
 
 
 def _label(row: Frequency) -> str:
-    return f"raises {printable(row.result)}" if row.is_error else named(row.result)
+    if row.kind == "endless":
+        return "never ending"
+    return f"raises {printable(row.result)}" if row.kind == "error" else named(row.result)
 
 
 def _chance(row: Frequency) -> Number:

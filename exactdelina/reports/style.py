@@ -8,7 +8,7 @@ from gmpy2 import gcd, invert
 
 from exactdelina.base.rationals import size, whole_text
 from exactdelina.real.display import decimal
-from exactdelina.reports.numbers import Number
+from exactdelina.reports.numbers import Number, infinite
 
 Asked = Sequence[tuple[str, Any]]  # the name of a method, and its argument
 WORDS = {"probability": "Chance of", "at_least": "At least", "at_most": "At most"}
@@ -51,8 +51,10 @@ class Style(NamedTuple):
         why = "no fraction is known" if x.exact is None else "its denominator has no inverse"
         return f", which has no value mod {self.modulus}: {why}"
 
-    def quantity(self, x: Number) -> str:
-        """As in `3.3758 (557/165)`."""
+    def quantity(self, x: Number | float) -> str:
+        """As in `3.3758 (557/165)`. A float is infinite."""
+        if isinstance(x, float):
+            return infinite(x)
         if not (text := self.fraction(x)) or x.exact is None:
             text = x.proved(self.digits)
         elif x.exact.denominator != 1:
@@ -81,7 +83,10 @@ class Style(NamedTuple):
             *(text or x.proved(digits) for text, x in zip(exact, chances, strict=True)),
         ]
 
-    def data(self, x: Number) -> dict[str, object]:
+    def data(self, x: Number | float) -> dict[str, object]:
+        if isinstance(x, float):
+            found: dict[str, object] = dict.fromkeys(["value", "lower", "upper"], str(x))
+            return {"exact": None, **found, **({} if self.modulus is None else {"mod": None})}
         lower, upper = x.bounds(self.digits)
         exact = None if x.exact is None else whole_text(x.exact)
         found = {"exact": exact, "value": x.digits(self.digits), "lower": lower, "upper": upper}

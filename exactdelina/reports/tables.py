@@ -6,9 +6,17 @@ from typing import Any
 from exactdelina.base.layout import printable, spreadsheet_text
 from exactdelina.base.rationals import whole_text
 from exactdelina.real.display import decimal
-from exactdelina.reports.cells import NOTE, OTHER_FAILURES, OTHER_RESULTS, Cells, Column, Failure
+from exactdelina.reports.cells import (
+    NOTE,
+    OTHER_FAILURES,
+    OTHER_RESULTS,
+    Cell,
+    Cells,
+    Column,
+    Failure,
+)
 from exactdelina.reports.document import Block, Document, Grid, Lines, Prose
-from exactdelina.reports.numbers import Number, exactly
+from exactdelina.reports.numbers import Number, exactly, infinite
 from exactdelina.reports.style import Style
 from exactdelina.reports.words import as_cell, as_json, plain_label
 
@@ -38,12 +46,12 @@ class TableReport(Document):
         is_open = any(isinstance(x, Number) and not x.is_narrow(style.digits) for x in every)
         self.status = min([x.status for x in self.failures] + [3] * is_open, default=0)
 
-    def _cells(self, cells: Cells | Failure) -> list[Number | Failure]:
+    def _cells(self, cells: Cells | Failure) -> list[Cell]:
         if isinstance(cells, Failure):
             return [cells] * len(self.columns)
         known = {column.key: cell for column, cell in cells.items()}
 
-        def missing(column: Column) -> Number | Failure:
+        def missing(column: Column) -> Cell:
             if column.question in ("raises", "forever"):
                 return known.get(("", OTHER_FAILURES, ""), exactly(0))
             other = known.get((column.subject, OTHER_RESULTS, "")) if column.is_chance else None
@@ -51,10 +59,12 @@ class TableReport(Document):
 
         return [known.get(column.key) or missing(column) for column in self.columns]
 
-    def _text(self, cell: Number | Failure, column: Column) -> str:
+    def _text(self, cell: Cell, column: Column) -> str:
         style = self.style
         if isinstance(cell, Failure):
             return f"failed [{list(self.failures).index(cell) + 1}]"
+        if isinstance(cell, float):
+            return infinite(cell)
         if style.modulus is not None and column.question != "deviation":
             return "none" if (residue := style.residue(cell.exact)) is None else str(residue)
         if text := style.is_exact and style.fraction(cell):
@@ -92,7 +102,7 @@ class TableReport(Document):
         return [Lines([title]), Grid(rows, keys=len(keys[0])), Prose(notes)]
 
     def data(self) -> dict[str, object]:
-        def answer(cell: Number | Failure, column: Column) -> dict[str, object]:
+        def answer(cell: Cell, column: Column) -> dict[str, object]:
             if isinstance(cell, Failure):
                 return {**column._asdict(), "answer": None, "error": cell.message}
             return {**column._asdict(), "answer": self.style.data(cell), "error": None}
@@ -119,6 +129,9 @@ class TableReport(Document):
             row: list[object] = list(map(as_cell, point))
             errors: dict[str, None] = {}
             for cell in cells:
+                if isinstance(cell, float):
+                    row += [str(cell), "", ""][: len(forms)]
+                    continue
                 if isinstance(cell, Failure) or not cell.is_narrow(style.digits):
                     errors[
                         cell.message if isinstance(cell, Failure) else f"only {cell.proved(6)}"

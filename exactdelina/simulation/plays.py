@@ -15,7 +15,7 @@ from exactdelina.base import budget, watchdog
 from exactdelina.base.errors import InputError, UndecidedError
 from exactdelina.base.progress import Progress
 from exactdelina.game.answers import views
-from exactdelina.game.answers.questions import Questions
+from exactdelina.game.answers.cutting import Cutoff, cutoff_for, needs_cutoff
 from exactdelina.game.answers.results import by_value, order, plain
 from exactdelina.game.draws import patches
 from exactdelina.game.draws.trail import following
@@ -24,32 +24,41 @@ from exactdelina.game.game import Game, questions_of
 from exactdelina.game.model import LOCK, Model
 from exactdelina.game.states.kinds import UnsavableError
 from exactdelina.game.states.saving import Loader, ResultSaver
+from exactdelina.real.number import Real
+from exactdelina.simulation import ticks
 from exactdelina.simulation.result import Frequency, Simulation, radius
 
 _PILOT_SECONDS = 0.2
 _RARE = Fraction(1, 1000)
 
 
-def of_game(game: Game, trials: int, seed: int, progress: Progress) -> Simulation:
-    questions = questions_of(game)
-    model = questions.model
-    if model.ask(lambda: questions.is_closed() and Questions(model, ()).forever_so_far()[1] > 0):
-        raise InputError("this game may never end, so a trial might not; solve gives that chance")
-    results, errors = _played(model, trials, seed, progress)
-    return model.ask(lambda: _judged(game, results, errors, seed))
+def of_game(game: Game, trials: int, seed: int, risk: Fraction, progress: Progress) -> Simulation:
+    model = questions_of(game).model
+    cutoff = cutoff_for(model, risk) if needs_cutoff(model) else None
+    if cutoff and not (cutoff.sites and cutoff.ticks):
+        raise InputError(
+            "this game may never end, and its trials cannot be cut off with a known bias; solve "
+            "gives that chance"
+        )
+    results, errors = _played(model, trials, seed, cutoff, progress)
+    endless = trials - results.total() - errors.total()
+    return model.ask(lambda: _judged(game, results, errors, endless, cutoff, seed))
 
 
 def _played(
-    model: Model, trials: int, seed: int, progress: Progress
+    model: Model, trials: int, seed: int, cutoff: Cutoff | None, progress: Progress
 ) -> tuple[Counter[Any], Counter[str]]:
-    """Records of the results, and the names of the exceptions."""
+    """Records of the results, and the names of the exceptions. Other trials were cut off."""
     results, errors, world = Counter[Any](), Counter[str](), model.world
 
     def play() -> None:
         start, is_paid = time.monotonic(), False
         for done in budget.each(range(trials), "Playing", progress):
+            clock.left = clock.ticks
             try:
                 value = model.call.made()
+            except ticks.Endless:
+                pass
             except (Exception, SystemExit) as error:
                 errors[type(error).__name__] += 1
             else:
@@ -66,7 +75,13 @@ def _played(
                     1e6 * each * (trials - done), "Playing", advice, budget.REQUEST_SECONDS
                 )
 
-    with LOCK, patches.muted(), world.entered(ideal=False), _seeded(model, seed):
+    with (
+        LOCK,
+        patches.muted(),
+        world.entered(ideal=False),
+        _seeded(model, seed),
+        ticks.counted(world.reach.functions, cutoff) as clock,
+    ):
         watchdog.one_step(play, "a trial may never end", budget.REQUEST_SECONDS)
     return results, errors
 
@@ -93,7 +108,14 @@ def _seeded(model: Model, seed: int) -> Iterator[None]:
         yield
 
 
-def _judged(game: Game, results: Counter[Any], errors: Counter[str], seed: int) -> Simulation:
+def _judged(
+    game: Game,
+    results: Counter[Any],
+    errors: Counter[str],
+    endless: int,
+    cutoff: Cutoff | None,
+    seed: int,
+) -> Simulation:
     questions = questions_of(game)
     model, seen, shown = questions.model, Counter[Hashable](), dict[Hashable, Any]()
     loaded = [Loader(model.world.constants).values(record)[0] for record in results]
@@ -104,31 +126,46 @@ def _judged(game: Game, results: Counter[Any], errors: Counter[str], seed: int) 
         if value is not views.DROPPED:
             seen[key := by_value(value)] += count
             shown.setdefault(key, plain(value))
-    errors = Counter() if views.is_conditional(questions.view) else errors
-    if not (trials := seen.total() + errors.total()):
+    bias, is_conditional = (
+        cutoff.bias if cutoff else Fraction(0),
+        views.is_conditional(questions.view),
+    )
+    errors, endless = (Counter(), 0) if is_conditional else (errors, endless)
+    if not (trials := seen.total() + errors.total() + endless):
         raise InputError("no trial met the condition; raise the trials")
+    if bias and is_conditional:
+        bias = min(bias / Fraction(questions.kept().to_float("down")), Fraction(1))
     pairs, is_complete = questions.listed(_RARE, likeliest=True)
     rows = [Frequency(result, seen[by_value(result)], chance) for result, chance in pairs]
     raised = questions.raised()
-    rows += (Frequency(name, errors[name], chance, True) for name, chance in raised.items())
+    rows += (Frequency(name, errors[name], chance, "error") for name, chance in raised.items())
+    rows += (
+        [Frequency(None, endless, game.forever(), "endless")]
+        if cutoff and not is_conditional
+        else []
+    )
     is_possible = not is_complete or sum(row.times for row in rows) == trials
-    agrees = is_possible and all(_fits(row, trials, len(rows)) for row in rows)
+    agrees = is_possible and all(_fits(row, trials, len(rows), bias) for row in rows)
     counts = {_hashable(shown[k]): seen[k] for k in sorted(seen, key=lambda k: order(shown[k]))}
     numbers = {key: meant(value, set()) for key, value in shown.items()}
+    exact: Any
     try:
+        if cutoff:  # the trials that were cut off may matter most to a mean
+            raise UndecidedError("no mean")
         exact, spread = game.mean(), math.sqrt(max(float(game.variance()), 0))
         estimate = sum((x * seen[key] for key, x in numbers.items() if x), Fraction(0)) / trials
         extremes = [*(row.result for row in rows), *shown.values()]
         margin = radius(spread, max(abs(float(x) - float(exact)) for x in extremes), trials)
         about = None
-    except (InputError, UndecidedError):  # it has no mean, so its likeliest result stands in
-        about = max(rows, key=_chance)
+    except (InputError, UndecidedError):  # never ending, or its likeliest result, stands in
+        about = max(rows, key=lambda row: _chance(row) and _chance(row) + (row.kind == "endless"))
         exact, estimate = about.chance, Fraction(about.times, trials)
-        margin = radius(math.sqrt(_chance(about) * (1 - _chance(about))), 1, trials)
+        margin = _allowed(about, trials, 1, bias)
     ends = estimate - margin, estimate + margin
     agrees = agrees and abs(float(estimate) - float(exact)) <= margin
+    cut: tuple[Any, Any] = (cutoff.ticks, Real(bias)) if cutoff else (None, None)
     return Simulation(
-        game, trials, seed, estimate, ends, exact, agrees, counts, None, None, (*rows,), about
+        game, trials, seed, estimate, ends, exact, agrees, counts, *cut, (*rows,), about
     )
 
 
@@ -136,10 +173,15 @@ def _chance(row: Frequency) -> float:
     return float(row.chance)
 
 
-def _fits(row: Frequency, trials: int, rows: int) -> bool:
+def _allowed(row: Frequency, trials: int, rows: int, bias: Fraction) -> Fraction:
+    """With a bias, the spread is that of the worst chance which the trials may really have."""
     chance = _chance(row)
-    allowed = radius(math.sqrt(chance * (1 - chance)), 1, trials, rows)
-    return abs(row.times / trials - chance) <= allowed
+    worst = min(max(0.5, chance - float(bias)), chance + float(bias))
+    return radius(math.sqrt(worst * (1 - worst)), 1, trials, rows) + bias
+
+
+def _fits(row: Frequency, trials: int, rows: int, bias: Fraction) -> bool:
+    return abs(row.times / trials - _chance(row)) <= _allowed(row, trials, rows, bias)
 
 
 def _hashable(value: Any) -> Hashable:

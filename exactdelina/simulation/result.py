@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from exactdelina.dice.distribution import Distribution
 from exactdelina.game.game import Game
@@ -18,12 +18,12 @@ _Outcome = TypeVar("_Outcome")
 
 
 class Frequency(NamedTuple):
-    """Of one result of a game, or of the type of exception that `result` names."""
+    """Of one result of a game, of the type of exception that `result` names, or of never ending."""
 
     result: Any
     times: int
     chance: Real
-    is_error: bool = False
+    kind: Literal["result", "error", "endless"] = "result"
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,7 +34,9 @@ class Simulation:
     value; for dice, the frequencies must also fit the whole distribution. `counts` maps each
     outcome to how often it came up; for a loop, the outcome is the roll that failed. A loop trial
     counts as endless after `endless_after` successes, which raises the estimate by `bias`. For
-    a game that has no mean, the estimate is of the chance of its likeliest result.
+    a game that has no mean, the estimate is of the chance of its likeliest result. A game
+    that may never end is cut off after `endless_after` turns of its loops or recursive calls. The
+    estimate is then of never ending, and `bias` bounds the change in any chance.
     """
 
     subject: Distribution | Loop | Game

@@ -40,7 +40,8 @@ def simulate(
     A `Game` is played by calling its function in plain Python.
 
     The same `seed` gives the same result; without one, a seed is chosen and reported. A loop trial
-    counts as endless once its certified chance of ever stopping is at most `risk`.
+    counts as endless once its certified chance of ever stopping is at most `risk`. A game's is
+    cut off where that makes the bias at most `risk`, or as near to it as is quick to prove.
     """
     trials = integer("trials", trials, 1, MAX_TRIALS)
     seed = secrets.randbits(32) if seed is None else integer("seed", seed, 0, 2**128)
@@ -48,7 +49,7 @@ def simulate(
     if isinstance(subject, Loop):
         return _of_loop(subject, trials, seed, risk, progress)
     if isinstance(subject, Game):
-        return plays.of_game(subject, trials, seed, progress)
+        return plays.of_game(subject, trials, seed, probability("risk", risk), progress)
     return _of_dice(as_distribution(subject), trials, seed, progress)
 
 

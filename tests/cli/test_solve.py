@@ -271,7 +271,8 @@ def test_simulate_compare_and_plot(cli, script, tmp_path):
     assert (status, "they agree" in out, "3.5 (7/2)" in out) == (0, True, True)
     assert "Best mean: flip(sides=6)" in cli("compare", "game.py sides=6", "d4")[1]
     assert cli("solve", "game.py", "--plot", "b.svg")[0] == 0
-    assert "may never end" in cli("simulate", "--game", script(BUGGY))[2]
+    status, out, _ = cli("simulate", "--game", script(BUGGY), "--seed", "1", "--trials", "200")
+    assert (status, "Simulated chance of never ending" in out) == (0, True)
 
 
 def test_a_game_is_played_from_the_same_start_each_time():
@@ -299,3 +300,21 @@ def test_a_simulation_notices_a_wrong_answer(monkeypatch):
     game.items()
     monkeypatch.setattr(random.Random, "_randbelow", lambda self, n: int(self.random() < 0.6))
     assert not simulate(game, 5000, seed=1).agrees
+
+
+def test_an_infinite_mean_in_every_form(cli, script):
+    path = script("""
+        import random
+        def play(up=1):
+            x, turns = 1, 0
+            while x:
+                x += random.choice([-1] + [1] * up)
+                turns += 1
+            return turns
+    """)
+    status, out, _ = cli("solve", path, "--plot", "a.png")
+    assert (status, "Mean infinite" in out, "Proved by a counter" in out) == (0, True, True)
+    mean = json.loads(cli("solve", path, "--json")[1])["mean"]
+    assert mean == {"exact": None, "value": "inf", "lower": "inf", "upper": "inf"}
+    assert "infinite" in cli("solve", path, "up=1,2")[1]
+    assert "\n1,inf," in cli("solve", path, "up=1,2", "--csv")[1]

@@ -9,14 +9,14 @@ import pytest
 
 from exactdelina import Game, InputError, UndecidedError, budget, distribution, roll
 from exactdelina.base.errors import OutOfTimeError
-from exactdelina.game.answers import levels
+from exactdelina.game.answers.levels import listed
 from exactdelina.game.answers.measures import Measure
 from tests.game.brute import game_of
 
 
 @pytest.fixture(autouse=True)
 def short_first_look(monkeypatch):
-    monkeypatch.setattr(levels, "FIRST_WORK", 3000)
+    monkeypatch.setattr(listed, "FIRST_WORK", 3000)
 
 
 def until_six():
@@ -79,8 +79,9 @@ def test_never_ending_and_errors_are_part_of_the_answer():
 
 
 def win_by_two():
+    """Squaring a score keeps its rule far out from being proved."""
     a = b = 0
-    while abs(a - b) < 2:
+    while abs(a - b) < 2 and a * a >= 0:
         if random.random() < 0.6:
             a += 1
         else:
@@ -88,7 +89,7 @@ def win_by_two():
     return a > b
 
 
-def test_win_by_two_has_proved_digits_and_no_fraction():
+def test_a_frontier_that_closes_has_proved_digits_and_no_fraction():
     game = Game(win_by_two)
     chance = game.probability(True)
     assert chance.digits(600) == (game.probability(True) * 0 + Fraction(9, 13)).digits(600)
@@ -161,7 +162,7 @@ def test_bounds_survive_a_solve_that_overruns(monkeypatch):
             while x * x:
                 x += random.choice([-1, 1, 1])
     """).probability(None)
-    monkeypatch.setattr(levels.Level, "grow", overrun)
+    monkeypatch.setattr(listed.ListedLevel, "grow", overrun)
     with pytest.raises(UndecidedError, match=r"between 0\.49.* and 1.*out of time"):
         chance.digits(5)
 

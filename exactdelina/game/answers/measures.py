@@ -17,21 +17,19 @@ from exactdelina.base import budget
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, InputTypeError, LimitError, UndecidedError
 from exactdelina.base.progress import Progress
-from exactdelina.base.rationals import cleared, from_mpq
-from exactdelina.chains.flow import NEVER
-from exactdelina.chains.scale import TooLongError
-from exactdelina.game.answers.levels import Level
+from exactdelina.base.rationals import from_mpq
+from exactdelina.game.answers.levels.level import Level, Terms
+from exactdelina.game.answers.levels.rising import RisingLevel
 from exactdelina.game.answers.results import Counted
 from exactdelina.game.answers.tallies import Tally
 from exactdelina.game.floats import meant
-from exactdelina.game.steps.counters import Channel
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
 from exactdelina.real.number import Real, of_source
+from exactdelina.series import choose
 
 SHORT_BITS = 4000  # a fraction with a longer denominator is worked out only on request
 _ZERO_BITS = 1000  # how far past the precision asked for a number that may be 0 is followed
-_Terms = dict[tuple[Channel | None, int], dict[int, Fraction | int]]
 
 
 class Bounds(NamedTuple):
@@ -48,7 +46,8 @@ class Bounds(NamedTuple):
 class Measure:
     """The chance of a `group`, of an `error` and so on; or the sum of chance·answer^detail.
 
-    With `is_complement`, it is 1 less that chance. `span` bounds what an ending can add.
+    With `is_complement`, it is 1 less that chance. `span` bounds what an ending can add. Without
+    one, an open level must be able to bound what is beyond its frontier.
     """
 
     tally: Tally
@@ -68,25 +67,33 @@ class Measure:
     def real(self, most_work: float = 0) -> Real:
         """It must be called inside `Model.ask`. The graph settles a chance of 0 or 1."""
         level = self.tally.refresh()
-        if not level.explorer.is_closed:
-            return of_source(self, None)
+        if not level.is_closed:
+            series = self._series(level)
+            return of_source(self, None) if series is None else series
         if self.kind != "power":
-            solver, count = level.explorer.solver, len(self.nodes(level))
-            if count in (0, len(solver.sinks) + bool(solver.trapped)):
+            count = len(self.nodes(level))
+            if count in (0, len(level.endings) + len(level.never)):
                 return Real(Fraction(bool(count)))
-        if (
-            level.explorer.work <= most_work
-            and (value := self._exact(level, SHORT_BITS)) is not None
-        ):
-            return Real(value)
+        if (value := level.exact(self._terms(level), SHORT_BITS, most_work)) is not None:
+            return Real(from_mpq(value))
         if self.kind == "power":
             return of_source(self, None)
         other = Measure(self.tally, self.kind, self.detail, is_complement=True)
         return of_source(self, Fraction(0), Fraction(1), other)
 
+    def _series(self, level: Level) -> Real | None:
+        """For Delina's loop, where the only ending is or is not wanted."""
+        delina = isinstance(level, RisingLevel) and level.rule.delina
+        if not delina or not delina.ending or self.kind == "power" or not level.endings:
+            return None
+        nodes = set(self.nodes(level))
+        stops, goes_on = level.endings[0] in nodes, self.kind in ("never", "failed")
+        if stops == goes_on:
+            return Real(Fraction(stops))
+        return (choose.value if goes_on else choose.complement)(delina.product)
+
     def nodes(self, level: Level) -> list[int]:
-        tally = self.tally
-        never = [NEVER] * bool(level.explorer.solver.trapped)
+        tally, never = self.tally, level.never
         match self.kind:
             case "group":
                 found = tally.groups.get(self.detail, [])
@@ -101,16 +108,16 @@ class Measure:
             case "kept" | "power":
                 found = tally.kept()
         if self.is_complement:
-            return list({*level.explorer.endings, *never} - set(found))
+            return list({*level.endings, *never} - set(found))
         return found
 
-    def _terms(self, level: Level) -> _Terms:
+    def _terms(self, level: Level) -> Terms:
         """For each channel and order of its moments, the factor of each ending."""
         if self.kind != "power":
             return {(None, 0): dict.fromkeys(self.nodes(level), 1)}
         tally, power = self.tally, self.detail
         assert isinstance(power, int)
-        terms: _Terms = defaultdict(dict)
+        terms: Terms = defaultdict(dict)
         for total in tally.rest.values():
             if type(total) is not Counted:
                 raise _not_a_number("a tuple, list or dict")
@@ -130,36 +137,32 @@ class Measure:
         """That the answers so far are numbers."""
         self._terms(self.tally.refresh())
 
-    def _sum(self, level: Level, bits: int | None, most_bits: float = inf) -> tuple[mpq, mpq]:
-        """The value over the endings found, and a bound on its error."""
-        value, error = mpq(0), mpq(0)
-        for (channel, order), factors in self._terms(level).items():
-            whole, common = cleared(factors.values())
-            moments = level.moments(channel, bits)
-            moments.most_bits = most_bits
-            found = moments.weighted(order, dict(zip(factors, whole, strict=True)))
-            value += mpq(found.value, found.scale * common)
-            error += mpq(found.error, found.scale * common)
-        return value, error
+    def infinite_signs(self) -> set[int]:
+        level = self.tally.refresh()
+        return level.infinite_signs(self._terms(level))
 
-    def _exact(self, level: Level, most_bits: float) -> Fraction | None:
-        if level.too_long >= most_bits:
+    def beyond(self, bits: int) -> mpq | None:
+        """A bound on the size of what a power still gets from unexplored states."""
+        level, tally = self.tally.refresh(), self.tally
+        if not isinstance(level, RisingLevel) or any(
+            x.kind != "part" and x.detail for x in tally.view
+        ):
             return None
-        try:
-            return from_mpq(self._sum(level, None, most_bits)[0])
-        except TooLongError:
-            level.too_long = most_bits
-            return None
+        return level.beyond(lambda x: meant((tally.through_view([x]) or [None])[0], set()), bits)
 
     def bounds(self, bits: int) -> Bounds:
         """From the states so far. It must be called inside `Model.ask`."""
         level = self.tally.refresh()
-        value, error = self._sum(level, bits)
-        low, high, unexplored = value - error, value + error, mpq(0)
-        if not level.explorer.is_closed:
-            assert self.span
+        (low, high), unexplored = level.bounds(self._terms(level), bits), mpq(0)
+        if not level.is_closed and not self.span:
+            if (beyond := self.beyond(bits)) is None:
+                raise UndecidedError(f"the mean is not proved: {level.why_open()}")
+            low, high, unexplored = low - beyond, high + beyond, 2 * beyond
+        elif not level.is_closed and self.span:
             found, unsure = level.unexplored(bits)
             least, most = mpq(min(self.span[0], 0)), mpq(max(self.span[1], 0))
+            if self.kind in ("never", "failed") and isinstance(level, RisingLevel):
+                least = mpq(-1)  # its frontier was counted as never ending
             low, high = low + (found + unsure) * least, high + (found + unsure) * most
             unexplored = max(found - unsure, 0) * (most - least)
         if self.kind != "power":
@@ -184,22 +187,22 @@ class Measure:
             if width * 2 ** (bits + 1) <= max(low, -high, 0):
                 return found.enclosure(bits + 4)
             may_be_zero = low <= 0 <= high and (self.kind == "power" or not self.nodes(level))
-            if may_be_zero and level.explorer.is_closed:
+            if may_be_zero and level.is_closed:
                 return found.enclosure(bits + 4)  # the caller asks again, or tries the fraction
             if may_be_zero and width * 2 ** (bits + _ZERO_BITS) < 1:
                 break
             if 2 * unexplored < width:
                 places *= 2
-            else:
-                flow = level.moments(None, places).flow(0)
-                if not level.grow(flow.arrived, flow.scale):
-                    break
-        raise _only_bounds(found.enclosure(bits + 4), self.tally.model.why_open())
+            elif not level.grow(places):
+                break
+        raise _only_bounds(found.enclosure(bits + 4), level.why_open())
 
     def rational(self) -> Fraction | None:
         def work() -> Fraction | None:
-            is_closed = closed(self.tally)
-            return self._exact(self.tally.refresh(), inf) if is_closed else None
+            if not closed(self.tally):
+                return None
+            value = (level := self.tally.refresh()).exact(self._terms(level), inf)
+            return None if value is None else from_mpq(value)
 
         return self.tally.model.ask(work)
 
@@ -207,7 +210,7 @@ class Measure:
 def closed(tally: Tally) -> bool:
     """Look for the end of the states. A limit that the user chose is used up for that."""
     is_insistent = budget.current().chosen is not None
-    while not (level := tally.refresh()).explorer.is_closed:
+    while not (level := tally.refresh()).is_closed:
         if level.is_endless() or not level.close(is_insistent):
             return False
     return True

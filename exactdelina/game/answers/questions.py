@@ -13,7 +13,9 @@ from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, InputTypeError, UndecidedError
 from exactdelina.base.rationals import short_text
 from exactdelina.game.answers import listing, measures, views
-from exactdelina.game.answers.levels import FRONTIER_BITS
+from exactdelina.game.answers.levels.finding import base_level
+from exactdelina.game.answers.levels.listed import FRONTIER_BITS
+from exactdelina.game.answers.levels.rising import RisingLevel
 from exactdelina.game.answers.measures import Measure
 from exactdelina.game.answers.results import Counted, by_value, order, plain
 from exactdelina.game.answers.tallies import Tally
@@ -22,6 +24,7 @@ from exactdelina.game.floats import meant
 from exactdelina.game.model import Model
 from exactdelina.real import interval
 from exactdelina.real.number import Real, at_hand
+from exactdelina.series import choose
 
 _QUICK_WORK = 30_000
 
@@ -46,7 +49,7 @@ class Questions:
         tally = Tally(self.model, self.view, _test(name, target))
 
         def work() -> tuple[Real, bool]:
-            return self.share(Measure(tally, "group", True)), tally.refresh().explorer.is_closed
+            return self.share(Measure(tally, "group", True)), tally.refresh().is_closed
 
         return self.model.ask(work)
 
@@ -55,39 +58,56 @@ class Questions:
         if not views.is_conditional(self.view):
             return measure.real(self.most_work)
         level, kept = measure.tally.refresh(), Measure(measure.tally, "kept")
-        if level.explorer.is_closed:
+        if level.is_closed:
             if not kept.nodes(level):
                 raise InputError("no result meets the condition, so it is impossible; loosen it")
             if measure.kind != "power" and len(measure.nodes(level)) == len(kept.nodes(level)):
                 return Real(1)
         return measure.real(self.most_work) / kept.real(self.most_work)
 
-    def mean(self) -> Real:
+    def kept(self) -> Real:
+        """The chance of returning a result that meets the view's conditions."""
+        return self.model.ask(lambda: Measure(self.totals, "kept").real())
+
+    def mean(self) -> Real | float:
         return self.model.ask(lambda: self._power(1))
 
-    def variance(self) -> Real:
-        def work() -> Real:
+    def variance(self) -> Real | float:
+        def work() -> Real | float:
             mean, tally = self._power(1), self.totals
-            if tally.refresh().explorer.is_closed and len(tally.groups) == 1 and not tally.rest:
+            if isinstance(mean, float):
+                return inf
+            if tally.refresh().is_closed and len(tally.groups) == 1 and not tally.rest:
                 return Real(0)
-            return self._power(2) - mean**2
+            square = self._power(2)
+            return square if isinstance(square, float) else square - mean**2
 
         return self.model.ask(work)
 
-    def _power(self, power: int) -> Real:
+    def _power(self, power: int) -> Real | float:
         tally = self.totals
         is_closed = measures.closed(tally)
         self._require_an_end()
         measure = Measure(tally, "power", power)
         measure.check()
+        if len(signs := measure.infinite_signs()) > 1:
+            raise UndecidedError("the mean is not proved, as gains and losses are both infinite")
+        if signs:
+            return signs.pop() * inf
         if is_closed:
             return self.share(measure)
         possible = [meant(x, set()) for x in listing.possible_answers(tally) or [None]]
         values = [x**power for x in possible if x is not None]
+        if len(values) == len(possible) and len(set(values)) == 1 and tally.kept():
+            return Real(values[0])
         if len(values) < len(possible):
+            if (unbounded := Measure(tally, "power", power, None)).beyond(
+                FRONTIER_BITS
+            ) is not None:
+                return unbounded.real() / Measure(tally, "kept").real()
             raise UndecidedError(
                 f"the mean is not proved, as results that were not reached may be of any size: "
-                f"{self.model.why_open()}"
+                f"{tally.refresh().why_open()}"
             )
         # It is not proved that the game ends, so this is the mean given that it does.
         measure = Measure(tally, "power", power, (min(values), max(values)))
@@ -98,11 +118,11 @@ class Questions:
         if views.is_conditional(self.view) or not failed.nodes(level):
             return
         ways = ["raises"] * bool(self.totals.errors)
-        ways += ["never ends"] * bool(level.explorer.solver.trapped)
+        ways += ["never ends"] * bool(level.never)
         chance = failed.real(self.most_work)
         if (exact := at_hand(chance)) is not None:
             text = short_text(exact)
-        elif level.explorer.is_closed:
+        elif level.is_closed or level.proof:
             text = chance.digits(6)
         else:
             text = f"at least {interval.outward_text(failed.bounds(256).enclosure(64), 6)[0]}"
@@ -115,6 +135,8 @@ class Questions:
         def work() -> Real:
             if views.is_conditional(self.view):
                 return Real(0)
+            if isinstance(base := base_level(self.model), RisingLevel) and base.rule.delina:
+                return choose.value(base.rule.delina.product)
             measures.closed(self._failures)
             return Measure(self._failures, "never").real(self.most_work)
 
@@ -155,7 +177,7 @@ class Questions:
 
         def work() -> Listed:
             tally = self.results
-            if further and not (level := tally.refresh()).explorer.is_closed:
+            if further and not (level := tally.refresh()).is_closed:
                 level.grow()
             measures.closed(tally)
             listing.list_down_to(tally, tail, most_work)
@@ -176,7 +198,7 @@ class Questions:
             measures.closed(self.totals)
             self._require_an_end()
             pairs, is_complete = self.listed(Fraction(1))
-            if not is_complete or not self.results.refresh().explorer.is_closed:
+            if not is_complete or not self.results.refresh().is_closed:
                 raise InputError(
                     "a Distribution needs finitely many results and states, and this game's go "
                     "on; cap a count with map(lambda n: min(n, 100)), or ask the game itself"
@@ -189,14 +211,19 @@ class Questions:
         return self.model.ask(work)
 
     def why_open(self) -> str:
-        return self.model.ask(self.model.why_open)
+        return self.model.ask(lambda: self.results.refresh().why_open())
 
     # The rest is for reports, and must be called inside `Model.ask`.
 
+    def proof(self) -> str:
+        """The argument for the states far out, if there is one."""
+        return base_level(self.model).proof
+
+    def states(self) -> int:
+        return base_level(self.model).size
+
     def is_closed(self, listing: bool = False) -> bool:
-        return (
-            self.results.refresh().explorer.is_closed if listing else measures.closed(self.totals)
-        )
+        return self.results.refresh().is_closed if listing else measures.closed(self.totals)
 
     def may_fail(self) -> bool:
         self.is_closed()
@@ -250,7 +277,7 @@ class Questions:
     def rest_is_above(self) -> bool:
         """Whether every result that was not listed is higher than those that were."""
         tally = self.results
-        if not tally.refresh().explorer.is_closed or not tally.groups:
+        if not tally.refresh().is_closed or not tally.groups:
             return False
         top = max(tally.answers.values())
         return all(

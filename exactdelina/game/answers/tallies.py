@@ -7,7 +7,8 @@ from typing import Any
 
 from exactdelina.base.errors import InputError
 from exactdelina.game.answers import views
-from exactdelina.game.answers.levels import Level, level_for
+from exactdelina.game.answers.levels.finding import is_current, level_for
+from exactdelina.game.answers.levels.level import Level
 from exactdelina.game.answers.results import Counted, Refine, by_value, plain, totals_in
 from exactdelina.game.answers.views import DROPPED, View
 from exactdelina.game.draws.trail import following
@@ -34,10 +35,10 @@ class Tally:
         """It must be called inside `Model.ask`."""
         while True:
             level = self._level
-            if not level or level.base is not self.model.cache.get("base"):
+            if not level or not is_current(level):
                 level = level_for(self.model, self.windows)
             level.explore()
-            stamp = level.base.channels(), level.base.explorer.is_closed
+            stamp = level.base.channels(), level.base.is_closed
             if level is not self._level or stamp != self._stamp:
                 self._begin(level, stamp)
             try:
@@ -61,7 +62,7 @@ class Tally:
         self.errors: dict[Ending, list[int]] = {}
 
     def _sort(self, level: Level) -> Level:
-        new, self._sorted = level.explorer.endings[self._sorted :], len(level.explorer.endings)
+        new, self._sorted = level.endings[self._sorted :], len(level.endings)
         if not new:
             return level
         returned = [node for node in new if level.ending(node).kind == "result"]

@@ -44,11 +44,17 @@ def terms_of(notation: str) -> tuple[Term, ...] | None:
                 return None
             die, success = spell(tree.Dice(1, part.faces, part.reroll)), part.success
             terms.append(
-                (factor, part.number, die, _faces(part.explodes_on()), success and _faces(success))
+                (
+                    factor,
+                    part.number,
+                    die,
+                    faces_of(part.explodes_on()),
+                    success and faces_of(success),
+                )
             )
     return tuple(terms) if tree.explodes(node) else None
 
 
-def _faces(condition: tree.Condition) -> Faces:
+def faces_of(condition: tree.Condition) -> Faces:
     relation, target = condition
     return -inf if relation == "<=" else target, inf if relation == ">=" else target

@@ -47,6 +47,7 @@ class Trail:
         self.signal: Signal | None = None
         self.unordered = False  # the caller of this draw cannot tell the order of its values
         self.has_deck = False  # a list has been shuffled lazily
+        self.has_symbols = False  # stand-ins for values far out are in play
         self.is_world_changed: Callable[[], object] = bool
         self.notes: set[str] = set()
         self.outermost: FrameType | None = None

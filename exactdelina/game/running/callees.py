@@ -12,7 +12,8 @@ from exactdelina.dice.distribution import Distribution
 from exactdelina.game.draws import explosions, patches, pools
 from exactdelina.game.draws.rolls import law_for, roll
 from exactdelina.game.draws.trail import MAX_OPTIONS
-from exactdelina.game.steps import runtime
+from exactdelina.game.states.pool_symbols import FarText
+from exactdelina.game.steps import far_dice, runtime
 from exactdelina.game.steps.hoisting import Outlined
 from exactdelina.game.steps.routine import Graph, Program
 
@@ -68,7 +69,11 @@ def prepared(call: Call, program: Program) -> tuple[Call, Graph | None]:
 
 
 def spelled_out(call: Call) -> Call:
-    if call.callee is roll and len(call.args) == 1 and not call.options:
+    if len(call.args) != 1 or call.options:
+        return call
+    if type(call.args[0]) is FarText and (call.callee is roll or call.callee is pools.pool):
+        return Call(*far_dice.as_loop(call.args[0], call.callee is pools.pool), ())
+    if call.callee is roll:
         dice = call.args[0]
         dice = dice.notation if type(dice) is Distribution and dice.depth is None else dice
         with suppress(ExactDelinaError):  # `roll` raises it again

@@ -54,16 +54,13 @@ class Machine:
         """Begin a new chain. The helpers that have been solved stay so."""
         self.helpers.at_light_states.clear()
         call, self.graph = _root(Call(*self.context.world.made_ideal(call)), self.program)
-        self.explorer = Explorer(Rules(self.helpers, (call, self.graph)), START, Ending)
+        self.rules = Rules(self.helpers, (call, self.graph))
+        self.explorer = Explorer(self.rules, START, Ending)
 
-    def channels(self) -> set[Channel]:
-        """Those that have been added to."""
-        labels = {id(row): row for row in self.explorer.labels.values()}
-        return {channel for row in labels.values() for label in row for channel, _ in label}
-
-    def check_counters(self) -> None:
+    def check_counters(self, channels: Callable[[], set[Channel]]) -> None:
+        """`channels` gives those that a chain adds to."""
         if self.context.spoiled:
-            for channel in self.context.spoiled & (self.channels() | self.context.added):
+            for channel in self.context.spoiled & (channels() | self.context.added):
                 raise Lesson(channel)
 
     def possible_results(self) -> list[Any] | None:
@@ -92,6 +89,12 @@ class Machine:
         if any(isinstance(x, ast.Constant) and x.value is None for x in ends):
             found.append(None)
         return found if all(x is None or add(x, frozenset()) for x in written) else None
+
+
+def channels_of(explorer: Explorer) -> set[Channel]:
+    """Those that its edges add to."""
+    labels = {id(row): row for row in explorer.labels.values()}
+    return {channel for row in labels.values() for label in row for channel, _ in label}
 
 
 def _has_own_order(survey: Survey) -> bool:

@@ -1,8 +1,8 @@
 """The row of each state. A helper is solved once for each set of arguments, where it can be."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
 from gmpy2 import gcd
 
@@ -13,10 +13,9 @@ from exactdelina.chains.scale import TooLongError
 from exactdelina.game.draws import patches
 from exactdelina.game.draws.deck import WHOLE_SHUFFLES
 from exactdelina.game.draws.trail import UNREPEATABLE, NewDraw, Refusal, Signal, following
-from exactdelina.game.draws.values import likeness
 from exactdelina.game.running import callees
 from exactdelina.game.running.callees import Call
-from exactdelina.game.running.runs import Choice, Context, Edge, NotAloneError, Runner
+from exactdelina.game.running.runs import Context, Edge, NotAloneError, Runner
 from exactdelina.game.running.states import (
     CALLING,
     HEAVY,
@@ -26,10 +25,14 @@ from exactdelina.game.running.states import (
     Ending,
     Position,
     State,
+    place_number,
 )
+from exactdelina.game.running.tables import Table, Values, of_endings, of_numbers
 from exactdelina.game.states.kinds import UnsavableError
+from exactdelina.game.states.pool_symbols import LoopTest
 from exactdelina.game.states.saving import Saver
 from exactdelina.game.steps import sorting
+from exactdelina.game.steps.counters import Mode
 from exactdelina.game.steps.routine import Graph, Place
 
 # The work after which a helper is tested for being endless, and at which it is given up.
@@ -46,24 +49,6 @@ _HIDDEN_DRAW = (
 _NO_POSITION = Position(())
 
 
-class Table(NamedTuple):
-    """The choices at a call. Where they are all plain values, `values` has those."""
-
-    choices: Iterable[Choice | tuple[int]]
-    weights: tuple[int, ...] = (1,)
-    values: Sequence[Any] = ()
-
-
-class _Values:
-    """Immutable values as choices, made only if a step needs care."""
-
-    def __init__(self, values: Sequence[Any]) -> None:
-        self.values = values
-
-    def __iter__(self) -> Iterator[Ending]:
-        return (Ending("value", (likeness(x), x)) for x in self.values)
-
-
 _ONWARD = Table([None], values=[None])
 _CALL, _FRAME, _SHUFFLE = Table(["call"]), Table(["frame"]), Table(["shuffle"])
 
@@ -74,11 +59,13 @@ class _TooDeepError(BaseException):
 
 
 class Rules:
-    """Of a whole game, given its `root` call; or else of one helper."""
+    """Of a whole game, given its `root` call; or of a helper whose value has that `mode`."""
 
-    def __init__(self, helpers: "Helpers", root: tuple[Call, Graph | None] | None = None) -> None:
+    def __init__(
+        self, helpers: "Helpers", root: tuple[Call, Graph | None] | None = None, mode: Mode = "used"
+    ) -> None:
         self.helpers, self.root = helpers, root
-        self.runner = Runner(helpers.context, is_helper=root is None)
+        self.runner = Runner(helpers.context, "result" if root else mode)
         self.world, program, self.states, self.trail = helpers.context[:4]
         self._places, self._tables = program.places, helpers.at_light_states
         self._keys = helpers.keys
@@ -101,12 +88,31 @@ class Rules:
             table = self._table(state) if self._places[state[1]].is_call else _ONWARD
         elif head == REPLAY:
             _, origin, choice, script, weights = state
-            edges = [self._run(origin, choice, (*script, i)) for i, w in enumerate(weights) if w]
+            edges = [self.run(origin, choice, (*script, i)) for i, w in enumerate(weights) if w]
             return edges, list(filter(None, weights))
         else:
             table = Table([NEVER]) if state == NEVER else _ONWARD
-        edges = [(NEVER, ()) if x == NEVER else self._run(state, x, ()) for x in table.choices]
+        edges = [(NEVER, ()) if x == NEVER else self.run(state, x, ()) for x in table.choices]
         return edges, table.weights
+
+    def pushed(self, state: State) -> tuple[State, Mode] | None:
+        """If the state would push a frame: the start of that call by itself, and its mode."""
+        number = place_number(state)
+        if number is None or not (place := self._places[number]).is_call:
+            return None
+        if self._table(state) is not _FRAME:
+            return None
+        self.trail.begin()
+        try:
+            if place.as_tail((at := self.states.loaded(state)).frame):
+                return None
+            call = self.runner.call_at(at)[0]
+            record = Saver(self.world.constants).record(self.world.changed(), call)
+        except (UnsavableError, RecursionError):
+            raise NotAloneError from None
+        finally:
+            self.world.reset()
+        return (CALLING, record, False), place.callee_mode
 
     def _quick_edges(self, state: State, place: Place, values: Sequence[Any]) -> list[Edge] | None:
         """None if a step draws, raises or changes the world. The row is then made with care."""
@@ -136,7 +142,7 @@ class Rules:
             raise Signal
         return out
 
-    def _run(self, state: State, choice: Any, script: tuple[int, ...]) -> Edge:
+    def run(self, state: State, choice: Any, script: tuple[int, ...]) -> Edge:
         self.states.burden += 10 + len(script)
         try:
             if self._has_library:
@@ -204,7 +210,7 @@ class Rules:
             if faces := callees.faces(call):
                 return self.helpers.merged(self.helpers.uniform(faces), place)
             if listed := callees.listing(call, self.helpers.context.program):
-                return Table(_Values(listed[0]), listed[1], listed[0])
+                return Table(Values(listed[0]), listed[1], listed[0])
             is_lazy = WHOLE_SHUFFLES not in self.helpers.context.program.lessons
             if is_lazy and (cards := callees.list_to_shuffle(call)) is not None:
                 return _CALL if id(cards) in self.world.reach.pinned else _SHUFFLE
@@ -236,13 +242,14 @@ class Helpers:
         self.keys: dict[int, Callable[[State], Hashable]] = {}
         self._merged: dict[tuple[Place, int], Table] = {}
         self.not_alone: set[Hashable] = set()
-        self.runs, self.drew_really = 0, False
+        self.runs, self.drew_really, self.is_recursive = 0, False, False
+        self.on_solved: Callable[[Hashable, Sequence[State]], None] = lambda subject, states: None
         self._solved: dict[Hashable, Table] = {}
         self._under_way: dict[State, Hashable] = {}
 
     def uniform(self, faces: range) -> Table:
         if faces not in self._solved:
-            self._solved[faces] = _of_numbers(dict.fromkeys(faces, 1))
+            self._solved[faces] = of_numbers(dict.fromkeys(faces, 1))
         return self._solved[faces]
 
     def merged(self, table: Table, place: Place) -> Table:
@@ -251,7 +258,7 @@ class Helpers:
             return table
         if (key := (place, id(table))) not in self._merged:
             weights = sorting.merged(table.values, table.weights, place.sorter)
-            self._merged[key] = _of_numbers(weights) if weights else table
+            self._merged[key] = of_numbers(weights) if weights else table
         return self._merged[key]
 
     def table(self, start: State, subject: Hashable) -> Table | None:
@@ -260,6 +267,7 @@ class Helpers:
             return self._solved[start]
         if start in self._under_way:  # it may call itself with the same arguments
             self.not_alone.add(subject)
+            self.is_recursive = True
             return None
         if len(self._under_way) >= _DEEPEST:
             raise _TooDeepError(start, subject)
@@ -285,12 +293,13 @@ class Helpers:
                 with following(None):  # NumPy may be imported here, and seeds itself
                     found = explorer.solver.flow({0: 1}, exact=True, most_bits=_LONGEST_WEIGHT)
                 common = gcd(0, *found.arrived.values())
-                self._solved[start] = _of_endings(
+                self._solved[start] = of_endings(
                     [NEVER if x == flow.NEVER else explorer.states[x] for x in found.arrived],
                     tuple(int(weight // common) for weight in found.arrived.values()),
                 )
+                self.on_solved(subject, explorer.states)
                 return self._solved[start]
-        except (NotAloneError, TooLongError):
+        except (NotAloneError, TooLongError, LoopTest):
             pass
         finally:
             del self._under_way[start]
@@ -316,12 +325,3 @@ class Helpers:
                     return False
             work = min(3 * explorer.work, most - explorer.work)
         return False
-
-
-def _of_numbers(weights: dict[int, int]) -> Table:
-    return _of_endings([Ending("value", (x, x)) for x in weights], tuple(weights.values()))
-
-
-def _of_endings(choices: list[Any], weights: tuple[int, ...]) -> Table:
-    is_plain = all(choice[0] == "value" for choice in choices)
-    return Table(choices, weights, [choice.detail[1] for choice in choices] if is_plain else ())

@@ -9,9 +9,10 @@ from exactdelina.game.draws.trail import WHOLE_TYPES, Lesson, Refusal, Signal, T
 from exactdelina.game.places import Line, is_ours
 from exactdelina.game.running import callees
 from exactdelina.game.running.callees import Call
-from exactdelina.game.running.states import HEAVY, Ending, Position, State, States, is_light
+from exactdelina.game.running.states import Ending, Position, State, States, is_light, place_number
 from exactdelina.game.states.kinds import UnsavableError
 from exactdelina.game.states.saving import Record, ResultSaver, Saver
+from exactdelina.game.states.symbols import Far
 from exactdelina.game.states.world import World
 from exactdelina.game.steps import runtime
 from exactdelina.game.steps.counters import Channel, Factors, Mode
@@ -41,10 +42,10 @@ class Context(NamedTuple):
 
 
 class Runner:
-    """For a whole game; or, with `is_helper`, for one call, whose endings say what it did."""
+    """For a whole game, in the mode "result"; or for one call, whose endings say what it did."""
 
-    def __init__(self, context: Context, is_helper: bool) -> None:
-        self.context, self.is_helper = context, is_helper
+    def __init__(self, context: Context, mode: Mode) -> None:
+        self.context, self.mode, self.is_helper = context, mode, mode != "result"
         self.world, self.program, self.states, self.trail = context[:4]
         self._unchanged: Record = ()  # a helper's inputs and the world, as they were given
 
@@ -60,9 +61,7 @@ class Runner:
 
     def _called(self, call: Call, graph: Graph | None, at: Position, unordered: bool) -> Edge:
         if graph:
-            return self._onward(
-                *self._entered(call, graph, "used" if self.is_helper else "result", at)
-            )
+            return self._onward(*self._entered(call, graph, self.mode, at))
         self.trail.unordered = unordered and bool(patches.draw_name(call.callee))
         return self._onward(lambda *_: [RETURNS, call.made(), ()], None, at)
 
@@ -136,17 +135,25 @@ class Runner:
                     out = [out[0][0], out[0][1:], out[1]]
                 if out[0] != RETURNS or not stack:
                     state, more = self.finished(out, Position((), stack, inputs))
-                    return state, _added(gains, more)
+                    return state, both_gains(gains, more)
                 value, step = out[1], places[stack[-1][0]].step()
-                if type(value) not in WHOLE_TYPES and type(value) is not bool:
-                    self.context.spoiled.update(out[2])
+                self._check_whole(value, out[2])
             frame, stack = stack[-1], stack[:-1]
+
+    def _check_whole(self, value: Any, channels: Sequence[Channel]) -> None:
+        if type(value) not in WHOLE_TYPES and type(value) not in (bool, Far):
+            self.context.spoiled.update(channels)
 
     def finished(self, out: list[Any], rest: Position) -> Edge:
         """The edge for a step's cut, or for a return with no caller."""
         number, values, more = out
         if number == RETURNS:
-            return self._returned(values, more, rest.inputs), ()
+            gains: Factors = ()
+            if not isinstance(self.mode, str):  # the caller would only add it to these channels
+                self._check_whole(values, more)
+                if type(values) in WHOLE_TYPES:
+                    gains, values = tuple((c, n * int(values)) for c, n in self.mode if values), 0
+            return self._returned(values, more, rest.inputs), gains
         try:
             return self.states.saved(number, values, rest), more
         except (UnsavableError, RecursionError) as error:
@@ -163,7 +170,7 @@ class Runner:
             return Ending("changes", record, has_inputs=bool(self._unchanged))
         whole = []
         for channel in counted:
-            if type(value[channel[0]] if channel else value) in WHOLE_TYPES:
+            if (cls := type(value[channel[0]] if channel else value)) in WHOLE_TYPES or cls is Far:
                 whole.append(channel)
             else:
                 self.context.spoiled.add(channel)
@@ -198,8 +205,8 @@ class Runner:
         return record
 
     def line_of(self, state: State) -> Line | None:
-        number = state[1] if state[0] == HEAVY else state[0]
-        line = self.program.places[number].line if number >= 0 else None
+        number = place_number(state)
+        line = None if number is None else self.program.places[number].line
         return line if line and not is_ours(line.file) else None
 
 
@@ -211,7 +218,7 @@ def _holds(values: Sequence[Any], value: Any) -> bool:
     return any(x is value for x in values)
 
 
-def _added(first: Factors, second: Factors) -> Factors:
+def both_gains(first: Factors, second: Factors) -> Factors:
     if not first:
         return second
     totals = dict(first)

@@ -45,6 +45,12 @@ class Position(NamedTuple):
     inputs: tuple[Any, ...] = ()
 
 
+def place_number(state: State) -> int | None:
+    """An index into the places, if the state is at one."""
+    number = state[1] if state[0] == HEAVY else state[0]
+    return number if type(number) is int and number >= 0 else None
+
+
 def is_light(value: Any) -> bool:
     """Whether any equal value of its type would do as well."""
     cls = type(value)

@@ -16,6 +16,7 @@ from typing import Any
 from exactdelina.base.layout import words
 from exactdelina.game.draws.deck import ShuffledList
 from exactdelina.game.draws.standard import GENERATORS
+from exactdelina.game.states.pool_symbols import SYMBOLS
 
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 _ITERATORS = words(
@@ -219,6 +220,7 @@ _KNOWN: dict[type, Kind | None] = {
         ShuffledList.settled,
         lambda x, cards: setattr(x, "cards", list(cards)),
     ),
+    **{cls: Kind(cls, lambda x: x.parts) for cls in SYMBOLS},
     # Ideal generators are all alike.
     **dict.fromkeys(GENERATORS, Kind(lambda: random._inst)),
 }

@@ -50,6 +50,7 @@ _FIXED_NAMES = (
     "IdealGenerator",
     "IdealMethod",
     "Outlined",
+    "Probe",
     "Turns",
     "ufunc",
     "_ArrayFunctionDispatcher",

@@ -169,6 +169,9 @@ class _Lowering:
         texts = "IT = _ed_iter(X)", "NEXT = _ed_next(IT, _ed_UNBOUND)", "NEXT is not _ed_UNBOUND"
         advance = "T = NEXT"
         if call and name == "range":
+            parts["X"] = syntax.placed(
+                ast.Call(expression("_ed_range", call), call.args, call.keywords), call
+            )
             texts = "IT = X; NEXT = IT.start; STEP = IT.step; LEFT = _ed_len(IT)", "", "LEFT"
             is_plain = len(call.args) < 3 and not any(type(x) is ast.Starred for x in call.args)
             advance = f"LEFT -= 1; T = NEXT; NEXT += {1 if is_plain else 'STEP'}"

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from exactdelina.game.states.reach import nested
-from exactdelina.game.steps import decks, syntax
+from exactdelina.game.steps import decks, pooling, syntax
 from exactdelina.game.steps.scope import Scope
 from exactdelina.game.steps.syntax import PREFIX, expression, statements
 from exactdelina.game.steps.usage import Usage
@@ -38,8 +38,7 @@ def rewritten(scope: Scope, keep_lists: bool) -> list[ast.stmt]:
                 if scope.standard_name(callee) == "super" and scope.parameters:
                     node.args = [expression(x, node) for x in ("__class__", scope.parameters[0])]
     for node in usage.shown:
-        if isinstance(usage.parent[node], ast.FormattedValue | ast.Call | ast.Tuple):
-            changes[node] = expression("_ed_shown(X)", node, X=node)
+        changes[node] = expression("_ed_shown(X)", node, X=node)
     for name in sorted(scope.variables & usage.uses.keys()):
         made = [statement.value for statement in usage.assignments(name)]
         if made and all(isinstance(x, ast.List | ast.ListComp) for x in made):
@@ -55,7 +54,7 @@ def rewritten(scope: Scope, keep_lists: bool) -> list[ast.stmt]:
         new = changes.pop(node)  # its own parts may change in turn
         return syntax.copied(ast.Module(new, []), change).body if isinstance(new, list) else new
 
-    return syntax.copied(usage.root, change).body if changes else body
+    return pooling.opened(scope, syntax.copied(usage.root, change).body if changes else body)
 
 
 def _mark(node: Any, usage: Usage) -> None:
@@ -87,6 +86,10 @@ def _fold(node: ast.expr, usage: Usage) -> str:
     taker = usage.taken_by(node)
     if isinstance(node, ast.DictComp):
         return "list"
+    match usage.parent[node]:
+        case ast.Assign([ast.Name(name)]) if usage.assignments(name):
+            takers = {usage.taken_by(x) for x in usage.loads(name) if x not in usage.printed}
+            taker = takers.pop() if takers in ({"max"}, {"min"}, {"sum"}) else ""
     if taker in ("sum", "max", "min", "any", "all"):
         return taker
     if taker == "set":

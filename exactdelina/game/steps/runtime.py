@@ -15,8 +15,11 @@ from exactdelina.game.draws.uniform import CONTINUOUS, ContinuousDraw
 from exactdelina.game.draws.values import can_be_sorted
 from exactdelina.game.places import Line, innermost, owner
 from exactdelina.game.states.kinds import UNBOUND
+from exactdelina.game.states.pool_symbols import FarPool, FarText
+from exactdelina.game.states.symbols import LOOKED_UP, Far, Symbol, give_up
 
 NO_COUNTERS, WHOLE_LISTS = "no counters", "whole lists"
+_SUMMED = "bool", "AtLeast"
 _LINE = "_ed_line"
 # An error that only our stand-ins, or our way of running the code, can have caused.
 _NOT_THE_GAMES = {
@@ -35,6 +38,8 @@ def caught(error: BaseException) -> BaseException:
         raise error
     if trail.signal or isinstance(error, Signal):
         raise trail.signal or error
+    if trail.has_symbols and isinstance(error, TypeError | AttributeError):
+        give_up(LOOKED_UP)  # a real value might not have caused it
     frames = list(walk_tb(error.__traceback__))[::-1]
     line = innermost(frames)
     if trail.has_deck and isinstance(error, TypeError | AttributeError):
@@ -72,7 +77,7 @@ def line_of(error: BaseException) -> Line | None:
 def fold(how: str, held: tuple[Any, ...], value: Any) -> tuple[Any, ...]:
     """The values so far and one more, as short as the function that will take them allows."""
     both = *held, value
-    if how == "sum" and all(type(x) in WHOLE_TYPES or type(x).__name__ == "bool" for x in both):
+    if how == "sum" and all(type(x) in WHOLE_TYPES or type(x).__name__ in _SUMMED for x in both):
         return (sum(both),)
     if how in ("list", "sum") or not can_be_sorted(both):
         return both
@@ -119,13 +124,32 @@ def whole(value: Any) -> Any:
 
 def unshared(value: Any) -> None:
     """An array would be changed in place by `+=`, and seen under its other names."""
-    if getattr(value, "shape", None) is not None and hasattr(type(value), "__iadd__"):
+    if hasattr(type(value), "__iadd__") and getattr(value, "shape", None) is not None:
         current().stop(Lesson(NO_COUNTERS))
 
 
 def shown(value: Any) -> Any:
     """For a value that is only formatted and printed."""
+    if issubclass(type(value), Symbol):
+        return value.stands_for()
     return 0.5 if type(value) is ContinuousDraw else value
+
+
+def counted(spell: Callable[[Any], str], number: Any) -> Any:
+    """The start of notation."""
+    return FarText(number, "") if type(number) is Far and spell in (str, format) else spell(number)
+
+
+def extreme(how: Callable[[Any], Any], dice: Any) -> Any:
+    """`max` or `min` of a pool."""
+    if type(dice) is FarPool:
+        return dice[-1 if how is max else 0]
+    return how(dice)
+
+
+def over(how: Callable[[Any], Any], dice: Any, term: Callable[[int], Any]) -> Any:
+    """`sum`, `any` or `all` of a term for each die of a pool."""
+    return dice.folded(how, term) if type(dice) is FarPool else how(map(term, dice))
 
 
 def operands(callee: Any, /, *args: Any, **options: Any) -> tuple[Any, Any, Any]:
@@ -146,6 +170,7 @@ NAMES = {
         for x in (caught, fold, insert, remember, lump, shown, whole, unshared, operands)
     },
     **{x.__name__: x for x in (type, int, len, iter, next, list, set, dict, isinstance, super)},
+    **{x.__name__: x for x in (counted, extreme, over, range, format, sum, any, all)},
     **{x.__name__: x for x in (BaseException, NameError)},
     "UNBOUND": UNBOUND,
     "WHOLE_TYPES": WHOLE_TYPES,

@@ -18,7 +18,7 @@ from exactdelina.game.draws import patches, standard
 from exactdelina.game.draws.explosions import added_up
 from exactdelina.game.places import owner, owner_of_module
 from exactdelina.game.states.reach import Reach
-from exactdelina.game.steps import runtime, source, syntax
+from exactdelina.game.steps import far_dice, runtime, source, syntax
 
 UNKNOWN = object()
 RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
@@ -27,6 +27,7 @@ _PLAIN_METHODS = {
     *(name for cls in (collections.Counter, collections.deque) for name in dir(cls)),
     *words("sum max min any all mean tolist item astype argmax argmin cumsum reshape"),
 }
+_MODELS = runtime.construct, added_up, *far_dice.MODELS  # ours, but cut into steps
 _EAGER = words("sum max min any all sorted list tuple set frozenset dict Counter")
 
 
@@ -51,7 +52,7 @@ class Survey:
         key = id(function) if lasting else (function.__code__, id(function.__globals__))
         if key not in self._scopes:
             code = function.__code__
-            is_own = owner(code.co_filename) == "user" or function in (runtime.construct, added_up)
+            is_own = owner(code.co_filename) == "user" or function in _MODELS
             tree = is_own and not code.co_flags & RESUMABLE and source.definition(function)
             self._scopes[key] = Scope(self, function, tree, lasting) if tree else None
         return self._scopes[key]

@@ -1,28 +1,24 @@
-"""A game's chain, with some totals put back in its states.
-
-A window is a range of a channel's final values. Inside it, each total is a state of its own. Once
-a total can only end above the window, or only below it, it is just ABOVE or BELOW. So a counter
-that only rises has finitely many states in any window, and its masses and tails are exact.
-"""
+"""A level whose states are listed one by one."""
 
 from collections.abc import Mapping
 from itertools import repeat
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any
 
 from gmpy2 import mpq
 
+from exactdelina.base.rationals import cleared
 from exactdelina.chains import graph
 from exactdelina.chains.exploring import Explorer, Row
+from exactdelina.chains.flow import NEVER
 from exactdelina.chains.moments import Moments
-from exactdelina.game.answers.results import Counted
+from exactdelina.chains.scale import TooLongError
+from exactdelina.game.answers.levels.level import ABOVE, BELOW, Final, Level, Terms, Windows
 from exactdelina.game.model import Model
+from exactdelina.game.running.machine import channels_of
 from exactdelina.game.running.states import Ending
-from exactdelina.game.states.saving import Loader
 from exactdelina.game.steps.counters import Channel
 
-Windows = Mapping[Channel, tuple[float, float]]
-ABOVE, BELOW = inf, -inf
 FIRST_WORK = 500_000
 _ENDLESS_WORK = 10_000
 _GROWTH = 3
@@ -31,18 +27,13 @@ FRONTIER_BITS = 256  # so that one solve serves most questions about an open cha
 _EARLY_SHARE, _NEGLIGIBLE_BITS = 4, 100
 
 
-class _Final(NamedTuple):
-    node: int
-    totals: tuple[float, ...]
-    mark: str = "final"
-
-
-class Level:
-    """With no `base`, it is the game's own chain."""
-
-    def __init__(self, model: Model, base: "Level | None" = None, windows: Windows | None = None):
-        self.model, self.base, self.windows = model, base or self, dict(windows or {})
-        self.too_long = 0.0  # bits that its fractions are known to pass
+class ListedLevel(Level):
+    def __init__(
+        self, model: Model, source: "Explorer | ListedLevel", windows: Windows | None = None
+    ):
+        """`source` is the explorer of a base, or the base."""
+        super().__init__(model, None if isinstance(source, Explorer) else source, windows)
+        self._too_long = 0.0  # bits that its fractions are known to pass
         self._unexplored: tuple[Any, mpq, mpq] | None = None
         self._moments: dict[tuple[Channel | None, bool], Moments] = {}
         self._futures: dict[Channel, tuple[list[float], list[float]]] = {}
@@ -50,15 +41,41 @@ class Level:
         self._known: dict[Any, Any] = {}
         self._channels: tuple[int, set[Channel]] = -1, set()
         self._seems_endless, self._settled = False, (-1, 0)
-        if base is None:
-            self.explorer = model.machine.explorer
+        if isinstance(base := source, Explorer):
+            self.explorer = base
         else:
             self._bounds = [(base.futures(c), *window) for c, window in self.windows.items()]
             # With every total in the states, no moment needs the gains.
             self._is_whole = base.explorer.is_closed and all(
                 self.windows.get(channel) == (-inf, inf) for channel in base.channels()
             )
-            self.explorer = Explorer(self, self._state(0, [0] * len(self.windows)), _Final)
+            self.explorer = Explorer(self, self._state(0, [0] * len(self.windows)), Final)
+
+    @property
+    def is_closed(self) -> bool:
+        return self.explorer.is_closed
+
+    @property
+    def endings(self) -> list[int]:
+        return self.explorer.endings
+
+    @property
+    def never(self) -> list[int]:
+        return [NEVER] * bool(self.explorer.solver.trapped)
+
+    @property
+    def work(self) -> int:
+        return self.explorer.work
+
+    @property
+    def size(self) -> int:
+        return len(self.explorer.states) - len(self.explorer.endings)
+
+    def state(self, node: int) -> Any:
+        return self.explorer.states[node]
+
+    def with_windows(self, windows: Windows) -> Level:
+        return type(self)(self.model, self, windows)
 
     @property
     def burden(self) -> int:
@@ -74,7 +91,6 @@ class Level:
         return any(abs(end) == inf and end == edge for pairs in sides for end, edge in pairs)
 
     def unexplored(self, bits: int) -> tuple[mpq, mpq]:
-        """The chance of reaching the frontier, and a bound on the error of that."""
         flow = self.moments(None, bits).flow(0)
         if not self._unexplored or self._unexplored[0] is not flow:
             total = sum(flow.arrived.get(node, 0) for node in self.explorer.frontier())
@@ -82,14 +98,12 @@ class Level:
         return self._unexplored[1:]
 
     def explore(self, work: float | None = None) -> bool:
-        """The first look. Whether it found every state."""
         explorer = self.explorer
         if not explorer.is_closed and not explorer.work:
             self.model.grow(explorer, _ENDLESS_WORK if self.is_endless() else work or FIRST_WORK)
         return explorer.is_closed
 
     def close(self, is_insistent: bool) -> bool:
-        """Go on until every state is found, unless there seems to be no end to them."""
         explorer = self.explorer
         while not self.explore():
             if self._settled[0] != explorer.work:
@@ -101,13 +115,39 @@ class Level:
             if (self._seems_endless and not is_insistent) or self.model.must_stop():
                 return False
             # Where some chance has settled, the likeliest states go first, in case no end comes.
-            flow = self.moments(None, _NEGLIGIBLE_BITS).flow(0) if self._settled[1] else None
-            self.grow(*((flow.arrived, flow.scale) if flow else ()))
+            self.grow(_NEGLIGIBLE_BITS if self._settled[1] else None)
         return True
 
-    def grow(self, *guide: Any) -> bool:
+    def grow(self, bits: int | None = None) -> bool:
+        flow = None if bits is None else self.moments(None, bits).flow(0)
+        guide = (flow.arrived, flow.scale) if flow else ()
         work = _GROWTH * (self.explorer.work + self.explorer.rule.burden)
         return self.model.grow(self.explorer, work, *guide)
+
+    def _sum(self, terms: Terms, bits: int | None, most_bits: float = inf) -> tuple[mpq, mpq]:
+        """The value, and a bound on its error."""
+        value, error = mpq(0), mpq(0)
+        for (channel, order), factors in terms.items():
+            whole, common = cleared(factors.values())
+            moments = self.moments(channel, bits)
+            moments.most_bits = most_bits
+            found = moments.weighted(order, dict(zip(factors, whole, strict=True)))
+            value += mpq(found.value, found.scale * common)
+            error += mpq(found.error, found.scale * common)
+        return value, error
+
+    def bounds(self, terms: Terms, bits: int) -> tuple[mpq, mpq]:
+        value, error = self._sum(terms, bits)
+        return value - error, value + error
+
+    def exact(self, terms: Terms, most_bits: float, most_work: float = inf) -> mpq | None:
+        if self._too_long >= most_bits or self.work > most_work:
+            return None
+        try:
+            return self._sum(terms, None, most_bits)[0]
+        except TooLongError:
+            self._too_long = most_bits
+            return None
 
     def moments(self, channel: Channel | None, bits: int | None) -> Moments:
         """Exact, or with errors of about 2^−bits."""
@@ -131,40 +171,10 @@ class Level:
 
     def channels(self) -> set[Channel]:
         if self._channels[0] != self.explorer.work:
-            self._channels = self.explorer.work, self.model.machine.channels()
+            self._channels = self.explorer.work, channels_of(self.explorer)
         return self._channels[1]
 
-    def ending(self, node: int) -> Ending:
-        state = self.explorer.states[node]
-        return self.base.explorer.states[state.node] if self.windows else state  # type: ignore[no-any-return]
-
-    def result(self, node: int) -> Any:
-        """A fresh copy, with a `Counted` for each total that is not known exactly."""
-        ending = self.ending(node)
-        (value,) = Loader(self.model.world.constants).values(ending.detail)
-        known = {}
-        if self.windows:
-            known = dict(zip(self.windows, self.explorer.states[node].totals, strict=True))
-        for channel in self.base.channels().intersection(ending.counted):
-            part: Any = int(value[channel[0]] if channel else value)
-            if (total := known.get(channel)) is None:
-                part = Counted(channel, part, -inf, inf)
-            elif total in (ABOVE, BELOW):
-                low, high = self.base.extent(channel)
-                start, end = self.windows[channel]
-                part = Counted(channel, part, *((end + 1, high) if total > 0 else (low, start - 1)))
-            else:
-                part += total
-            if not channel:
-                return part
-            if type(value) is tuple:
-                value = tuple(part if (i,) == channel else x for i, x in enumerate(value))
-            else:
-                value[channel[0]] = part
-        return value
-
     def extent(self, channel: Channel) -> tuple[float, float]:
-        """Bounds on the channel's final value."""
         found = self.futures(channel)
         return (found[0][0], found[1][0]) if found else (-inf, inf)
 
@@ -184,8 +194,7 @@ class Level:
         targets, least = self.explorer.targets, [inf] * len(self.explorer.targets)
         for node in self.explorer.endings:
             if channel in (ending := self.ending(node)).counted:
-                (value,) = Loader(self.model.world.constants).values(ending.detail)
-                least[node] = sign * int(value[channel[0]] if channel else value)
+                least[node] = sign * self.last(ending, channel)
         for part in parts:
             members = set(part) if isinstance(part, list) else {part}
             best, falls = least[next(iter(members))], False
@@ -230,42 +239,9 @@ class Level:
                 elif futures[1][node] < low - total:
                     totals[place] = BELOW
         if type(self.base.explorer.states[node]) is Ending:
-            return _Final(node, tuple(totals))
+            return Final(node, tuple(totals))
         return node, tuple(totals)
 
 
 def _plus(total: float, amount: int) -> float:
     return total + amount if type(total) is int else total
-
-
-def base_level(model: Model) -> Level:
-    if "base" not in model.cache:
-        model.cache["base"] = Level(model)
-    level: Level = model.cache["base"]
-    level.explore()
-    return level
-
-
-def level_for(model: Model, windows: Windows) -> Level:
-    """One whose windows hold these. The last for the same channels is kept, and doubled."""
-    base = base_level(model)
-    if not windows:
-        return base
-    # One that tells all totals apart may have no end, so it is no use to other questions.
-    key = frozenset((channel, high - low == inf) for channel, (low, high) in windows.items())
-    last: Level | None = model.cache.get(key)
-    wider = {}
-    for channel, (low, high) in windows.items():
-        least, most = base.extent(channel)
-        low, high = (low if least == -inf else -inf), (high if most == inf else inf)
-        if not base.explorer.is_closed:
-            low, high = -inf, inf
-        if last:
-            start, end = last.windows[channel]
-            step = max(min(end, most) - max(start, least), 1)
-            low = start if low >= start else min(low, start - step)
-            high = end if high <= end else max(high, end + step)
-        wider[channel] = low, high
-    if not last or last.windows != wider:
-        model.cache[key] = last = Level(model, base, wider)
-    return last

@@ -1,0 +1,1 @@
+"""Chains that call each other, as recursion does. Their chances solve polynomial equations."""

@@ -1,0 +1,155 @@
+"""The families that have been found, and the search for more.
+
+Real states only suggest which values to make far. A wrong guess costs time, and nothing else.
+"""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from exactdelina.chains.exploring import Row
+from exactdelina.game.draws.trail import Lesson, Refusal
+from exactdelina.game.far.families import NO_POOL, Family, Phase
+from exactdelina.game.far.slots import Parts, Slots
+from exactdelina.game.far.stepping import UNCLOSED, Stepper, cut_at_every_loop
+from exactdelina.game.running.machine import Machine
+from exactdelina.game.running.runs import NotAloneError
+from exactdelina.game.running.states import Ending, State
+from exactdelina.game.states.pool_symbols import POPULATION, USED_WHOLE, LoopTest
+from exactdelina.game.states.symbols import Detail, NeedsDetail, Probe, Unprovable
+from exactdelina.game.steps import source
+
+_LEAST_DISTANCE, _MOST_SINGLES = 2, 3
+_EAGER_TRIES, _MOST_RESTARTS = 8, 12
+
+
+class Atlas:
+    """`effort` is what one attempt may cost. `reason` says why the most telling one failed."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine, self.slots = machine, Slots(machine.context)
+        self.families: list[Family] = []
+        self.effort, self.reason, self.eager_tries = 0.0, "", 0
+        self._phases: dict[Parts, Phase] = {}
+        self._scales = defaultdict[Any, dict[tuple[int, ...], None]](dict)
+        self._firsts: dict[Any, Parts] = {}
+        self._next_try: dict[Any, int] = {}
+
+    def row(self, state: State) -> Row:
+        """Of a real state."""
+        with cut_at_every_loop(self.machine):
+            return self.machine.rules.row(state)
+
+    def begin(self, effort: float, is_eager: bool = False) -> None:
+        """An eager search tries each integer of the first states as the size of a pool."""
+        self.effort, self.eager_tries = effort, _EAGER_TRIES * is_eager
+        self._next_try.clear()
+
+    def note(self, state: State) -> Parts | None:
+        """Remember the first state of each shape, to see later what has moved."""
+        if type(state) is Ending or (parts := self.slots.split(state)) is None:
+            return None
+        self._firsts.setdefault(parts.shape, parts)
+        return parts
+
+    def located(self, state: State) -> tuple[Phase, int] | None:
+        """The phase and level of a real state, if it is in a family or one can be found."""
+        if (parts := self.note(state)) is None:
+            return None
+        if not (found := self._match(parts)) and self._search(parts):
+            found = self._match(parts)
+        return found
+
+    def _match(self, parts: Parts) -> tuple[Phase, int] | None:
+        for scales in self._scales.get(parts.shape, ()):
+            key, level = parts.scaled(scales).levelled()
+            if (phase := self._phases.get(key)) and level >= phase.family.threshold:
+                return phase, level
+        return None
+
+    def _search(self, parts: Parts) -> bool:
+        size = len(parts.slots)
+        is_head = self.machine.program.places[parts.shape[0]].node.kind != "loop"
+        for place in range(size if is_head else 0):
+            if self.eager_tries > 0 and parts.slots[place].shift >= 0:
+                self.eager_tries -= 1
+                if self._attempt(parts, [int(i == place) for i in range(size)], needs_pool=True):
+                    return True
+        pairs = zip(parts.slots, self._firsts[parts.shape].slots, strict=True)
+        moved = [now.shift - first.shift for now, first in pairs]
+        distance = max(map(abs, moved), default=0)
+        way = parts.shape, distance in moved
+        if distance < self._next_try.get(way, _LEAST_DISTANCE):
+            return False
+        self._next_try[way] = 2 * distance
+        if any(self._attempt(parts, signs, needs_pool=False) for signs in _directions(moved)):
+            return True
+        if sum(4 * abs(x) >= distance for x in moved) > 1 and self.reason != POPULATION:
+            self.reason = UNCLOSED
+        return False
+
+    def _attempt(self, seed: Parts, signs: Sequence[int], needs_pool: bool) -> bool:
+        machine, detail = self.machine, Detail()
+        helpers, trail = machine.helpers, machine.context.trail
+        if self._obstacle:
+            self.reason = self._obstacle
+            return False
+        for _ in range(_MOST_RESTARTS):
+            not_alone, trail.has_symbols = set(helpers.not_alone), True
+            try:
+                with cut_at_every_loop(machine):
+                    stepper = Stepper(machine, Probe(detail), self.effort)
+                    far = seed.scaled([sign * detail.period for sign in signs])
+                    return self._add(Family(far, stepper, needs_pool))
+            except NeedsDetail as need:
+                detail = need.detail
+                continue
+            except Unprovable as failure:
+                if failure.reason in (POPULATION, USED_WHOLE):
+                    self.eager_tries = 0
+                if failure.reason != NO_POOL and self.reason not in (POPULATION, USED_WHOLE):
+                    self.reason = failure.reason
+            except (Lesson, Refusal, NotAloneError, LoopTest, TypeError, ValueError):
+                pass  # real states may never meet it, or a slot takes nothing but an int
+            finally:
+                helpers.not_alone, trail.has_symbols = not_alone, False
+                machine.context.world.reset()
+                trail.begin()
+            return False
+        return False
+
+    def _add(self, family: Family) -> bool:
+        if not family.can_rise():
+            return False
+        self.families.append(family)
+        self.eager_tries = 0
+        for phase in (x for x in family.phases if x.parts.is_plain):
+            self._phases[phase.parts] = phase
+            self._scales[phase.parts.shape][phase.parts.scales] = None
+        return True
+
+    @cached_property
+    def _obstacle(self) -> str:
+        """Code that might catch an error from a stand-in, and so act as no integer does."""
+        reach = self.machine.context.world.reach
+        if reach.has_library:
+            return "it calls a library"
+        for function in reach.functions:
+            if (tree := source.definition(function)) is None:
+                return f"the source of {function.__name__} cannot be read"
+            if any(isinstance(x, ast.Try | ast.TryStar | ast.With) for x in ast.walk(tree)):
+                return f"{function.__name__} has a `try` or a `with`; leave that out"
+        if any(type(x) is tuple and "loop" in x[1:2] for x in self.machine.program.lessons):
+            return "a loop holds a value that cannot be saved"
+        return ""
+
+
+def _directions(moved: Sequence[int]) -> Iterator[list[int]]:
+    """All that moved far, together; then each of them alone."""
+    signs = [(x > 0) - (x < 0) for x in moved]
+    ranked = sorted(range(len(moved)), key=lambda i: -abs(moved[i]))
+    far = [i for i in ranked if 2 * abs(moved[i]) >= abs(moved[ranked[0]])]
+    groups = [far] * (len(far) > 1) + [[i] for i in ranked[:_MOST_SINGLES] if abs(moved[i]) > 1]
+    return ([sign * (i in group) for i, sign in enumerate(signs)] for group in groups)

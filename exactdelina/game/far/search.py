@@ -1,0 +1,121 @@
+"""Choosing the argument for a game whose states do not seem to run out."""
+
+import ast
+from collections.abc import Callable
+from contextlib import suppress
+
+from exactdelina.chains import graph
+from exactdelina.chains.nested.procedures import Procedures
+from exactdelina.game.draws.trail import following
+from exactdelina.game.far.atlas import Atlas
+from exactdelina.game.far.recursion import Recursion
+from exactdelina.game.far.rising import Rising
+from exactdelina.game.far.walks import PoolFoundError, Walks
+from exactdelina.game.running.machine import Machine
+from exactdelina.game.running.runs import NotAloneError
+from exactdelina.game.running.states import REPLAY, START, place_number
+from exactdelina.game.steps import pooling
+from exactdelina.game.steps.scope import UNKNOWN, Scope
+
+_EAGER_WORK, _EAGER_EFFORT = 30, 20_000
+_MOST_WORK, _STRIDE = 150_000, 500
+_EFFORT_OF_AN_EDGE, _MOST_EFFORT = 10, 600_000
+_SEEDS, _EARLY_STATES, _NOTED = 12, 3000, 30
+
+
+class Search:
+    """It looks harder as plain exploring goes on, so that a finite game pays only a share."""
+
+    def __init__(self, machine: Machine, must_stop: Callable[[], bool]) -> None:
+        self.machine, self.must_stop, self.atlas = machine, must_stop, Atlas(machine)
+        self._walks = Procedures(Walks(self.atlas), START)
+        self._calls: Procedures | None = Procedures(Recursion(machine), START)
+
+    @property
+    def reason(self) -> str:
+        """Why nothing is proved, if an attempt was made."""
+        if self.machine.helpers.is_recursive:
+            return "its recursive calls have ever new arguments or results"
+        return self.atlas.reason
+
+    def at_start(self) -> Rising | None:
+        """A growing pool must be found before a large one is rolled for real."""
+        survey = self.machine.program.survey
+        scopes = [scope for function in survey.reach.functions if (scope := survey.scope(function))]
+        if not (any(map(_sizes_a_pool, scopes)) and any(map(_may_repeat, scopes))):
+            return None
+        self.atlas.begin(_EAGER_EFFORT, is_eager=True)
+        with following(self.machine.context.trail), suppress(PoolFoundError):
+            self._walks.grow(_EAGER_WORK, stop=lambda: self.atlas.eager_tries <= 0)
+        return self._rising()
+
+    def later(self, work: float) -> Procedures | Rising | None:
+        """After that much plain exploring."""
+        self.atlas.begin(min(_EFFORT_OF_AN_EDGE * work, _MOST_EFFORT))
+        with following(self.machine.context.trail):
+            if self.machine.helpers.is_recursive and (found := self._recursion(work)):
+                return found
+            if not self.atlas.families:
+                self._probe_frontier()
+            with suppress(PoolFoundError):
+                if self.atlas.families and not self._rising() and self._closes(self._walks, work):
+                    return self._walks if self._walks.callees else None
+        return self._rising()
+
+    def _rising(self) -> Rising | None:
+        return Rising(self.atlas) if any(x.has_pool for x in self.atlas.families) else None
+
+    def _closes(self, chain: Procedures, work: float) -> bool:
+        while chain.work < min(work, _MOST_WORK) and not self.must_stop():
+            if chain.grow(chain.work + _STRIDE):
+                return True
+        return False
+
+    def _recursion(self, work: float) -> Procedures | None:
+        try:
+            if self._calls and self._closes(self._calls, work / 4):
+                called = self._calls.call_graph()
+                if any(p in graph.reached(called[p], called) for p in called):
+                    return self._calls
+                self._calls = None
+        except NotAloneError:
+            self._calls = None
+        return None
+
+    def _probe_frontier(self) -> None:
+        """The latest open states, against the first at the same places."""
+        states = self.machine.explorer.states
+        latest = (states[node] for node in self.machine.explorer.frontier()[-_SEEDS:])
+        seeds = [state[1] if state[0] == REPLAY else state for state in latest]
+        places = set(map(place_number, seeds)) - {None}
+        for state in [x for x in states[:_EARLY_STATES] if place_number(x) in places][:_NOTED]:
+            self.atlas.note(state)
+        any(map(self.atlas.located, reversed(seeds)))
+
+
+def _sizes_a_pool(scope: Scope) -> bool:
+    """Whether a number of dice is held in a variable."""
+    for node in ast.walk(scope.tree):
+        size = pooling.counted_dice(node)
+        if isinstance(node, ast.Call) and node.args and scope.standard_name(node.func) == "range":
+            size = node.args[-1]
+        if size is None or (isinstance(size, ast.Call) and scope.standard_name(size.func)):
+            continue
+        names = (x for x in ast.walk(size) if isinstance(x, ast.Name))
+        if any(scope.resolve(x) is UNKNOWN for x in names):
+            return True
+    return False
+
+
+def _may_repeat(scope: Scope) -> bool:
+    return any(
+        isinstance(node, ast.While)
+        or (
+            isinstance(node, ast.Call)
+            and (
+                scope.resolve(node.func) is scope.function
+                or scope.standard_name(node.func) == "count"
+            )
+        )
+        for node in ast.walk(scope.tree)
+    )

@@ -1,0 +1,64 @@
+"""Running states that hold stand-ins."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from gmpy2 import mpq
+
+from exactdelina.game.far.slots import Parts, Slots
+from exactdelina.game.running.machine import Machine
+from exactdelina.game.running.states import REPLAY, State
+from exactdelina.game.states.pool_symbols import far_len, far_range
+from exactdelina.game.states.symbols import Probe, Unprovable
+from exactdelina.game.steps.syntax import PREFIX
+
+Chances = dict[tuple[State, Any], mpq]  # of each next state, with its edge's label
+UNCLOSED = "more than one value grows"
+_FAR_NAMES = {"taken": True, "range": far_range, "len": far_len}
+_MOST_REPLAYS = 20_000
+
+
+@contextmanager
+def cut_at_every_loop(machine: Machine) -> Iterator[None]:
+    """So that a step never turns a loop twice, and a state is made before each round begins."""
+    cells = [(machine.program.cells[PREFIX + name], new) for name, new in _FAR_NAMES.items()]
+    usual = [(cell, cell.cell_contents) for cell, _ in cells]
+    try:
+        for cell, value in cells:
+            cell.cell_contents = value
+        yield
+    finally:
+        for cell, value in usual:
+            cell.cell_contents = value
+
+
+class Stepper:
+    """For one probe. It gives up once the game's burden has grown by `effort`."""
+
+    def __init__(self, machine: Machine, probe: Probe, effort: float) -> None:
+        self.machine, self.probe, self.slots = machine, probe, Slots(machine.context)
+        self.limit = machine.rules.burden + effort
+        self._parts: dict[State, Parts | None] = {}
+
+    def parts(self, state: State) -> Parts | None:
+        if state not in self._parts:
+            self._parts[state] = self.slots.split(state)
+        return self._parts[state]
+
+    def chances(self, state: State) -> Chances:
+        """Draws that are replayed are followed to their end."""
+        rules, found = self.machine.rules, defaultdict[tuple[State, Any], mpq](mpq)
+        waiting = [(state, mpq(1))]
+        for count, (start, chance) in enumerate(waiting):
+            if rules.burden > self.limit or count > _MOST_REPLAYS:
+                raise Unprovable(UNCLOSED)
+            edges, weights = rules.row(start)
+            share = chance / sum(weights)
+            for (target, label), weight in zip(edges, weights, strict=True):
+                if target[0] == REPLAY:
+                    waiting.append((target, share * weight))
+                else:
+                    found[target, label] += share * weight
+        return found
