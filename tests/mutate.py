@@ -209,7 +209,7 @@ TESTS = {
         "tests/dice/test_finite.py",
         "tests/dice/test_packing.py",
     ],
-    "chains": ["tests/chains"],
+    "chains": ["tests/chains", "tests/game/test_walks.py", "tests/game/test_growing_pools.py"],
     "game": [f"tests/game/test_{x}.py" for x in ("growing_pools", "walks", "endless", "reference")],
     "verify.py": ["tests/test_verify.py"],
 }

@@ -1,5 +1,6 @@
 """What cannot be followed is refused at its line, and nothing of the user's is left changed."""
 
+import itertools
 import random
 import sys
 import threading
@@ -162,7 +163,7 @@ def test_a_loop_that_never_draws_meets_the_budget():
 
 
 @pytest.mark.parametrize("limit", ["seconds", "30 MB"])
-def test_states_that_explode_are_named(limit, request):
+def test_states_that_explode_are_named(limit, request, monkeypatch):
     source = """
         def play():
             path = []
@@ -172,6 +173,9 @@ def test_states_that_explode_are_named(limit, request):
     """
     if limit == "seconds":
         request.getfixturevalue("short_of_work")
+    else:  # the real figure depends on what earlier tests have freed
+        readings = itertools.chain(range(0, 20 * 10**6, 2 * 10**6), itertools.repeat(20 * 10**6))
+        monkeypatch.setattr("exactdelina.base.memory.resident", readings.__next__)
     with (
         budget(megabytes=30 if limit == "30 MB" else None),
         pytest.raises(UndecidedError, match=f"differ most in `path`.*{limit}"),
