@@ -118,6 +118,16 @@ def _board():
     return _model(["x: [0..299] init 1"], [("true", moves)], "x=0")
 
 
+def _pig(goal):
+    done, rolls = f"s+t>={goal}", " + ".join(f"1/6: (t'=t+{die})" for die in range(2, 7))
+    lines = ["mdp", "module game", f"s: [0..{goal}] init 0;", f"t: [0..{goal + 6}] init 0;"]
+    lines += [f"[roll] !({done}) -> 1/6: (t'=0) + {rolls};", f"[] {done} -> true;"]
+    lines += [f"[hold] !({done}) & t>0 -> (s'=s+t) & (t'=0);", "endmodule"]
+    lines += [f'label "done" = {done};', "rewards [roll] t=0: 1; endrewards"]
+    (path := Path(_FOLDER.name, f"pig{goal}.prism")).write_text("\n".join(lines))
+    return str(path)
+
+
 def _ours(work):
     return OURS, f"{work}.exact", "whole_text(result)"
 
@@ -180,5 +190,19 @@ def digits():
         row(name, duration(run.seconds), *cells)
 
 
+def best_play():
+    header("Best play, as a fraction", "Ours", "Memory", "Storm", "Ratio")
+    for goal in 100, 300:
+        mine, storm = race(
+            _ours(f"Game({str(ROOT / 'examples/pig.py')!r}, goal={goal}).minimize().mean()"),
+            _storm(_pig(goal), 'Rmin=? [F "done"]'),
+        )
+        assert mine.result == storm.result
+        cells = duration(storm.seconds), times(storm.seconds / mine.seconds)
+        row(f"Pig to {goal}", duration(mine.seconds), f"{mine.megabytes:.0f} MB", *cells)
+    (mine,) = race(_ours(f"Game({str(ROOT / 'examples/yahtzee.py')!r}).maximize().mean()"))
+    row("A Yahtzee in three rolls", duration(mine.seconds), f"{mine.megabytes:.0f} MB", "", "")
+
+
 if __name__ == "__main__":
-    main([exact, digits])
+    main([exact, digits, best_play])

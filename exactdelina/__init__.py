@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     )
     from exactdelina.dice.comparison import Comparison, compare
     from exactdelina.dice.distribution import Distribution, d, distribution
+    from exactdelina.game.draws.choices import choose
     from exactdelina.game.draws.pools import deal, pool, tally
     from exactdelina.game.draws.rolls import roll
     from exactdelina.game.game import Game
@@ -50,6 +51,7 @@ _HOMES = {
     "base.budget": "budget",
     "base.errors": "ExactDelinaError InputError InputTypeError LimitError "
     "NoExactMethodError NotationError UndecidedError",
+    "game.draws.choices": "choose",
     "game.draws.pools": "deal pool tally",
     "game.draws.rolls": "roll",
     "game.game": "Game",
@@ -91,6 +93,7 @@ __all__ = [
     "Simulation",
     "UndecidedError",
     "budget",
+    "choose",
     "compare",
     "cross_check",
     "cross_check_dice",

@@ -46,6 +46,14 @@ def _risk():
     return wins[10, 10]
 
 
+def _pig_to_seven():
+    """So near the goal it never pays to hold, and the turns are geometric."""
+    wins = [Fraction(1)] * 13
+    for total in reversed(range(7)):
+        wins[total] = sum(wins[total + 2 : total + 7]) / 6
+    return 1 / wins[0]
+
+
 def _tennis(p=Fraction(3, 5), q=Fraction(2, 5)):
     return p**4 * (1 + 4 * q + 10 * q * q) + 20 * (p * q) ** 3 * p * p / (1 - 2 * p * q)
 
@@ -60,9 +68,11 @@ GALLERY = {
     "farkle": (lambda x: x.probability(True), lambda: Fraction(5, 216)),
     "hit_wound_save": (lambda x: x.mean(), lambda: 10 * Fraction(7, 9) / 2 * Fraction(2, 3) * 2),
     "ironsworn": (lambda x: x.probability("strong hit"), lambda: Fraction(139, 600)),
+    "keep_a_die": (lambda x: x.maximize().mean(), lambda: Fraction(14, 3)),
     "monty_hall": (lambda x: x.probability(True), lambda: Fraction(2, 3)),
     "one_roll_engine": (lambda x: x.at_least(2), lambda: Fraction(5661, 20000)),
     "opening_hand": (lambda x: x.probability(True), lambda: Fraction(125902, 162545)),
+    "pig": (lambda _: Game("examples/pig.py", goal=7).minimize().mean(), _pig_to_seven),
     "poker": (lambda x: x.probability("flush"), lambda: Fraction(4 * comb(13, 5) - 40, HANDS)),
     "risk": (lambda x: x.probability(True), _risk),
     "rolemaster": (lambda x: x.at_least(150), lambda: Fraction(49, 2000)),
@@ -75,6 +85,7 @@ GALLERY = {
     "symbol_dice": (lambda x: x["succeeds"].probability(True), _symbols),
     "tennis": (lambda x: x.probability(True), _tennis),
     "world_of_darkness": (lambda x: x.probability(-1), lambda: Fraction(5**5 - 4**5, 10**5)),
+    "yahtzee": (lambda x: x.maximize().probability(True), lambda: Fraction(347897, 7558272)),
 }
 
 
@@ -122,4 +133,5 @@ def test_an_example(name, cli, monkeypatch):
     answer = question(Game(path := f"examples/{name}.py"))
     assert answer.exact == truth()
     assert cli(*_command(path))[::2] == (0, "")
+    answer = Game(path).minimize().mean() if name == "pig" else answer
     assert _listed_answer(path) in (str(answer.exact), answer.digits(6))

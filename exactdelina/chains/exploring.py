@@ -49,6 +49,9 @@ class Explorer:
     def is_closed(self) -> bool:
         return len(self._expanded) + len(self.endings) == len(self.states)
 
+    def node_of(self, state: Hashable) -> int:
+        return self._index[state]
+
     def frontier(self) -> list[int]:
         return [node for node in self._open if not self.targets[node]]
 

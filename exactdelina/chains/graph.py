@@ -44,18 +44,18 @@ def block(chain: Chain, nodes: Sequence[int]) -> Block:
     return made
 
 
-def components(targets: Sequence[Sequence[int]]) -> list[int | list[int]]:
-    """Those that node 0 reaches, each before all that it leads to. A lone node stands bare.
+def components(targets: Sequence[Sequence[int]], start: int = 0) -> list[int | list[int]]:
+    """Those that `start` reaches, each before all that it leads to. A lone node stands bare.
 
     This is Tarjan's search, with a stack of its own. `low` holds a node's place among the nodes
     that wait for their component, lowered to the least place that it is seen to reach.
     """
     finished = len(targets) + 1
     low = [0] * len(targets)
-    low[0] = 1
+    low[start] = 1
     found: list[int | list[int]] = []
-    waiting, path = [0], []
-    node, place, edges = 0, 1, iter(targets[0])
+    waiting, path = [start], []
+    node, place, edges = start, 1, iter(targets[start])
     while True:
         for target in edges:
             reach = low[target]
@@ -84,6 +84,26 @@ def components(targets: Sequence[Sequence[int]]) -> list[int | list[int]]:
             node, place, edges = path.pop()
             if reach < low[node]:
                 low[node] = reach
+
+
+def loop_order(
+    targets: Sequence[Sequence[int]], nodes: Sequence[int]
+) -> tuple[list[int], set[int]]:
+    """A component's nodes, and hubs that meet every cycle. Edges lead to those or back."""
+    unseen, hubs, done = set(nodes[1:]), set[int](), list[int]()
+    path = {nodes[0]: iter(targets[nodes[0]])}
+    while path:
+        for target in path[node := next(reversed(path))]:
+            if target in unseen:
+                unseen.remove(target)
+                path[target] = iter(targets[target])
+                break
+            if target in path:
+                hubs.add(target)
+        else:
+            del path[node]
+            done.append(node)
+    return done, hubs
 
 
 def levels(rows: Sequence[dict[int, int]]) -> list[list[int]]:

@@ -22,10 +22,11 @@ def configure(parser: ArgumentParser) -> None:
     add("expression", metavar="EXPR", nargs="*", help="dice notation")
     add("--loop", nargs=2, type=options.whole, metavar=("T", "G"), help="Delina's loop instead")
     add("--game", metavar="FILE.py[:NAME]", help="a function to play, with NAME=VALUE words")
+    game_options.add_view(parser)
     loop_options.add_die(parser)
     add("--trials", type=options.whole, default=10_000, metavar="N", help="(default 10,000)")
     add("--seed", type=options.whole, metavar="N", help="repeats a run (default: a new one)")
-    add("--risk", metavar="P", help="a loop is endless once its risk is this small (default 1e-9)")
+    add("--risk", metavar="P", help="a trial is endless once its risk is this small (default 1e-9)")
     add("--trace", action="store_true", help="narrate one attack, roll by roll")
     options.add_depth(parser)
     game_options.add_memory(parser)
@@ -36,16 +37,17 @@ def run(args: Namespace) -> SimulationReport:
     is_dice = args.expression and args.game is None
     if bool(is_dice) + bool(args.loop) + (args.game is not None) != 1:
         raise InputError("give either dice notation or --loop T G or --game FILE.py")
-    options.only_with(args, ("sides", "copies", "risk", "trace"), args.loop, "goes with --loop")
+    options.only_with(args, ("sides", "copies", "trace"), args.loop, "goes with --loop")
+    options.only_with(args, ("risk",), not is_dice, "goes with --loop or --game")
     options.only_with(args, ("depth",), is_dice, "goes with dice notation")
-    options.only_with(args, ("megabytes",), args.game, "goes with --game")
+    options.only_with(args, ("megabytes", *game_options.VIEW_FLAGS), args.game, "goes with --game")
     subject: Loop | Distribution | Game
     if args.loop:
         subject = loop_options.loop_of(args, args.loop)
     elif is_dice:
         subject = distribution(" ".join(args.expression), depth=args.depth)
     else:
-        subject = game_options.game(args.game, args.expression)
+        subject = game_options.game(args.game, args.expression, args)
     risk = "1e-9" if args.risk is None else args.risk
     result = simulate(subject, args.trials, args.seed, risk=risk)
     if not args.loop:

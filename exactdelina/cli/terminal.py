@@ -14,6 +14,7 @@ _PLAIN |= {"·": ".", "≡": "=", "█": "#", "▌": "|"}
 # The library's messages name Python's arguments.
 _FLAGS = {"depth=N": "--depth N", "budget(seconds=N)": "--seconds N"}
 _FLAGS |= {"budget(megabytes=N)": "--megabytes N", "game[k]": "--part K"}
+_FLAGS |= {"game.maximize()": "--maximize", "game.minimize()": "--minimize"}
 
 
 def open_closed_streams() -> None:

@@ -13,10 +13,11 @@ from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, InputTypeError, UndecidedError
 from exactdelina.dice.distribution import Distribution, named
 from exactdelina.game.answers import questions
+from exactdelina.game.answers.best.strategy import Strategy
 from exactdelina.game.answers.questions import Questions
 from exactdelina.game.answers.results import by_value
-from exactdelina.game.answers.views import Stage
-from exactdelina.game.model import LOCK, Model
+from exactdelina.game.answers.views import Stage, is_conditional
+from exactdelina.game.model import LOCK, Aim, Model
 from exactdelina.game.places import Line, current_line
 from exactdelina.game.running.callees import Call, unwrapped
 from exactdelina.game.scripts.loading import loaded
@@ -132,10 +133,46 @@ class Game:
             return self._then(Stage("given", None), ".given()")
         return self._then(_stage("given", predicate), ".given(…)")
 
+    def maximize(self, part: int | str | None = None) -> Game:
+        """The game in which each `choose` is made for the highest mean result, or `part` of it.
+
+        For a result that is true or false, that is the best chance of True.
+        """
+        return self._played_for(1, "maximize", part)
+
+    def minimize(self, part: int | str | None = None) -> Game:
+        """The game in which each `choose` is made for the lowest mean result, or `part` of it."""
+        return self._played_for(-1, "minimize", part)
+
+    def strategy(self) -> Strategy:
+        """The best option in each situation, after `maximize` or `minimize`."""
+        if not (model := self._questions.model).aim:
+            raise InputError(
+                "a strategy needs an aim; first use game.maximize() or game.minimize()"
+            )
+        return model.ask(lambda: Strategy(model))
+
+    def _played_for(self, sign: int, name: str, part: int | str | None) -> Game:
+        old, view = self._questions.model, self._questions.view
+        if old.aim:
+            raise InputError(f"this game already has its strategy; {name} the original game")
+        if is_conditional(view):
+            raise InputError(
+                f"a player cannot count on a condition; write {name}().given(...), or score the "
+                "results with map(...)"
+            )
+        aim = Aim(sign, view if part is None else self[part]._questions.view)
+        model = Model(old.call, old.line, old.notes, old.world, aim)
+        return self._like(Questions(model, view), f".{name}({'' if part is None else shown(part)})")
+
     def _then(self, stage: Stage, suffix: str) -> Game:
-        made, old = object.__new__(Game), self._questions
+        old = self._questions
+        return self._like(Questions(old.model, (*old.view, stage)), suffix)
+
+    def _like(self, questions: Questions, suffix: str) -> Game:
+        made = object.__new__(Game)
         made._name, made._arguments = self._name + suffix, self._arguments
-        made._questions = Questions(old.model, (*old.view, stage))
+        made._questions = questions
         return made
 
     def __repr__(self) -> str:

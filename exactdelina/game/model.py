@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from exactdelina.base import budget, memory
 from exactdelina.base.errors import InputError, OutOfTimeError
@@ -36,13 +36,28 @@ _YOUNG_OBJECTS = 100_000  # states hold no cycles, so collecting often finds not
 LOCK = threading.RLock()
 
 
+class Aim(NamedTuple):
+    """The player wants the mean of the result, seen through `view`, high (1) or low (−1)."""
+
+    sign: int
+    view: tuple[Any, ...]
+
+
 class Model:
-    def __init__(self, call: Call, line: Line, notes: Sequence[str] = ()) -> None:
-        self.call, self.line, self.notes = call, line, notes
+    def __init__(
+        self,
+        call: Call,
+        line: Line,
+        notes: Sequence[str] = (),
+        world: World | None = None,
+        aim: Aim | None = None,
+    ) -> None:
+        self.call, self.line, self.notes, self.aim = call, line, notes, aim
         with LOCK:
             _require_outside_a_game()
-            self.world = World(call, line)
+            self.world = world or World(call, line)
         self.trail = Trail()
+        self.trail.may_choose = aim is not None
         self.cache: dict[Hashable, Any] = {}  # what was worked out from the machine
         self._machine: Machine | None = None
         self._lessons: set[Hashable] = set()

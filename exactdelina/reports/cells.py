@@ -92,6 +92,8 @@ def of_game(game: "Game", asked: Asked, style: Style) -> Cells:
     questions = questions_of(game)
 
     def work() -> Cells:
+        if not asked and (mean := questions.unbounded()):
+            return {Column("", "mean"): mean}
         results = Results(questions, style, listing.SCREEN_TAIL)
         found: Cells = dict.fromkeys(Column("", q, label(x)) for q, x in asked)  # type: ignore[assignment]
         # The furthest target first, as its chain serves the nearer ones.

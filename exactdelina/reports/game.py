@@ -8,12 +8,15 @@ from typing import Any
 from exactdelina.base.errors import ExactDelinaError
 from exactdelina.base.layout import counted, printable, spreadsheet_text
 from exactdelina.base.rationals import whole_text
+from exactdelina.game.answers.best.play import play_of
+from exactdelina.game.answers.levels.finding import base_level
 from exactdelina.game.game import Game, GameError, arguments_of, name_of, questions_of
 from exactdelina.game.places import Line
 from exactdelina.reports import listing
 from exactdelina.reports.document import Block, Document, Grid, Lines, Prose
 from exactdelina.reports.numbers import Number, chance_left, total
 from exactdelina.reports.results import Results
+from exactdelina.reports.strategy import StrategyReport
 from exactdelina.reports.style import PLAIN, TABLE_DIGITS, WORDS, Asked, Style
 from exactdelina.reports.words import as_cell, as_json, label
 
@@ -27,10 +30,11 @@ class GameReport(Document):
         asked: Asked = (),
         style: Style = PLAIN,
         most_rows: int = 100,
+        with_strategy: bool = False,
     ) -> None:
         self.game, self.asked, self.style, self.most_rows = game, asked, style, most_rows
         self.questions = questions_of(game)
-        self.model = self.questions.model
+        self.model, self.with_strategy = self.questions.model, with_strategy
 
     def _results(self, tail: Fraction) -> Results:
         return Results(self.questions, self.style, tail)
@@ -54,7 +58,23 @@ class GameReport(Document):
     def blocks(self) -> list[Block]:
         return self.model.ask(self._blocks)
 
+    def _title(self) -> str:
+        return f"{printable(name_of(self.game))}: {counted(self.questions.states(), 'state')}"
+
+    def _unbounded(self) -> tuple[float, str] | None:
+        """An infinite best mean, and why. No other question then has an answer."""
+        if not self.asked and (mean := self.questions.unbounded()):
+            why = play_of(self.model).why_unbounded()
+            return mean, printable(f"T{why[1:]}. So no strategy is best.")
+        return None
+
+    def _strategy(self) -> StrategyReport:
+        return StrategyReport(self.game.strategy())
+
     def _blocks(self) -> list[Block]:
+        if unbounded := self._unbounded():
+            mean = f"Mean {self.style.quantity(unbounded[0])}"
+            return [Lines([self._title(), mean]), Prose([unbounded[1]])]
         results, self.status = self._results(listing.SCREEN_TAIL), 0
         errors, forever = self._failures(results)
         lines, blocks = results.summary(), list[Block]()
@@ -77,8 +97,9 @@ class GameReport(Document):
         )
         if forever.low:
             failures.append(f"Never ends with chance {self.style.chance(forever)}")
-        title = f"{printable(name_of(self.game))}: {counted(self.questions.states(), 'state')}"
-        return [Lines([title, *lines]), *blocks, Lines(failures), Prose(self._notes())]
+        moves = self._strategy().blocks() if self.with_strategy else []
+        notes = [x for x in self._notes() if Prose([x]) not in moves]
+        return [Lines([self._title(), *lines]), *blocks, Lines(failures), *moves, Prose(notes)]
 
     def _tables(self, results: Results, elsewhere: list[Number]) -> list[Block]:
         parts = results.questions.parts()[:_MOST_PARTS]
@@ -111,6 +132,8 @@ class GameReport(Document):
 
     def _notes(self) -> list[str]:
         notes = [*self.model.notes, *sorted(self.model.trail.notes)[:3]]
+        if self.model.aim:
+            notes += play_of(self.model).notes(base_level(self.model))
         if self.status:
             notes.append(f"Only bounds are proved: {self.questions.why_open()}.")
         elif proof := self.questions.proof():
@@ -127,6 +150,21 @@ class GameReport(Document):
         return self.model.ask(self._data)
 
     def _data(self) -> dict[str, object]:
+        found: dict[str, object] = {
+            "function": name_of(self.game),
+            "arguments": {name: as_json(x) for name, x in arguments_of(self.game).items()},
+            "states": self.questions.states(),
+        }
+        if unbounded := self._unbounded():
+            found |= {"results": [], "complete": False, "remaining": None}
+            found |= {"mean": self.style.data(unbounded[0]), "variance": None, "forever": None}
+            found |= {"errors": [], "parts": [], "asked": [], "notes": [unbounded[1]]}
+            return found | ({"strategy": None} if self.with_strategy else {})
+        found |= self._answers_data()
+        found["states"] = self.questions.states()  # the questions may have explored further
+        return found | (self._strategy().data() if self.with_strategy else {})
+
+    def _answers_data(self) -> dict[str, object]:
         results, self.status = self._results(listing.FILE_TAIL), 0
         digits, (errors, forever) = results.digits, self._failures(results)
         answers, (pairs, is_complete) = self._answers(results), results.listed
@@ -135,9 +173,6 @@ class GameReport(Document):
         left = chance_left([*(x[-1] for x in (*pairs, *errors)), Number(forever.low, forever.high)])
         parts = results.questions.parts()[:_MOST_PARTS]
         return {
-            "function": name_of(self.game),
-            "arguments": {name: as_json(x) for name, x in arguments_of(self.game).items()},
-            "states": self.questions.states(),
             "results": [{"result": as_json(x), "chance": self.style.data(p)} for x, p in pairs],
             "complete": is_complete,
             "remaining": None if is_complete else self.style.data(left),
@@ -182,7 +217,9 @@ class GameReport(Document):
         return rows
 
     def rows(self) -> Iterator[Sequence[object]]:
-        yield from self.model.ask(lambda: self._rows)
+        yield from (
+            self._strategy().rows() if self.with_strategy else self.model.ask(lambda: self._rows)
+        )
 
 
 def _moments(results: Results) -> dict[str, object]:

@@ -4,6 +4,7 @@ import math
 import numbers
 import re
 from fractions import Fraction
+from types import FunctionType
 from typing import Any
 
 from exactdelina.base.layout import printable, spreadsheet_text
@@ -21,12 +22,20 @@ def label(value: Any, width: int = _WIDEST) -> str:
     if is_quantity(value) and isinstance(value, numbers.Rational):
         return short_text(Fraction(value), width)
     try:
-        text = printable(repr(value))
+        text = printable(_name_of(value) if isinstance(value, FunctionType) else repr(value))
     except Exception:  # it is the user's own
         text = ""
     if not text or " object at 0x" in text:
         text = f"{type(value).__name__}({printable(repr(getattr(value, '__dict__', '')))})"
     return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def _name_of(function: FunctionType) -> str:
+    if function.__name__ != "<lambda>":
+        return function.__name__
+    places = [(x[0], x[2]) for x in function.__code__.co_positions() if x[0] and x[2]]
+    line, column = min(places, default=(function.__code__.co_firstlineno, 0))
+    return f"the lambda at {line}:{column + 1}"
 
 
 def plain_label(value: Any) -> str:

@@ -18,7 +18,7 @@ from exactdelina.game.answers import views
 from exactdelina.game.answers.cutting import Cutoff, cutoff_for, needs_cutoff
 from exactdelina.game.answers.results import by_value, order, plain
 from exactdelina.game.draws import patches
-from exactdelina.game.draws.trail import following
+from exactdelina.game.draws.trail import following, playing
 from exactdelina.game.floats import meant
 from exactdelina.game.game import Game, questions_of
 from exactdelina.game.model import LOCK, Model
@@ -26,6 +26,7 @@ from exactdelina.game.states.kinds import UnsavableError
 from exactdelina.game.states.saving import Loader, ResultSaver
 from exactdelina.real.number import Real
 from exactdelina.simulation import ticks
+from exactdelina.simulation.player import Lost, Player
 from exactdelina.simulation.result import Frequency, Simulation, radius
 
 _PILOT_SECONDS = 0.2
@@ -34,8 +35,9 @@ _RARE = Fraction(1, 1000)
 
 def of_game(game: Game, trials: int, seed: int, risk: Fraction, progress: Progress) -> Simulation:
     model = questions_of(game).model
-    cutoff = cutoff_for(model, risk) if needs_cutoff(model) else None
-    if cutoff and not (cutoff.sites and cutoff.ticks):
+    may_not_end = needs_cutoff(model)
+    cutoff = cutoff_for(model, risk) if may_not_end and not model.aim else None
+    if may_not_end and not (cutoff and cutoff.sites and cutoff.ticks):
         raise InputError(
             "this game may never end, and its trials cannot be cut off with a known bias; solve "
             "gives that chance"
@@ -50,15 +52,20 @@ def _played(
 ) -> tuple[Counter[Any], Counter[str]]:
     """Records of the results, and the names of the exceptions. Other trials were cut off."""
     results, errors, world = Counter[Any](), Counter[str](), model.world
+    player = model.ask(lambda: Player(model)) if model.aim else None
 
     def play() -> None:
         start, is_paid = time.monotonic(), False
         for done in budget.each(range(trials), "Playing", progress):
             clock.left = clock.ticks
+            if player:
+                player.begin()
             try:
                 value = model.call.made()
             except ticks.Endless:
                 pass
+            except Lost as lost:
+                raise InputError(str(lost)) from None
             except (Exception, SystemExit) as error:
                 errors[type(error).__name__] += 1
             else:
@@ -80,6 +87,7 @@ def _played(
         patches.muted(),
         world.entered(ideal=False),
         _seeded(model, seed),
+        patches.replaced(playing, "player", player),
         ticks.counted(world.reach.functions, cutoff) as clock,
     ):
         watchdog.one_step(play, "a trial may never end", budget.REQUEST_SECONDS)

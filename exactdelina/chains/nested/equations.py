@@ -52,8 +52,9 @@ class Component:
                     row[places[own]] = row.get(places[own], 0) + c * values[other]
                 else:
                     constant += c * values[a] * values[b]
-            for listed, part in zip(made, (constant, row, products), strict=True):
-                listed.append(part)
+            made[0].append(constant)
+            made[1].append(row)
+            made[2].append(products)
         return made
 
 

@@ -53,8 +53,7 @@ def needs_cutoff(model: Model) -> bool:
 def cutoff_for(original: Model, risk: Fraction) -> Cutoff:
     """The fewest ticks, by doubling, for a bias of at most `risk`; or the most that is quick."""
     stops = mpq((1 - Questions(original, ()).forever()).enclose(_BITS).upper)
-    model = Model(original.call, original.line)
-    model.world = original.world
+    model = Model(original.call, original.line, world=original.world)
 
     def work() -> Cutoff:
         hidden, places = set[Site](), model.machine.program.places

@@ -13,6 +13,7 @@ from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, InputTypeError, UndecidedError
 from exactdelina.base.rationals import short_text
 from exactdelina.game.answers import listing, measures, views
+from exactdelina.game.answers.best.play import play_of
 from exactdelina.game.answers.levels.finding import base_level
 from exactdelina.game.answers.levels.listed import FRONTIER_BITS
 from exactdelina.game.answers.levels.rising import RisingLevel
@@ -70,7 +71,7 @@ class Questions:
         return self.model.ask(lambda: Measure(self.totals, "kept").real())
 
     def mean(self) -> Real | float:
-        return self.model.ask(lambda: self._power(1))
+        return self.model.ask(lambda: self.unbounded() or self._power(1))
 
     def variance(self) -> Real | float:
         def work() -> Real | float:
@@ -220,7 +221,14 @@ class Questions:
         return base_level(self.model).proof
 
     def states(self) -> int:
-        return base_level(self.model).size
+        return (play_of(self.model).whole if self.model.aim else base_level(self.model)).size
+
+    def unbounded(self) -> float | None:
+        """The best mean, if that is what this view shows, and it is infinite."""
+        aim = self.model.aim
+        if aim and aim.view == self.view and not play_of(self.model).best:
+            return aim.sign * inf
+        return None
 
     def is_closed(self, listing: bool = False) -> bool:
         return self.results.refresh().is_closed if listing else measures.closed(self.totals)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from types import FrameType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from exactdelina.base.rationals import cleared
 from exactdelina.game.places import Line, current_line
@@ -48,6 +48,8 @@ class Trail:
         self.unordered = False  # the caller of this draw cannot tell the order of its values
         self.has_deck = False  # a list has been shuffled lazily
         self.has_symbols = False  # stand-ins for values far out are in play
+        self.may_choose = False  # the game is played for an aim
+        self.spans: list[Callable[[], object]] = []  # weakly, this run's continuous draws
         self.is_world_changed: Callable[[], object] = bool
         self.notes: set[str] = set()
         self.outermost: FrameType | None = None
@@ -55,6 +57,7 @@ class Trail:
     def begin(self, script: Sequence[int] = ()) -> None:
         self.script, self.signal, self.unordered = script, None, False
         self.taken.clear()
+        self.spans.clear()
 
     def stop(self, signal: Signal) -> NoReturn:
         self.signal = self.signal or signal
@@ -63,6 +66,8 @@ class Trail:
 
 class _Playing(threading.local):
     trail: Trail | None = None
+    # In a real trial, gives the place of the option to take.
+    player: Callable[[Sequence[Any], FrameType], int] | None = None
 
 
 playing = _Playing()

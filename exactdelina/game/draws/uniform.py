@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 import operator
 import sys
+import weakref
 from collections.abc import Callable
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any, NoReturn
 
-from exactdelina.game.draws.trail import allow_options, current, pick_by, refuse
+from exactdelina.game.draws.trail import allow_options, current, pick_by, playing, refuse
 from exactdelina.game.floats import meant
 
 CONTINUOUS = (
@@ -30,10 +31,12 @@ _UFUNCS: dict[str, Any] = {
 class Span:
     """What is known of one draw. Everything computed from the draw shares it."""
 
-    __slots__ = ("high", "low")
+    __slots__ = ("__weakref__", "high", "low")
 
     def __init__(self) -> None:
         self.low, self.high = Fraction(0), Fraction(1)
+        if (trail := playing.trail) and trail.may_choose:
+            trail.spans.append(weakref.ref(self))
 
 
 def _refused(*_: object) -> NoReturn:

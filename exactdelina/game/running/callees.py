@@ -10,14 +10,17 @@ from typing import Any, NamedTuple
 from exactdelina.base.errors import ExactDelinaError
 from exactdelina.dice.distribution import Distribution
 from exactdelina.game.draws import explosions, patches, pools
+from exactdelina.game.draws.choices import options_of
 from exactdelina.game.draws.rolls import law_for, roll
 from exactdelina.game.draws.trail import MAX_OPTIONS
 from exactdelina.game.states.pool_symbols import FarText
+from exactdelina.game.states.saving import is_immutable
 from exactdelina.game.steps import far_dice, runtime
 from exactdelina.game.steps.hoisting import Outlined
 from exactdelina.game.steps.routine import Graph, Program
 
 Options = tuple[tuple[str, Any], ...]
+_COLLECTIONS = list, tuple, range, str, set, frozenset, dict
 
 
 class Call(NamedTuple):
@@ -111,6 +114,15 @@ def listing(call: Call, program: Program) -> pools.Listing | None:
     if type(call.callee) is FunctionType and kinds <= {int, str, list, tuple, dict, Counter}:
         with suppress(KeyError, TypeError, ExactDelinaError):
             return Call(listers[call.callee], *call[1:]).made()  # type: ignore[no-any-return]
+    return None
+
+
+def plain_options(call: Call) -> list[Any] | None:
+    """Those of a call of `choose`, if it is valid and they are plain data."""
+    if len(call.args) == 1 and not call.options and type(call.args[0]) in _COLLECTIONS:
+        with suppress(ExactDelinaError):
+            options = options_of(call.args[0])
+            return options if all(map(is_immutable, options)) else None
     return None
 
 

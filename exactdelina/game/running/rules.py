@@ -11,10 +11,12 @@ from exactdelina.chains import flow
 from exactdelina.chains.exploring import Explorer, Row
 from exactdelina.chains.scale import TooLongError
 from exactdelina.game.draws import patches
+from exactdelina.game.draws.choices import NewChoice, choose
 from exactdelina.game.draws.deck import WHOLE_SHUFFLES
 from exactdelina.game.draws.trail import UNREPEATABLE, NewDraw, Refusal, Signal, following
 from exactdelina.game.running import callees
 from exactdelina.game.running.callees import Call
+from exactdelina.game.running.decisions import Decision, Decisions
 from exactdelina.game.running.runs import Context, Edge, NotAloneError, Runner
 from exactdelina.game.running.states import (
     CALLING,
@@ -68,7 +70,7 @@ class Rules:
         self.runner = Runner(helpers.context, "result" if root else mode)
         self.world, program, self.states, self.trail = helpers.context[:4]
         self._places, self._tables = program.places, helpers.at_light_states
-        self._keys = helpers.keys
+        self._keys, self.decisions = helpers.keys, Decisions(self.runner)
         self._has_library = self.world.reach.has_library
 
     @property
@@ -82,17 +84,30 @@ class Rules:
             if place.is_call:
                 key = (self._keys.get(head) or self._new_key(head))(state)
                 table = self._tables.get(key) or self._tables.setdefault(key, self._table(state))
+            if table.is_decision:
+                return self._decided(state, table)
             if table.values and (edges := self._quick_edges(state, place, table.values)):
                 return edges, table.weights
         elif head == HEAVY:
             table = self._table(state) if self._places[state[1]].is_call else _ONWARD
+            if table.is_decision:
+                return self._decided(state, table)
         elif head == REPLAY:
             _, origin, choice, script, weights = state
             edges = [self.run(origin, choice, (*script, i)) for i, w in enumerate(weights) if w]
+            if saw := self.decisions.replayed.pop(state, None):
+                self.decisions.found[state] = Decision(saw.options, edges, saw)
             return edges, list(filter(None, weights))
         else:
             table = Table([NEVER]) if state == NEVER else _ONWARD
         edges = [(NEVER, ()) if x == NEVER else self.run(state, x, ()) for x in table.choices]
+        return edges, table.weights
+
+    def _decided(self, state: State, table: Table) -> Row:
+        self.decisions.allow(state)
+        edges = state[0] >= 0 and self._quick_edges(state, self._places[state[0]], table.values)
+        edges = edges or [self.run(state, option, ()) for option in table.choices]
+        self.decisions.found[state] = Decision(table.values, edges, None)
         return edges, table.weights
 
     def pushed(self, state: State) -> tuple[State, Mode] | None:
@@ -166,6 +181,8 @@ class Rules:
                 raise self.trail.signal
         except NewDraw as draw:
             edge = (REPLAY, state, choice, script, draw.weights), ()
+            if isinstance(draw, NewChoice):
+                self.decisions.add_replayed(edge[0], draw)
         finally:
             self.world.reset()
         if len(self.trail.taken) < len(script):
@@ -206,6 +223,10 @@ class Rules:
             try:
                 call, graph = self.runner.call_at(at)
             except (Exception, NewDraw, Refusal):  # the step meets it again, at its own line
+                return _CALL
+            if call.callee is choose:
+                if options := self.trail.may_choose and callees.plain_options(call):
+                    return Table(Values(options), (1,) * len(options), options, len(options) > 1)
                 return _CALL
             if faces := callees.faces(call):
                 return self.helpers.merged(self.helpers.uniform(faces), place)

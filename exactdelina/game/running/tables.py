@@ -9,11 +9,15 @@ from exactdelina.game.running.states import Ending
 
 
 class Table(NamedTuple):
-    """The choices at a call. Where they are all plain values, `values` has those."""
+    """The choices at a call. Where they are all plain values, `values` has those.
+
+    With `is_decision`, the player picks one of those values.
+    """
 
     choices: Iterable[Choice | tuple[int]]
     weights: tuple[int, ...] = (1,)
     values: Sequence[Any] = ()
+    is_decision: bool = False
 
 
 class Values:

@@ -5,7 +5,7 @@ statements made here may hold draws themselves, and are lowered in their turn.
 """
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from exactdelina.game.steps import syntax
@@ -24,6 +24,7 @@ class Hoisted(ast.stmt):
     target: str
     call: ast.expr
     whole: ast.expr
+    watched: Sequence[ast.Name] = ()  # kept until the call, for a strategy to name
 
 
 class Outlined:
@@ -75,10 +76,13 @@ class Hoister:
                 out += statements("R = VALUE; X = R", node, R=result, X=target.id, VALUE=value)
             case _:
                 is_draw = isinstance(node, ast.Call) and self.scope.may_draw(node)
+                is_choice = isinstance(node, ast.Call) and self._is_choice(node)
+                watched = [syntax.copied(x) for x in syntax.reads(node)] if is_choice else []
                 self.flatten_parts(node, out, keep_all=is_draw)
                 if not is_draw:
                     return node
-                out.append(_hoisted(result, node, node))
+                out.append(hoisted := _hoisted(result, node, node))
+                hoisted.watched = watched
         return expression("R", node, R=result)
 
     def flatten_parts(self, node: ast.expr, out: list[ast.stmt], keep_all: bool) -> None:
@@ -149,7 +153,10 @@ class Hoister:
                 yield callee, "value", "X"
             else:
                 yield node, "func", "X"
-            yield from _listed(node.args)
+            if [type(x) for x in node.args] == [ast.GeneratorExp] and self._is_choice(node):
+                yield node.args, 0, "[*X]"  # a generator cannot be kept in a state
+            else:
+                yield from _listed(node.args)
             yield from ((x, "value", "X" if x.arg else "{**X}") for x in node.keywords)
 
     def _is_worth_outlining(self, node: ast.expr, count: int, out: list[ast.stmt]) -> bool:
@@ -168,6 +175,9 @@ class Hoister:
                 name = self.scope.standard_name(node.func) if isinstance(node, ast.Call) else "int"
                 return name in _MAKES_WHOLE
         return count > 1 and not self._shows_variables(node, is_top=True)
+
+    def _is_choice(self, call: ast.Call) -> bool:
+        return self.scope.standard_name(call.func) == "choose"
 
     def _is_uniform(self, node: ast.AST) -> bool:
         return isinstance(node, ast.Call) and self.scope.standard_name(node.func) in _CONTINUOUS

@@ -24,7 +24,8 @@ def effect(node: Node) -> Effect:
         return Effect([], Names(), Names())
     code = node.code
     if node.kind == "call":
-        return Effect(syntax.reads(code.whole), Names([code.target]), Names([code.target]))
+        target = Names([code.target])
+        return Effect([*syntax.reads(code.whole), *code.watched], target, target)
     changes, binds = Names(syntax.writes(code)), Names()
     if isinstance(code, ast.Assign | ast.AugAssign):
         targets = code.targets if isinstance(code, ast.Assign) else [code.target]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from exactdelina.game.steps import syntax
+from exactdelina.game.steps import aspects, syntax
 from exactdelina.game.steps.hoisting import Hoisted, Hoister
 from exactdelina.game.steps.rewriting import UnsupportedError
 from exactdelina.game.steps.syntax import expression, statements
@@ -175,6 +175,7 @@ class _Lowering:
             texts = "IT = X; NEXT = IT.start; STEP = IT.step; LEFT = _ed_len(IT)", "", "LEFT"
             is_plain = len(call.args) < 3 and not any(type(x) is ast.Starred for x in call.args)
             advance = f"LEFT -= 1; T = NEXT; NEXT += {1 if is_plain else 'STEP'}"
+            aspects.of_range(self.scope, node, parts, is_plain)
         elif call and name == "tally":
             parts["X"] = syntax.placed(
                 ast.Call(expression("_ed_tally", call), call.args, call.keywords), call
@@ -189,6 +190,8 @@ class _Lowering:
             and (first := syntax.whole_constant(call.args[0]) if call.args else 0) is not None
         ):
             texts, advance = (f"NEXT = {first}", "", "True"), "T = NEXT; NEXT += 1"
+        if texts[1]:
+            aspects.of_iterator(self.scope, node, parts["IT"])
         setup, fetch, after = (statements(x, node.iter, **parts) for x in (*texts[:2], advance))
         return setup, fetch, expression(texts[2], node.iter, **parts), after
 

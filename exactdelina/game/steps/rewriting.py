@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from exactdelina.game.states.reach import nested
-from exactdelina.game.steps import decks, pooling, syntax
+from exactdelina.game.steps import aspects, decks, pooling, syntax
 from exactdelina.game.steps.scope import Scope
 from exactdelina.game.steps.syntax import PREFIX, expression, statements
 from exactdelina.game.steps.usage import Usage
@@ -24,7 +24,7 @@ class UnsupportedError(Exception):
     """The function cannot be cut into steps, and is replayed whole. The argument says why."""
 
 
-def rewritten(scope: Scope, keep_lists: bool) -> list[ast.stmt]:
+def rewritten(scope: Scope, keep_lists: bool, keep_values: bool) -> list[ast.stmt]:
     body = [syntax.copied(statement) for statement in scope.body]
     usage = Usage(scope, body)
     changes: _Changes = {}
@@ -41,11 +41,17 @@ def rewritten(scope: Scope, keep_lists: bool) -> list[ast.stmt]:
         changes[node] = expression("_ed_shown(X)", node, X=node)
     for name in sorted(scope.variables & usage.uses.keys()):
         made = [statement.value for statement in usage.assignments(name)]
+        if keep_values and usage.is_blind_name(name):
+            aspects.of_bag(scope, name)
         if made and all(isinstance(x, ast.List | ast.ListComp) for x in made):
             is_empty = all(isinstance(x, ast.List) and not x.elts for x in made)
             summed = is_empty and not keep_lists and _as_totals(name, usage)
             changes |= summed or dict(_as_bag(name, usage))
-        if scope.survey.shuffles and (tests := decks.tests_of_cards(name, usage)):
+        if (
+            not keep_values
+            and scope.survey.shuffles
+            and (tests := decks.tests_of_cards(name, usage))
+        ):
             changes |= _lumped(name, tests, usage)
 
     def change(node: ast.AST) -> Any:
@@ -90,6 +96,8 @@ def _fold(node: ast.expr, usage: Usage) -> str:
         case ast.Assign([ast.Name(name)]) if usage.assignments(name):
             takers = {usage.taken_by(x) for x in usage.loads(name) if x not in usage.printed}
             taker = takers.pop() if takers in ({"max"}, {"min"}, {"sum"}) else ""
+            if taker:
+                aspects.of_fold(usage.scope, name, taker)
     if taker in ("sum", "max", "min", "any", "all"):
         return taker
     if taker == "set":
@@ -158,6 +166,7 @@ def _as_totals(name: str, usage: Usage) -> _Changes:
     if not appends or (kept and has_members):
         return {}
     usage.scope.variables |= {parts["LEN"], parts["SUM"]}
+    aspects.of_history(usage.scope, parts, kept, has_members)
     for statement in usage.assignments(name):
         start = "LIST = []" if kept or has_members else "LIST = None"
         changes[statement] = statements(f"{start}; LEN = 0; SUM = 0", statement, **parts)

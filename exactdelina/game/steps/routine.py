@@ -21,7 +21,7 @@ from exactdelina.game.steps.scope import Scope, Survey
 from exactdelina.game.steps.syntax import PREFIX, statements
 from exactdelina.game.steps.usage import Usage
 
-_CELL = f"{PREFIX}cell_"
+CELL = f"{PREFIX}cell_"
 _OPERATORS = "__radd__", "__rsub__", "__iadd__", "__isub__", "__add__", "__sub__"
 
 
@@ -30,6 +30,8 @@ class Program:
 
     def __init__(self, survey: Survey, trail: Trail, lessons: set[Hashable]) -> None:
         self.survey, self.lessons = survey, lessons
+        # A strategy names the values that the player has, so none may stand for another.
+        self.keeps_values = trail.may_choose
         self.places: list[Place] = []
         self.replayed: dict[str, str] = {}  # functions that have no steps, and why
         self.turns = turns = Turns()
@@ -59,7 +61,7 @@ class Graph:
             top, self.cells = syntax.copied(subject.value), []
             body = statements("return X", top, X=top)
         else:
-            body = rewritten(scope, runtime.WHOLE_LISTS in program.lessons)
+            body = rewritten(scope, runtime.WHOLE_LISTS in program.lessons, program.keeps_values)
         hoister = Hoister(scope, top)
         self.nodes = lowered(body, hoister)
         bound = frozenset(() if top else self.parameters) & scope.variables
@@ -77,7 +79,7 @@ class Graph:
     def ceilings(self) -> list[int | None]:
         """For each positional parameter, a value to which larger integers can be lowered."""
         scope, arguments = self.scope, self.scope.tree.args
-        if self.is_outlined:
+        if self.is_outlined or self.program.keeps_values:
             return []
         usage = Usage(scope, scope.body)
         return [usage.ceiling(x.arg) for x in (*arguments.posonlyargs, *arguments.args)]
@@ -128,7 +130,7 @@ class Graph:
         closure = dict(zip(callee.__code__.co_freevars, callee.__closure__ or (), strict=True))
         for name in self.cells:
             own = CellType(values[name]) if name in values else CellType()
-            values[_CELL + name] = closure.get(name, own)
+            values[CELL + name] = closure.get(name, own)
         return values
 
 
@@ -161,7 +163,7 @@ class Routine:
         return self.place(node).number
 
     def held(self, node: Node) -> list[str]:
-        return [*sorted(self.liveness.live[node]), *(_CELL + x for x in self.graph.cells)]
+        return [*sorted(self.liveness.live[node]), *(CELL + x for x in self.graph.cells)]
 
     def factors(self, node: Node, name: str) -> Factors | None:
         return self.counters.factors(node, name) if self.program.has_counters else None
@@ -226,6 +228,8 @@ class Place:
     def sorter(self) -> Callable[[Any], Hashable] | None:
         """Equal for values of the call that the code cannot tell apart."""
         graph = self.routine.graph
+        if graph.program.keeps_values:
+            return None
         target, variables = self.node.code.target, graph.scope.variables
         return sorting.sorter(target, graph.nodes, graph.liveness, variables)
 
@@ -233,7 +237,7 @@ class Place:
     def outlives_call(self) -> list[bool]:
         """For each item of a state, whether it is needed once the call has returned."""
         later = self.routine.liveness.live_after(self.node)
-        return [True, *(name in later or name.startswith(_CELL) for name in self.held)]
+        return [True, *(name in later or name.startswith(CELL) for name in self.held)]
 
     @cached_property
     def callee_mode(self) -> Mode:

@@ -9,9 +9,9 @@ import builtins
 import collections
 import functools
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import CellType, FunctionType, MethodType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from exactdelina.base.layout import words
 from exactdelina.game.draws import patches, standard
@@ -28,7 +28,20 @@ _PLAIN_METHODS = {
     *words("sum max min any all mean tolist item astype argmax argmin cumsum reshape"),
 }
 _MODELS = runtime.construct, added_up, *far_dice.MODELS  # ours, but cut into steps
-_EAGER = words("sum max min any all sorted list tuple set frozenset dict Counter")
+_EAGER = words("sum max min any all sorted list tuple set frozenset dict Counter choose")
+
+
+class Aspect(NamedTuple):
+    """What a variable of the steps shows of the user's own variable `name`.
+
+    `held` gets that from the steps' variables, and `real` from the value in a real trial. Either
+    is None where it cannot be had.
+    """
+
+    label: str
+    name: str
+    held: Callable[[Mapping[str, Any]], Any] | None
+    real: Callable[[Any], Any] | None
 
 
 class Survey:
@@ -138,6 +151,7 @@ class Scope:
         self.cells = sorted(self.locals & shared)
         self.variables = self.locals - shared
         self._temporaries = 0
+        self.aspects: dict[str, Aspect] = {}  # for variables that are not the user's as written
 
     def temporary(self) -> str:
         self._temporaries += 1

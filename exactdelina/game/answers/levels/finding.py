@@ -5,6 +5,7 @@ from math import inf
 from exactdelina.chains.exploring import Explorer
 from exactdelina.chains.nested.procedures import Procedures
 from exactdelina.chains.nested.solving import Solution
+from exactdelina.game.answers.best.play import play_of
 from exactdelina.game.answers.levels import listed
 from exactdelina.game.answers.levels.level import Level, Windows
 from exactdelina.game.answers.levels.listed import ListedLevel
@@ -27,7 +28,8 @@ _BY_COUNTER = (
 
 def base_level(model: Model) -> Level:
     if "base" not in model.cache:
-        model.cache["base"] = _far_level(model) or _plain_level(model)
+        found = play_of(model).level() if model.aim else _far_level(model)
+        model.cache["base"] = found or _plain_level(model)
     level: Level = model.cache["base"]
     return level
 

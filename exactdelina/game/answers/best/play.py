@@ -1,0 +1,193 @@
+"""`Play`: every state of a game with choices, and the best edge at each decision."""
+
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from math import inf
+from typing import Any
+
+from gmpy2 import mpq
+
+from exactdelina.base import budget
+from exactdelina.base.errors import InputError, LimitError
+from exactdelina.base.rationals import from_mpq
+from exactdelina.chains.choices import aims
+from exactdelina.chains.choices.arena import Arena, can_reach
+from exactdelina.chains.choices.iteration import Best, UnboundedError
+from exactdelina.chains.exploring import Explorer, Row
+from exactdelina.game.answers import views
+from exactdelina.game.answers.levels.level import Level
+from exactdelina.game.answers.levels.listed import ListedLevel
+from exactdelina.game.answers.results import Counted, Refine, plain
+from exactdelina.game.draws.trail import Lesson, following
+from exactdelina.game.floats import meant
+from exactdelina.game.model import Model
+from exactdelina.game.places import Line
+from exactdelina.game.running.states import Ending
+from exactdelina.game.steps.counters import Channel, Factors
+from exactdelina.real.number import Real
+
+
+def play_of(model: Model) -> "Play":
+    """It must be called inside `Model.ask`, for a model with an aim."""
+    if "play" not in model.cache:
+        model.cache["play"] = Play(model)
+    found: Play = model.cache["play"]
+    return found
+
+
+class Play:
+    """`best` is None if the mean is unbounded. As a `Rule`, it is the game under its picks."""
+
+    burden = 0
+
+    def __init__(self, model: Model) -> None:
+        assert model.aim
+        self.model, self.aim, explorer = model, model.aim, model.machine.explorer
+        self.whole = ListedLevel(model, explorer)
+        self._find_every_state()
+        found = model.machine.rules.decisions.found
+        self.decisions = {explorer.node_of(state): decision for state, decision in found.items()}
+        self.targets, self.labels = list(explorer.targets), dict(explorer.labels)
+        for node, decision in self.decisions.items():  # the explorer merges equal edges
+            following, self.labels[node] = zip(*decision.edges, strict=True)
+            self.targets[node] = tuple(map(explorer.node_of, following))
+        options = {node: range(len(self.targets[node])) for node in self.decisions}
+        self.is_chance = False
+        self.gaining_at: int | None = None
+        try:
+            self.best: Best | None = self._best(Arena(self.targets, explorer.weights, {}, options))
+        except UnboundedError as error:
+            self.best, self.gaining_at = None, error.args[0]
+
+    def _find_every_state(self) -> None:
+        if self.whole.close(budget.current().chosen is not None):
+            return
+        if not self.model.machine.rules.decisions.found:
+            raise InputError(
+                "the states go on, and no `choose` was met in them; solve the game without an aim"
+            )
+        why = self.model.why_open()
+        more = "" if "budget(" in why else " If they do end, budget(seconds=N) looks further."
+        raise LimitError(
+            f"best play needs finitely many states, and {why}. Put a limit in the game, such as a "
+            f"target score or a last turn.{more}"
+        )
+
+    def _best(self, arena: Arena) -> Best:
+        scores = self._scores()
+        if scores and all(type(x) is not Counted and x in (0, 1) for x in scores.values()):
+            self.is_chance = True
+            wins = [node for node, x in scores.items() if x == (self.aim.sign > 0)]
+            return aims.best_win(arena, wins, scores)
+        payoffs = {node: self.aim.sign * mpq(_fixed_part(x)) for node, x in scores.items()}
+        if best := aims.best_mean(arena._replace(rewards=self._rewards(arena, scores)), payoffs):
+            return best
+        chance = Real(from_mpq(aims.best_chance(arena, scores).values[0]))
+        ways = " or ".join([*self._errors(self.whole)[:1], "never end"])
+        raise InputError(
+            f"however it is played, the game may {ways}, so no strategy has a mean: it returns "
+            f"with chance {chance.digits(6)} at best. Return a score in those cases too"
+        )
+
+    def _scores(self) -> dict[int, Fraction | Counted]:
+        """For each ending with a result, the number that the aim is about."""
+        whole, trail = self.whole, self.model.trail
+        nodes = [node for node in whole.endings if whole.ending(node).kind == "result"]
+        trail.begin()
+        try:
+            with following(trail):
+                values = views.seen_through(self.aim.view, list(map(whole.result, nodes)))
+        except Refine as need:  # the aim is not linear in a total, so the states must hold it
+            raise Lesson(need.channel) from None
+        scores: dict[int, Fraction | Counted] = {}
+        for node, value in zip(nodes, map(plain, values), strict=True):
+            if type(value) is Counted:
+                ends = (value.scale * x + value.shift for x in whole.extent(value.channel))
+                if all(x in (0, 1) for x in ends):  # it may be a win or a loss
+                    raise Lesson(value.channel)
+                scores[node] = value
+            elif (number := meant(value, trail.notes)) is not None:
+                scores[node] = number
+            else:
+                raise InputError(
+                    f"best play needs a number, or True or False, to aim at, and one result is "
+                    f"{views.named(value)}; take one part of it with game[k], or return a score"
+                )
+        return scores
+
+    def _rewards(self, arena: Arena, scores: Mapping[int, Any]) -> dict[int, list[int]]:
+        """A gain is a reward if it counts the same in every result that can follow it."""
+        counted = {x.channel for x in scores.values() if type(x) is Counted}
+        factors = {channel: _factors(arena, scores, channel) for channel in counted}
+        rewards: dict[int, list[int]] = {}
+        for node, labels in self.labels.items():
+            for edge, label in enumerate(labels):
+                for channel, gain in label:
+                    if channel in factors:
+                        if (factor := factors[channel](self.targets[node][edge])) is None:
+                            raise Lesson(channel)
+                        row = rewards.setdefault(node, [0] * len(labels))
+                        row[edge] += self.aim.sign * factor * gain
+        return rewards
+
+    def level(self) -> ListedLevel:
+        if not self.best:
+            raise InputError(f"{self.why_unbounded()}, so it has no best strategy; limit the turns")
+        explorer = Explorer(self, 0, Ending)
+        explorer.grow(inf, lambda: False)
+        return ListedLevel(self.model, explorer)
+
+    def row(self, node: int) -> Row:
+        assert self.best
+        states, weights = self.whole.explorer.states, self.whole.explorer.weights[node]
+        targets: Sequence[int] = self.targets[node]
+        labels: Sequence[Factors] = self.labels.get(node) or [()] * len(targets)
+        if (pick := self.best.picks.get(node)) is not None:
+            targets, labels, weights = [targets[pick]], [labels[pick]], (1,)
+        following = [states[x] if type(states[x]) is Ending else x for x in targets]
+        return list(zip(following, labels, strict=True)), weights
+
+    def line_of(self, node: int) -> Line:
+        if saw := self.decisions[node].saw:
+            return saw.line
+        runner = self.model.machine.rules.runner
+        return runner.line_of(self.whole.state(node)) or self.model.line
+
+    def why_unbounded(self) -> str:
+        assert self.gaining_at is not None
+        return (
+            f"the best mean is {'infinite' if self.aim.sign > 0 else 'minus infinity'}: at "
+            f"{self.line_of(self.gaining_at)}, the player can go on until the result is as "
+            f"{'high' if self.aim.sign > 0 else 'low'} as they like"
+        )
+
+    def notes(self, played: Level) -> list[str]:
+        if not self.decisions:
+            return ["The player never has a choice to make."]
+        avoided = [x for x in self._errors(self.whole) if x not in self._errors(played)]
+        notes = [f"Other play could {x}; best play avoids that." for x in avoided[:3]]
+        if self.is_chance and (played.never or self._errors(played)):
+            notes.append(f"For the aim, not returning counts as {self.aim.sign < 0}.")
+        return notes
+
+    def _errors(self, level: Level) -> list[str]:
+        endings = (x for x in map(level.ending, level.endings) if x.kind == "error")
+        return [f"raise {x.detail[0]} at {x.detail[1] or self.model.line}" for x in endings]
+
+
+def _factors(arena: Arena, scores: Mapping[int, Any], channel: Channel) -> Callable[[int], Any]:
+    """For a node, how the channel counts in the results that it leads to. None if they differ."""
+    endings: dict[int, list[int]] = {}
+    for node, score in scores.items():
+        counts = type(score) is Counted and score.channel == channel
+        endings.setdefault(score.scale if counts else 0, []).append(node)
+    if len(endings) == 1:
+        return lambda _: next(iter(endings))
+    found: dict[int, int | None] = {}
+    for factor, nodes in endings.items():
+        found |= {node: None if node in found else factor for node in can_reach(arena, nodes)}
+    return lambda node: found.get(node, 0)
+
+
+def _fixed_part(score: Any) -> Any:
+    return score.scale * score.last + score.shift if type(score) is Counted else score

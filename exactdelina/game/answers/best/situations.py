@@ -1,0 +1,170 @@
+"""What the player sees at a decision, under the names that their own code has for it."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from exactdelina.game.answers.best.play import Play
+from exactdelina.game.answers.results import plain
+from exactdelina.game.draws.choices import choose
+from exactdelina.game.places import Line
+from exactdelina.game.running.states import HEAVY, REPLAY, State, place_number
+from exactdelina.game.states.kinds import UNBOUND, Namespace
+from exactdelina.game.steps.aspects import as_is
+from exactdelina.game.steps.routine import CELL, Place
+from exactdelina.game.steps.syntax import PREFIX
+
+Call = tuple[str, int, int]  # a file, and the first and last lines of a call
+
+
+class Local(NamedTuple):
+    """In a real trial, `read` of a variable in the frame of one of the `calls` under way."""
+
+    frame: int
+    name: str
+    read: Callable[[Any], Any]
+
+
+class Shared(NamedTuple):
+    """A part of the world: an object, or one `name` of a module or a class."""
+
+    holder: int
+    name: str | None
+
+
+class Variable(NamedTuple):
+    label: str
+    value: Any
+    source: Local | Shared | None  # None where a real trial has no name for it
+
+
+class Situation(NamedTuple):
+    line: Line
+    calls: tuple[Call, ...]  # the innermost first
+    variables: list[Variable]
+
+
+class Situations:
+    """It must be made, and used, inside `Model.ask`."""
+
+    def __init__(self, play: Play) -> None:
+        self.play, self.rules, self.world = play, play.model.machine.rules, play.model.world
+        self.places = play.model.machine.program.places
+        self._shared: dict[Shared, str] = {}
+        self._plans: dict[tuple[Place, bool], list[Any]] = {}
+        for node in play.decisions:
+            if (state := self._at_choose(node)) and state[0] == HEAVY:
+                self.rules.states.loaded(state)
+                self._shared |= self._changed()
+                self.world.reset()
+        # In a step's own frame, these may hold only a part of what the user's variable does.
+        self._condensed = {
+            name
+            for place in self.places
+            for name in place.held
+            if name in place.routine.scope.aspects or _is_counter(place, name)
+        }
+
+    def _at_choose(self, node: int) -> State | None:
+        """The state just before the call, unless that is in the middle of a step."""
+        state = self.play.whole.state(node)
+        if state[0] != REPLAY:
+            return state  # type: ignore[no-any-return]
+        if state[3] or state[2] != "call" or place_number(origin := state[1]) is None:
+            return None
+        try:
+            callee = self.rules.runner.call_at(self.rules.states.loaded(origin))[0].callee
+        except Exception:
+            return None
+        finally:
+            self.world.reset()
+        return origin if callee is choose else None
+
+    def _changed(self) -> Iterator[tuple[Shared, str]]:
+        for value in self.world.changed():
+            if isinstance(value, Namespace):
+                start = self.world.holders[id(value)].start
+                for name, now, before in zip(value.names, value.read(), start, strict=True):
+                    if now is not before:
+                        yield Shared(id(value), name), name
+            else:
+                label = self.world.reach.labels.get(id(value), "a shared variable")
+                yield Shared(id(value), None), label.strip("`")
+
+    def of(self, node: int) -> Situation:
+        line, state = self.play.line_of(node), self._at_choose(node)
+        if state is None:
+            saw = self.play.decisions[node].saw
+            assert saw
+            found = [
+                Variable(name, plain(value), Local(0, name, as_is))
+                for name, value in saw.variables.items()
+                if not (
+                    name.startswith((PREFIX, ".")) or name in self._condensed or callable(value)
+                )
+            ]
+            return Situation(line, ((line.file, line.number, line.number),), found)
+        try:
+            at = self.rules.states.loaded(state)
+            calls, variables = self._of_frames([at.frame, *reversed(at.stack)])
+            for source, label in self._shared.items():
+                variables.append(Variable(label, shared_value(self.world, source), source))
+            copy = self.rules.decisions.copy
+            copies = [x._replace(value=plain(copy(x.value))) for x in variables]
+            return Situation(line, calls, copies if state[0] == HEAVY else variables)
+        finally:
+            self.world.reset()
+
+    def _of_frames(self, frames: Sequence[State]) -> tuple[tuple[Call, ...], list[Variable]]:
+        calls, variables, is_part = list[Call](), list[Variable](), False
+        for depth, frame in enumerate(frames):
+            place = self.places[frame[0]]
+            if not is_part:  # a part of an expression runs in the real frame of its function
+                calls.append((place.line.file, place.line.number, place.node.code.end_lineno))
+            is_part, scope = place.routine.graph.is_outlined, place.routine.scope
+            held, labels = dict(zip(place.held, frame[1:], strict=True)), set[Hashable]()
+            for label, name, get, read in self._plan(place, depth > 0):
+                with suppress(Exception):  # it is unbound, or not yet what its aspect expects
+                    if (value := get(held)) is not UNBOUND and label not in labels:
+                        labels.add(label)
+                        if any(x.label == label for x in variables):
+                            label = f"{label} in {scope.code.co_name}" + f" ({depth})" * (depth > 1)
+                        variables.append(
+                            Variable(label, value, read and Local(len(calls) - 1, name, read))
+                        )
+        return tuple(calls), variables
+
+    def _plan(self, place: Place, is_waiting: bool) -> list[Any]:
+        """For each variable of the place: its label, its real name, and how to get and read it."""
+        if (place, is_waiting) not in self._plans:
+            scope, plan = place.routine.scope, list[Any]()
+            for name, outlives in zip(place.held, place.outlives_call[1:], strict=True):
+                if (is_waiting and not outlives) or _is_counter(place, name):
+                    continue
+                if aspect := scope.aspects.get(name):
+                    plan += [aspect] * bool(aspect.held)
+                elif (own := name.removeprefix(CELL)) != name:
+                    plan.append((own, own, lambda x, name=name: x[name].cell_contents, as_is))
+                elif not name.startswith(PREFIX):
+                    plan.append((name, name, lambda x, name=name: x[name], as_is))
+                else:
+                    label = f"unnamed value {name.removeprefix(PREFIX)}"
+                    plan.append((label, "", lambda x, name=name: x[name], None))
+            order = [*scope.code.co_varnames, *scope.code.co_cellvars, *scope.code.co_freevars]
+            plan.sort(key=lambda x: order.index(x[1]) if x[1] in order else len(order))
+            self._plans[place, is_waiting] = plan
+        return self._plans[place, is_waiting]
+
+
+def shared_value(world: Any, source: Shared) -> Any:
+    value = world.holders[source.holder].value
+    if source.name is not None:
+        return value.values.get(source.name, UNBOUND)
+    return value.cell_contents if type(value).__name__ == "cell" else value
+
+
+def _is_counter(place: Place, name: str) -> bool:
+    """It only goes into the result by addition, so no choice depends on it."""
+    return name in place.routine.scope.variables and (
+        place.routine.factors(place.node, name) is not None
+    )

@@ -1,0 +1,122 @@
+"""Following a strategy in a real trial.
+
+A trial has Python's frames, and the strategy has our states. The player keeps the decisions that
+can come next after their last one, and narrows them by the line, the options and the variables.
+"""
+
+from collections.abc import Hashable, Iterable, Sequence
+from types import FrameType
+from typing import Any
+
+from exactdelina.game.answers.best.play import play_of
+from exactdelina.game.answers.best.situations import Call, Local, Shared, Situations, shared_value
+from exactdelina.game.answers.results import by_value
+from exactdelina.game.model import Model
+from exactdelina.game.states.kinds import UNBOUND
+
+_Shape = tuple[tuple[Call, ...], tuple[Local | Shared, ...]]  # what to look at in a trial
+_COMPREHENSIONS = "<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>"
+
+
+class Lost(BaseException):
+    """The player cannot tell what to do. The game must not catch it."""
+
+
+class Player:
+    def __init__(self, model: Model) -> None:
+        """It must be made inside `Model.ask`."""
+        self._play, self._world = (play := play_of(model)), model.world
+        assert play.best
+        self._picks, situations = play.best.picks, Situations(play)
+        self._looks: dict[int, tuple[_Shape, Hashable]] = {}
+        for node in self._picks:
+            _, calls, variables = situations.of(node)
+            known = [x for x in variables if x.source and _is_comparable(x.value)]
+            shape = calls, tuple(x.source for x in known if x.source)
+            self._looks[node] = shape, by_value([x.value for x in known])
+        self._next: dict[frozenset[int], dict[_Shape, dict[Hashable, list[int]]]] = {}
+        self.begin()
+
+    def begin(self) -> None:
+        self._after = frozenset([0])
+
+    def __call__(self, options: Sequence[Any], frame: FrameType) -> int:
+        if self._after not in self._next:
+            shapes = self._next.setdefault(self._after, {})
+            for node in self._decisions_from(self._after):
+                shape, look = self._looks[node]
+                shapes.setdefault(shape, {}).setdefault(look, []).append(node)
+        play = self._play
+        nodes = [
+            node
+            for shape, looks in self._next[self._after].items()
+            for node in looks.get(self._look(shape, frame), ())
+            if len(play.decisions[node].options) == len(options)
+        ]
+        if len(nodes) > 1:
+            offered = by_value(list(options))
+            nodes = [x for x in nodes if by_value(list(play.decisions[x].options)) == offered]
+        if len(picks := {self._picks[node] for node in nodes}) != 1:
+            raise Lost(
+                f"at line {frame.f_lineno}, a real trial does not show which situation of the "
+                "strategy it is in; keep what the choice depends on in variables, and count "
+                "turns with range"
+            )
+        pick = picks.pop()
+        self._after = frozenset(play.targets[node][pick] for node in nodes)
+        return pick
+
+    def _decisions_from(self, starts: Iterable[int]) -> list[int]:
+        waiting = list(seen := set(starts))
+        for node in waiting:
+            if node not in self._picks:
+                waiting += (new := set(self._play.targets[node]) - seen)
+                seen |= new
+        return [node for node in waiting if node in self._picks]
+
+    def _look(self, shape: _Shape, frame: FrameType | None) -> Hashable:
+        """None if the trial is somewhere else."""
+        scopes = list[Any]()
+        for file, first, last in shape[0]:
+            while frame and not (
+                frame.f_code.co_filename == file and first <= frame.f_lineno <= last
+            ):
+                if not scopes:
+                    return None
+                frame = frame.f_back  # a call that had nothing left to do is not in the state
+            if not frame:
+                return None
+            scopes.append(dict(frame.f_locals))
+            while frame.f_code.co_name in _COMPREHENSIONS and frame.f_back:
+                frame = frame.f_back
+                scopes[-1] |= frame.f_locals
+            frame = frame.f_back
+        try:
+            return by_value(
+                [
+                    x.read(scopes[x.frame][x.name])
+                    if isinstance(x, Local)
+                    else shared_value(self._world, x)
+                    for x in shape[1]
+                ]
+            )
+        except Exception:
+            return None
+
+
+def _is_comparable(value: Any) -> bool:
+    """Whether a real trial's value would equal our copy of it."""
+    if value is UNBOUND or callable(value) or hasattr(value, "__next__"):
+        return False
+    try:
+        return not _has_stand_in(by_value(value))
+    except (TypeError, RecursionError):
+        return False
+
+
+def _has_stand_in(key: Hashable) -> bool:
+    if type(key) in (tuple, frozenset):
+        return any(map(_has_stand_in, key))  # type: ignore[call-overload]
+    home = (key if isinstance(key, type) else type(key)).__module__
+    is_function = callable(key) and not isinstance(key, type)
+    return is_function or home.startswith(("exactdelina.game", "random", "numpy.random"))

@@ -1,0 +1,22 @@
+"""A Yahtzee: five of a kind, in three rolls of five dice.
+
+After each roll, keep any dice that you like.
+
+    exactdelina solve examples/yahtzee.py --maximize
+"""
+
+from itertools import combinations
+
+from exactdelina import choose, pool
+
+
+def rolled_with(kept):
+    return tuple(sorted(kept + pool(f"{5 - len(kept)}d6"))) if len(kept) < 5 else kept
+
+
+def yahtzee(rolls=3):
+    dice = rolled_with(())
+    for _ in range(rolls - 1):
+        kept = choose([some for count in range(6) for some in combinations(dice, count)])
+        dice = rolled_with(kept)
+    return len(set(dice)) == 1
