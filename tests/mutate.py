@@ -13,6 +13,16 @@ ROOT = Path(__file__).parents[1]
 
 # For each file, the text to find and what to put in its place.
 MUTANTS = {
+    "chains/choices/iteration.py": [
+        ("self.picks |= ways_out(tight, nodes)", "pass"),
+        ("self._check_no_gamble(part)", "pass"),
+        ("/= 1 - back[hub]", "/= 1"),
+        ("if before == [self.values[hub] for hub in hubs]:", "if True:"),
+    ],
+    "chains/choices/aims.py": [
+        ("picks=finishing.picks, ", ""),
+        ("arena.inside(region).ending_at", "arena.ending_at"),
+    ],
     "real/interval.py": [
         ('exponent, bits, "f")', 'exponent, bits, "c")'),
         ('exponent, bits, "c")', 'exponent, bits, "f")'),
@@ -209,10 +219,15 @@ TESTS = {
         "tests/dice/test_finite.py",
         "tests/dice/test_packing.py",
     ],
+    "chains/choices": ["tests/game/test_strategies.py", "tests/game/test_choices.py"],
     "chains": ["tests/chains", "tests/game/test_walks.py", "tests/game/test_growing_pools.py"],
     "game": [f"tests/game/test_{x}.py" for x in ("growing_pools", "walks", "endless", "reference")],
     "verify.py": ["tests/test_verify.py"],
 }
+
+
+def suite_of(name):
+    return next(part for part in TESTS if name.startswith(part))
 
 
 def outcome(folder, name):
@@ -221,7 +236,7 @@ def outcome(folder, name):
     command = [sys.executable, "-B", "-m", "pytest", "-xq", "--hypothesis-profile=mutants"]
     try:
         done = subprocess.run(
-            [*command, *TESTS[name.partition("/")[0]]], cwd=folder, capture_output=True, timeout=180
+            [*command, *TESTS[suite_of(name)]], cwd=folder, capture_output=True, timeout=180
         )
     except subprocess.TimeoutExpired:
         return "timed out"
@@ -238,7 +253,7 @@ def main():
             path = Path(folder, "exactdelina", name)
             source = path.read_text()
             # Tests that fail by themselves would seem to notice every mutant.
-            if (part := name.partition("/")[0]) not in passing:
+            if (part := suite_of(name)) not in passing:
                 assert outcome(folder, name) == "survived", f"the tests of {name} do not pass"
                 passing.add(part)
             for old, new in MUTANTS[name]:

@@ -88,7 +88,10 @@ class Search:
         latest = (states[node] for node in self.machine.explorer.frontier()[-_SEEDS:])
         seeds = [state[1] if state[0] == REPLAY else state for state in latest]
         places = set(map(place_number, seeds)) - {None}
-        for state in [x for x in states[:_EARLY_STATES] if place_number(x) in places][:_NOTED]:
+        early = [x for x in states[:_EARLY_STATES] if place_number(x) in places][:_NOTED]
+        # A shape may first appear far out, where a rule changes.
+        spread = states[:: len(states) // _NOTED + 1]
+        for state in *early, *(x for x in spread if place_number(x) in places):
             self.atlas.note(state)
         any(map(self.atlas.located, reversed(seeds)))
 
