@@ -7,7 +7,7 @@ import json
 from exactdelina import Loop, verify
 from exactdelina.loop.certificate import certificate
 made = certificate(Loop({}, {}, copies={}), 2000, "nearest", {})
-claim = verify.read(json.dumps(made).encode())
+claim = verify.read(made)
 """
 
 

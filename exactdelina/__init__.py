@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from exactdelina.audit.candidates import Program
-    from exactdelina.audit.check import cross_check, cross_check_dice
+    from exactdelina.audit.check import cross_check
+    from exactdelina.audit.dice import cross_check_dice
     from exactdelina.audit.report import Failure, Report
+    from exactdelina.audit.running.candidates import Program
+    from exactdelina.audit.samples.check import check_samples
     from exactdelina.base.budget import budget
     from exactdelina.base.errors import (
         ExactDelinaError,
@@ -43,8 +45,10 @@ if TYPE_CHECKING:
 
 # Each name loads its module on first use, so a command pays only for what it needs.
 _HOMES = {
-    "audit.candidates": "Program",
-    "audit.check": "cross_check cross_check_dice",
+    "audit.running.candidates": "Program",
+    "audit.check": "cross_check",
+    "audit.dice": "cross_check_dice",
+    "audit.samples.check": "check_samples",
     "audit.report": "Failure Report",
     "dice.comparison": "Comparison compare",
     "dice.distribution": "Distribution d distribution",
@@ -93,6 +97,7 @@ __all__ = [
     "Simulation",
     "UndecidedError",
     "budget",
+    "check_samples",
     "choose",
     "compare",
     "cross_check",

@@ -27,7 +27,7 @@ certificates = st.builds(
 
 
 def status(document):
-    return verify.verify(verify.read(json.dumps(document).encode()))[0]
+    return verify.verify(verify.read(document))[0]
 
 
 @settings(max_examples=200)

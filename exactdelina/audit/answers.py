@@ -3,6 +3,8 @@
 import math
 import numbers
 import re
+from collections import Counter
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -31,6 +33,11 @@ class Answer(NamedTuple):
     place: int | None = None  # for decimal text, its last digit stands for 10^place
     binary: bool = False  # a float, of which `text` is only the shortest decimal
     timed_out: bool = False
+    infinite: int = 0  # its sign
+
+    @property
+    def is_given(self) -> bool:
+        return self.value is not None or bool(self.infinite)
 
 
 def is_number(text: str) -> bool:
@@ -53,8 +60,32 @@ def read(text: str, percent: bool = False) -> Answer:
     if match := _RATIO.fullmatch(text):
         return Answer(text + mark, fraction(mpz(match[1], 10), mpz(match[2], 10) * 10**-shift))
     if _NOT_FINITE.fullmatch(text):
-        return Answer(f"{text} is not a finite number")
+        sign = 0 if "nan" in text.lower() else -1 if text.startswith("-") else 1
+        return Answer(f"{text} is not a finite number", infinite=sign)
     raise InputError(f"{shown(text)} is not a number")
+
+
+def held_to_column(column: Sequence[Answer], is_printed: bool) -> list[Answer]:
+    """A bare 0 or 1 is a truncation of nearly any chance, so it gets its column's usual places.
+
+    Where the column has no places, it must be exact. A float's are those of its shortest decimal.
+    """
+
+    def as_printed(answer: Answer) -> Answer:
+        return of_text(answer.text) if answer.binary and is_printed else answer
+
+    places = Counter(as_printed(x).place for x in column if x.value not in (None, 0, 1))
+    places.pop(None, None)
+    usual = min(places, key=lambda x: (-places[x], x), default=None)
+
+    def held(answer: Answer) -> Answer:
+        if (own := as_printed(answer)).place is None:
+            return answer
+        if usual is not None:
+            return own._replace(place=min(own.place, usual))
+        return own if "." in own.text and not answer.binary else own._replace(place=None)
+
+    return [held(x) if x.value in (0, 1) else x for x in column]
 
 
 def of_text(text: str) -> Answer:

@@ -1,28 +1,39 @@
-"""`cross_check` and `cross_check_dice`."""
+"""`cross_check`."""
 
+import math
 import os
-from collections.abc import Iterable, Sequence
-from fractions import Fraction
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from exactdelina.audit import candidates, slips, tables
+from exactdelina.audit import answers, references
 from exactdelina.audit.answers import Answer
-from exactdelina.audit.report import Entry, Report, worst_first
-from exactdelina.audit.tables import DiceRow
+from exactdelina.audit.hints import hints
+from exactdelina.audit.inputs import Inputs, listed, parameters_of
+from exactdelina.audit.report import LOOP_AXES, Entry, Report, worst_first
+from exactdelina.audit.running import candidates
+from exactdelina.audit.slips import loop as loop_slips
+from exactdelina.audit.slips import reference as reference_slips
+from exactdelina.audit.tables import games, loops
 from exactdelina.audit.verdicts import Tolerance, judge, tolerance
-from exactdelina.base import budget
-from exactdelina.base.arguments import RationalLike, shown
-from exactdelina.base.errors import InputError, InputTypeError
+from exactdelina.base import arguments, budget
+from exactdelina.base.arguments import RationalLike
+from exactdelina.base.errors import ExactDelinaError, InputError, UndecidedError
 from exactdelina.base.progress import Progress, checked, phase
-from exactdelina.dice.distribution import Distribution, as_distribution, label
 from exactdelina.loop.contest import grid
 from exactdelina.loop.model import Loop
 from exactdelina.real.number import Real
+
+Values = Callable[[Inputs], Iterator[Any]]  # the true value at each point, in order
+_COLLECTING = 0.9  # its share of the progress
 
 
 def cross_check(
     solver: object,
     *,
+    reference: Callable[..., Any] | None = None,
+    inputs: Iterable[Any] | None = None,
     thresholds: Iterable[int] | None = None,
     guides: Iterable[int] | None = None,
     sides: int | None = None,
@@ -31,118 +42,159 @@ def cross_check(
     rel_tol: RationalLike | None = None,
     ulps: RationalLike | None = None,
     printed: bool = False,
+    mod: int | None = None,
     column: str | None = None,
     progress: Progress = None,
 ) -> Report:
-    """Judge someone's answers to Delina against certified values.
+    """Judge someone's answers against certified values.
 
-    `solver` is a function of T and G, a class with `getProbability`, a `Program`, or the path of
-    a table, whose answers are in `column` if that is unclear. The inputs are the contest's 2,000
-    unless given; a table has its own. An answer passes if it meets any tolerance given, and the
-    default is an absolute 1e-9. A function runs in this process, with no time limit.
+    `solver` is a function, a `Program`, or the path of a table, whose answers are in `column` if
+    that is unclear. `reference` takes each of the `inputs`, and returns a `Real` or a `Fraction`.
+    Without one the problem is Delina's, the solver takes T and G or is a class with
+    `getProbability`, and the inputs are the contest's 2,000 unless given. A table has its own.
+
+    An answer passes if it meets any tolerance given, and the default is an absolute 1e-9. With
+    `mod`, it must be the fraction's residue. A function runs in this process, with no time limit.
     """
-    allowed, progress = tolerance(abs_tol, rel_tol, ulps, printed), checked(progress)
+    allowed, progress = tolerance(abs_tol, rel_tol, ulps, printed, mod), checked(progress)
     die = {name: n for name, n in (("sides", sides), ("copies", copies)) if n is not None}
-    default = Loop(1, 0, **die)
-    results: list[tuple[str, Loop, Answer]]
-    if isinstance(solver, str | os.PathLike):
-        if thresholds is not None or guides is not None:
-            raise InputError("a table is checked on the rows it has; leave out the ranges")
-        rows, notes = tables.loop_rows(Path(solver), die, column)
-        results, skipped = [(f" (line {line})", loop, answer) for line, loop, answer in rows], 0
+    if reference is None:
+        if inputs is not None or mod is not None:
+            raise InputError("inputs and mod need a reference, such as lambda n: Game(f, n).mean()")
+        return _of_delina(solver, (thresholds, guides), die, allowed, column, progress)
+    if die or thresholds is not None or guides is not None:
+        raise InputError("thresholds, guides, sides and copies are Delina's; give inputs instead")
+    true = arguments.function("the reference", reference)
+    reading = games.Reading(column)
+    if inputs is None and isinstance(solver, str | os.PathLike):
+        asked = Inputs(tuple(x.name for x in parameters_of(true) if x.default is x.empty), ())
+        reading = games.Reading(column, [x.name for x in parameters_of(true)][len(asked.names) :])
     else:
-        loops = grid(thresholds, guides, default.sides, default.copies)
-        found = candidates.collect(solver, loops, phase(progress, 0, 0.9))
-        results = [("", loops[i], found[i]) for i in sorted(found)]
-        notes, skipped, progress = [], len(loops) - len(found), phase(progress, 0.9, 1)
-    entries = _judged(results, allowed, progress)
-    return Report(entries, allowed, _loop_slip(entries), skipped, (*notes, *_hint(entries)))
+        asked = listed(true, inputs)
+
+    def values(found: Inputs) -> Iterator[Any]:
+        return (found.call(true, point) for point in found.points)
+
+    return against(solver, values, asked, allowed, reading, progress)
+
+
+def against(
+    solver: object,
+    values: Values,
+    asked: Inputs,
+    allowed: Tolerance,
+    reading: games.Reading,
+    progress: Progress = None,
+) -> Report:
+    """A table that is `asked` for no points is checked on all of its own."""
+    if isinstance(solver, str | os.PathLike):
+        found, lines, given, notes = games.rows(Path(solver), asked, reading)
+        skipped = 0
+    else:
+        first = asked._replace(points=asked.points[:1])
+        next(truths_of(values, first))  # a fault of the reference comes before any waiting
+        collected, notes = candidates.collect(solver, asked, phase(progress, 0, _COLLECTING))
+        order, progress = sorted(collected), phase(progress, _COLLECTING, 1)
+        found = asked._replace(points=[asked.points[i] for i in order])
+        given, skipped = [collected[i] for i in order], len(asked.points) - len(order)
+        lines = [""] * len(order)
+    given = answers.held_to_column(given, allowed.printed)
+    entries, rough = _judged(found, lines, given, truths_of(values, found), allowed, progress)
+    slip = None
+    if allowed.modulus is not None:
+        slip = reference_slips.diagnose_residues(entries, allowed.modulus)
+    elif worst_first(entries):
+        slip = reference_slips.diagnose(entries, found.names, rough)
+    are_chances = allowed.modulus is None and all(0 <= x <= 1 for x in rough)
+    notes += hints(entries)
+    return Report(entries, allowed, slip, skipped, tuple(notes), found.names, are_chances)
+
+
+def truths_of(values: Values, found: Inputs) -> Iterator[references.Truth]:
+    each = values(found)
+    for point in found.points:
+        try:
+            value = references.as_truth(next(each))
+        except ExactDelinaError as error:
+            raise at(found.where(point), error) from None
+        yield value
+
+
+def at(where: str, error: ExactDelinaError) -> ExactDelinaError:
+    error.args = (f"for {where}: {error}", *error.args[1:])
+    return error
 
 
 @budget.one_request  # the time that the candidate itself takes is not ours to limit
 def _judged(
-    results: Sequence[tuple[str, Loop, Answer]], allowed: Tolerance, progress: Progress
-) -> list[Entry]:
-    return [
-        _entry(f"T={loop.threshold} G={loop.guides}{line}", loop, answer, loop.forever(), allowed)
-        for line, loop, answer in budget.each(results, "Judging", progress)
-    ]
+    found: Inputs,
+    lines: Sequence[str],
+    given: Sequence[Answer],
+    truths: Iterator[references.Truth],
+    allowed: Tolerance,
+    progress: Progress,
+) -> tuple[list[Entry], list[float]]:
+    """With each true value, roughly."""
+    entries, rough = list[Entry](), list[float]()
+    points = budget.each(found.points, "Judging", progress)
+    for point, line, answer, truth in zip(points, lines, given, truths, strict=True):
+        where = found.where(point) + line
+        try:
+            verdict, right = references.judged(answer, truth, allowed)
+        except ExactDelinaError as error:
+            raise at(where, error) from None
+        rough.append(_roughly(right))
+        # A value holds on to its whole game, and only a failure shows it.
+        entries.append(Entry(where, point, answer, math.nan if verdict.passed else right, verdict))
+    return entries, rough
+
+
+def _roughly(truth: references.Truth) -> float:
+    with suppress(UndecidedError, OverflowError):
+        return float(truth.enclose(64).lower) if isinstance(truth, Real) else truth
+    return math.nan
+
+
+def _of_delina(
+    solver: object,
+    ranges: tuple[Iterable[int] | None, Iterable[int] | None],
+    die: dict[str, int],
+    allowed: Tolerance,
+    column: str | None,
+    progress: Progress,
+) -> Report:
+    default, skipped = Loop(1, 0, **die), 0
+    if isinstance(solver, str | os.PathLike):
+        if ranges[0] is not None or ranges[1] is not None:
+            raise InputError("a table is checked on the rows it has; leave out the ranges")
+        rows, notes = loops.rows(Path(solver), die, column)
+        results = [(f" (line {line})", loop, answer) for line, loop, answer in rows]
+    else:
+        asked = grid(*ranges, default.sides, default.copies)
+        points = Inputs(LOOP_AXES, [(loop.threshold, loop.guides) for loop in asked])
+        found, notes = candidates.collect(solver, points, phase(progress, 0, _COLLECTING))
+        results = [("", asked[i], found[i]) for i in sorted(found)]
+        skipped, progress = len(asked) - len(found), phase(progress, _COLLECTING, 1)
+    entries = _judged_loops(results, allowed, progress)
+    numeric, slip = [entry for entry in entries if entry.answer.value is not None], None
+    if failing := worst_first(numeric):
+        die = {"sides": results[0][1].sides, "copies": results[0][1].copies}
+        slip = loop_slips.diagnose(
+            [(Loop(*e.point, **die), e.answer) for e in (failing[0], *numeric)]
+        )
+    return Report(entries, allowed, slip, skipped, (*notes, *hints(entries)), LOOP_AXES)
 
 
 @budget.one_request
-def cross_check_dice(
-    roll: Distribution | str,
-    table: str | os.PathLike[str],
-    *,
-    kind: str | None = None,
-    abs_tol: RationalLike | None = None,
-    rel_tol: RationalLike | None = None,
-    ulps: RationalLike | None = None,
-    printed: bool = False,
-    column: str | None = None,
-    progress: Progress = None,
-) -> Report:
-    """Judge a published table of outcomes and chances against the exact distribution of `roll`.
-
-    `kind` is "exact" (the default), "at-least" or "at-most", for columns whose names do not say.
-    The tolerances are those of `cross_check`.
-    """
-    allowed, progress = tolerance(abs_tol, rel_tol, ulps, printed), checked(progress)
-    if kind is not None and kind not in tables.KINDS:
-        raise InputError(f"kind must be one of {', '.join(tables.KINDS)}, not {shown(kind)}")
-    if not isinstance(table, str | os.PathLike):
-        raise InputTypeError(f"the table is the path of a file, not {shown(table)}")
-    dist = as_distribution(roll)
-    rows, notes = tables.dice_rows(Path(table), kind, column)
-    entries = [
-        _entry(_dice_label(row), None, row.answer, Real(_chance(dist, row)), allowed)
-        for row in budget.each(rows, "Judging", progress)
-    ]
-    notes.insert(0, f"Checked against {label(dist)}.")
-    slip = None
-    if worst_first(entries) and len({row.kind for row in rows}) == 1 and len(rows) > 2:
-        lenient = allowed._replace(printed=True)
-        for other in set(tables.KINDS) - {rows[0].kind}:
-            truths = (Real(_chance(dist, row._replace(kind=other))) for row in rows)
-            if all(judge(r.answer, x, lenient).passed for r, x in zip(rows, truths, strict=True)):
-                slip = f"the table is of the kind '{other}', not '{rows[0].kind}' (see --kind)"
-    return Report(entries, allowed, slip, 0, (*notes, *_hint(entries)))
-
-
-def _entry(where: str, loop: Loop | None, answer: Answer, truth: Real, allowed: Tolerance) -> Entry:
-    return Entry(where, loop, answer, truth, judge(answer, truth, allowed))
-
-
-def _loop_slip(entries: Sequence[Entry]) -> str | None:
-    numeric = [entry for entry in entries if entry.answer.value is not None]
-    failing = worst_first(numeric)
-    if not failing:
-        return None
-    return slips.diagnose([(e.loop, e.answer) for e in (failing[0], *numeric) if e.loop])
-
-
-def _hint(entries: Sequence[Entry]) -> list[str]:
-    failing = [entry for entry in entries if not entry.verdict.passed]
-    if failing and all(
-        (e.answer.place or 0) < 0 and (e.verdict.rounded or e.verdict.truncated) for e in failing
+def _judged_loops(
+    results: Sequence[tuple[str, Loop, Answer]], allowed: Tolerance, progress: Progress
+) -> list[Entry]:
+    given = answers.held_to_column([answer for *_, answer in results], allowed.printed)
+    entries = []
+    for (line, loop, _), answer in zip(
+        budget.each(results, "Judging", progress), given, strict=True
     ):
-        return ["Every failing answer is right to the digits it prints; --printed accepts that."]
-    return []
-
-
-def _chance(dist: Distribution, row: DiceRow) -> Fraction:
-    if row.kind == "exact" and row.low is not None and row.low == row.high:
-        return dist.probability(row.low)
-    if row.kind != "at-most" and row.low is not None:
-        return dist.at_least(row.low)
-    if row.kind != "at-least" and row.high is not None:
-        return dist.at_most(row.high)
-    return Fraction(1)
-
-
-def _dice_label(row: DiceRow) -> str:
-    outcome = row.high if row.low is None else row.low
-    sign = {"at-least": "≥", "at-most": "≤"}.get(row.kind, "")
-    if row.low != row.high:
-        sign = "≤" if row.low is None else "≥"
-    return f"{sign}{outcome} (line {row.line})"
+        point, truth = (loop.threshold, loop.guides), loop.forever()
+        where = "T={} G={}".format(*point) + line
+        entries.append(Entry(where, point, answer, truth, judge(answer, truth, allowed)))
+    return entries

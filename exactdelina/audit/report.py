@@ -7,30 +7,33 @@ from functools import cached_property
 from typing import NamedTuple
 
 from exactdelina.audit.answers import Answer
+from exactdelina.audit.inputs import Point
 from exactdelina.audit.verdicts import Error, Tolerance, Verdict
-from exactdelina.loop.model import Loop
 from exactdelina.real.number import Real
+
+LOOP_AXES = "T", "G"
 
 
 class Entry(NamedTuple):
     where: str
-    loop: Loop | None
+    point: Point  # a value for each of the report's axes
     answer: Answer
-    truth: Real
+    truth: Real | float  # it need be kept only for a failure
     verdict: Verdict
 
 
 class Failure(NamedTuple):
-    """One failing input. `threshold` and `guides` are None in a table of dice.
+    """One failing input. `threshold` and `guides` are None unless the problem is Delina's.
 
     `got` is the answer as printed, or None if there was no number; `reason` then says why.
+    `expected` is `math.inf` for an infinite mean.
     """
 
     where: str
     threshold: int | None
     guides: int | None
     got: str | None
-    expected: Real
+    expected: Real | float
     reason: str
 
 
@@ -48,6 +51,8 @@ class Report:
     diagnosis: str | None
     skipped: int
     notes: tuple[str, ...]
+    _axes: tuple[str, ...] = ()
+    _are_chances: bool = True
 
     @property
     def ok(self) -> bool:
@@ -62,7 +67,7 @@ class Report:
     @cached_property
     def failures(self) -> tuple[Failure, ...]:
         """One entry for each failing input, the worst first."""
-        return tuple(map(_failure, self._failing))
+        return tuple(_failure(entry, self._axes == LOOP_AXES) for entry in self._failing)
 
     @property
     def max_abs_error(self) -> float:
@@ -86,8 +91,9 @@ class Report:
 
     @property
     def out_of_range(self) -> int:
-        """How many answers lie outside [0, 1]."""
-        return sum(not 0 <= (entry.answer.value or 0) <= 1 for entry in self._entries)
+        """How many answers lie outside [0, 1], where all the true values are inside."""
+        outside = (not 0 <= (entry.answer.value or 0) <= 1 for entry in self._entries)
+        return sum(outside) if self._are_chances else 0
 
     @cached_property
     def _failing(self) -> list[Entry]:
@@ -125,7 +131,10 @@ def worst_first(entries: Sequence[Entry], measure: int = 0) -> list[Entry]:
     failing = [entry for entry in entries if not entry.verdict.passed]
     return sorted(
         failing,
-        key=lambda e: e.verdict.errors[measure][:2] if e.verdict.errors else (),
+        key=lambda e: (
+            e.answer.value is not None,
+            e.verdict.errors[measure][:2] if e.verdict.errors else (),
+        ),
         reverse=True,
     )
 
@@ -134,9 +143,20 @@ def entries_of(report: Report) -> Sequence[Entry]:
     return report._entries
 
 
-def _failure(entry: Entry) -> Failure:
-    where, loop, answer, truth, verdict = entry
-    t, g = (loop.threshold, loop.guides) if loop else (None, None)
-    if not verdict.errors:
+def varying(report: Report) -> dict[int, str]:
+    """The axes along which the inputs differ, by their places, if those are all numbers."""
+    columns = list(zip(*(entry.point for entry in report._entries), strict=True))
+    found = {
+        i: x for i, x in enumerate(report._axes) if any(y != columns[i][0] for y in columns[i])
+    }
+    is_numeric = all(type(x) in (int, float) for i in found for x in columns[i])
+    return found if is_numeric else {}
+
+
+def _failure(entry: Entry, is_loop: bool) -> Failure:
+    where, point, answer, truth, verdict = entry
+    t, g = point if is_loop else (None, None)
+    if answer.value is None:
         return Failure(where, t, g, None, truth, answer.text)
-    return Failure(where, t, g, answer.text, truth, f"off by up to {verdict.errors[0].text()}")
+    reason = f"off by up to {verdict.errors[0].text()}" if verdict.errors else f"it is not {truth}"
+    return Failure(where, t, g, answer.text, truth, reason)

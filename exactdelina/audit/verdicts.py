@@ -11,7 +11,7 @@ from gmpy2 import mpq
 from exactdelina.audit import answers
 from exactdelina.audit.answers import Answer
 from exactdelina.audit.truths import distance, remembering
-from exactdelina.base.arguments import RationalLike, rational
+from exactdelina.base.arguments import RationalLike, integer, rational
 from exactdelina.base.errors import InputError
 from exactdelina.base.rationals import from_mpq
 from exactdelina.real import interval
@@ -19,6 +19,7 @@ from exactdelina.real.interval import Interval
 from exactdelina.real.number import Real
 
 _ERROR_BITS = 40
+_LARGEST, _LARGEST_ULP = 2**1023, 2**970
 
 
 class Tolerance(NamedTuple):
@@ -28,12 +29,15 @@ class Tolerance(NamedTuple):
     relative: Fraction | None
     ulps: Fraction | None
     printed: bool
+    modulus: int | None = None  # it stands alone
 
     def measure(self) -> int:
         """Which of a verdict's errors to rank failures by."""
         return next((i for i, bound in enumerate(self[:3]) if bound is not None), 0)
 
     def describe(self) -> str:
+        if self.modulus is not None:
+            return f"exact, modulo {self.modulus}"
         names = "absolute {}", "relative {}", "{} ulps"
         parts = [
             name.format(format(Real(bound), ".15g").replace("e-0", "e-"))
@@ -48,11 +52,16 @@ def tolerance(
     rel_tol: RationalLike | None,
     ulps: RationalLike | None,
     printed: bool,
+    mod: object = None,
 ) -> Tolerance:
     given = {"the absolute tolerance": abs_tol, "the relative tolerance": rel_tol, "ulps": ulps}
     bounds = [None if value is None else rational(name, value) for name, value in given.items()]
     if any(bound is not None and bound < 0 for bound in bounds):
         raise InputError("a tolerance must be 0 or more")
+    if mod is not None:
+        if printed or bounds != [None] * 3:
+            raise InputError("a residue is right or wrong; leave out the tolerance")
+        return Tolerance(None, None, None, False, integer("the modulus", mod, 2))
     if bounds == [None] * 3 and not printed:
         bounds[0] = Fraction(1, 10**9)
     return Tolerance(bounds[0], bounds[1], bounds[2], printed)
@@ -90,6 +99,7 @@ class Verdict(NamedTuple):
 
 
 def judge(answer: Answer, truth: Real, allowed: Tolerance) -> Verdict:
+    """The truth is not negative. If not exact, it is at most 1 and differs from the answer."""
     if answer.value is None:
         return Verdict(False)
     truth, value = remembering(truth, _ERROR_BITS + 8), mpq(answer.value)
@@ -97,14 +107,21 @@ def judge(answer: Answer, truth: Real, allowed: Tolerance) -> Verdict:
     rounded = truncated = False
     if allowed.printed or not answer.binary:
         rounded, truncated = _printed_digits(answer, truth)
+    nearest = abs(value) < _LARGEST and ulp < _LARGEST_ULP and float(answer.value) == float(truth)
+    # Text that reads as the nearest double is that double, where doubles are the measure.
+    meant = answer.value
+    if nearest and allowed.ulps is not None and not _within(truth, value, ulp / 2):
+        meant = Fraction(float(meant)) if answer.place is not None else meant
     passed = (
         (allowed.printed and (rounded or truncated))
         or (allowed.absolute is not None and _within(truth, value, allowed.absolute))
-        or (allowed.ulps is not None and _within(truth, value, allowed.ulps * ulp))
+        or (allowed.ulps is not None and _within(truth, mpq(meant), allowed.ulps * ulp))
         or (allowed.relative is not None and _relatively_within(truth, value, allowed.relative))
     )
-    nearest = -2 < value < 2 and float(answer.value) == float(truth)
-    return Verdict(passed, _errors(answer.value, truth, ulp), nearest, rounded, truncated)
+    errors = _errors(answer.value, truth, ulp)
+    if meant != answer.value:
+        errors = *errors[:2], _errors(meant, truth, ulp)[2]
+    return Verdict(passed, errors, nearest, rounded, truncated)
 
 
 def _within(truth: Real, value: mpq, radius: Fraction) -> bool:

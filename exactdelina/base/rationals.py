@@ -5,7 +5,7 @@ from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
 
-from gmpy2 import gcd, lcm, mpq, mpz
+from gmpy2 import gcd, invert, lcm, mpq, mpz
 
 
 class _Coprime:
@@ -63,6 +63,13 @@ def from_decimal(value: Decimal) -> Fraction:
 def from_binary(mantissa: int, exponent: int) -> Fraction:
     """mantissa·2^exponent."""
     return fraction(mantissa << max(exponent, 0), 1 << max(-exponent, 0))
+
+
+def residue(value: Fraction, modulus: int) -> int | None:
+    """None if its denominator has no inverse."""
+    if gcd(value.denominator, modulus) != 1:
+        return None
+    return int(value.numerator * invert(value.denominator, modulus) % modulus)
 
 
 def size(value: Fraction) -> int:

@@ -1,31 +1,17 @@
 """Naming a game on the command line: FILE.py[:NAME] and NAME=VALUE words."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from exactdelina.base.errors import InputError
-from exactdelina.cli import options
+from exactdelina.base.literals import value
+from exactdelina.cli.game_flags import VIEW_FLAGS
 from exactdelina.cli.terminal import note
-from exactdelina.cli.values import named_values, value
+from exactdelina.cli.values import named_values
 from exactdelina.game.game import Game, questions_of
 from exactdelina.reports.words import plain_label
-
-VIEW_FLAGS = "part", "maximize", "minimize"
-
-
-def add_memory(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--megabytes", type=options.whole, metavar="N", help="for a game's states (default 2,000)"
-    )
-
-
-def add_view(parser: ArgumentParser) -> None:
-    parser.add_argument("--part", metavar="K", help="one part of a tuple, from 0, or of a dict")
-    aims = parser.add_mutually_exclusive_group()
-    for flag, end in ("--maximize", "highest"), ("--minimize", "lowest"):
-        aims.add_argument(flag, action="store_true", help=f"play each `choose` for the {end} mean")
 
 
 @dataclass(frozen=True)

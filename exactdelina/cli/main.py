@@ -20,11 +20,11 @@ COMMANDS = {
     "dice": "the exact distribution of dice notation, such as 4d6kh3 or 10d6!",
     "solve": "the exact answer for a game written as a Python function",
     "compare": "which roll is best: by mean, for each target, and head to head",
-    "audit": "check a solver, a program or a table against certified values",
+    "audit": "check a solver, a table or samples of dice against certified values",
     "table": "export certified values as CSV, JSON or judge's test cases",
     "simulate": "roll the actual dice, and set the result beside the exact value",
     "formula": "closed forms, as text or LaTeX",
-    "verify": "re-check a certificate from `forever --json`, without our engine",
+    "verify": "re-check a certificate of `forever` or `solve`, without our engine",
 }
 _LAST_RESORT = 1.75  # times the seconds allowed: after the budget's own grace
 _BUG = 70  # EX_SOFTWARE

@@ -27,4 +27,4 @@ def only_with(args: Namespace, names: Sequence[str], allowed: object, rule: str)
     """Refuse options that would otherwise be ignored."""
     for name in names:
         if not allowed and getattr(args, name) is not None and getattr(args, name) is not False:
-            raise InputError(f"--{name} {rule}")
+            raise InputError(f"--{name.replace('_', '-')} {rule}")

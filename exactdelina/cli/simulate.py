@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from exactdelina.base.errors import InputError
-from exactdelina.cli import game_options, loop_options, options, plotting
+from exactdelina.cli import game_flags, game_options, loop_options, options, plotting
 from exactdelina.dice.distribution import Distribution, distribution
 from exactdelina.game.game import Game
 from exactdelina.loop.model import Loop
@@ -22,14 +22,14 @@ def configure(parser: ArgumentParser) -> None:
     add("expression", metavar="EXPR", nargs="*", help="dice notation")
     add("--loop", nargs=2, type=options.whole, metavar=("T", "G"), help="Delina's loop instead")
     add("--game", metavar="FILE.py[:NAME]", help="a function to play, with NAME=VALUE words")
-    game_options.add_view(parser)
+    game_flags.add_view(parser)
     loop_options.add_die(parser)
     add("--trials", type=options.whole, default=10_000, metavar="N", help="(default 10,000)")
     add("--seed", type=options.whole, metavar="N", help="repeats a run (default: a new one)")
     add("--risk", metavar="P", help="a trial is endless once its risk is this small (default 1e-9)")
     add("--trace", action="store_true", help="narrate one attack, roll by roll")
     options.add_depth(parser)
-    game_options.add_memory(parser)
+    game_flags.add_memory(parser)
     plotting.add_plot(parser, "the simulated and the exact chances")
 
 
@@ -40,7 +40,7 @@ def run(args: Namespace) -> SimulationReport:
     options.only_with(args, ("sides", "copies", "trace"), args.loop, "goes with --loop")
     options.only_with(args, ("risk",), not is_dice, "goes with --loop or --game")
     options.only_with(args, ("depth",), is_dice, "goes with dice notation")
-    options.only_with(args, ("megabytes", *game_options.VIEW_FLAGS), args.game, "goes with --game")
+    options.only_with(args, ("megabytes", *game_flags.VIEW_FLAGS), args.game, "goes with --game")
     subject: Loop | Distribution | Game
     if args.loop:
         subject = loop_options.loop_of(args, args.loop)

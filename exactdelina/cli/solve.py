@@ -6,13 +6,17 @@ your permissions: this is not a sandbox. Several values for a NAME make a table.
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from exactdelina.base.errors import InputError
-from exactdelina.cli import game_options, options, plotting, questions, sweeps
+from exactdelina.base.files import replacing
+from exactdelina.cli import game_flags, game_options, options, plotting, questions, sweeps
+from exactdelina.cli.terminal import ending_cleanly, note
 from exactdelina.game.game import Game, recycled
 from exactdelina.reports import cells
 from exactdelina.reports.cells import Cells
+from exactdelina.reports.certificate import certificate_text
 from exactdelina.reports.document import Document
 from exactdelina.reports.game import GameReport
 from exactdelina.reports.style import Asked, Style
@@ -23,6 +27,7 @@ EXAMPLES = (
     "solve examples/risk.py:battle attackers=20 defenders=18 --digits 30",
     "solve examples/risk.py attackers=1..6 defenders=2,4,8 --csv",
     "solve examples/keep_a_die.py --maximize --strategy",
+    "solve examples/risk.py attackers=3 defenders=2 --certificate risk.json",
 )
 
 
@@ -32,10 +37,11 @@ def configure(parser: ArgumentParser) -> None:
         "file", metavar="FILE.py[:NAME]", help="the script, and its function if that is not obvious"
     )
     add("values", metavar="NAME=VALUES", nargs="*", help="an argument of the function, or a global")
-    game_options.add_view(parser)
+    game_flags.add_view(parser)
     add("--strategy", action="store_true", help="show the best options; --csv lists them all")
+    add("--certificate", metavar="FILE", help="write the solved chain there, for `verify`")
     questions.add_questions(parser, with_for=False)
-    game_options.add_memory(parser)
+    game_flags.add_memory(parser)
     plotting.add_plot(parser, "the results, or the table")
 
 
@@ -44,13 +50,23 @@ def run(args: Namespace) -> Document:
     make, varied = game_options.recipe(args.file, args.values, args)
     options.only_with(args, ("strategy",), make.aim, "needs --maximize or --minimize")
     if varied:
-        options.only_with(args, ("strategy",), False, "is for one game; give each NAME one value")
+        rule = "is for one game; give each NAME one value"
+        options.only_with(args, ("strategy", "certificate"), False, rule)
         return sweeps.table(args, str(make), varied, _Rows(make, asked, style), len(asked), style)
     options.only_with(args, ("jobs",), False, "is for a table; give a NAME several values")
     if args.csv and asked:
         raise InputError("--csv lists every result; leave out --chance-of and the like")
-    plotting.save(args, "plot_distribution", game := make({}))
+    game = make({})
+    if args.certificate is not None:
+        _certify(game, Path(args.certificate), args.force)
+    plotting.save(args, "plot_distribution", game)
     return GameReport(game, asked, style, with_strategy=args.strategy)
+
+
+def _certify(game: Game, path: Path, force: bool) -> None:
+    with ending_cleanly(), replacing(path, force) as scratch:
+        scratch.write_text(certificate_text(game), encoding="ascii")
+    note(f"Wrote {path}")
 
 
 class _Rows:

@@ -3,19 +3,28 @@
 import re
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from exactdelina.audit.answers import MAX_LENGTH
 from exactdelina.base.arguments import integer
 from exactdelina.base.errors import InputError, LimitError
 from exactdelina.base.files import check_target, replacing
 from exactdelina.base.layout import counted
-from exactdelina.cli import loop_options, options, output, plotting
+from exactdelina.cli import game_flags, loop_options, options, output, plotting
 from exactdelina.cli.terminal import ending_cleanly, note
 from exactdelina.loop.contest import grid
 from exactdelina.loop.model import method_name
+from exactdelina.reports.document import Document
 from exactdelina.reports.values import ValueTable
 
-EXAMPLES = ("table -T 15 -G 1-5", "table --digits 30 --format cases --output cases")
+if TYPE_CHECKING:
+    from exactdelina.reports.game_values import GameTable
+
+EXAMPLES = (
+    "table -T 15 -G 1-5",
+    "table --digits 30 --format cases --output cases",
+    "table --game examples/countdown.py n=1..5 --mod 998244353",
+)
 
 MAX_DIGITS = MAX_LENGTH // 2  # so that `audit` can read every table back
 MAX_TOTAL_DIGITS = 5 * 10**7
@@ -24,8 +33,9 @@ MAX_TOTAL_DIGITS = 5 * 10**7
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("misplaced", nargs="*", help=SUPPRESS)
     loop_options.add_ranges(parser)
+    game_flags.add_reference(parser, "a game and its inputs, in place of Delina's loop")
     parser.add_argument(
-        "--digits", type=options.whole, default=20, metavar="N", help="significant (default 20)"
+        "--digits", type=options.whole, metavar="N", help="significant (default 20)"
     )
     parser.add_argument(
         "--format", choices=("csv", "json", "cases"), help="(default: by the file's name, or csv)"
@@ -34,30 +44,26 @@ def configure(parser: ArgumentParser) -> None:
     plotting.add_plot(parser, "the chance over T and G")
 
 
-def run(args: Namespace) -> ValueTable | None:
+def run(args: Namespace) -> Document | None:
     if args.misplaced:
         raise InputError(
-            "table exports Delina's loop, by -T and -G; for a table of dice, use dice --for, as in "
+            "table exports Delina's loop, or a --game; for a table of dice, use dice --for, as in "
             "dice '{n}d10cs>=8' --for n=1..10 --at-least 1..5"
         )
     if args.json and args.format not in (None, "json"):
         raise InputError(f"--json and --format {args.format} disagree; give one of them")
     named_json = args.output is not None and args.output.suffix.lower() == ".json"
     form = args.format or ("json" if args.json or named_json else "csv")
-    digits, die = integer("digits", args.digits, 1, MAX_DIGITS), loop_options.die_of(args)
-    ranges = loop_options.numbers_in(args.thresholds), loop_options.numbers_in(args.guides)
-    loops = grid(ranges[0], ranges[1], **die)
-    if digits * len(loops) > MAX_TOTAL_DIGITS:
-        raise LimitError(f"the limit is {MAX_TOTAL_DIGITS:,} digits in all; lower --digits")
-    if digits > 1000:
-        for loop in loops:  # any refusal comes before any work
-            method_name(loop, digits, False)
+    game_flags.check_reference(args, ("input",))
+    options.only_with(args, ("input",), form == "cases", "goes with --format cases")
+    options.only_with(args, ("digits",), args.mod is None, "does not go with --mod")
+    options.only_with(args, ("plot",), not args.game, "draws Delina's loop; use solve --plot")
+    digits = integer("digits", 20 if args.digits is None else args.digits, 1, MAX_DIGITS)
     if form == "cases":
         _check_folder(args.output)
     if args.output is not None:
         check_target(args.output, args.force)
-    plotting.save(args, "plot_forever", *ranges, **die)
-    table = ValueTable(loops, digits)
+    table = _of_game(args, digits) if args.game else _of_loops(args, digits)
     if args.output is None:
         args.json, args.csv = form == "json", form == "csv"
         return table
@@ -65,17 +71,45 @@ def run(args: Namespace) -> ValueTable | None:
         if form == "cases":
             path.mkdir()
             for name, text in table.cases():
-                (path / name).write_text(text)
+                (path / name).write_text(text, encoding="utf-8")
         else:
-            with path.open("w", encoding="ascii", newline="") as stream:
+            with path.open("w", encoding="utf-8", newline="") as stream:
                 output.write(table, form, stream, lambda: None)
-    note(f"Wrote {counted(len(loops), 'value')} to {args.output}")
+    note(f"Wrote {counted(table.size, 'value')} to {args.output}")
     return None
+
+
+def _of_loops(args: Namespace, digits: int) -> ValueTable:
+    die = loop_options.die_of(args)
+    ranges = loop_options.numbers_in(args.thresholds), loop_options.numbers_in(args.guides)
+    loops = grid(ranges[0], ranges[1], **die)
+    _check_size(digits * len(loops))
+    if digits > 1000:
+        for loop in loops:  # any refusal comes before any work
+            method_name(loop, digits, False)
+    plotting.save(args, "plot_forever", *ranges, **die)
+    return ValueTable(loops, digits)
+
+
+def _of_game(args: Namespace, digits: int) -> "GameTable":
+    from exactdelina.cli.game_values import GameValues  # on demand, for start-up
+    from exactdelina.reports.game_values import GameTable, Origin
+
+    source = GameValues(args)
+    _check_size(digits * len(source.inputs.points))
+    modulus = None if args.mod is None else integer("the modulus", args.mod, 2)
+    origin = Origin(str(source.make), str(source), source.heading, game_flags.template(args))
+    return GameTable(origin, source.inputs, source.values, digits, modulus)
+
+
+def _check_size(digits: int) -> None:
+    if digits > MAX_TOTAL_DIGITS:
+        raise LimitError(f"the limit is {MAX_TOTAL_DIGITS:,} digits in all; lower --digits")
 
 
 def _check_folder(path: Path | None) -> None:
     if path is None:
         raise InputError("--format cases writes a folder; name it with --output")
     for entry in path.iterdir() if path.is_dir() else ():
-        if not re.fullmatch(r"T[0-9]+_G[0-9]+\.(in|ans)", entry.name):
+        if not re.fullmatch(r"T[0-9]+_G[0-9]+\.(in|ans)|case[0-9]+\.(in|ans|out)", entry.name):
             raise InputError(f"{path} holds other files, such as {entry.name}; choose a new folder")

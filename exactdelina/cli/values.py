@@ -6,36 +6,12 @@ from fractions import Fraction
 from typing import Any
 
 from exactdelina.base.errors import InputError, LimitError
+from exactdelina.base.literals import value
 from exactdelina.cli import options
 
 MAX_CELLS = 100_000
 _NUMBER = r"\s*([+-]?[0-9]{1,30}(?:\.[0-9]{1,30})?)\s*"
 _RANGE = rf"{_NUMBER}\.\.{_NUMBER}(?:\.\.{_NUMBER})?"
-
-
-def value(text: str) -> Any:
-    """A Python literal, a fraction or a bare word."""
-    import ast  # on demand, for start-up
-    import warnings
-
-    text = text.strip()
-    if found := re.fullmatch(r"([+-]?[0-9]{1,999})/([0-9]{1,999})", text):
-        if not int(found[2]):
-            raise InputError(f"{text} divides by 0; give another value")
-        return Fraction(int(found[1]), int(found[2]))
-    if text in ("true", "false", "TRUE", "FALSE"):  # as text, both would count as true
-        raise InputError(
-            f"write {text.capitalize()} for Python's value, or \"'{text}'\" for the word"
-        )
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(text)
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        if text[:1] in tuple("[({'\"") or re.fullmatch(r"[-+*/.e ]*[0-9][-+*/.0-9e ]*", text):
-            raise InputError(
-                f"{text} is not a Python literal; write it as in [1,2], 0.5 or \"['a','b']\""
-            ) from None
-        return text
 
 
 def several(text: str, as_text: bool = False, keep_plus: bool = False) -> list[Any]:

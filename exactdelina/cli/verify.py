@@ -1,4 +1,4 @@
-"""Re-check a certificate from `forever --json`, without our engine.
+"""Re-check a certificate from `forever --json` or `solve --certificate`, without our engine.
 
 Exit status: 0 it holds, 1 it is false, 2 the file is malformed, 3 too much work.
 """

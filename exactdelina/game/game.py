@@ -192,16 +192,22 @@ class Game:
 def recycled(game: Game, values: dict[str, Any]) -> Game | None:
     """With other values for some keywords, and the work on its helpers kept. It spoils `game`."""
     model = game._questions.model
-    options = dict(model.call.options)
-    changed = (x for name in values for x in (values[name], options.get(name, [])))
-    if not all(x is None or type(x) in (int, bool, float, str, Fraction) for x in changed):
+    if not can_vary(game, values):
         return None
+    options = dict(model.call.options)
     model.restart(model.call._replace(options=tuple((options | values).items())))
     game._arguments, game._questions = (
         game._arguments | values,
         Questions(model, game._questions.view),
     )
     return game
+
+
+def can_vary(game: Game, values: dict[str, Any]) -> bool:
+    """Whether these are keywords of its function, and both old and new values are immutable."""
+    options = dict(game._questions.model.call.options)
+    changed = (x for name in values for x in (values[name], options.get(name, [])))
+    return all(x is None or type(x) in (int, bool, float, str, Fraction) for x in changed)
 
 
 def questions_of(game: Game) -> Questions:

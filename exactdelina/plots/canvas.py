@@ -111,15 +111,16 @@ def heat_map(
 
     thresholds, guides = (sorted({key[axis] for key in values}) for axis in (0, 1))
     if len(thresholds) * len(guides) > _MAX_CELLS:
-        raise LimitError(f"a map may have at most {_MAX_CELLS:,} cells; give fewer T or G")
+        raise LimitError(f"a map may have at most {_MAX_CELLS:,} cells; give fewer values")
     grid = [[values.get((t, g), float("nan")) for g in guides] for t in thresholds]
     image = ax.imshow(grid, origin="lower", aspect="auto", interpolation="nearest", **options)
     ax.figure.colorbar(image, ax=ax, label=scale)
     for axis, labels in ((ax.xaxis, guides), (ax.yaxis, thresholds)):
         names = dict(enumerate(map(str, labels)))
         # Ticks fall on round values where the values are consecutive.
-        marks = MaxNLocator(10, integer=True).tick_values(labels[0], labels[0] + len(labels))
-        axis.set_ticks(sorted({0} | {int(m) - labels[0] for m in marks} & names.keys()))
+        start = int(labels[0])
+        marks = MaxNLocator(10, integer=True).tick_values(start, start + len(labels))
+        axis.set_ticks(sorted({0} | {int(m) - start for m in marks} & names.keys()))
         axis.set_major_formatter(FuncFormatter(lambda at, _, names=names: names.get(round(at), "")))
     ax.set(title=title, xlabel="Guides at the start, G", ylabel="Threshold, T")
     return {t: i for i, t in enumerate(thresholds)}, {g: i for i, g in enumerate(guides)}

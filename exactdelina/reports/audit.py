@@ -3,14 +3,20 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
 
-from exactdelina.audit.report import Entry, Report
+from exactdelina.audit.report import Entry, Report, varying
+from exactdelina.base.errors import UndecidedError
 from exactdelina.base.layout import counted, printable, text_table
 from exactdelina.real.display import readable
+from exactdelina.real.number import Real, at_hand, gap_below_one
 from exactdelina.reports.document import Block, Document, Lines
+from exactdelina.reports.numbers import infinite, number
 
 MEASURES = ("abs_error", "rel_error", "ulps")
 _MAP_ROWS, _MAP_COLUMNS, _FAILURES_SHOWN = 20, 50, 8
+_SHOWN_BITS = 80
 
 
 class AuditReport(Document):
@@ -40,7 +46,7 @@ class AuditReport(Document):
             lines.append(f"Likely cause: {report.diagnosis}. That reproduces every answer.")
         blocks = [[*lines, *map(printable, report.notes)], _statistics(report)]
         if not report.ok:
-            blocks += [_failure_table(report), _map(report._entries)]
+            blocks += [_failure_table(report), _places(report)]
         return [Lines(block) for block in blocks]
 
     def data(self) -> dict[str, object]:
@@ -65,19 +71,20 @@ def _statistics(report: Report) -> list[str]:
     )
     if report._tolerance.printed or any((e.answer.place or 0) < 0 for e in report._entries):
         rows.append(["Printed digits", _digits_summary(report._entries)])
-    rows.append(["Outside [0, 1]", f"{report.out_of_range:,}"])
+    if report._are_chances:
+        rows.append(["Outside [0, 1]", f"{report.out_of_range:,}"])
     return text_table(rows, left=(0, 1))
 
 
 def _failure_table(report: Report) -> list[str]:
-    numeric = [entry for entry in report._failing if entry.verdict.errors]
+    numeric = [entry for entry in report._failing if entry.answer.value is not None]
     measure = report._tolerance.measure()
     rows = [
         [
             e.where,
             _printable(e.answer.text, 26),
-            readable(e.truth, 17),
-            e.verdict.errors[measure].text(),
+            _true_value(e),
+            e.verdict.errors[measure].text() if e.verdict.errors else "",
         ]
         for e in numeric[:_FAILURES_SHOWN]
     ]
@@ -85,7 +92,7 @@ def _failure_table(report: Report) -> list[str]:
         "Worst failures",
         "Answer",
         "True value",
-        ("Error ≤", "Relative ≤", "Ulps ≤")[measure],
+        ("Error ≤", "Relative ≤", "Ulps ≤")[measure] * any(row[3] for row in rows),
     ]
     lines = text_table([header, *rows], left=range(4)) if rows else []
     reasons: dict[str, list[str]] = {}
@@ -97,6 +104,27 @@ def _failure_table(report: Report) -> list[str]:
     if len(reasons) > _FAILURES_SHOWN:
         lines.append(f"… and {len(reasons) - _FAILURES_SHOWN:,} other reasons")
     return lines
+
+
+def _true_value(entry: Entry) -> str:
+    """Near 1, its distance from 1 is clearer, unless three digits of that would hide the error."""
+    truth, errors = entry.truth, entry.verdict.errors
+    if isinstance(truth, float):
+        return infinite(truth)
+    if at_hand(truth) is None:
+        try:
+            truth.enclose(_SHOWN_BITS)
+        except UndecidedError:
+            return _digits(truth, 17)
+    gap = gap_below_one(truth) if errors and truth > 0 and truth < 1 else None
+    if gap is not None and float(errors[0]) < float(gap) / 10:
+        return truth.digits(17)
+    return readable(truth, 17)
+
+
+def _digits(truth: Real | float, count: int) -> str:
+    """Or its bounds, if no more is proved."""
+    return str(truth) if isinstance(truth, float) else number(truth, count, False).proved(count)
 
 
 def _data(report: Report) -> dict[str, object]:
@@ -118,7 +146,7 @@ def _data(report: Report) -> dict[str, object]:
         "out_of_range": report.out_of_range,
         "diagnosis": report.diagnosis,
         "notes": report.notes,
-        "failures": [f._asdict() | {"expected": f.expected.digits(20)} for f in report.failures],
+        "failures": [f._asdict() | {"expected": _digits(f.expected, 20)} for f in report.failures],
     }
 
 
@@ -137,17 +165,28 @@ def _printable(text: str, most: int) -> str:
     return printable(text)
 
 
-def _map(entries: Sequence[Entry]) -> list[str]:
-    points = [(e.loop.threshold, e.loop.guides, e.verdict.passed) for e in entries if e.loop]
-    if len(points) < 30:
+def _places(report: Report) -> list[str]:
+    """Where it fails, along one axis or over two."""
+    axes = varying(report)
+    points = [(*(e.point[i] for i in axes), e.verdict.passed) for e in report._entries]
+    if len(axes) == 2 and len(points) >= 30:
+        return _map(points, *axes.values())
+    if len(axes) != 1 or len(report._failing) <= _FAILURES_SHOWN:
         return []
+    runs = [list(run) for passed, run in groupby(sorted(points), lambda x: x[1]) if not passed]
+    texts = [f"{x[0][0]}" + f" to {x[-1][0]}" * (x[-1] != x[0]) for x in runs]
+    more = ", …" * (len(texts) > _FAILURES_SHOWN)
+    return [f"It fails at {next(iter(axes.values()))} = {', '.join(texts[:_FAILURES_SHOWN])}{more}"]
+
+
+def _map(points: Sequence[tuple[Any, ...]], down: str, across: str) -> list[str]:
     rows, columns = (
         _bins({point[axis] for point in points}, most)
         for axis, most in enumerate((_MAP_ROWS, _MAP_COLUMNS))
     )
     cells: dict[tuple[int, int], set[bool]] = {}
-    for threshold, guides, passed in points:
-        cells.setdefault((rows[threshold], columns[guides]), set()).add(passed)
+    for row, column, passed in points:
+        cells.setdefault((rows[row], columns[column]), set()).add(passed)
     marks = {(): " ", (True,): ".", (False,): "X", (False, True): "x"}
     drawn = []
     for row in sorted(set(rows.values())):
@@ -155,9 +194,10 @@ def _map(entries: Sequence[Entry]) -> list[str]:
             marks[tuple(sorted(cells.get((row, c), ())))] for c in sorted(set(columns.values()))
         ]
         if {"x", "X"} & set(line):
-            last = max(threshold for threshold in rows if rows[threshold] == row)
-            drawn.append([f"T={row}" + f"–{last}" * (last > row), "".join(line)])
-    axis = f"G={min(columns)} ".ljust(len(drawn[0][1]) - len(str(max(columns)))) + str(max(columns))
+            last = max(value for value in rows if rows[value] == row)
+            drawn.append([f"{down}={row}" + f"–{last}" * (last > row), "".join(line)])
+    end = str(max(columns))
+    axis = f"{across}={min(columns)} ".ljust(len(drawn[0][1]) - len(end)) + end
     title = "Where it fails (X all, x some, . none; rows with no failure are left out)"
     return [title, *text_table([["", axis], *drawn], left=(1,))]
 

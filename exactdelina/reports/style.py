@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from gmpy2 import gcd, invert
-
-from exactdelina.base.rationals import size, whole_text
+from exactdelina.base.rationals import residue, size, whole_text
 from exactdelina.real.display import decimal
 from exactdelina.reports.numbers import Number, infinite
 
@@ -39,15 +37,13 @@ class Style(NamedTuple):
 
     def residue(self, value: Fraction | None) -> int | None:
         """None if there is no fraction, or its denominator has no inverse."""
-        if self.modulus is None or value is None or gcd(value.denominator, self.modulus) != 1:
-            return None
-        return int(value.numerator * invert(value.denominator, self.modulus) % self.modulus)
+        return None if self.modulus is None or value is None else residue(value, self.modulus)
 
     def _modulo(self, x: Number) -> str:
         if self.modulus is None:
             return ""
-        if (residue := self.residue(x.exact)) is not None:
-            return f" ≡ {residue} (mod {self.modulus})"
+        if (found := self.residue(x.exact)) is not None:
+            return f" ≡ {found} (mod {self.modulus})"
         why = "no fraction is known" if x.exact is None else "its denominator has no inverse"
         return f", which has no value mod {self.modulus}: {why}"
 

@@ -9,7 +9,7 @@ from exactdelina.reports.document import Document
 
 class ValueTable(Document):
     def __init__(self, loops: Sequence[Loop], digits: int) -> None:
-        self.loops, self.digits = loops, digits
+        self.loops, self.digits, self.size = loops, digits, len(loops)
         self.die = {"sides": loops[0].sides, "copies": loops[0].copies}
 
     def _values(self) -> Iterator[tuple[int, int, str]]:

@@ -74,7 +74,7 @@ class Measure:
             count = len(self.nodes(level))
             if count in (0, len(level.endings) + len(level.never)):
                 return Real(Fraction(bool(count)))
-        if (value := level.exact(self._terms(level), SHORT_BITS, most_work)) is not None:
+        if (value := level.exact(self.terms(level), SHORT_BITS, most_work)) is not None:
             return Real(from_mpq(value))
         if self.kind == "power":
             return of_source(self, None)
@@ -111,7 +111,7 @@ class Measure:
             return list({*level.endings, *never} - set(found))
         return found
 
-    def _terms(self, level: Level) -> Terms:
+    def terms(self, level: Level) -> Terms:
         """For each channel and order of its moments, the factor of each ending."""
         if self.kind != "power":
             return {(None, 0): dict.fromkeys(self.nodes(level), 1)}
@@ -135,11 +135,11 @@ class Measure:
 
     def check(self) -> None:
         """That the answers so far are numbers."""
-        self._terms(self.tally.refresh())
+        self.terms(self.tally.refresh())
 
     def infinite_signs(self) -> set[int]:
         level = self.tally.refresh()
-        return level.infinite_signs(self._terms(level))
+        return level.infinite_signs(self.terms(level))
 
     def beyond(self, bits: int) -> mpq | None:
         """A bound on the size of what a power still gets from unexplored states."""
@@ -153,7 +153,7 @@ class Measure:
     def bounds(self, bits: int) -> Bounds:
         """From the states so far. It must be called inside `Model.ask`."""
         level = self.tally.refresh()
-        (low, high), unexplored = level.bounds(self._terms(level), bits), mpq(0)
+        (low, high), unexplored = level.bounds(self.terms(level), bits), mpq(0)
         if not level.is_closed and not self.span:
             if (beyond := self.beyond(bits)) is None:
                 raise UndecidedError(f"the mean is not proved: {level.why_open()}")
@@ -201,7 +201,7 @@ class Measure:
         def work() -> Fraction | None:
             if not closed(self.tally):
                 return None
-            value = (level := self.tally.refresh()).exact(self._terms(level), inf)
+            value = (level := self.tally.refresh()).exact(self.terms(level), inf)
             return None if value is None else from_mpq(value)
 
         return self.tally.model.ask(work)

@@ -47,7 +47,7 @@ class Questions:
 
     def asked(self, name: str, target: Any) -> tuple[Real, bool]:
         """The chance for `probability`, `at_least` or `at_most`, and whether its chain is whole."""
-        tally = Tally(self.model, self.view, _test(name, target))
+        tally = Tally(self.model, self.view, test_for(name, target))
 
         def work() -> tuple[Real, bool]:
             return self.share(Measure(tally, "group", True)), tally.refresh().is_closed
@@ -294,7 +294,7 @@ class Questions:
         )
 
 
-def _test(name: str, target: Any) -> Callable[[Any], bool]:
+def test_for(name: str, target: Any) -> Callable[[Any], bool]:
     if name == "probability":
         key = by_value(target)
         return lambda value: bool(by_value(value) == key)

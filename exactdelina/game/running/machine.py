@@ -2,7 +2,7 @@
 
 import ast
 import inspect
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from functools import cache
 from types import FunctionType
 from typing import Any
@@ -13,6 +13,7 @@ from exactdelina.game.running import callees
 from exactdelina.game.running.callees import Call
 from exactdelina.game.running.rules import Helpers, Rules
 from exactdelina.game.running.runs import Context
+from exactdelina.game.running.starts import Starts
 from exactdelina.game.running.states import START, Ending, States
 from exactdelina.game.states.saving import is_immutable
 from exactdelina.game.states.world import World
@@ -56,6 +57,16 @@ class Machine:
         call, self.graph = _root(Call(*self.context.world.made_ideal(call)), self.program)
         self.rules = Rules(self.helpers, (call, self.graph))
         self.explorer = Explorer(self.rules, START, Ending)
+
+    def start_all(self, calls: Sequence[Call], varied: Collection[str]) -> bool:
+        """Begin one chain with a start for each call. They differ only in those plain keywords."""
+        self.helpers.at_light_states.clear()
+        ideal = [Call(*self.context.world.made_ideal(call)) for call in calls]
+        self.graph = _root(ideal[0], self.program, varied)[1]
+        self.rules = Rules(self.helpers, (ideal[0], self.graph))
+        starts = Starts(self.rules, list(map(callees.unwrapped, ideal)), self.graph)
+        self.explorer = Explorer(starts, START, Ending)
+        return self.graph is not None
 
     def check_counters(self, channels: Callable[[], set[Channel]]) -> None:
         """`channels` gives those that a chain adds to."""
@@ -103,7 +114,7 @@ def _has_own_order(survey: Survey) -> bool:
     return reach.has_library or "numpy" in reach.homes or survey.defines(*names)
 
 
-def _root(call: Call, program: Program) -> tuple[Call, Graph | None]:
+def _root(call: Call, program: Program, varied: Collection[str] = ()) -> tuple[Call, Graph | None]:
     """The root's arguments are the same in every state, unless it rebinds them."""
     inner, survey = callees.unwrapped(call), program.survey
     function = inner.callee
@@ -119,6 +130,7 @@ def _root(call: Call, program: Program) -> tuple[Call, Graph | None]:
             name: value
             for name, value in bound.arguments.items()
             if signature.parameters[name].kind != inspect.Parameter.VAR_KEYWORD
+            and name not in varied
             and not (survey.shuffles and type(value) is list)
         }
         scope = Scope(survey, function, scope.tree, True, constants)

@@ -6,6 +6,7 @@
   and a helper's inputs.
 - `(CALLING, record, unordered)` starts a helper that is solved by itself.
 - `(REPLAY, state, choice, script, weights)` is part-way through a step, before a draw.
+- `(ENTRY, number)` starts one of several calls that share a chain.
 - `START`, `NEVER` and an `Ending`.
 """
 
@@ -23,7 +24,7 @@ from exactdelina.game.steps.counters import Channel
 from exactdelina.game.steps.routine import Place
 
 State = tuple[Any, ...]
-HEAVY, CALLING, REPLAY = -2, -3, -4
+HEAVY, CALLING, REPLAY, ENTRY = -2, -3, -4, -7
 START, NEVER = (-5,), (-6,)
 _LIGHT = PLAIN | {bool, float, tuple, Fraction, Unbound}
 

@@ -41,14 +41,26 @@ class Loaded(NamedTuple):
 
 def loaded(spec: str, values: Mapping[str, Any]) -> Loaded:
     """From "file.py:name", or from "file.py" if its game is obvious."""
+    outline, name = _located(spec)
+    path, script = outline.path, _Script(outline, name, values)
+    with guards.importing_beside(path):
+        watchdog.one_step(script.run, f"move slow work at the top of {path} into a function")
+    return Loaded(script.function(), script.options, script.notes)
+
+
+def parameters_in(spec: str) -> list[str]:
+    """The function's, as its source gives them. Nothing is run."""
+    outline, name = _located(spec)
+    node = outline.functions.get(name)
+    return [x for x in syntax.parameters(node.args) if x != "self"] if node else []
+
+
+def _located(spec: str) -> tuple[Outline, str]:
     path, _, name = spec.rpartition(":")
     if os.path.exists(spec) or not path or not all(map(str.isidentifier, name.split("."))):
         path, name = spec.removesuffix(":"), ""
     outline = Outline(path)
-    script = _Script(outline, outline.named(name) if name else outline.obvious(), values)
-    with guards.importing_beside(path):
-        watchdog.one_step(script.run, f"move slow work at the top of {path} into a function")
-    return Loaded(script.function(), script.options, script.notes)
+    return outline, outline.named(name) if name else outline.obvious()
 
 
 class _Script:

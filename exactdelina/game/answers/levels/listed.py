@@ -158,12 +158,12 @@ class ListedLevel(Level):
             if channel is not None:
                 bits += 2 * solver.longest_stay.bit_length()
         if not found or found.solver is not solver or (found.bits or 0) < (bits or 0):
-            gains = {} if channel is None else self._gains(channel)
+            gains = {} if channel is None else self.gains(channel)
             # Some to spare, so that the next question need not start again.
             self._moments[key] = found = Moments(solver, gains, bits and bits + bits // 4 + 64)
         return found
 
-    def _gains(self, channel: Channel) -> dict[int, list[int]]:
+    def gains(self, channel: Channel) -> dict[int, list[int]]:
         rows = {id(row): row for row in self.explorer.labels.values()}
         amounts = {n: [dict(label).get(channel, 0) for label in row] for n, row in rows.items()}
         found = ((node, amounts[id(row)]) for node, row in self.explorer.labels.items())
@@ -181,7 +181,7 @@ class ListedLevel(Level):
     def futures(self, channel: Channel) -> tuple[list[float], list[float]] | None:
         """From each node, bounds on all that will still be added. None if states are missing."""
         if self.explorer.is_closed and channel not in self._futures:
-            gains = self._gains(channel)
+            gains = self.gains(channel)
             parts = graph.components(self.explorer.targets)[::-1]
             least, most = (self._least(channel, gains, parts, sign) for sign in (1, -1))
             self._futures[channel] = least, [-x for x in most]

@@ -1,6 +1,7 @@
 """Running a program once, within limits, and leaving no process of its group behind."""
 
 import os
+import re
 import selectors
 import signal
 import subprocess
@@ -9,11 +10,14 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from exactdelina.audit.running import advice
 from exactdelina.base.errors import InputError
 
 MAX_LINE = 4 * 2**20
 MAX_OUTPUT = 256 * 2**20
 _POLL_SECONDS = 0.05
+_ERROR_BYTES = 4000  # kept from each end of standard error
+_CASE = re.compile(r"(?i)^(test )?case ?#? ?[0-9]+ ?:\s*")
 
 
 class Run(NamedTuple):
@@ -27,8 +31,9 @@ def run(
     requests: Sequence[str],
     timeout: float,
     cancelled: Callable[[int], bool],
+    opening: str = "",
 ) -> Run:
-    """Send a line for each request. `timeout` is the longest wait for the next line back.
+    """Send the `opening`, and each request. `timeout` is the longest wait for the next line back.
 
     `cancelled` is told how many lines have come, and ends the run by returning True.
     """
@@ -41,10 +46,10 @@ def run(
         )
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)
-        raise InputError(f"cannot start {command[0]}: {cause}; check its path and mode") from None
+        raise InputError(advice.cannot_start(os.fsdecode(command[0]), cause)) from None
     with child:
         try:
-            return _Conversation(child, requests).converse(timeout, cancelled)
+            return _Conversation(child, opening, requests).converse(timeout, cancelled)
         finally:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
@@ -52,11 +57,13 @@ def run(
 
 
 class _Conversation:
-    def __init__(self, child: subprocess.Popen[bytes], requests: Sequence[str]) -> None:
+    def __init__(
+        self, child: subprocess.Popen[bytes], opening: str, requests: Sequence[str]
+    ) -> None:
         self.child, self.expected = child, len(requests)
-        self.unsent = memoryview("".join(f"{line}\n" for line in requests).encode())
+        self.unsent = memoryview((opening + "".join(f"{line}\n" for line in requests)).encode())
         self.lines: list[str] = []
-        self.partial = self.error_tail = b""
+        self.partial = self.errors = b""
         self.received = 0
 
     def converse(self, timeout: float, cancelled: Callable[[int], bool]) -> Run:
@@ -105,7 +112,9 @@ class _Conversation:
 
     def _read_errors(self, pipe: int) -> bool:
         data = os.read(pipe, 65536)
-        self.error_tail = (self.error_tail + data)[-1000:]
+        self.errors += data
+        if len(self.errors) > 2 * _ERROR_BYTES:
+            self.errors = self.errors[:_ERROR_BYTES] + self.errors[-_ERROR_BYTES:]
         return bool(data)
 
     def _flood(self) -> Run | None:
@@ -126,9 +135,9 @@ class _Conversation:
         how = f"exited with status {status}"
         if status < 0:
             how = f"crashed ({signal.strsignal(-status) or f'signal {-status}'})"
-        said = _text(self.error_tail).splitlines()
-        return Run(self.lines, f"{how}: {said[-1][:120]}" if said else how)
+        said = advice.telling_line(self.errors.decode("utf-8", "replace"))
+        return Run(self.lines, f"{how}: {said[:160]}" if said else how)
 
 
 def _text(line: bytes) -> str:
-    return line.decode("utf-8-sig", "replace").strip()
+    return _CASE.sub("", line.decode("utf-8-sig", "replace").strip())

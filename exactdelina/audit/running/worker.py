@@ -1,57 +1,73 @@
 """A Python candidate in a process of its own, where a crash or a hang cannot end the audit.
 
-It reads `T G` lines, and writes a line of JSON for each.
+It reads a pickled input on each line, and writes a line of JSON for each.
 """
 
 import importlib
 import json
 import os
+import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from exactdelina.audit import answers
 from exactdelina.audit.answers import Answer
+from exactdelina.audit.inputs import Point, parameters_of
 from exactdelina.base.errors import InputError, InputTypeError
 from exactdelina.base.rationals import coprime_fraction
 
-Solver = Callable[[int, int], object]
+Solver = Callable[..., object]
 
 
 def solver_of(candidate: Any) -> Solver:
     """A function, or a class or an object with `getProbability`."""
     if isinstance(candidate, type) and hasattr(candidate, "getProbability"):
-        return lambda t, g: candidate().getProbability(t, g)
+        return lambda *point: candidate().getProbability(*point)
     solver: Solver = getattr(candidate, "getProbability", candidate)
     if not callable(solver):
         raise InputTypeError(
-            f"the candidate is a {type(candidate).__name__}, not a function of T and G or a class "
-            "with getProbability"
+            f"the candidate is a {type(candidate).__name__}, not a function or a class with "
+            "getProbability"
         )
     return solver
 
 
-def ask(solver: Solver, threshold: int, guides: int) -> Answer:
+def taking(solver: Solver, names: Sequence[str]) -> Solver:
+    """Of values in the order of the names. They go by name where the solver has the same ones."""
+    own = parameters_of(solver)
+    known = [x.name for x in own if x.name in names and x.kind != x.POSITIONAL_ONLY]
+    if not known or len(known) < min(len(names), len(own)):
+        return solver
+    return lambda *point: solver(**{name: point[names.index(name)] for name in known})
+
+
+def request(names: Sequence[str], point: Point) -> str:
+    return pickle.dumps((names, point)).hex()
+
+
+def ask(solver: Solver, point: Point) -> Answer:
     try:
-        return answers.of_result(solver(threshold, guides))
+        return answers.of_result(solver(*point))
     except (Exception, SystemExit) as error:
         return Answer(f"raised {_describe(error)}")
 
 
 def decode(line: str) -> Answer:
     try:
-        text, ratio, place, binary = json.loads(line)
+        text, ratio, place, binary, infinite = json.loads(line)
     except (ValueError, TypeError):
         return Answer("wrote over the channel that carries its answers")
     if binary is None:
         raise InputError(text)
-    return Answer(text, ratio and coprime_fraction(*(int(n, 16) for n in ratio)), place, binary)
+    value = ratio and coprime_fraction(*(int(n, 16) for n in ratio))
+    return Answer(text, value, place, binary, infinite=infinite)
 
 
 def _encode(answer: Answer) -> str:
     ratio = None if answer.value is None else [hex(n) for n in answer.value.as_integer_ratio()]
-    return json.dumps([answer.text, ratio, answer.place, answer.binary])
+    return json.dumps([answer.text, ratio, answer.place, answer.binary, answer.infinite])
 
 
 def _describe(error: BaseException) -> str:
@@ -75,20 +91,18 @@ def _load(source: str, name: str) -> Solver:
     return solver_of(found)
 
 
-def _serve(source: str, name: str) -> None:
-    inputs = [[int(word) for word in line.split()] for line in sys.stdin]
+def serve(source: str, name: str) -> None:
+    inputs = [pickle.loads(bytes.fromhex(line)) for line in sys.stdin]
+    sys.path.insert(0, os.getcwd())  # only now, so that the user's files shadow none of ours
     channel = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # whatever the candidate prints
     try:
         solver = _load(source, name)
     except (Exception, SystemExit) as error:
         message = f"cannot load {name} from {source}: {_describe(error)}"
-        print(json.dumps([message, None, None, None]), file=channel)
+        print(json.dumps([message, None, None, None, 0]), file=channel)
     else:
-        for threshold, guides in inputs:
-            print(_encode(ask(solver, threshold, guides)), file=channel)
+        solver = taking(solver, inputs[0][0])
+        for _, point in inputs:
+            print(_encode(ask(solver, point)), file=channel)
     os._exit(0)  # without waiting for threads that the candidate left running
-
-
-if __name__ == "__main__":
-    _serve(*sys.argv[1:])

@@ -1,0 +1,1 @@
+"""Testing rolls that were really made against their exact chances."""

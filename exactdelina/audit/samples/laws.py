@@ -1,0 +1,118 @@
+"""A roll or a game, for a test of samples: what is possible, and cells to count in."""
+
+import numbers
+from bisect import bisect_left
+from collections.abc import Hashable, Mapping
+from fractions import Fraction
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from exactdelina.base.arguments import shown
+from exactdelina.base.errors import InputError, UndecidedError
+from exactdelina.dice.distribution import Distribution, label
+from exactdelina.real.number import Real, at_hand
+
+if TYPE_CHECKING:
+    from exactdelina.game.game import Game
+
+_MOST_CELLS, _QUANTILES = 2000, 256
+_BITS = 150
+
+
+class Cells(NamedTuple):
+    """`scores` rise, where the results are numbers."""
+
+    names: list[str]
+    chances: list[Fraction]
+    counts: list[int]
+    scores: list[Any] | None
+
+
+class RollLaw:
+    takes_words = False
+
+    def __init__(self, roll: Distribution) -> None:
+        self.roll, self.name = roll, label(roll)
+
+    def key(self, value: Any) -> Hashable:
+        if not isinstance(value, numbers.Real):
+            raise InputError(f"the sample {shown(value)} is not a number; give each roll's total")
+        number: Any = value
+        return int(number) if number % 1 == 0 else float(number)
+
+    def is_possible(self, value: Any) -> bool:
+        return type(key := self.key(value)) is int and bool(self.roll.probability(key))
+
+    def cells(self, counts: Mapping[Any, int], rare: Fraction) -> Cells:
+        """Single outcomes if they are few, and else ranges. The end cells take what is rarer."""
+        roll = self.roll
+        low, high = roll.quantile(rare), roll.quantile(1 - rare)
+        if high - low < _MOST_CELLS:
+            cuts = list(range(low, high))
+        else:
+            halves = [Fraction(1, 2**k) for k in range(1, rare.denominator.bit_length())]
+            evenly = (Fraction(k, _QUANTILES) for k in range(1, _QUANTILES))
+            cuts = sorted({*map(roll.quantile, [*halves, *(1 - x for x in halves), *evenly])})
+        below = {roll.at_most(cut): cut for cut in reversed(cuts)}  # none is empty
+        below.pop(Fraction(1), None)
+        totals, cuts = sorted(below), sorted(below.values())
+        chances = [y - x for x, y in pairwise([Fraction(0), *totals, Fraction(1)])]
+        found = [0] * len(chances)
+        for outcome, count in counts.items():
+            found[bisect_left(cuts, outcome)] += count
+        tops = [*cuts, max(high, cuts[-1] + 1) if cuts else high]
+        starts = [roll.lowest, *(cut + 1 for cut in cuts)]
+        names = map(self._name, starts, [*cuts, roll.highest], chances)
+        return Cells(list(names), chances, found, tops)
+
+    def _name(self, low: int | None, high: int | None, chance: Fraction) -> str:
+        if high is not None and (low == high or self.roll.probability(high) == chance):
+            return str(high)
+        if low is None or high is None:
+            return f"{high} or less" if low is None else f"{low} or more"
+        return f"{low} to {high}"
+
+
+class GameLaw:
+    """The samples are of the trials that returned."""
+
+    takes_words = True
+
+    def __init__(self, game: "Game") -> None:
+        from exactdelina.game.answers.results import by_value  # on demand, for start-up
+        from exactdelina.game.game import name_of, questions_of
+
+        self.key, self.name, self.game = by_value, name_of(game), game.given()
+        self.questions = questions_of(self.game)
+        pairs, self._is_complete = self.questions.listed(Fraction(1, 1000))
+        self._known = {by_value(result) for result, _ in pairs}
+
+    def is_possible(self, value: Any) -> bool:
+        """Of endless states, only what is proved impossible is not."""
+        if self.key(value) in self._known or self._is_complete:
+            return self.key(value) in self._known
+        return at_hand(self.game.probability(value)) != 0
+
+    def cells(self, counts: Mapping[Any, int], rare: Fraction) -> Cells:
+        from exactdelina.game.answers.results import order
+
+        tail = max(rare, Fraction(1, 10**6))
+        pairs, is_complete = self.questions.listed(tail, 300_000, likeliest=True)
+        keys = [self.key(result) for result, _ in pairs]
+        names = [str(x) if type(x) in (int, float) else shown(x) for x, _ in pairs]
+        chances, found = [_close(x) for _, x in pairs], [counts.get(key, 0) for key in keys]
+        is_numeric = all(order(x)[0] == 0 and abs(x) < 1e300 for x, _ in pairs)
+        scores = [Fraction(x) for x, _ in pairs] if is_numeric else None
+        if not is_complete:  # what is lost in this difference goes to the doubt, not to the samples
+            names.append("any other")
+            chances.append(max(1 - sum(chances), Fraction(0)) + Fraction(1, 2 ** (_BITS - 4)))
+            found.append(sum(counts.values()) - sum(found))
+            scores = scores and [*scores, scores[-1] + 1]
+        return Cells(names, chances, found, scores)
+
+
+def _close(chance: Real) -> Fraction:
+    try:
+        return at_hand(chance) or chance.enclose(_BITS).lower
+    except UndecidedError as error:
+        raise UndecidedError(f"a test of samples needs the game's chances, and {error}") from None

@@ -1,0 +1,1 @@
+"""Known mistakes. One is named only if its model reproduces every number that was given."""

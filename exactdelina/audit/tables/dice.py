@@ -1,0 +1,113 @@
+"""A table of outcomes and their chances."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from exactdelina.audit.answers import Answer
+from exactdelina.audit.tables import columns, shapes, sheets, text
+from exactdelina.audit.tables.columns import ANSWER, CHANCE_WORDS
+from exactdelina.audit.tables.sheets import Sheet
+from exactdelina.base.arguments import shown
+from exactdelina.base.errors import InputError
+
+KINDS = ("exact", "at-least", "at-most", "more-than", "less-than")
+_NAMES = {
+    "at-least": "atleast ormore orbetter orhigher orgreater orabove orover ge",
+    "at-most": "atmost orless orlower orfewer orbelow orunder upto le",
+    "more-than": "more greater higher above over exceed exceeds exceeding beat beats beating gt",
+    "less-than": "less fewer lower below under lt",
+    "exact": "exact exactly pmf",
+    ANSWER: CHANCE_WORDS,
+    "outcome": "outcome roll result total sum value n k x score target successes damage",
+}
+
+
+class Row(NamedTuple):
+    where: str
+    kind: str
+    low: int | None  # the outcome, or the ends of an open range such as 20+
+    high: int | None
+    answer: Answer
+
+
+class Column(NamedTuple):
+    rows: list[Row]
+    is_named: bool = False  # its name gave its kind
+
+
+def read(path: Path, kind: str | None, column: str | None) -> tuple[list[Column], list[str]]:
+    """`kind` applies to columns whose names do not say what they hold."""
+    source, column = shapes.one_block(text.whole(path), column)
+    if (document := shapes.json_in(source)) is not None:
+        sheet = shapes.of_json(document)
+    else:
+        sheet = shapes.of_shares(source) or sheets.sheet(source, 2, columns.also(column, role))
+    roles = columns.assign(sheet, role, ["outcome"], column)
+    key = next(i for i, x in roles.items() if x == "outcome")
+    kinds = {i: (kind or "exact") if x == ANSWER else x for i, x in roles.items() if i != key}
+    found = {i: Column([], roles[i] != ANSWER) for i in kinds}
+    for line in sheet.rows:
+        with columns.at(line):
+            cells = columns.cells(line, sheet, roles)
+            span = _span(cells[key])
+            for i, meaning in kinds.items():
+                answer = columns.answer(cells, i, sheet)
+                if (
+                    (answer.value or 0) > 1.001
+                    and answer.place is not None
+                    and "%" not in answer.text
+                ):
+                    raise InputError(f"{shown(cells[i])} is above 1; {_above_one(sheet, i)}")
+                found[i].rows.append(Row(f" (line {line.number})", meaning, *span, answer))
+    notes = [x for x in sheet.notes if not x.startswith("Columns were read")]
+    return list(found.values()), [_reading(sheet, key, kinds), *notes]
+
+
+def role(name: str) -> str | None:
+    spelled = re.sub(
+        r"(?i)\bup[ _-]to\b", "upto", re.sub("<(?!=)", " lt ", re.sub(">(?!=)", " gt ", name))
+    )
+    words = set(columns.words(spelled)) or ({"outcome"} if name == "#" else set())
+    found = next((role for role, names in _NAMES.items() if words & set(names.split())), None)
+    if found in ("more-than", "less-than"):
+        is_negated, is_inclusive = bool(words & {"no", "not"}), bool(words & {"orequal", "equal"})
+        if is_negated or is_inclusive:
+            return "at-least" if (found == "more-than") != is_negated else "at-most"
+    return "at-most" if found not in KINDS and words & {"cumulative", "cdf"} else found
+
+
+def _reading(sheet: Sheet, key: int, kinds: dict[int, str]) -> str:
+    def name(place: int) -> str:
+        names = sheet.header.cells if sheet.header else []
+        return (
+            shown(names[place])
+            if names[place : place + 1] not in ([], [""])
+            else f"column {place + 1}"
+        )
+
+    parts = (
+        f"{name(i)} as the chance of {'exactly' if x == 'exact' else x.replace('-', ' ')} that"
+        for i, x in kinds.items()
+    )
+    return f"Read {name(key)} as the outcome, and {'; '.join(parts)}."
+
+
+def _above_one(sheet: Sheet, place: int) -> str:
+    percent = "if these are percentages, give them % signs or head the column 'percent'"
+    cells = [cell for row in sheet.rows for cell in row.cells[place : place + 1]]
+    if not all(cell.isdecimal() and len(cell) < 100 for cell in cells):
+        return percent
+    counts = "if these are counts of real rolls, give the file to --samples, not --table"
+    return f"{counts}; {percent}" if 90 <= sum(map(int, cells)) <= 110 else counts
+
+
+def _span(cell: str) -> tuple[int | None, int | None]:
+    if match := re.fullmatch(r"(?:>=|≥)\s*(.+)|(.+?)\s*\+", cell):
+        return columns.integer(match[1] or match[2]), None
+    if match := re.fullmatch(r"(?:<=|≤)\s*(.+)", cell):
+        return None, columns.integer(match[1])
+    if match := re.fullmatch(r"([<>])\s*(.+)", cell):
+        end = columns.integer(match[2])
+        return (end + 1, None) if match[1] == ">" else (None, end - 1)
+    return (outcome := columns.integer(cell)), outcome

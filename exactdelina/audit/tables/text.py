@@ -1,0 +1,64 @@
+"""A file's text, in whatever encoding it was saved."""
+
+import codecs
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from exactdelina.base.errors import InputError, LimitError
+
+MAX_BYTES = 100 * 2**20
+_CHUNK = 2**20
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_LOOK_ALIKES = str.maketrans("\u00a0\u202f\u2009−–", "   --", "\ufeff\u200b\x1a")
+
+
+def whole(path: Path) -> str:
+    with _opened(path) as stream:
+        data = stream.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise LimitError(f"{path} is past the limit of {MAX_BYTES >> 20} MB; split it")
+    return "".join(_decoded(path, data, iter(())))
+
+
+def pieces(path: Path | None) -> Iterator[str]:
+    """A little at a time, from standard input if there is no path. A line may span two."""
+    with _opened(path) as stream:
+        yield from _decoded(path, stream.read(_CHUNK), iter(lambda: stream.read(_CHUNK), b""))
+
+
+@contextmanager
+def _opened(path: Path | None) -> Iterator[io.BufferedReader]:
+    try:
+        with open(path or 0, "rb", closefd=bool(path)) as stream:
+            yield stream
+    except OSError as error:
+        raise InputError(f"cannot read {path or 'the input'}: {error.strerror}") from None
+
+
+def _decoded(path: Path | None, first: bytes, rest: Iterator[bytes]) -> Iterator[str]:
+    name = path or "the input"
+    if first.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
+        raise InputError(f"{name} is a workbook or an archive; save the table as CSV")
+    encoding = next((x for mark, x in _MARKS if first.startswith(mark)), "utf-8-sig")
+    if encoding == "utf-8-sig" and 0 in first[:2]:
+        encoding = "utf-16-le" if first[0] else "utf-16-be"
+    decoder = codecs.getincrementaldecoder(encoding)()
+    newlines, data = io.IncrementalNewlineDecoder(None, translate=True), first
+    while data:
+        following = next(rest, b"")
+        try:
+            text = decoder.decode(data, not following)
+        except UnicodeDecodeError:
+            if encoding != "utf-8-sig":
+                raise InputError(f"{name} is not text, or is cut short; save it as UTF-8") from None
+            decoder = codecs.getincrementaldecoder("cp1252")("replace")
+            text = decoder.decode(data)
+        yield newlines.decode(text, not following).translate(_LOOK_ALIKES)
+        data = following

@@ -1,0 +1,49 @@
+"""The options that name a game and one quantity of it. They load nothing of the games."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+
+from exactdelina.cli import options
+
+QUESTION_FLAGS = "quantity", "chance_of", "at_least", "at_most"
+LOOP_FLAGS = "thresholds", "guides", "sides", "copies"
+VIEW_FLAGS = "part", "maximize", "minimize"
+
+
+def add_memory(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--megabytes", type=options.whole, metavar="N", help="for a game's states (default 2,000)"
+    )
+
+
+def add_view(parser: ArgumentParser) -> None:
+    parser.add_argument("--part", metavar="K", help="one part of a tuple, from 0, or of a dict")
+    aims = parser.add_mutually_exclusive_group()
+    for flag, end in ("--maximize", "highest"), ("--minimize", "lowest"):
+        aims.add_argument(flag, action="store_true", help=f"play each `choose` for the {end} mean")
+
+
+def add_reference(parser: ArgumentParser, what: str) -> None:
+    add = parser.add_argument
+    add("--game", nargs="+", metavar=("FILE.py[:NAME]", "NAME=VALUES"), help=what)
+    one = parser.add_mutually_exclusive_group().add_argument
+    one("--quantity", choices=("mean", "variance", "forever"), help="of the game (default: mean)")
+    one("--chance-of", metavar="VALUE", help="or the chance of that result")
+    one("--at-least", metavar="N", help="or of that or more")
+    one("--at-most", metavar="N", help="or of that or less")
+    add_view(parser)
+    add("--mod", type=options.whole, metavar="P", help="each answer is its fraction modulo P")
+    add("--input", metavar="TEMPLATE", help=r"the text of an input, as in '{n} {m}' or '{n}\n{m}'")
+    add_memory(parser)
+
+
+def check_reference(args: Namespace, others: Sequence[str] = ()) -> None:
+    """`others` also need a game, in this command."""
+    needing = *QUESTION_FLAGS, *VIEW_FLAGS, "mod", "megabytes", *others
+    options.only_with(args, needing, args.game, "goes with --game")
+    options.only_with(args, LOOP_FLAGS, not args.game, "is Delina's; give a game NAME=VALUES")
+
+
+def template(args: Namespace) -> str | None:
+    text: str | None = args.input
+    return text and text.replace("\\n", "\n")

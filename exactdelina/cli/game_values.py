@@ -1,0 +1,101 @@
+"""One quantity of a game over its inputs, for `audit --game` and `table --game`."""
+
+import itertools
+import math
+import re
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from exactdelina.audit.inputs import Inputs
+from exactdelina.audit.tables import text
+from exactdelina.audit.tables.columns import CHANCE_WORDS
+from exactdelina.audit.tables.games import Reading
+from exactdelina.base.errors import InputError, LimitError
+from exactdelina.base.literals import value
+from exactdelina.cli import game_options
+from exactdelina.cli.game_flags import template
+from exactdelina.cli.values import MAX_CELLS, named_values
+from exactdelina.game.answers.sharing import Question, shared_answers
+from exactdelina.game.game import can_vary, questions_of, recycled
+from exactdelina.game.scripts.loading import parameters_in
+from exactdelina.real.number import Real, at_hand
+from exactdelina.reports.words import WHOLE, label
+
+_TARGETS = {"chance_of": "probability", "at_least": "at_least", "at_most": "at_most"}
+_HEAD = 2000  # characters
+_LEAST_SHARED = 5  # inputs
+
+
+class GameValues:
+    def __init__(self, args: Namespace) -> None:
+        self.spec, *words = (word.strip() for word in args.game)
+        given = named_values(words, "give the game's arguments as NAME=VALUES")
+        if (count := math.prod(map(len, given.values()))) > MAX_CELLS:
+            raise LimitError(f"the limit is {MAX_CELLS:,} inputs, not {count:,}; give fewer values")
+        self.inputs = Inputs(tuple(given), list(itertools.product(*given.values())), by_name=True)
+        self.make = game_options.recipe(self.spec, (), args)[0]
+        asked = [
+            Question(method, (value(given),))
+            for flag, method in _TARGETS.items()
+            if (given := getattr(args, flag)) is not None
+        ]
+        self.is_asked = bool(asked or args.quantity)
+        self.question = asked[0] if asked else Question(args.quantity or "mean")
+
+    @property
+    def heading(self) -> str:
+        """For a table's column of them."""
+        name = "probability" if self.question.arguments else self.question.name
+        return "answer" if name in self.inputs.names else name
+
+    def __str__(self) -> str:
+        """What the values are."""
+        name, arguments = self.question
+        words = {"probability": "chance of", "forever": "chance of never ending"}
+        what = words.get(name, "chance of " * bool(arguments) + name.replace("_", " "))
+        return " ".join([what, *(label(x, WHOLE) for x in arguments)])
+
+    @cached_property
+    def optional(self) -> list[str]:
+        """The function's parameters that were not given."""
+        return [x for x in parameters_in(self.spec) if x not in self.inputs.names]
+
+    def reading(self, args: Namespace) -> Reading:
+        made = Reading(args.column, self.optional, template=template(args))
+        if self.question.name == "mean":
+            return made
+        is_chance = self.question.name != "variance"
+        return made._replace(words=f"{CHANCE_WORDS} never forever" if is_chance else "variance var")
+
+    def lists_outcomes(self, args: Namespace) -> bool:
+        """Whether the table can only be of one game's results: it names no parameter."""
+        path = Path(args.table)
+        if self.is_asked or args.mod is not None or len(self.inputs.points) > 1 or path.is_dir():
+            return False
+        found = re.findall(r"\w+", text.whole(path)[:_HEAD].lower())
+        return not {x.lower() for x in (*self.inputs.names, *self.optional)}.intersection(found)
+
+    def values(self, inputs: Inputs) -> Iterator[Any]:
+        points = [dict(zip(inputs.names, point, strict=True)) for point in inputs.points]
+        varied = [x for x in inputs.names if any(repr(y[x]) != repr(points[0][x]) for y in points)]
+        changes = [{name: point[name] for name in varied} for point in points]
+        known: dict[int, Any] = {}
+        with suppress(InputError):  # it is raised again below, for the input that causes it
+            if len(points) >= _LEAST_SHARED and varied:
+                game = self.make(points[-1])
+                if all(can_vary(game, change) for change in changes):
+                    known = shared_answers(questions_of(game), self.question, changes)
+        last = None
+        for place, point in enumerate(points):
+            if place in known:
+                yield known[place]
+                continue
+            game = (last and recycled(last, changes[place])) or self.make(point)
+            found = getattr(game, self.question.name)(*self.question.arguments)
+            # A value that is still to be worked out needs its game as it is.
+            last = None if isinstance(found, Real) and at_hand(found) is None else game
+            yield found

@@ -1,0 +1,146 @@
+"""One question about many calls of a game, answered in one exact solve from the endings back.
+
+With f the factor of each ending and C a counter's total, u_j = E[f·C^j] from a state is the mean,
+one step on, of Σ comb(j, i)·c^i·u_(j−i), where c is the edge's gain. So each order is a solve in
+which the lower ones are the rewards.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from fractions import Fraction
+from math import comb
+from typing import Any, NamedTuple
+
+from gmpy2 import mpq
+
+from exactdelina.base.errors import InputError
+from exactdelina.base.rationals import from_mpq
+from exactdelina.chains.choices.arena import Arena
+from exactdelina.chains.choices.iteration import best_means
+from exactdelina.game.answers.levels.finding import base_level
+from exactdelina.game.answers.levels.level import Terms
+from exactdelina.game.answers.levels.listed import FIRST_WORK, ListedLevel
+from exactdelina.game.answers.measures import Measure
+from exactdelina.game.answers.questions import Questions, test_for
+from exactdelina.game.answers.tallies import Tally
+from exactdelina.game.answers.views import is_conditional
+from exactdelina.game.model import Model
+from exactdelina.game.running.runs import NotAloneError
+from exactdelina.game.steps import syntax
+
+_WORK_OF_A_CALL, _MOST_GROWTH = 50, 10  # the chain for all, beside that for the last alone
+
+
+class Question(NamedTuple):
+    """The name of a method of `Game`, and any argument."""
+
+    name: str
+    arguments: tuple[Any, ...] = ()
+
+
+def shared_answers(
+    last: Questions, question: Question, points: Sequence[dict[str, Any]]
+) -> dict[int, Fraction]:
+    """By their places, the answers for those points that can share. `last` is the last one's game.
+
+    Each point has other immutable values for the same keywords of the game's call.
+    """
+    old = last.model
+    if old.aim or is_conditional(last.view):
+        return {}
+
+    def size() -> int | None:
+        level = base_level(old)
+        return level.work if type(level) is ListedLevel and level.explore() else None
+
+    if (work := old.ask(size)) is None:
+        return {}
+    model = Model(old.call, old.line, old.notes, old.world)
+    calls = [old.call._replace(options=tuple((dict(old.call.options) | x).items())) for x in points]
+    varied, groups, found = points[0].keys(), dict[str, list[int]](), dict[int, Fraction]()
+    lasting = model.ask(lambda: _lasting(model, varied))
+    for place, point in enumerate(points):
+        groups.setdefault(repr([point[name] for name in lasting]), []).append(place)
+    for places in (x for x in groups.values() if len(x) > 1):
+
+        def solve(places: Sequence[int] = places) -> list[Any]:
+            model.cache.clear()
+            model.machine.start_all([calls[place] for place in places], varied)
+            most = max(FIRST_WORK, _MOST_GROWTH * work) + _WORK_OF_A_CALL * len(places)
+            return _answers(Questions(model, last.view), question, most)
+
+        try:
+            values = model.ask(solve)
+        except (NotAloneError, InputError):  # each call then meets its own error
+            break
+        found |= {place: from_mpq(x) for place, x in zip(places, values, strict=True)}
+    return found
+
+
+def _lasting(model: Model, varied: Collection[str]) -> list[str]:
+    """Those that a loop holds unchanged, so that calls which differ in them share no state."""
+    model.machine.start_all([model.call], varied)
+    if not (graph := model.machine.graph):
+        return list(varied)
+    written = set().union(*map(syntax.writes, graph.scope.body))
+    loops = (graph.liveness.live[node] for node in graph.nodes if node.kind == "loop")
+    held = set(graph.cells).union(*loops) - written
+    return [name for name in varied if name in held or name not in graph.scope.parameters]
+
+
+def _answers(questions: Questions, question: Question, most_work: float) -> list[Any]:
+    model, (name, arguments) = questions.model, question
+    base = model.cache["base"] = ListedLevel(model, model.machine.explorer)
+    if not base.explore(most_work):
+        raise NotAloneError
+    if name == "forever":
+        return [1 - x for x in _sums(base, {(None, 0): dict.fromkeys(base.endings, 1)})]
+    if name not in ("mean", "variance"):
+        tally = Tally(model, questions.view, test_for(name, *arguments))
+        return _of_measure(Measure(tally, "group", True))
+    if questions.may_fail():
+        raise NotAloneError
+    means = _of_measure(Measure(questions.totals, "power", 1))
+    if name == "mean":
+        return means
+    squares = _of_measure(Measure(questions.totals, "power", 2))
+    return [square - mean**2 for square, mean in zip(squares, means, strict=True)]
+
+
+def _of_measure(measure: Measure) -> list[Any]:
+    level = measure.tally.refresh()
+    if not isinstance(level, ListedLevel) or not level.is_closed:
+        raise NotAloneError
+    return _sums(level, measure.terms(level))
+
+
+def _sums(level: ListedLevel, terms: Terms) -> list[Any]:
+    """For each entry."""
+    explorer = level.explorer
+    arena = Arena(explorer.targets, explorer.weights, {}, {}).ending_at(
+        set(explorer.solver.trapped)
+    )
+    entries = explorer.targets[0]
+    totals = [mpq(0)] * len(entries)
+    for (channel, order), factors in terms.items():
+        if any(factors.values()):
+            gains = level.gains(channel) if channel is not None and order else {}
+            values = _moment(arena, {x: mpq(f) for x, f in factors.items()}, gains, order)
+            totals = [total + values[node] for total, node in zip(totals, entries, strict=True)]
+    return totals
+
+
+def _moment(
+    arena: Arena, factors: Mapping[int, mpq], gains: Mapping[int, Sequence[int]], order: int
+) -> list[Any]:
+    entries = arena.targets[0]
+    lower = [best_means(arena, factors, entries).values]
+    for j in range(1, order + 1):
+        rewards = {
+            node: [
+                sum(comb(j, i) * gain**i * lower[j - i][target] for i in range(1, j + 1))
+                for gain, target in zip(row, arena.targets[node], strict=False)
+            ]
+            for node, row in gains.items()
+        }
+        lower.append(best_means(arena._replace(rewards=rewards), {}, entries).values)
+    return lower[order]

@@ -1,0 +1,148 @@
+"""A finite game's chain, with the exact visits and totals of its states.
+
+`verify.py` states the equations that they obey. Endings with the same meaning are one state, and
+so are all the states from which the game cannot end.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from gmpy2 import mpq
+
+from exactdelina.base.errors import InputError, LimitError
+from exactdelina.chains.flow import NEVER
+from exactdelina.chains.scale import TooLongError
+from exactdelina.game.answers.levels.listed import FIRST_WORK, ListedLevel
+from exactdelina.game.answers.measures import Measure
+from exactdelina.game.answers.questions import Questions
+from exactdelina.game.answers.results import Counted
+from exactdelina.game.answers.tallies import Tally
+from exactdelina.game.answers.views import Stage
+from exactdelina.real.number import Real
+
+NEVER_ENDS, A_NUMBER = "never ends", "returns a number"
+
+
+class Outcome(NamedTuple):
+    """Its value, if it has one, is number + times_total·total."""
+
+    result: str
+    number: Fraction | int | None = None
+    times_total: Fraction | int = 0
+
+
+class SolvedState(NamedTuple):
+    edges: list[tuple[int, mpq, int]]  # target, chance, gain
+    visits: mpq
+    total: mpq
+    outcome: Outcome | None
+
+
+class Solved(NamedTuple):
+    """The claims are the game's usual answers, and are not read off the states."""
+
+    states: list[SolvedState]
+    chances: dict[str, Real]
+    mean: Real | None
+
+
+def solved(questions: Questions, name: Callable[[Any], str], most_bits: int) -> Solved:
+    """Call it inside `Model.ask`. `name` spells a result, and `most_bits` is for all states."""
+    level = questions.totals.refresh() if questions.is_closed() else None
+    if type(level) is not ListedLevel:
+        raise InputError(
+            "a certificate lists every state, and this game's are endless or too many; put a limit "
+            "on what grows, or leave out --certificate"
+        )
+    pairs, is_complete = questions.listed(Fraction(1), FIRST_WORK)
+    tally = questions.results if is_complete else questions.totals
+    level = tally.refresh()
+    assert isinstance(level, ListedLevel)
+    is_numeric = not questions.is_not_numeric()
+    if not is_complete and not (is_numeric and {*map(type, tally.rest.values())} <= {Counted}):
+        raise InputError(
+            "the results hold a count, and are too many to list in a certificate; certify one "
+            "part at a time, with game[k]"
+        )
+    chances = {} if is_complete else {A_NUMBER: questions.kept()}
+    for result, chance in pairs if is_complete else ():
+        text = f"returns {name(result)}"
+        chances[text] = chance + chances.get(text, 0)
+    chances |= {f"raises {error}": chance for error, chance in questions.raised().items()}
+    if level.never:
+        chances[NEVER_ENDS] = questions.forever()
+    mean: Any = None
+    if is_numeric:
+        returning = (*questions.view, *[Stage("given", None)] * questions.may_fail())
+        mean = Questions(questions.model, returning).mean()
+    outcomes, gains = _outcomes(tally, level, name if is_complete else None, is_numeric)
+    try:
+        return Solved(_states(level, outcomes, gains, most_bits), chances, mean)
+    except TooLongError:
+        raise LimitError(
+            f"the fractions of {level.size:,} states would be too long for a certificate; certify "
+            "a smaller game"
+        ) from None
+
+
+def _outcomes(
+    tally: Tally, level: ListedLevel, name: Callable[[Any], str] | None, is_numeric: bool
+) -> tuple[dict[int, Outcome], dict[int, list[int]]]:
+    """Of each ending, and the gains of each edge. With no `name`, results are not told apart."""
+    texts = dict.fromkeys(tally.kept(), A_NUMBER)
+    for key, nodes in tally.groups.items() if name else ():
+        texts |= dict.fromkeys(nodes, f"returns {name(tally.answers[key])}")  # type: ignore[misc]
+    terms = Measure(tally, "power", 1).terms(level) if is_numeric else {}
+    numbers, times, gains = dict[int, Any](), dict[int, Any](), dict[int, list[int]]()
+    for (channel, order), factors in terms.items():
+        if order and times:
+            raise InputError("the result is one of several counts; return the same one every time")
+        (times if order else numbers).update(factors)
+        if order and channel is not None:
+            gains = level.gains(channel)
+    found = {x: Outcome(text, numbers.get(x), times.get(x, 0)) for x, text in texts.items()}
+    for ending, nodes in tally.errors.items():
+        found |= dict.fromkeys(nodes, Outcome(f"raises {ending.detail[0]}"))
+    return found | dict.fromkeys(level.explorer.solver.trapped, Outcome(NEVER_ENDS)), gains
+
+
+def _states(
+    level: ListedLevel, outcomes: dict[int, Outcome], gains: dict[int, list[int]], most_bits: int
+) -> list[SolvedState]:
+    solver = level.explorer.solver
+    targets, weights = solver.chain
+    inner = [node for node in range(len(targets)) if node not in outcomes]
+    keys: list[Hashable] = [*inner, *dict.fromkeys(outcomes.values())]
+    places = {key: place for place, key in enumerate(keys)}
+    place = {node: places[outcomes.get(node, node)] for node in range(len(targets))}
+    place[NEVER] = places.get(Outcome(NEVER_ENDS), 0)
+    edges = {
+        x: list(zip(targets[x], weights[x], gains.get(x) or [0] * len(targets[x]), strict=True))
+        for x in inner
+    }
+
+    def poured(source: dict[int, int], unit: int) -> tuple[list[mpq], dict[int, int], int]:
+        flow = solver.flow(source, True, edges, most_bits / len(keys))
+        found = [mpq(0)] * len(keys)
+        for node, amount in flow.visits.items():
+            found[place[node]] = mpq(amount * sum(weights[node]), flow.scale * unit)
+        for node, amount in flow.arrived.items():
+            found[place[node]] += mpq(amount, flow.scale * unit)
+        return found, flow.visits, flow.scale
+
+    visits, for_each_weight, scale = poured({0: 1}, 1)
+    gained = Counter[int]()
+    for node in gains.keys() & for_each_weight.keys():
+        for target, weight, gain in edges[node]:
+            gained[target] += for_each_weight[node] * weight * gain
+    totals, states = poured(gained, scale)[0], []
+    for node in inner:
+        merged, whole = Counter[tuple[int, int]](), sum(weights[node])
+        for target, weight, gain in edges[node]:
+            merged[place[target], gain] += weight
+        row = [(y, mpq(weight, whole), gain) for (y, gain), weight in merged.items() if weight]
+        states.append(SolvedState(row, visits[place[node]], totals[place[node]], None))
+    ends = dict.fromkeys(outcomes.values())
+    return states + [SolvedState([], visits[places[x]], totals[places[x]], x) for x in ends]
