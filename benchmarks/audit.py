@@ -22,6 +22,44 @@ def function():
     row(duration(mine.seconds), duration(theirs.seconds), times(ratio), against(ratio, 5))
 
 
+def shared_states():
+    game = str(Path(__file__).parents[1] / "examples/countdown.py")
+    setup = """
+import contextlib, io
+import exactdelina.cli.audit, exactdelina.cli.game_values
+from exactdelina import Game
+from exactdelina.cli.main import main
+def quietly(*words):
+    with contextlib.redirect_stdout(io.StringIO()):
+        return main(list(words))
+"""
+    means = [0.0] * 6
+    for _ in range(1000):
+        means.append(1 + sum(means[-6:]) / 6)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "means.csv")
+        path.write_text("n,mean\n" + "".join(f"{n},{x}\n" for n, x in enumerate(means[6:], 1)))
+        audit = f"quietly('audit', '--game', {game!r}, 'n=1..1000', '--table', {str(path)!r})"
+        every, last = race((setup, audit), (setup, f"Game({game!r}, n=1000).mean().digits(9)"))
+    assert (every.result, last.result) == ("0", f"{means[-1]:.6f}")
+    header("Auditing n = 1 to 1,000", "Solving n = 1,000", "Ratio", "Target")
+    ratio = times(every.seconds / last.seconds)
+    row(duration(every.seconds), duration(last.seconds), ratio, "≤ 20×")
+
+
+def samples():
+    setup = "from exactdelina import check_samples"
+    header("Samples in a log", "Time", "Memory")
+    with tempfile.TemporaryDirectory() as folder:
+        for count in 10**6, 10**7:
+            path = Path(folder, "log.txt")
+            with path.open("w") as log:
+                log.writelines(f"{n % 20 + 1}\n" for n in range(count))
+            [run] = race((setup, f"check_samples('d20', {str(path)!r}).checked"))
+            assert run.result == str(count)
+            row(f"{count:,}", duration(run.seconds), f"{run.megabytes:.0f} MB")
+
+
 def long_table():
     idle = race((OURS, "0"))[0].megabytes
     lines = [f"{t},{g},{float_forever(t, g)}\n" for t in range(1, 21) for g in range(1, 101)]
@@ -42,4 +80,4 @@ def long_table():
 
 
 if __name__ == "__main__":
-    main([function, long_table])
+    main([function, shared_states, samples, long_table])

@@ -3,7 +3,6 @@
 from harness import duration, header, main, race, row
 
 SETUP = """
-import json
 from exactdelina import Loop, verify
 from exactdelina.loop.certificate import certificate
 made = certificate(Loop({}, {}, copies={}), 2000, "nearest", {})

@@ -62,7 +62,15 @@ def test_command_examples(page, shell):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_help_examples(name, shell):
-    Path("solver.py").write_text("from exactdelina import float_forever as solve")
+    Path("solver.py").write_text(
+        "from exactdelina import float_forever as solve\n"
+        "def throws(n):\n"
+        "    means = [0.0] * 6\n"
+        "    for _ in range(n):\n"
+        "        means.append(1 + sum(means[-6:]) / 6)\n"
+        "    return means[-1]\n"
+    )
+    Path("rolls.txt").write_text("3 17 20 8 11")
     Path("solver").write_text("#!/bin/sh\nexec awk '{print 1}'")
     Path("solver").chmod(0o755)
     Path("published.csv").write_text("total,chance\n18,1.62%\n")

@@ -6,8 +6,8 @@ from itertools import groupby
 from typing import Any
 
 from exactdelina.base.layout import counted, printable, spreadsheet_text
-from exactdelina.game.answers.best.strategy import Move, Strategy, can_stall, unnamed_in
-from exactdelina.game.answers.results import by_value, order
+from exactdelina.game.answers.best.strategy import Move, Strategy, can_stall, offer_at, unnamed_in
+from exactdelina.game.answers.results import by_value, order, plain
 from exactdelina.game.places import Line
 from exactdelina.reports import runs
 from exactdelina.reports.document import Block, Document, Grid, Prose
@@ -28,7 +28,7 @@ class StrategyReport(Document):
     @cached_property
     def _sites(self) -> list["_Site"]:
         found = groupby(self.strategy, lambda move: Line(move.file, move.line))
-        return [_Site(line, list(moves), unnamed_in(self.strategy)) for line, moves in found]
+        return [_Site(line, list(moves), self.strategy) for line, moves in found]
 
     def blocks(self) -> list[Block]:
         if not self._sites:
@@ -62,12 +62,12 @@ class StrategyReport(Document):
 class _Site:
     """The moves at one line."""
 
-    def __init__(self, line: Line, moves: Sequence[Move], unnamed: set[str]) -> None:
-        self.line, self.moves = line, moves
+    def __init__(self, line: Line, moves: Sequence[Move], strategy: Strategy) -> None:
+        self.line, self.moves, unnamed = line, moves, unnamed_in(strategy)
         self.names = names = list(dict.fromkeys(name for move in moves for name in move.variables))
         self.values: dict[int, list[runs.Value]] = {}
         places = [self._places(column) for column in range(len(names))]
-        answers = [(label(x.best, WHOLE), *(label(tie, WHOLE) for tie in x.ties)) for x in moves]
+        answers = [_named(*offer_at(strategy, move)) for move in moves]
         self.cases = [([x[i] for x in places], answer) for i, answer in enumerate(answers)]
         # What the user did not name goes first, and then what has the most values.
         ranks = [(x.startswith(("unnamed", "_")), x in unnamed) for x in names]
@@ -106,6 +106,14 @@ class _Site:
         if len(rows) > _MOST_ROWS:
             notes.append(f"… and {counted(len(rows) - _MOST_ROWS, 'more row')}; --csv lists all.")
         return [Grid(cells, range(len(cells[0])), title), *[Prose(notes)] * bool(notes)]
+
+
+def _named(options: Sequence[Any], places: Sequence[int]) -> tuple[str, ...]:
+    """With its number, where another option prints alike."""
+    if all(type(options[i]) in (int, str, bool, tuple) for i in places):
+        return tuple(label(plain(options[i]), WHOLE) for i in places)
+    names = [label(plain(x), WHOLE) for x in options]
+    return tuple(names[i] + f" (option {i + 1})" * (names.count(names[i]) > 1) for i in places)
 
 
 def _listed(options: Sequence[Any]) -> str:

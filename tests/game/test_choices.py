@@ -153,6 +153,56 @@ def test_the_table_shows_real_values():
     assert (moves[6].variables["dice"], moves[6].best) == ((1, 1, 1, 2, 2), (1, 1, 1))
 
 
+def test_variables_of_one_name_are_told_apart():
+    source = """
+    class Boss:
+        hp = 0
+    hp = 0
+
+    def decide(hp):
+        n = 9
+        return hp * choose([-1, 1])
+
+    def hit():
+        global hp
+        hp, Boss.hp = random.randint(10, 11), random.randint(20, 21)
+
+    def play():
+        hit()
+        n = random.randint(30, 31)
+        return decide(random.randint(0, 1)) * (n + hp + Boss.hp)
+    """
+    last = list(game(source).maximize().strategy())[-1].variables
+    assert {"hp": 1, "n in play": 31, "shared hp": 11, "Boss.hp": 21}.items() <= last.items()
+
+
+def test_the_first_call_of_a_recursion_shows_its_argument():
+    source = """
+    def play(n=2):
+        die = random.randint(1, 6)
+        if n and choose(["keep", "roll"]) == "roll":
+            return play(n - 1)
+        return die
+    """
+    moves = game(source).maximize().strategy()
+    kept = [(x.variables["n"], x.variables["die"]) for x in moves if x.best == "keep"]
+    assert sorted(kept) == [(1, 4), (1, 5), (1, 6), (2, 5), (2, 6)]
+
+
+def test_options_that_print_alike_are_numbered():
+    source = """
+    class Door:
+        def __init__(self, prize):
+            self.prize = prize
+        def __repr__(self):
+            return "a door"
+
+    def play():
+        return choose([Door(0), Door(5)]).prize
+    """
+    assert rows(game(source).maximize().strategy()) == ["Best", "a door (option 2)"]
+
+
 BETTING = """
 def play(money=3, goal=10):
     bets = 0

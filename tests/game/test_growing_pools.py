@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exactdelina import Game, Loop, UndecidedError, pool, roll, simulate
+from exactdelina import Game, InputError, Loop, UndecidedError, pool, roll, simulate
 from exactdelina.game.answers.levels.finding import base_level
 from exactdelina.game.far.rising import High
 from tests.game.brute import game_of
@@ -131,6 +131,13 @@ def test_a_rule_that_changes_is_not_missed():
         return "stops"
 
     assert Game(capped).probability("capped").exact == Loop(15, 1).survival(58)
+
+
+@pytest.mark.parametrize("throw", ["roll(f'{n}d20kh3')", "sum(pool(f'{n}d20kh3'))"])
+def test_a_pool_that_starts_smaller_than_its_keep(throw):
+    source = f"def play():\n n = 1\n while True:\n  n += 1\n  if {throw} < 20:\n   return 0"
+    with pytest.raises(InputError, match="cannot keep 3 of 2"):
+        game_of(source).forever()
 
 
 def test_a_pool_that_may_shrink_does_not_escape():

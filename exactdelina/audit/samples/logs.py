@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -56,7 +56,7 @@ class Log:
             )
         head = _COMMENT.sub(lambda x: x[0] if re.match(r"#\s*[,;\t]", x[0]) else "", head)
         role = columns.also(self.column, _role)
-        separator = sheets.separator_of(head, 2, role)
+        separator = _by_header(head, role) or sheets.separator_of(head, 2, role)
         if self.is_result and not re.search(
             r"(?m)^\s*[^(\[\s].*[,;\t|:].*[0-9]|^\w+\s+[0-9]", head
         ):
@@ -224,6 +224,16 @@ def _role(name: str) -> str | None:
     if re.fullmatch(r"[0-9]*d[0-9]+\S*", name.lower()):
         return "value"
     return next((role for role, names in _NAMES.items() if words & set(names.split())), None)
+
+
+def _by_header(head: str, role: sheets.Role) -> str | None:
+    """The separator of a log whose other columns are not numbers, but may hold some."""
+    for separator in "\t;|,":
+        lines = list(islice(sheets.split(head, separator, strict=False), _HEAD_LINES // 10))
+        for header, row in pairwise(lines):
+            if len(header.cells) == len(row.cells) > 1 and any(map(role, header.cells)):
+                return separator
+    return None
 
 
 def _are_indices(cells: Sequence[str]) -> bool:

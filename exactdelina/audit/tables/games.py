@@ -11,6 +11,7 @@ from exactdelina.audit.tables import columns, shapes, sheets, text
 from exactdelina.audit.tables.columns import ANSWER, CHANCE_WORDS
 from exactdelina.audit.tables.sheets import Line, Role, Sheet
 from exactdelina.base import literals
+from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError
 from exactdelina.base.layout import counted
 
@@ -46,6 +47,9 @@ def rows(path: Path, asked: Inputs, reading: Reading) -> Rows:
     sheet = _cases(path, asked, reading) if path.is_dir() else _sheet(path, keys, reading, role)
     roles = columns.assign(sheet, role, keys, reading.column, optional)
     place = columns.only_answer(sheet, roles)
+    heading = "".join(sheet.header.cells[place : place + 1]) if sheet.header else ""
+    if heading and reading.column is None and role(heading) != ANSWER:
+        sheet.notes.append(f"Read {shown(heading)} as the answers.")
     names = (*asked.names, *(x for x in reading.optional if x in roles.values()))
     found = Rows(
         Inputs(names, points := list[Point](), asked.by_name or names != asked.names),

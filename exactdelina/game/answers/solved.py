@@ -23,6 +23,7 @@ from exactdelina.game.answers.views import Stage
 from exactdelina.real.number import Real
 
 NEVER_ENDS, A_NUMBER = "never ends", "returns a number"
+_COUNT_WORK = 100_000  # for telling the values of a count apart, which multiplies the states
 
 
 class Outcome(NamedTuple):
@@ -56,11 +57,11 @@ def solved(questions: Questions, name: Callable[[Any], str], most_bits: int) -> 
             "a certificate lists every state, and this game's are endless or too many; put a limit "
             "on what grows, or leave out --certificate"
         )
-    pairs, is_complete = questions.listed(Fraction(1), FIRST_WORK)
+    is_numeric = not questions.is_not_numeric()
+    pairs, is_complete = questions.listed(Fraction(1), _COUNT_WORK if is_numeric else FIRST_WORK)
     tally = questions.results if is_complete else questions.totals
     level = tally.refresh()
     assert isinstance(level, ListedLevel)
-    is_numeric = not questions.is_not_numeric()
     if not is_complete and not (is_numeric and {*map(type, tally.rest.values())} <= {Counted}):
         raise InputError(
             "the results hold a count, and are too many to list in a certificate; certify one "

@@ -126,5 +126,6 @@ def pick_by(chances: Sequence[Fraction]) -> int:
 
 UNREPEATABLE = (
     "this code did not repeat itself when it was run again with the same draws, so it has "
-    "randomness or memory that cannot be seen; draw with `random`, and keep state in variables"
+    "randomness or memory that cannot be seen, such as the order of a set of objects; draw with "
+    "`random`, and keep state in variables"
 )

@@ -65,7 +65,9 @@ def as_loop(text: FarText, is_pool: bool) -> tuple[Any, tuple[Any, ...]]:
     except (ExactDelinaError, ZeroDivisionError):
         give_up(USED_WHOLE)
     success = node.success and faces_of(node.success)
-    if not number > 0 or (is_pool and success) or (keep and (keep.drop or not keep.amount)):
+    if (is_pool and success) or (keep and (keep.drop or not keep.amount)):
+        give_up(USED_WHOLE)
+    if not number >= (keep.amount if keep else 1):  # with fewer dice, the text is an error
         give_up(USED_WHOLE)
     if keep and is_pool:
         return kept_of, (number, die, keep.amount, keep.highest)

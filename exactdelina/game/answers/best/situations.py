@@ -1,5 +1,6 @@
 """What the player sees at a decision, under the names that their own code has for it."""
 
+import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -57,6 +58,9 @@ class Situations:
                 self.rules.states.loaded(state)
                 self._shared |= self._changed()
                 self.world.reset()
+        # The first call's arguments are in no state, but those of the function's other calls are.
+        scopes = {place.routine.scope for place in self.places}
+        self._recursive = {x.code for x in scopes if x.locals.issuperset(x.parameters)}
         # In a step's own frame, these may hold only a part of what the user's variable does.
         self._condensed = {
             name
@@ -84,9 +88,10 @@ class Situations:
         for value in self.world.changed():
             if isinstance(value, Namespace):
                 start = self.world.holders[id(value)].start
+                owner = f"{value.holder.__name__}." if isinstance(value.holder, type) else ""
                 for name, now, before in zip(value.names, value.read(), start, strict=True):
                     if now is not before:
-                        yield Shared(id(value), name), name
+                        yield Shared(id(value), name), owner + name
             else:
                 label = self.world.reach.labels.get(id(value), "a shared variable")
                 yield Shared(id(value), None), label.strip("`")
@@ -106,8 +111,10 @@ class Situations:
             return Situation(line, ((line.file, line.number, line.number),), found)
         try:
             at = self.rules.states.loaded(state)
-            calls, variables = self._of_frames([at.frame, *reversed(at.stack)])
+            calls, variables, names = self._of_frames([at.frame, *reversed(at.stack)])
             for source, label in self._shared.items():
+                while _head(label) in names or any(x.label == label for x in variables):
+                    label = f"shared {label}"
                 variables.append(Variable(label, shared_value(self.world, source), source))
             copy = self.rules.decisions.copy
             copies = [x._replace(value=plain(copy(x.value))) for x in variables]
@@ -115,24 +122,30 @@ class Situations:
         finally:
             self.world.reset()
 
-    def _of_frames(self, frames: Sequence[State]) -> tuple[tuple[Call, ...], list[Variable]]:
+    def _of_frames(
+        self, frames: Sequence[State]
+    ) -> tuple[tuple[Call, ...], list[Variable], set[str]]:
+        """With all the names of those functions. A bare name means what it does at the `choose`."""
         calls, variables, is_part = list[Call](), list[Variable](), False
+        inner, own = set[str](), set[str]()
         for depth, frame in enumerate(frames):
             place = self.places[frame[0]]
             if not is_part:  # a part of an expression runs in the real frame of its function
                 calls.append((place.line.file, place.line.number, place.node.code.end_lineno))
+                inner, own = inner | own, set()
             is_part, scope = place.routine.graph.is_outlined, place.routine.scope
+            own.update(scope.code.co_varnames, scope.code.co_cellvars)
             held, labels = dict(zip(place.held, frame[1:], strict=True)), set[Hashable]()
             for label, name, get, read in self._plan(place, depth > 0):
                 with suppress(Exception):  # it is unbound, or not yet what its aspect expects
                     if (value := get(held)) is not UNBOUND and label not in labels:
                         labels.add(label)
-                        if any(x.label == label for x in variables):
+                        if _head(label) in inner or any(x.label == label for x in variables):
                             label = f"{label} in {scope.code.co_name}" + f" ({depth})" * (depth > 1)
                         variables.append(
                             Variable(label, value, read and Local(len(calls) - 1, name, read))
                         )
-        return tuple(calls), variables
+        return tuple(calls), variables, inner | own
 
     def _plan(self, place: Place, is_waiting: bool) -> list[Any]:
         """For each variable of the place: its label, its real name, and how to get and read it."""
@@ -150,10 +163,20 @@ class Situations:
                 else:
                     label = f"unnamed value {name.removeprefix(PREFIX)}"
                     plan.append((label, "", lambda x, name=name: x[name], None))
+            plan += [
+                (name, name, lambda _, cell=cell: cell.cell_contents, None)
+                for name, cell in scope.fixed.items()
+                if name in scope.parameters and scope.code in self._recursive and not is_waiting
+            ]
             order = [*scope.code.co_varnames, *scope.code.co_cellvars, *scope.code.co_freevars]
             plan.sort(key=lambda x: order.index(x[1]) if x[1] in order else len(order))
             self._plans[place, is_waiting] = plan
         return self._plans[place, is_waiting]
+
+
+def _head(label: str) -> str:
+    """The variable that a label such as `len(hand)` or `boss.hp` is about."""
+    return re.split(r"[.\[)]", label.rpartition("(")[2])[0]
 
 
 def shared_value(world: Any, source: Shared) -> Any:

@@ -28,7 +28,7 @@ class Move(NamedTuple):
 class Strategy:
     """A `Move` for every situation that can arise. `print` shows them as a short table."""
 
-    __slots__ = ("_can_stall", "_moves", "_unnamed")
+    __slots__ = ("_can_stall", "_moves", "_offers", "_unnamed")
 
     def __init__(self, model: Model) -> None:
         base_level(model)  # for its error, if there is no best strategy
@@ -36,13 +36,16 @@ class Strategy:
         assert play.best
         situations, moves = Situations(play), []
         self._can_stall, self._unnamed = play.best.can_stall, set[str]()
+        self._offers: dict[int, tuple[Sequence[Any], list[int]]] = {}
         for node, pick in play.best.picks.items():
             situation, options = situations.of(node), play.decisions[node].options
             found = [part for variable in situation.variables for part in _parts(variable)]
             self._unnamed.update(x.label for x in found if not x.source or x.label == "_")
-            ties = [plain(options[edge]) for edge in play.best.ties[node] if edge != pick]
+            edges = [pick, *(edge for edge in play.best.ties[node] if edge != pick)]
+            best, *ties = (plain(options[edge]) for edge in edges)
             variables = {x.label: x.value for x in found}
-            moves.append(Move(*situation.line, variables, plain(options[pick]), ties))
+            moves.append(Move(*situation.line, variables, best, ties))
+            self._offers[id(moves[-1])] = options, edges
         moves.sort(key=lambda x: (x.file, x.line, order(list(x.variables.values()))))
         distinct = {(*x[:2], by_value([*x.variables.items(), *x[3:]])): x for x in moves}
         self._moves = list(distinct.values())
@@ -69,6 +72,11 @@ class Strategy:
 
 def can_stall(strategy: Strategy) -> bool:
     return strategy._can_stall
+
+
+def offer_at(strategy: Strategy, move: Move) -> tuple[Sequence[Any], list[int]]:
+    """All the options, and the places of the best and of its ties."""
+    return strategy._offers[id(move)]
 
 
 def unnamed_in(strategy: Strategy) -> set[str]:
