@@ -27,6 +27,13 @@ def _rounds_to_kill():
     return left[-1]
 
 
+def _countdown():
+    means = [Fraction(0)] * 6
+    for _ in range(20):
+        means.append(1 + sum(means[-6:]) / 6)
+    return means[-1]
+
+
 def _symbols():
     skill, trouble = icepool.Die([0, 1, 1, 2, 0, 0, 1, 0]), icepool.Die([0, 1, 2, 0, 0, 0, 0, 1])
     return (3 @ skill > 2 @ trouble).probability(True)
@@ -63,6 +70,7 @@ GALLERY = {
     "attack": (lambda x: x.mean(), lambda: Fraction(23, 4)),
     "blades": (lambda x: x.probability("critical"), lambda: Fraction(19, 144)),
     "coupon_collector": (lambda x: x.mean(), lambda: sum(Fraction(6, k) for k in range(1, 7))),
+    "countdown": (lambda x: x.mean(), _countdown),
     "craps": (lambda x: x[0].probability("win"), lambda: Fraction(244, 495)),
     "death_saves": (lambda x: x.probability("dead"), lambda: Fraction(3239, 8000)),
     "farkle": (lambda x: x.probability(True), lambda: Fraction(5, 216)),

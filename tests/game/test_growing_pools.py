@@ -137,7 +137,7 @@ def test_a_rule_that_changes_is_not_missed():
 def test_a_pool_that_starts_smaller_than_its_keep(throw):
     source = f"def play():\n n = 1\n while True:\n  n += 1\n  if {throw} < 20:\n   return 0"
     with pytest.raises(InputError, match="cannot keep 3 of 2"):
-        game_of(source).forever()
+        game_of(source, roll=roll, pool=pool).forever()
 
 
 def test_a_pool_that_may_shrink_does_not_escape():
