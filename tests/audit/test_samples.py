@@ -96,6 +96,7 @@ ROLLS = [3, 1, 6, 6, 2, 4, 5, 3]
         str(ROLLS),
         "# my die\n3 1 6\n6 2 4\n5 3\n",
         "time,player,result\n" + "".join(f"12:0{x},Zoë,{x}\n" for x in ROLLS),
+        "2026,my dice\nwho,roll\n" + "".join(f"Al,{x}\n" for x in ROLLS) + "Total,30\n",
         "n;roll\n" + "".join(f"{i};{x}\n" for i, x in enumerate(ROLLS, 1)),
         "face\tcount\n1\t1\n2\t1\n3\t2\n4\t1\n5\t1\n6\t2\nTotal\t8\n",
         "1: 1\n2: 1\n3: 2\n4: 1\n5: 1\n6: 2\n",
@@ -119,6 +120,7 @@ def test_logs_as_people_save_them(cli, tmp_path, text, encoding):
         ("1,2\n1,3\n4,4\n", "line 1: .*head the columns"),
         ("roll,count\n1,5\n2,-1\n", "line 3: .*negative"),
         ("roll,count\n1,5\n2\n", "line 3"),
+        (",count\n,5\n,4\n", "line 1: .*no values"),
         ("nothing here\n", "line 1"),
     ],
 )

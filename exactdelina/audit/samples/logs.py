@@ -66,6 +66,7 @@ class Log:
         if start is None:
             number = lines[-1].number if lines else 1
             raise InputError(f"line {number}: no samples were found; give one on each line")
+        start = _below_names(lines, start, role)
         rows, header = lines[start:], None
         if start and len(lines[start - 1].cells) == len(rows[0].cells):
             header = lines[start - 1]
@@ -110,6 +111,13 @@ class Log:
             if len(values) != 1:
                 raise InputError(f"line {first}: no single column is named {shown(self.column)}")
             counts = [i for i in counts if i not in values]
+        if (
+            len(filled) == 1
+            and filled == counts
+            and names[filled[0]].lower() == "count"
+            and width > 1
+        ):
+            raise InputError(f"line {first}: the counts have no values beside them; add those")
         if len(filled) == 1 and (header or all(len(x.cells) <= width for x in rows)):
             return None
         if len(values) == len(counts) == 1 and names[counts[0]].lower() in _MAY_NUMBER_ROWS:
@@ -193,7 +201,7 @@ class Log:
             opening = next(filter(None, cells)).lower()
             if (header and cells == header.cells) or opening.startswith(("#", "```")):
                 continue
-            if count is not None and opening in ("total", "sum"):
+            if opening in ("total", "sum") and (count is not None or value):
                 self.notes += sheets.passed_over([number])
                 continue
             if len(cells) > width or len(cells) <= max(value, count or 0) or not cells[value]:
@@ -234,6 +242,17 @@ def _by_header(head: str, role: sheets.Role) -> str | None:
             if len(header.cells) == len(row.cells) > 1 and any(map(role, header.cells)):
                 return separator
     return None
+
+
+def _below_names(lines: Sequence[Line], start: int, role: sheets.Role) -> int:
+    """A title that holds a number looks like a row, until a header turns up under it."""
+    for at, line in enumerate(lines[start : min(start + 3, len(lines) - 1)], start):
+        numbers = list(map(answers.is_number, line.cells))
+        if all(numbers):
+            break
+        if at > start and not any(numbers) and any(map(role, line.cells)):
+            return at + 1
+    return start
 
 
 def _are_indices(cells: Sequence[str]) -> bool:
