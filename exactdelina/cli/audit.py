@@ -16,7 +16,7 @@ from exactdelina.audit.tables.dice import KINDS
 from exactdelina.audit.verdicts import tolerance
 from exactdelina.base.errors import InputError
 from exactdelina.cli import game_flags, loop_options, options, plotting
-from exactdelina.cli.terminal import ending_cleanly
+from exactdelina.cli.terminal import ending_cleanly, noted
 from exactdelina.dice.distribution import Distribution, distribution
 from exactdelina.reports.audit import AuditReport
 from exactdelina.reports.document import Document
@@ -113,7 +113,7 @@ def _candidate(args: Namespace) -> object:
 
 def _roll(args: Namespace) -> "Distribution | Game":
     if not args.game:
-        return distribution(args.dice, depth=args.depth)
+        return noted(distribution(args.dice, depth=args.depth))
     from exactdelina.cli import game_options  # on demand, for start-up
 
     return game_options.game(args.game[0].strip(), args.game[1:], args)

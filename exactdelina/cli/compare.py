@@ -10,6 +10,7 @@ from typing import Any
 
 from exactdelina.base.errors import InputError, NotationError
 from exactdelina.cli import options, plotting, questions, sweeps
+from exactdelina.cli.terminal import noted
 from exactdelina.dice.comparison import compare
 from exactdelina.dice.distribution import Distribution, distribution, named
 from exactdelina.dice.notation.parser import parse
@@ -62,7 +63,7 @@ def _name_and_roll(text: str) -> tuple[str, str]:
 
 def _roll(text: str, depth: int | None) -> Distribution:
     if not re.search(r"\.py(:[\w.]+)?(\s|$)", text):
-        return distribution(text, depth=depth)
+        return noted(distribution(text, depth=depth))
     from exactdelina.cli import game_options  # on demand, for start-up
 
     spec, *words = re.split(r"\s+(?=\w+=)", text)

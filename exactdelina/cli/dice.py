@@ -4,8 +4,9 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from exactdelina.base.errors import InputError
+from exactdelina.base.errors import InputError, LimitError, NoExactMethodError
 from exactdelina.cli import options, plotting, questions
+from exactdelina.cli.terminal import noted
 from exactdelina.dice.distribution import distribution
 from exactdelina.reports.dice import DiceReport
 from exactdelina.reports.document import Document
@@ -42,10 +43,25 @@ def run(args: Namespace) -> Document:
     options.only_with(args, ("jobs",), False, "goes with --for")
     if args.csv and asked:
         raise InputError("--csv lists every outcome; leave out --json, --at-least and --at-most")
-    roll = distribution(text, depth=args.depth)
+    try:
+        roll = noted(distribution(text, depth=args.depth))
+    except LimitError as error:
+        if asked or args.csv or args.plot:
+            raise
+        return _moments_alone(text, args.depth, style, error)
     report = DiceReport(roll, asked, style=style)
     plotting.save(args, "plot_distribution", roll)
     return report
+
+
+def _moments_alone(text: str, depth: int | None, style: Style, error: LimitError) -> Document:
+    from exactdelina.reports.moments import MomentsReport  # on demand, for start-up
+
+    try:
+        report = MomentsReport(text, depth, style, str(error))
+    except (LimitError, NoExactMethodError):
+        raise error from None
+    return noted(report)
 
 
 def _row(

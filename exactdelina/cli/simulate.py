@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from exactdelina.base.errors import InputError
 from exactdelina.cli import game_flags, game_options, loop_options, options, plotting
+from exactdelina.cli.terminal import noted
 from exactdelina.dice.distribution import Distribution, distribution
 from exactdelina.game.game import Game
 from exactdelina.loop.model import Loop
@@ -45,7 +46,7 @@ def run(args: Namespace) -> SimulationReport:
     if args.loop:
         subject = loop_options.loop_of(args, args.loop)
     elif is_dice:
-        subject = distribution(" ".join(args.expression), depth=args.depth)
+        subject = noted(distribution(" ".join(args.expression), depth=args.depth))
     else:
         subject = game_options.game(args.game, args.expression, args)
     risk = "1e-9" if args.risk is None else args.risk

@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TextIO
+from typing import Protocol, TextIO, TypeVar
 
 from exactdelina.base.layout import printable
 
@@ -15,6 +15,14 @@ _PLAIN |= {"·": ".", "≡": "=", "█": "#", "▌": "|"}
 _FLAGS = {"depth=N": "--depth N", "budget(seconds=N)": "--seconds N"}
 _FLAGS |= {"budget(megabytes=N)": "--megabytes N", "game[k]": "--part K"}
 _FLAGS |= {"game.maximize()": "--maximize", "game.minimize()": "--minimize"}
+
+
+class _HasNotes(Protocol):
+    @property
+    def notes(self) -> tuple[str, ...]: ...
+
+
+_Noted = TypeVar("_Noted", bound=_HasNotes)
 
 
 def open_closed_streams() -> None:
@@ -54,6 +62,12 @@ def note(message: str) -> None:
         print(start + writable(text, sys.stderr), file=sys.stderr, flush=True)
     except OSError:
         discard(sys.stderr)
+
+
+def noted(roll: _Noted) -> _Noted:
+    for line in roll.notes:
+        note(f"exactdelina: note: {line}")
+    return roll
 
 
 def complain(message: str) -> None:

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
+from itertools import pairwise
+from typing import Any
 
+from exactdelina.base import budget
 from exactdelina.base.errors import InputError
 from exactdelina.base.rationals import difference
 from exactdelina.dice import prices
@@ -13,7 +16,7 @@ from exactdelina.dice.endless.pools import Groups
 from exactdelina.dice.finite import pools, sums, table
 from exactdelina.dice.finite.table import Table
 from exactdelina.dice.law import Law, no_method
-from exactdelina.dice.notation.tree import OPERATIONS, Condition
+from exactdelina.dice.notation.tree import OPERATIONS, Count, Keep
 
 
 def finite(law: Law, purpose: str) -> Table:
@@ -60,7 +63,10 @@ def product(a: Law, b: Law, divide: bool = False) -> Law:
         prices.pay(prices.product(a.shape, b.shape, divide))
         return sums.combine(a, b, OPERATIONS["/" if divide else "*"])
     if divide:
-        raise no_method("division with exploding dice")
+        from exactdelina.dice.endless.reshaping import quotient  # on demand, for start-up
+
+        divisors = budget.each(list(finite(b, "dividing by exploding dice").pairs()), "Computing")
+        return mixture([(weight, quotient(a, divisor)) for divisor, weight in divisors])
     if isinstance(a, Table):
         a, b = b, a
     multipliers = finite(b, "the product of two exploding rolls")
@@ -68,6 +74,14 @@ def product(a: Law, b: Law, divide: bool = False) -> Law:
     return mixture(
         [(w, a.affine(x, 0) if x else table.constant(0)) for x, w in multipliers.pairs()]
     )
+
+
+def absolute(law: Law) -> Law:
+    if isinstance(law, Table):
+        return law.mapped(abs)
+    from exactdelina.dice.endless import reshaping  # on demand, for start-up
+
+    return reshaping.absolute(law)
 
 
 def chance(a: Law, relation: str, b: Law) -> Fraction:
@@ -84,8 +98,15 @@ def chance(a: Law, relation: str, b: Law) -> Fraction:
     return ahead if relation in (">", ">=") else 1 - ahead
 
 
-def keep(groups: Groups, k: int, highest: bool, success: Condition | None = None) -> Law:
-    """The total of the k highest or lowest, or how many of those meet `success`."""
+def selected(groups: Groups, which: Keep | None, success: Count | None) -> Law:
+    size = sum(count for _, count in groups)
+    if not which:
+        return keep(groups, size, True, success)
+    return keep(groups, which.kept(size), which.keeps_highest(), success, which.also)
+
+
+def keep(groups: Groups, k: int, highest: bool, success: Count | None = None, skip: int = 0) -> Law:
+    """The total or the count of the k highest or lowest, after the first `skip` of those."""
     if not k:
         return table.constant(0)
     size, present, tables = 0, [], []
@@ -93,30 +114,26 @@ def keep(groups: Groups, k: int, highest: bool, success: Condition | None = None
         if count:
             size += count
             # Only the side of a target matters, and that makes any die finite.
-            present.append((die := _around(law, success.target) if success else law, count))
+            present.append((die := _around(law, success) if success else law, count))
             if isinstance(die, Table):
                 tables.append((die, count))
     if k == size:
         parts = [(scored(die, success), count) for die, count in tables] if success else present
         return total([sum_of(law, count) for law, count in parts])
     if len(tables) == len(present):
-        score = (lambda face: int(success.matches(face))) if success else None
-        return pools.keep(tables, k, highest, score)
-    return endless_pools.keep(present, k, highest)
+        return pools.keep(tables, k, highest, success.score if success else None, skip)
+    return endless_pools.keep(present, k, highest, skip)
 
 
-def scored(die: Table, success: Condition | None) -> Table:
-    """1 where the die meets the condition, else 0. With no condition, the die itself."""
-    if not success:
-        return die
-    relation, target = success
-    hits = die.total if relation == ">=" else die.weight_up_to(target)
-    hits -= 0 if relation == "<=" else die.weight_up_to(target - 1)
-    return table.of_dense(0, 1, [die.total - hits, hits], die.total)
+def scored(die: Table, success: Count | None) -> Table:
+    """With no count, the die itself."""
+    return _around(die, success).mapped(success.score) if success else die
 
 
-def _around(law: Law, target: int) -> Table:
-    if not isinstance(law, Table):
-        return table.clipped(law, target - 1, target + 1)
-    below, up_to = law.weight_up_to(target - 1), law.weight_up_to(target)
-    return table.of_dense(target - 1, 1, [below, up_to - below, law.total - up_to], law.total)
+def _around(law: Law, count: Count) -> Table:
+    """Each outcome moves up to a target or a neighbour of one, or else down to the last."""
+    ends = sorted({x.target + step for x in count if x for step in (-1, 0, 1)})
+    up_to: Any = law.weight_up_to if isinstance(law, Table) else law.at_most
+    running = [0, *map(up_to, ends[:-1]), law.total if isinstance(law, Table) else 1]
+    weights: Any = {end: y - x for end, (x, y) in zip(ends, pairwise(running), strict=True)}
+    return table.of_weights(weights) if isinstance(law, Table) else table.of_chances(weights)

@@ -14,11 +14,11 @@ from exactdelina.base.layout import printable
 from exactdelina.base.rationals import short_text
 from exactdelina.dice import algebra, origin, plan, prices
 from exactdelina.dice.evaluate import evaluate
-from exactdelina.dice.explosions import MAX_DEPTH, Exploding
+from exactdelina.dice.explosions import Exploding, checked_depth, shallower
 from exactdelina.dice.finite import table
 from exactdelina.dice.finite.table import Table
 from exactdelina.dice.law import Law, extent
-from exactdelina.dice.notation.parser import parse
+from exactdelina.dice.notation.parser import read
 from exactdelina.dice.notation.spelling import spell
 from exactdelina.dice.notation.tree import Call, Dice, Keep, Negate, Node, explodes
 from exactdelina.dice.origin import Origin
@@ -51,6 +51,11 @@ class Distribution:
     def notation(self) -> str | None:
         """The canonical notation, for a roll made from notation or from `d(sides)`."""
         return spell(self._origin.tree) if self._origin and self._origin.written else None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """A line each on text that was passed over, and on how other rollers would read it."""
+        return self._origin.notes if self._origin else ()
 
     @property
     def depth(self) -> int | None:
@@ -128,7 +133,7 @@ class Distribution:
         if isinstance(n, Distribution):
             law = plan.rolled_sum(self._law, n._law, label(n))
             made = origin.counted(n._origin, self._origin) if self._depth == n._depth else None
-            return _made(law, made, _shallower(self._depth, n._depth))
+            return _made(law, made, shallower(self._depth, n._depth))
         n = integer("n", n, 0)
         return self._then(algebra.sum_of(self._law, n), origin.pool(self._origin, n, None))
 
@@ -165,12 +170,12 @@ class Distribution:
 
         `on` is an outcome or a predicate. `depth` cuts the roll after that many explosions.
         """
-        die, depth = self._finite("exploding again"), _checked_depth(depth)
+        die, depth = self._finite("exploding again"), checked_depth(depth)
         made = None
         if not callable(on):
             face = integer("on", die.high if on is None else on)
             on, made = face.__eq__, origin.exploded(self._origin, face)
-        return _made(Exploding(die, on, depth).total(), made, _shallower(depth, self._depth))
+        return _made(Exploding(die, on, depth).total(), made, shallower(depth, self._depth))
 
     def __add__(self, other: Distribution | int) -> Distribution:
         return self._with("+", _operand(other))
@@ -219,7 +224,8 @@ class Distribution:
 
     def __repr__(self) -> str:
         name = f" {label(self)}" if self.notation or self._depth is not None else ""
-        return f"<Distribution{name}: {extent(self._law)}, mean {short_text(self.mean())}>"
+        span = extent(self.lowest, self.highest)
+        return f"<Distribution{name}: {span}, mean {short_text(self.mean())}>"
 
     def _repr_html_(self) -> str:
         from exactdelina.reports.dice import DiceReport
@@ -239,7 +245,7 @@ class Distribution:
         # One tree has one depth for all its explosions.
         depths = {x._depth for x in (self, other) if x._origin and x._origin.explodes}
         made = origin.joined(self._origin, sign, other._origin) if len(depths) < 2 else None
-        return _made(law, made, _shallower(self._depth, other._depth))
+        return _made(law, made, shallower(self._depth, other._depth))
 
     @one_request
     def _keep(self, n: int, k: int, highest: bool) -> Distribution:
@@ -273,8 +279,8 @@ def distribution(text: str, *, depth: int | None = None) -> Distribution:
 
     Explosions have no limit, unless `depth` asks to cut each die after that many.
     """
-    node, depth = parse(text), _checked_depth(depth)
-    made = Origin(node, explodes(node), written=True)
+    (node, notes), depth = read(text), checked_depth(depth)
+    made = Origin(node, explodes(node), written=True, notes=notes)
     return _made(evaluate(node, depth), made, depth if made.explodes else None)
 
 
@@ -338,11 +344,3 @@ def _outcome(value: object) -> int:
     outcome = integer("an outcome", value)
     prices.allow_value(abs(outcome))
     return outcome
-
-
-def _checked_depth(depth: int | None) -> int | None:
-    return None if depth is None else integer("depth", depth, 0, MAX_DEPTH)
-
-
-def _shallower(*depths: int | None) -> int | None:
-    return min((depth for depth in depths if depth is not None), default=None)

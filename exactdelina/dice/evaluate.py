@@ -1,21 +1,34 @@
 """From a syntax tree to its exact distribution: first a priced plan, and then the work."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from math import log2
+from math import gcd, log2
 from typing import assert_never
 
 from exactdelina.base.errors import InputError
 from exactdelina.dice import algebra, plan, prices
-from exactdelina.dice.explosions import Exploding
+from exactdelina.dice.explosions import Exploding, Penetrating
 from exactdelina.dice.finite import table
 from exactdelina.dice.finite.table import Table
 from exactdelina.dice.law import Law
 from exactdelina.dice.notation.spelling import spell
-from exactdelina.dice.notation.tree import Call, Chain, Compare, Dice, Group, Negate, Node, Reroll
+from exactdelina.dice.notation.tree import (
+    Absolute,
+    Call,
+    Chain,
+    Compare,
+    Dice,
+    Group,
+    Negate,
+    Node,
+    Repeat,
+    Reroll,
+    Run,
+)
 from exactdelina.dice.plan import Plan
 from exactdelina.dice.prices import Estimate
+from exactdelina.dice.shape import Shape, slots
 
 
 def evaluate(node: Node, depth: int | None) -> Law:
@@ -38,6 +51,13 @@ def _planned(node: Node, depth: int | None) -> Plan:
             made = _selected([(_planned(x, depth), count) for x, count in node.counted()], node)
         case Negate(operand):
             made = plan.negated(_planned(operand, depth))
+        case Absolute(operand):
+            made = plan.absolute(_planned(operand, depth))
+        case Repeat(int(number), roll):
+            made = plan.sum_of(_planned(roll, depth), number)
+        case Repeat(number, roll):
+            counts, one = _planned(number, depth), _planned(roll, depth)
+            made = plan.for_each_count(counts, one, plan.sum_of, spell(number))
         case Compare(left, relation, right):
             made = plan.comparison(_planned(left, depth), relation, _planned(right, depth))
         case Chain(first, rest) if node.is_sum():
@@ -58,31 +78,40 @@ def _planned(node: Node, depth: int | None) -> Plan:
 
 
 def _selected(groups: list[tuple[Plan, int]], pool: Dice | Group) -> Plan:
-    size = sum(count for _, count in groups)
-    if pool.keep:
-        return plan.keep(groups, pool.keep.kept(size), pool.keep.keeps_highest(), pool.success)
-    return plan.keep(groups, size, True, pool.success)
+    return plan.selected(groups, pool.keep, pool.success)
 
 
 def _die(dice: Dice) -> Plan:
-    """One die, after any reroll."""
+    """One die, after any reroll and clamp."""
     if isinstance(faces := dice.faces, int):
         shape = prices.die(faces)
         die = plan.step(lambda: table.die(faces), (), (shape, faces * 0.01))
     else:
-        listed = table.of_weights(Counter(dice.face_list()))
-        shape, die = listed.shape, plan.known(listed)
+        runs = dice.runs()
+        shape = prices.listed_die(runs)
+        die = plan.step(lambda: _of_runs(runs), (), (shape, shape.size))
     if reroll := dice.reroll:
         # Rerolling a run of faces from one end, until none is left, keeps a fair die fair.
         if reroll.once or reroll.condition.relation == "=":
             shape = shape._replace(uniform=False, bits=shape.bits + reroll.once * log2(shape.size))
         die = plan.step(lambda law: _rerolled(law, reroll), [die], (shape, shape.size))
         die.at = dice.at
+    if clamp := dice.clamp:
+        low, high = clamp.of(shape.low), clamp.of(shape.high)
+        step = gcd(shape.step, shape.low - low, shape.high - high) * (low < high)
+        clamped = Shape(low, high, step, min(shape.size, slots(low, high, step)), shape.bits)
+        die = plan.step(lambda law: law.mapped(clamp.of), [die], (clamped, shape.size))
     return die
+
+
+def _of_runs(runs: Sequence[Run]) -> Table:
+    return table.of_weights({face: n for low, high, n in runs for face in range(low, high + 1)})
 
 
 def _rerolled(die: Table, reroll: Reroll) -> Table:
     stands = die.where(lambda face: not reroll.condition.matches(face))
+    if stands is None and reroll.once:
+        return die
     if stands is None:
         raise InputError("every face is rerolled; change the condition so that one can stand")
     if not reroll.once:
@@ -97,10 +126,12 @@ def _pool(dice: Dice, depth: int | None, die: Plan, n: int) -> Plan:
     if not explode:
         return _selected([(die, n)], dice)
 
+    depth, kind = 1 if explode.once else depth, Penetrating if explode.penetrates else Exploding
+
     def exploding(method: Callable[[Exploding], Law], estimate: Estimate | None = None) -> Plan:
         def make(law: Law) -> Law:
             one = algebra.finite(law, "exploding twice")
-            return method(Exploding(one, dice.explodes_on().matches, depth))
+            return method(kind(one, dice.explodes_on().matches, depth))
 
         made = plan.step(make, [die], estimate)
         made.at = dice.at
@@ -112,5 +143,6 @@ def _pool(dice: Dice, depth: int | None, die: Plan, n: int) -> Plan:
         return exploding(lambda x: x.pool(n, keep, dice.success))
     if dice.success and not explode.compound:
         return plan.sum_of(exploding(lambda x: x.total(dice.success)), n)
-    cut = None if depth is None or not die.shape else prices.cut_die(die.shape, depth)
-    return _selected([(exploding(Exploding.total, cut), n)], dice)
+    is_priced = depth is not None and not explode.penetrates
+    cut = prices.cut_die(die.shape, depth or 0) if is_priced and die.shape else None
+    return _selected([(exploding(lambda x: x.total(), cut), n)], dice)

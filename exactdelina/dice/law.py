@@ -65,12 +65,12 @@ def has_no_end(law: Law) -> bool:
     return law.low is None or law.high is None
 
 
-def extent(law: Law) -> str:
-    if law.low is None:
-        return "no end either way" if law.high is None else f"{short_text(law.high)} and down"
-    if law.high is None:
-        return f"{short_text(law.low)} and up"
-    return f"{short_text(law.low)} to {short_text(law.high)}"
+def extent(low: int | None, high: int | None) -> str:
+    if low is None:
+        return "no end either way" if high is None else f"{short_text(high)} and down"
+    return (
+        f"{short_text(low)} and up" if high is None else f"{short_text(low)} to {short_text(high)}"
+    )
 
 
 def window(law: Law, tail: Fraction) -> tuple[int, int]:
@@ -81,5 +81,6 @@ def window(law: Law, tail: Fraction) -> tuple[int, int]:
 
 def no_method(what: str) -> NoExactMethodError:
     return NoExactMethodError(
-        f"there is no exact method here for {what}; to cut the explosions off instead, give depth=N"
+        f"there is no exact method here for {what}; cap an exploding roll, as in min(d6!, 30), "
+        "which is exact, or cut the explosions off with depth=N"
     )

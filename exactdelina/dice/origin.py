@@ -26,6 +26,7 @@ class Origin(NamedTuple):
     written: bool = False  # it came from notation, which is then its name
     nesting: int = 0  # added by operators. With `size`, it keeps the tree quick to walk
     size: int = 1
+    notes: tuple[str, ...] = ()
 
 
 def constant(value: int) -> Origin:
@@ -79,9 +80,9 @@ def counted(number: Origin | None, one: Origin | None) -> Origin | None:
 
 def exploded(one: Origin | None, face: int) -> Origin | None:
     die = one and _single_die(one.tree)
-    if not die or die.explode:
+    if not die or die.explode or die.clamp:
         return None
-    condition = None if face == die.face_list()[-1] else Condition("=", face)
+    condition = None if face == die.runs()[-1][1] else Condition("=", face)
     return Origin(replace(die, explode=Explode(False, condition)), True)
 
 

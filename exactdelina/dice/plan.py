@@ -13,7 +13,7 @@ from exactdelina.base.errors import InputError, LimitError
 from exactdelina.dice import algebra, prices
 from exactdelina.dice.finite import table
 from exactdelina.dice.law import Law
-from exactdelina.dice.notation.tree import Condition
+from exactdelina.dice.notation.tree import Count, Keep
 from exactdelina.dice.prices import Estimate
 from exactdelina.dice.shape import Shape, slots
 
@@ -69,6 +69,18 @@ def negated(plan: Plan) -> Plan:
     return step(lambda law: law.affine(-1, 0), [plan], estimate)
 
 
+def absolute(plan: Plan) -> Plan:
+    estimate = None
+    if shape := plan.shape:
+        low, high = max(shape.low, -shape.high, 0), max(shape.high, -shape.low)
+        spacing = gcd(shape.step, shape.low)
+        estimate = (
+            Shape(low - low % (spacing or 1), high, spacing, shape.size, shape.bits),
+            shape.size,
+        )
+    return step(algebra.absolute, [plan], estimate)
+
+
 def total(plans: Sequence[Plan]) -> Plan:
     if len(plans) == 1:
         return plans[0]
@@ -87,7 +99,7 @@ def _total(groups: Sequence[tuple[Shape, int]]) -> Estimate | None:
 
 
 def sum_of(plan: Plan, n: int) -> Plan:
-    return plan if n == 1 else keep([(plan, n)], n, True, None)
+    return plan if n == 1 else selected([(plan, n)], None, None)
 
 
 def product(a: Plan, b: Plan, divide: bool) -> Plan:
@@ -103,26 +115,28 @@ def comparison(a: Plan, relation: str, b: Plan) -> Plan:
     return step(lambda x, y: table.chance(algebra.chance(x, relation, y)), [a, b], estimate)
 
 
-def keep(
-    groups: Sequence[tuple[Plan, int]], k: int, highest: bool, success: Condition | None
-) -> Plan:
+def selected(groups: Sequence[tuple[Plan, int]], keep: Keep | None, success: Count | None) -> Plan:
     counts = [count for _, count in groups]
+    k, skip = (keep.kept(sum(counts)), keep.also) if keep else (sum(counts), 0)
     shapes = [(plan.shape, count) for plan, count in groups if plan.shape]
     estimate: Estimate | None = None
     if not k:
         estimate = Shape(0, 0, 0, 1, 0), 0
     elif len(shapes) == len(groups):
         if success:
-            shapes = [(_YES_OR_NO._replace(bits=shape.bits), count) for shape, count in shapes]
+            score = _YES_OR_NO._replace(low=-1, size=3) if success.miss else _YES_OR_NO
+            shapes = [(score._replace(bits=shape.bits), count) for shape, count in shapes]
         estimate = _total(shapes) if k == sum(counts) else prices.keep(shapes, k)
-        if estimate and k == 1 and not success:  # max(x, 0) and min(x, 9) are how rolls are capped
-            (shape, price), pick = estimate, max if highest else min
+        if skip:
+            estimate = prices.keep_middle(shapes, k, skip)
+        elif estimate and keep and k == 1 and not success:  # max and min are how rolls are capped
+            (shape, price), pick = estimate, max if keep.keeps_highest() else min
             low, high = pick(x.low for x, _ in shapes), pick(x.high for x, _ in shapes)
             size = min(shape.size, slots(low, high, shape.step))
             estimate = shape._replace(low=low, high=high, size=size), price
 
     def make(*laws: Law) -> Law:
-        return algebra.keep(list(zip(laws, counts, strict=True)), k, highest, success)
+        return algebra.selected(list(zip(laws, counts, strict=True)), keep, success)
 
     return step(make, [plan for plan, _ in groups], estimate)
 

@@ -5,7 +5,7 @@ them. `benchmarks/prices.py` sets them against the real times.
 """
 
 from collections.abc import Sequence
-from math import comb, gcd, log2
+from math import comb, gcd, log2, prod
 
 from exactdelina.base import budget, memory, timing
 from exactdelina.base.errors import LimitError
@@ -72,6 +72,15 @@ def listing(count: int, bits: float, fractions: int) -> float:
 
 def die(sides: int) -> Shape:
     return Shape(1, sides, int(sides > 1), sides, log2(sides), True)
+
+
+def listed_die(runs: Sequence[tuple[int, int, int]]) -> Shape:
+    """From rising runs of faces, each with its ends and the weight of a face."""
+    low, high = runs[0][0], runs[-1][1]
+    step = gcd(*(x - low for first, last, _ in runs for x in (first, min(first + 1, last))))
+    size = sum(last - first + 1 for first, last, _ in runs)
+    total = sum((last - first + 1) * weight for first, last, weight in runs)
+    return Shape(low, high, step, size, log2(total), total == size == slots(low, high, step))
 
 
 def multisets(kinds: int, draws: int) -> int:
@@ -153,6 +162,18 @@ def keep(groups: Sequence[tuple[Shape, int]], k: int) -> Estimate:
     else:
         each = 1 + multiply(dense * (bits + 1) / 6)
     return shape, faces.size * k * len(groups) * each
+
+
+def keep_middle(groups: Sequence[tuple[Shape, int]], k: int, skip: int) -> Estimate:
+    """Keeping k, after `skip` at one end. A face has a step for each count so far and its own."""
+    shape, faces = keep(groups, k)[0], union([shape for shape, _ in groups], 0)
+    reach = min(k + skip, HUGE)
+    counts = min(prod(min(count, reach) + 1 for _, count in groups), HUGE)
+    dense = slots(shape.low, shape.high, shape.step)
+    each = 0.3 * shape.size if is_sparse(dense, shape.size) else dense * shape.bits / 5000
+    return shape, faces.size * len(groups) * counts * (reach + 1) / 2 * (
+        1 + each + multiply(shape.bits)
+    )
 
 
 def is_sparse(dense: int, size: int) -> bool:

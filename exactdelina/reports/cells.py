@@ -62,7 +62,7 @@ def failure(error: ExactDelinaError) -> Failure:
 
 
 def of_roll(roll: Distribution, asked: Asked, style: Style, name: str = "") -> Cells:
-    found: Cells = {}
+    found: Cells = {Column(text, NOTE): exactly(0) for text in roll.notes}
     for question, target in asked:
         try:
             cell: Number | Failure = exactly(getattr(roll, question)(target))

@@ -27,13 +27,9 @@ class DiceReport(Document):
         # The table reaches furthest into an endless tail, so any refusal comes from it, and first.
         table = [] if self.asked else [grid(listing.rows(self.law, self.most_rows), self.style)]
         roll, style = self.roll, self.style
-        root = roll.standard_deviation()
-        spread = root.digits(style.digits) if style.asked_digits else deviation(root)
-        lines = [
-            f"{label(roll)}: {extent(self.law)}",
-            f"Mean {style.quantity(exactly(roll.mean()))}, median {short_text(roll.median())}",
-            f"Variance {style.quantity(exactly(roll.variance()))}, standard deviation {spread}",
-        ]
+        mean, variance = spread_lines(roll.mean(), roll.variance(), style)
+        title = f"{label(roll)}: {extent(roll.lowest, roll.highest)}"
+        lines = [title, f"{mean}, median {short_text(roll.median())}", variance]
         for name, target, chance in self.asked:
             lines.append(f"{WORDS[name]} {target}: {style.chance(exactly(chance))}")
         return [Prose(lines) if style == PLAIN else Lines(lines), *table]
@@ -51,6 +47,7 @@ class DiceReport(Document):
             "standard_deviation": roll.standard_deviation().digits(self.style.digits),
             "median": roll.median(),
             "mode": roll.mode(),
+            "notes": roll.notes,
         }
         for name, target, chance in self.asked:
             document |= {f"{name}_target": target, name: whole_text(chance)}
@@ -108,6 +105,15 @@ class DiceReport(Document):
         price = prices.listing(len(outcomes), bits, fractions)
         budget.charge(price, "Listing", prices.ADVICE, budget.REQUEST_SECONDS)
         return low, high, budget.each(outcomes, "Listing")
+
+
+def spread_lines(mean: Fraction, variance: Fraction, style: Style) -> tuple[str, str]:
+    root = Real(variance).sqrt()
+    spread = root.digits(style.digits) if style.asked_digits else deviation(root)
+    return (
+        f"Mean {style.quantity(exactly(mean))}",
+        f"Variance {style.quantity(exactly(variance))}, standard deviation {spread}",
+    )
 
 
 def grid(rows: Sequence[listing.Row], style: Style = PLAIN) -> Grid:

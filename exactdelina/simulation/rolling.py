@@ -10,14 +10,16 @@ from exactdelina.base.errors import LimitError
 from exactdelina.dice.notation.tree import (
     OPERATIONS,
     RELATIONS,
+    Absolute,
     Call,
     Chain,
     Compare,
-    Condition,
+    Count,
     Dice,
     Group,
     Negate,
     Node,
+    Repeat,
 )
 
 Values = NDArray[Any]
@@ -34,7 +36,7 @@ class Roller:
     def __init__(self, generator: np.random.Generator, depth: int | None) -> None:
         self.generator, self.depth = generator, depth
         self.throws = self.calls = 0
-        self._standing: dict[object, Values] = {}
+        self._standing: dict[object, tuple[Values, Values]] = {}
 
     def work(self) -> int:
         return self.throws + _THROWS_A_CALL * self.calls
@@ -59,6 +61,10 @@ class Roller:
                 return np.asarray(_scored(kept, node.success).sum(axis=1))
             case Negate(operand):
                 return -self.roll(operand, trials)
+            case Absolute(operand):
+                return np.abs(self.roll(operand, trials))
+            case Repeat(number, roll):
+                return self._repeated(roll, self.roll(number, trials))
             case Compare(left, relation, right):
                 holds = RELATIONS[relation](self.roll(left, trials), self.roll(right, trials))
                 return np.asarray(holds, dtype=np.int64)
@@ -69,6 +75,16 @@ class Roller:
                 return total
             case _:
                 assert_never(node)
+
+    def _repeated(self, roll: Node, numbers: Values) -> Values:
+        _checked(numbers.max(initial=0))
+        if numbers.sum() > MAX_THROWS_A_TRIAL:
+            return np.concatenate([self._repeated(roll, x) for x in np.array_split(numbers, 2)])
+        owners = np.repeat(np.arange(len(numbers)), numbers.astype(np.int64))
+        values = _widened(self.roll(roll, len(owners)))
+        totals = np.zeros(len(numbers), dtype=values.dtype)
+        np.add.at(totals, owners, values)
+        return totals
 
     def _fixed_pools(self, dice: Dice, number: int, trials: int) -> Values:
         explode = dice.explode
@@ -100,6 +116,9 @@ class Roller:
             owners, values = owners[order], values[order]
             rank = np.arange(len(owners)) - np.searchsorted(owners, owners)
             chosen = (rank < min(keep.amount, len(rank))) != keep.drop
+            if keep.also:
+                below = np.searchsorted(owners, owners, "right") - np.arange(len(owners)) - 1
+                chosen &= below >= min(keep.also, len(rank))
             owners, values = owners[chosen], values[chosen]
         values = _scored(self._compounded(dice, values) if late else values, dice.success)
         totals = np.zeros(trials, dtype=values.dtype)
@@ -111,6 +130,9 @@ class Roller:
         if dice.reroll and dice.reroll.once:
             again = np.flatnonzero(dice.reroll.condition.matches(values))
             values[again] = self._faces(dice, len(again))
+        for end, limit in zip(dice.clamp or (), (np.maximum, np.minimum), strict=False):
+            if end is not None:
+                values = limit(values if abs(end) < _SMALL else values.astype(object), end)
         return values
 
     def _faces(self, dice: Dice, count: int) -> Values:
@@ -118,23 +140,29 @@ class Roller:
         until = dice.reroll if dice.reroll and not dice.reroll.once else None
         if isinstance(dice.faces, int) and not until:
             return self.generator.integers(1, dice.faces + 1, count)
-        # Rerolling until a face stands picks evenly among the faces that stand.
-        if (faces := self._standing.get(key := (dice.faces, until))) is None:
-            faces = _face_array(dice)
-            faces = self._standing[key] = faces[~until.condition.matches(faces)] if until else faces
-        return faces[self.generator.integers(0, len(faces), count)]
+        # Rerolling until a face stands picks among the faces that stand, by their weights.
+        if (key := (type(dice.faces), dice.faces, until)) not in self._standing:
+            faces, weights = _face_arrays(dice)
+            stands = ~until.condition.matches(faces) if until else slice(None)
+            self._standing[key] = faces[stands], np.cumsum(weights[stands])
+        faces, running = self._standing[key]
+        drawn = self.generator.integers(0, running[-1], count)
+        return faces[
+            drawn if running[-1] == len(faces) else np.searchsorted(running, drawn, "right")
+        ]
 
     def _explosions(self, dice: Dice, values: Values) -> tuple[Values, Values]:
-        """Every extra roll, and the index of the die that set off its chain."""
-        explodes = dice.explodes_on().matches
+        """For every extra roll, the index of the die that set off its chain, and what it counts."""
+        assert dice.explode
+        explodes, depth = dice.explodes_on().matches, 1 if dice.explode.once else self.depth
         sources, extras = [np.arange(0)], [values[:0]]
         live = np.flatnonzero(explodes(values))
-        while len(live) and (self.depth is None or len(extras) <= self.depth):
+        while len(live) and (depth is None or len(extras) <= depth):
             budget.current().check()
             sources.append(live)
             extras.append(self._throw(dice, len(live)))
             live = live[explodes(extras[-1])]
-        return np.concatenate(sources), np.concatenate(extras)
+        return np.concatenate(sources), np.concatenate(extras) - int(dice.explode.penetrates)
 
     def _compounded(self, dice: Dice, values: Values) -> Values:
         np.add.at(values, *self._explosions(dice, values))
@@ -147,9 +175,12 @@ def _checked(dice: int) -> int:
     return dice
 
 
-def _face_array(dice: Dice) -> Values:
-    faces = dice.face_list()
-    return np.array(faces, dtype=np.int64 if max(-faces[0], faces[-1]) < _SMALL else object)
+def _face_arrays(dice: Dice) -> tuple[Values, Values]:
+    """The faces, and their weights."""
+    runs = dice.runs()
+    faces = [face for low, high, _ in runs for face in range(low, high + 1)]
+    weights = np.repeat([n for _, _, n in runs], [high - low + 1 for low, high, _ in runs])
+    return np.array(faces, np.int64 if max(-faces[0], faces[-1]) < _SMALL else object), weights
 
 
 def _widened(values: Values) -> Values:
@@ -161,11 +192,11 @@ def _kept_columns(matrix: Values, pool: Dice | Group) -> Values:
         return matrix
     size, highest = matrix.shape[1], pool.keep.keeps_highest()
     k = pool.keep.kept(size)
-    if k == 1 and size == 2:  # NumPy is slow along so short an axis
+    if k == 1 and size == 2 and not pool.keep.also:  # NumPy is slow along so short an axis
         return np.asarray((np.maximum if highest else np.minimum)(matrix[:, :1], matrix[:, 1:]))
     ordered = np.sort(matrix, axis=1)
-    return ordered[:, size - k :] if highest else ordered[:, :k]
+    return ordered[:, size - k :] if highest else ordered[:, pool.keep.also :][:, :k]
 
 
-def _scored(values: Values, success: Condition | None) -> Values:
-    return np.asarray(success.matches(values), dtype=np.int64) if success else values
+def _scored(values: Values, success: Count | None) -> Values:
+    return np.asarray(success.score(values), dtype=np.int64) if success else values

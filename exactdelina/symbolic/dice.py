@@ -8,7 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from math import comb
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import sympy
 
@@ -18,7 +18,7 @@ from exactdelina.base.progress import Progress
 from exactdelina.base.watchdog import one_step
 from exactdelina.dice.notation.parser import parse
 from exactdelina.dice.notation.spelling import spell
-from exactdelina.dice.notation.tree import Call, Chain, Dice, Negate, Node
+from exactdelina.dice.notation.tree import Call, Chain, Dice, Negate, Node, Weighted
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
 from exactdelina.real.number import Real, of_source
@@ -136,7 +136,8 @@ def _is_plain(node: Node) -> bool:
     return (
         isinstance(node, Dice)
         and isinstance(node.number, int)
-        and not (node.reroll or node.explode or node.success)
+        and not (node.reroll or node.clamp or node.explode or node.success)
+        and not (isinstance(node.faces, Weighted) or (node.keep and node.keep.also))
     )
 
 
@@ -160,7 +161,8 @@ def _moments(node: Node) -> tuple[Any, Any]:
         return mean, variance
     if isinstance(node, Dice) and _is_plain(node) and not node.keep:
         if isinstance(faces := node.faces, tuple):
-            mean, square = (sympy.Rational(sum(x**n for x in faces), len(faces)) for n in (1, 2))
+            sums = (sum(x**n for x in cast(tuple[int, ...], faces)) for n in (1, 2))
+            mean, square = (sympy.Rational(total, len(faces)) for total in sums)
             return node.number * mean, node.number * (square - mean**2)
         mean, variance = _die_moments(_one_die(replace(node, number=1)))
         return node.number * mean, node.number * variance

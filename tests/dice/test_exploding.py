@@ -127,7 +127,7 @@ def test_dice_that_explode_into_the_pool(condition, explodes, keep, function):
     text, one = f"2d4!{condition}{keep}", dict(chains(4, explodes, 3))
     brute = enumerated(lambda a, b: function(sorted(a + b)), one, one)
     assert dict(distribution(text, depth=3).items()) == brute
-    if keep[0] == "d" and (keep, condition) not in [("dl1", ""), ("dl1", ">=3"), ("dh1", "1")]:
+    if (keep, condition) == ("dh1", ">=3"):
         with pytest.raises(NoExactMethodError):
             distribution(text)
         return
@@ -189,7 +189,7 @@ def test_a_cut_is_always_labelled():
 
 
 def test_what_cannot_be_answered():
-    for text in ("d6! * d6!", "d6! / 2", "(d4!)d6", "4d6!dh1"):
+    for text in ("d6! * d6!", "d6 / d4!", "(d4!)d6", "4d6!>=5dh1"):
         with pytest.raises(NoExactMethodError, match="depth=N"):
             distribution(text)
     with pytest.raises(InputError, match="never stops"):

@@ -1,4 +1,4 @@
-"""The denominator for keeping some of a pool of endless dice.
+"""The denominator for keeping some of a pool of endless dice, or for dividing one.
 
 Far out, a die's chances are a sum of terms polynomial(n)·λⁿ. When the j highest dice all move
 up by one, the chance is multiplied by a product of one λ from each, and the total gains one for
@@ -7,6 +7,7 @@ each of them that is kept. So those products are the poles.
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from math import gcd
 
 from gmpy2 import mpq
 
@@ -78,12 +79,28 @@ def _root_products(p: Poly, q: Poly) -> Poly:
     # The power sums of the products are the products of the power sums; Newton's identities
     # lead there and back.
     pairs = zip(_power_sums(p, count), _power_sums(q, count), strict=True)
-    sums = [(i, x * y) for i, (x, y) in enumerate(pairs) if x and y]
-    result = [mpq(1)]
-    for n in range(1, count + 1):
-        result.append(-sum((s * result[n - i] for i, s in sums if i <= n), mpq(0)) / n)
-    whole = cleared(result)[0]
+    whole = _from_power_sums([x * y for x, y in pairs])
     return poly.stretched(poly.primitive(poly.quotient(whole, poly.repeated_part(whole))), stride)
+
+
+def of_every(factor: Poly, m: int) -> Poly:
+    """A polynomial g such that g(x^m) is a multiple of the factor: its poles are their m-th powers.
+
+    For a polynomial h in x^t, with c = gcd(t, m), it is enough to raise the poles of h to m/c.
+    """
+    stride = poly.stride(factor)
+    common, short = gcd(stride, m), factor[::stride]
+    power, count = m // common, len(short) - 1
+    poly.allow(count * power, poly.height(short) * power * count, count)
+    whole = _from_power_sums(_power_sums(short, count * power)[::power])
+    return poly.stretched(poly.primitive(whole), stride // common)
+
+
+def _from_power_sums(given: Sequence[mpq]) -> list[int]:
+    sums, result = [(i, s) for i, s in enumerate(given) if s], [mpq(1)]
+    for n in range(1, len(given)):
+        result.append(-sum((s * result[n - i] for i, s in sums if i <= n), mpq(0)) / n)
+    return cleared(result)[0]
 
 
 def _power_sums(p: Poly, count: int) -> list[mpq]:

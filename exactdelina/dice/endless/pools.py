@@ -1,7 +1,8 @@
 """Keeping the highest or lowest k of a pool in which some dice have no end."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from math import comb
+from typing import NamedTuple
 
 from exactdelina.base import budget
 from exactdelina.dice import polynomials as poly
@@ -16,30 +17,46 @@ Groups = Sequence[tuple[Law, int]]
 MAX_DICE = 200
 
 
-def keep(groups: Groups, k: int, highest: bool) -> Law:
-    """For 0 < k < the number of dice."""
+class _Ranks(NamedTuple):
+    """The k dice that come after the `skip` highest, in a pool of `size`."""
+
+    size: int
+    k: int
+    skip: int
+
+    def among_top(self, j: int) -> int:
+        """How many of the j highest are kept."""
+        return min(max(j - self.skip, 0), self.k)
+
+    def mirrored(self) -> "_Ranks":
+        return self._replace(skip=self.size - self.k - self.skip)
+
+
+def keep(groups: Groups, k: int, highest: bool, skip: int = 0) -> Law:
+    """For 0 < k < the number of dice. The first `skip` at that end are passed over."""
+    ranks = _Ranks(sum(count for _, count in groups), k, skip)
+    return _keep(groups, ranks if highest else ranks.mirrored())
+
+
+def _keep(groups: Groups, ranks: _Ranks) -> Law:
     if sum(count for law, count in groups if has_no_end(law)) > MAX_DICE:
         raise prices.too_large(f"keeps from over {MAX_DICE} exploding dice")
     lows = [law.low for law, _ in groups if law.low is not None]
     if len(lows) == len(groups):
-        law, count = groups[0]
+        law = groups[0][0]
         if len(groups) == 1 and _has_one_exploding_face(law):
-            return _by_recursion(law, count, k, highest)
-        return _from_floor(groups, k, highest, min(lows))
+            return _by_recursion(law, ranks)
+        return _from_floor(groups, ranks, min(lows))
     mirrored = [(law.affine(-1, 0), count) for law, count in groups]
     if all(law.high is not None for law, _ in groups):
-        return keep(mirrored, k, not highest).affine(-1, 0)
-    if k > 1:
+        return _keep(mirrored, ranks.mirrored()).affine(-1, 0)
+    if ranks.k > 1:
         raise no_method("keeping several rolls that are endless in both directions")
     # x^M = x^max(M, c) + x^min(M, c) − x^c, and each part is endless one way only.
     c = groups[0][0].offset
-    upper = _from_floor(groups, 1, highest, c)
-    lower = _from_floor(mirrored, 1, not highest, -c).affine(-1, 0)
+    upper = _from_floor(groups, ranks, c)
+    lower = _from_floor(mirrored, ranks.mirrored(), -c).affine(-1, 0)
     return arithmetic.mixture([(1, upper), (1, lower), (-1, table.constant(c))])
-
-
-def _kept_among_top(size: int, k: int, highest: bool) -> Callable[[int], int]:
-    return lambda j: min(j, k) if highest else max(0, j - (size - k))
 
 
 def _has_one_exploding_face(law: Law) -> bool:
@@ -50,19 +67,18 @@ def _has_one_exploding_face(law: Law) -> bool:
     )
 
 
-def _by_recursion(die: Law, count: int, k: int, highest: bool) -> Law:
+def _by_recursion(die: Law, ranks: _Ranks) -> Law:
     """Dice that explode stand above all that do not, and among themselves start afresh.
 
     `totals[j]` is what the j highest dice add to the kept total. If i of them explode, those give
     `totals[i]` plus one stride for each that is kept, and the other j − i are finite.
     """
-    (factor,) = die.rising
+    (factor,), (count, k, skip), kept = die.rising, ranks, ranks.among_top
     go, stop, stride = -factor[-1], sum(factor), die.step * (len(factor) - 1)
     weights = die.dense(die.step)
     rest = table.of_dense(die.offset, die.step, weights, sum(weights))
     length, bits = count * k * len(factor), count * count * poly.height(factor)
     poly.allow(length, bits // 2, count * count / 6)
-    kept = _kept_among_top(count, k, highest)
     totals: list[Law] = [table.constant(0)]
     for j in budget.each(range(1, count + 1), "Computing"):
         if not kept(j):
@@ -70,9 +86,8 @@ def _by_recursion(die: Law, count: int, k: int, highest: bool) -> Law:
             continue
         parts = []
         for i, top in enumerate(totals):
-            others = _keep_finite(rest, j - i, kept(j) - kept(i), highest).affine(
-                1, stride * kept(i)
-            )
+            finite = _Ranks(j - i, kept(j) - kept(i), max(skip - i, 0))
+            others = _keep_finite([(rest, j - i)], finite).affine(1, stride * kept(i))
             parts.append((comb(j, i) * go**i * stop ** (j - i), arithmetic.add([top, others])))
         # When all j explode, the same problem comes back, one stride up.
         again = Table([stride * kept(j)], [go**j], go**j)
@@ -81,11 +96,15 @@ def _by_recursion(die: Law, count: int, k: int, highest: bool) -> Law:
     return totals[-1]
 
 
-def _keep_finite(die: Table, count: int, k: int, highest: bool) -> Table:
-    return sums.sum_of(die, k) if k in (0, count) else pools.keep([(die, count)], k, highest)
+def _keep_finite(groups: Sequence[tuple[Table, int]], ranks: _Ranks) -> Table:
+    if len(groups) == 1 and ranks.k in (0, ranks.size):
+        return sums.sum_of(groups[0][0], ranks.k)
+    if ranks.skip and not ranks.mirrored().skip:
+        return pools.keep(groups, ranks.k, False)
+    return pools.keep(groups, ranks.k, True, skip=ranks.skip)
 
 
-def _from_floor(groups: Groups, k: int, highest: bool, floor: int) -> Law:
+def _from_floor(groups: Groups, ranks: _Ranks, floor: int) -> Law:
     """With every die raised to at least `floor`.
 
     The denominator and a bound on the numerator's degree are known in advance. So the first few
@@ -93,7 +112,7 @@ def _from_floor(groups: Groups, k: int, highest: bool, floor: int) -> Law:
     """
     step = arithmetic.common_step([law for law, _ in groups])
     laws = [(arithmetic.on_step(law, step), count) for law, count in groups]
-    kept = _kept_among_top(sum(count for _, count in groups), k, highest)
+    k, kept = ranks.k, ranks.among_top
     rising = poles.of_pool([(law.rising, count) for law, count in laws if law.rising], kept)
     # From here on, every die follows its recurrence.
     regular = max(
@@ -104,7 +123,7 @@ def _from_floor(groups: Groups, k: int, highest: bool, floor: int) -> Law:
     ceiling = floor + length * step
     _allow(laws, k, length)
     finite = [(table.clipped(law, floor, ceiling), count) for law, count in groups]
-    first = pools.keep(finite, k, highest)
+    first = _keep_finite(finite, ranks)
     chances = ([0] * ((first.low - k * floor) // step) + first.dense(step) + [0] * length)[:length]
     numerator = poly.multiply(chances, poly.expanded(rising))[:length]
     return arithmetic.build(k * floor, step, numerator, rising, {})

@@ -27,8 +27,12 @@ Score = Callable[[int], int]
 _GMP_WINS_BITS, _GMP_WINS_DICE = 2000, 20
 
 
-def keep(groups: Groups, k: int, highest: bool, score: Score | None = None) -> Table:
-    """The total score of the k highest or lowest, for 0 < k ≤ the number of dice."""
+def keep(groups: Groups, k: int, highest: bool, score: Score | None = None, skip: int = 0) -> Table:
+    """The total score of the k highest or lowest after the first `skip`. There are that many."""
+    if skip:
+        from exactdelina.dice.finite.middles import keep_middle  # on demand, for start-up
+
+        return keep_middle(groups, k, highest, score or int, skip)
     size = prices.pay(prices.keep([(die.shape, count) for die, count in groups], k)).size
     if k == 1:
         best = (

@@ -1,165 +1,126 @@
-"""What may follow dice, in its order: reroll, explode, keep or drop, count.
+"""What changes each die, in its order: reroll, clamp, explode.
 
-Forms on which the popular rollers disagree are refused here, with both readings spelled out.
+Forms on which the popular rollers disagree are refused here, with each reading spelled out.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
 
-from exactdelina.dice.notation.spelling import spell
+from exactdelina.dice.notation import offers
+from exactdelina.dice.notation.offers import AMBIGUOUS, Offer, refusal
 from exactdelina.dice.notation.tokens import Tokens
 from exactdelina.dice.notation.tree import (
     RELATIONS,
+    Clamp,
+    Compare,
     Condition,
+    Count,
     Dice,
     Explode,
-    Group,
-    Keep,
+    Negate,
+    Node,
     Reroll,
 )
 
-_Pool = TypeVar("_Pool", Dice, Group)
-_KEEPS = {"k", "kh", "kl", "d", "dl", "dh"}
-_STARTS = {"r", "ro", "rr", "!", "!!", "cs", *_KEEPS}
+CLAMPS = "mi", "min", "ma", "max"
+MARKS = "!", "!!", "xo", "e"
 
 
-def modified_dice(tokens: Tokens, dice: Dice, amount: Callable[[], int]) -> Dice:
-    """`amount` reads a number, or constant arithmetic in parentheses."""
+def modified(tokens: Tokens, dice: Dice) -> Dice:
     if tokens.next in ("r", "ro", "rr"):
-        dice = _reroll(tokens, dice)
-    if tokens.next in ("!", "!!", "!="):
+        dice = _rerolled(tokens, dice)
+    dice = _clamped(tokens, dice)
+    if tokens.next in (*MARKS, "!="):
         dice = exploded(tokens, dice)
-    return selected(tokens, dice, amount)
+    # Where each extra die stands alone, at its face, a clamp means the same on either side.
+    if (how := dice.explode) and not (how.compound or how.penetrates or dice.clamp):
+        dice = _clamped(tokens, dice)
+    if offers.clamp_matters(dice):
+        from exactdelina.dice.notation.faces import relabelled  # on demand, for start-up
+
+        assert dice.clamp
+        faces = None if dice.reroll else relabelled(dice, dice.clamp.of)
+        offer = replace(dice, faces=faces, clamp=None) if faces else None, "if it does"
+        raise refusal(tokens, "rollers differ on whether a clamped face explodes", [offer])
+    return dice
 
 
-def _reroll(tokens: Tokens, dice: Dice) -> Dice:
+def _rerolled(tokens: Tokens, dice: Dice) -> Dice:
     kind = tokens.take()
 
-    def rerolled(condition: Condition, once: bool = kind != "rr") -> Dice:
-        return replace(dice, reroll=Reroll(once, condition))
+    def rerolled(condition: Condition) -> list[Offer]:
+        once: Offer = replace(dice, reroll=Reroll(True, condition)), "to reroll once"
+        until: Offer = replace(dice, reroll=Reroll(False, condition)), "to reroll until one stands"
+        return {"ro": [once], "rr": [until]}.get(kind, [once, until])
 
-    condition = _condition(tokens, rerolled)
+    condition = offers.condition(tokens, rerolled)
     if kind == "r":
-        raise tokens.ambiguous(
-            f"{spell(rerolled(condition))} to reroll once",
-            f"{spell(rerolled(condition, False))} to reroll until it no longer matches",
-        )
-    return rerolled(condition)
+        raise refusal(tokens, AMBIGUOUS, rerolled(condition))
+    return replace(dice, reroll=Reroll(kind == "ro", condition))
+
+
+def _clamped(tokens: Tokens, dice: Dice) -> Dice:
+    ends: dict[str, int] = {}
+    while tokens.next in CLAMPS and tokens.next[:2] not in ends and tokens.ahead(1) != "(":
+        name = tokens.take()[:2]
+        ends[name] = tokens.signed_number("the face to count it as, as in d6mi2")
+    if len(ends) == 2 and ends["mi"] > ends["ma"]:
+        raise tokens.error("the least face is above the greatest; swap them", tokens.index - 1)
+    return replace(dice, clamp=Clamp(ends.get("mi"), ends.get("ma"))) if ends else dice
+
+
+def exploding(dice: Dice, how: Explode, condition: Condition | None) -> Dice:
+    """A bound becomes the nearest face that it admits, since only a face may follow a mark."""
+    if condition and condition.relation != "=" and not dice.has_face(condition.target):
+        ends = [x for run in dice.runs() for x in run[:2] if condition.matches(x)]
+        nearest = min if condition.relation == ">=" else max
+        condition = condition._replace(target=nearest(ends, default=condition.target))
+    return replace(dice, explode=how._replace(condition=condition))
 
 
 def exploded(tokens: Tokens, dice: Dice) -> Dice:
     """Dice that already keep some explode after keeping."""
     mark = tokens.next
+    how = Explode(mark == "!!", None, dice.keep is not None, once=mark == "xo")
 
-    def exploding(condition: Condition | None) -> Dice:
-        return replace(dice, explode=Explode(mark == "!!", condition, dice.keep is not None))
+    def on(condition: Condition) -> list[Offer]:
+        return [(exploding(dice, how, condition), "to explode on that")]
 
-    target = tokens.number_ahead(1)
     if mark == "!=":
-        if tokens.glued() and target is not None:
-            raise tokens.ambiguous(
-                f"{spell(exploding(Condition('=', target)))} to explode on {target}",
-                f"({spell(dice)}) != {target} for a total that is not {target}",
-            )
+        if tokens.glued() and (target := tokens.number_ahead(1)) is not None:
+            other = Compare(dice, "!=", signed(target)), f"for a total that is not {target}"
+            raise refusal(tokens, AMBIGUOUS, [*on(Condition("=", target)), other])
         return dice
     tokens.take()
+    if mark == "e":
+        named = exploding(dice, how, offers.condition(tokens, on))
+        usual = exploding(dice, how, None)
+        is_other = isinstance(dice.faces, str) or usual.explodes_on() != named.explodes_on()
+        return named if is_other else usual
+    if tokens.next == "p" and tokens.glued() and not how.once:
+        how = how._replace(penetrates=bool(tokens.take()))
     if tokens.at_number():
-        return exploding(Condition("=", tokens.number()))
-    relation, target = tokens.next, tokens.number_ahead(1)
-    if relation not in RELATIONS or relation == "!=" or target is None:
-        return exploding(None)
-    total = f"({spell(exploding(None))}) {relation} {target} to compare the total"
-    if not _is_face(dice, target):
-        if tokens.glued():
-            raise tokens.error(f"no face is {target}; write {total}")
-        return exploding(None)
-    if relation == "=" or not tokens.glued():
-        condition = _condition(tokens, exploding)
-        raise tokens.ambiguous(f"{spell(exploding(condition))} to explode on that", total)
-    return exploding(_condition(tokens, exploding))
-
-
-def selected(tokens: Tokens, pool: _Pool, amount: Callable[[], int]) -> _Pool:
-    if tokens.next in _KEEPS and (tokens.next != "d" or tokens.glued()):
-        pool = _keep(tokens, pool, amount)
-    if tokens.next == "cs":
+        return exploding(dice, how, Condition("=", tokens.number()))
+    if tokens.next == "(" and tokens.glued():
         tokens.take()
-        plain = pool
-        pool = replace(pool, success=_condition(tokens, lambda c: replace(plain, success=c)))
-    if tokens.next in _STARTS:
-        raise tokens.error(
-            "a + may be missing here"
-            if tokens.next == "d" and not tokens.glued()
-            else "dice take each modifier once, in the order reroll, explode, keep, count, as in "
-            "6d10ro1!kh3cs>=8; a group takes only the last two"
+        face = tokens.signed_number("a face, as in dF!(-1)")
+        tokens.expect(")")
+        return exploding(dice, how, Condition("=", face))
+    plain, relation, target = exploding(dice, how, None), tokens.next, tokens.number_ahead(1)
+    if relation not in RELATIONS or relation == "!=" or target is None:
+        return plain
+    others: list[Offer] = [(Compare(plain, relation, signed(target)), "to compare the total")]
+    if dice.has_face(target):
+        if relation != "=" and tokens.glued():
+            return exploding(dice, how, offers.condition(tokens, on))
+        raise refusal(tokens, AMBIGUOUS, [*offers.either_way(relation, target, on), *others])
+    if not tokens.glued():
+        return plain
+    if how.compound and not how.after_keep:
+        others += offers.either_way(
+            relation, target, lambda x: [(replace(plain, success=Count(x)), "to count the dice")]
         )
-    if tokens.next in RELATIONS:
-        _refuse_glued_comparison(tokens, pool)
-    return pool
+    raise refusal(tokens, f"no face is {target}", others)
 
 
-def _keep(tokens: Tokens, pool: _Pool, amount: Callable[[], int]) -> _Pool:
-    start, kind = tokens.index, tokens.take()
-    given = tokens.at_number() or tokens.next == "(" or kind == "d"
-    keep = Keep(kind[0] == "d", kind in ("k", "kh", "dh"), amount() if given else 1)
-    size = _size(pool)
-    if size is not None and keep.amount > size:
-        verb = "drop" if keep.drop else "keep"
-        raise tokens.error(f"cannot {verb} {keep.amount} of {size}; {verb} at most {size}", start)
-    if isinstance(pool, Group) and len(pool.members) == 1:
-        raise tokens.error("a group of one has a single value; leave out the braces", start)
-    pool = replace(pool, keep=keep)
-    if isinstance(pool, Dice) and tokens.next in ("!", "!!") and not pool.explode:
-        late = exploded(tokens, pool)
-        assert late.explode is not None
-        early = replace(late, explode=late.explode._replace(after_keep=False))
-        raise tokens.ambiguous(
-            f"{spell(early)} to explode and then keep", f"{spell(late)} to keep and then explode"
-        )
-    return pool
-
-
-def _condition(tokens: Tokens, apply: Callable[[Condition], Dice | Group]) -> Condition:
-    relation = tokens.take() if tokens.next in ("<", "<=", "=", ">=", ">") else "="
-    target = tokens.signed_number("a face, or <= or >= and a face")
-    if relation in ("<", ">"):
-        beyond = target + (1 if relation == ">" else -1)
-        raise tokens.ambiguous(
-            f"{spell(apply(Condition(relation + '=', target)))} to include {target}",
-            f"{spell(apply(Condition(relation + '=', beyond)))} to leave it out",
-        )
-    return Condition(relation, target)
-
-
-def _refuse_glued_comparison(tokens: Tokens, pool: Dice | Group) -> None:
-    relation, target = tokens.next, tokens.number_ahead(1)
-    if target is None or relation == "!=" or pool.success or not tokens.glued():
-        return
-    size = _size(pool)
-    if pool.keep and (size is not None or not pool.keep.drop):
-        size = pool.keep.amount if size is None else pool.keep.kept(size)
-    members = pool.members if isinstance(pool, Group) else (pool,)
-    # With one value, counting it and comparing the total are the same.
-    if size == 1 or not any(isinstance(m, Dice) and _is_face(m, target) for m in members):
-        return
-    counted = spell(replace(pool, success=Condition(relation.rstrip("=") + "=", target)))
-    if relation in ("<", ">"):
-        beyond = target + (1 if relation == ">" else -1)
-        counted += f" (or cs{relation}={beyond}, to leave {target} out)"
-    raise tokens.ambiguous(
-        f"{counted} to count the dice that match",
-        f"({spell(pool)}) {relation} {target} to compare the total",
-    )
-
-
-def _size(pool: Dice | Group) -> int | None:
-    """How many values the pool has, unless that is random."""
-    if isinstance(pool, Group):
-        return sum(count for _, count in pool.counted())
-    grows = pool.explode and not pool.explode.compound
-    return pool.number if isinstance(pool.number, int) and not grows else None
-
-
-def _is_face(dice: Dice, target: int) -> bool:
-    return isinstance(dice.faces, str) or target in dice.face_list()
+def signed(number: int) -> Node:
+    return number if number >= 0 else Negate(-number)

@@ -4,14 +4,19 @@ from typing import assert_never
 
 from exactdelina.dice.notation.tree import (
     FUDGE,
+    Absolute,
     Call,
     Chain,
     Compare,
     Condition,
     Dice,
+    Explode,
+    Faces,
     Group,
     Negate,
     Node,
+    Repeat,
+    Weighted,
 )
 
 _COMPARISON, _SUM, _PRODUCT, _OPERAND = range(4)  # how tightly each binds
@@ -29,6 +34,10 @@ def spell(node: Node) -> str:
             return f"{{{(' & ' if pooled else ', ').join(map(spell, members))}}}{_selection(node)}"
         case Negate(operand):
             return "-" + _operand(operand, _OPERAND)
+        case Absolute(operand):
+            return f"abs({spell(operand)})"
+        case Repeat(number, roll):
+            return f"{number if isinstance(number, int) else f'({spell(number)})'}@({spell(roll)})"
         case Compare(left, relation, right):
             # Parentheses show that the total is meant, not each die.
             first = f"({spell(left)})" if _ends_in_pool(left) else _operand(left, _SUM)
@@ -64,30 +73,44 @@ def _operand(node: Node, level: int) -> str:
 
 
 def _dice(node: Dice) -> str:
-    number, faces, reroll, explode = node.number, node.faces, node.reroll, node.explode
-    if isinstance(faces, tuple):
-        faces = "F" if faces == FUDGE else f"{{{','.join(map(str, faces))}}}"
-    if isinstance(number, int):
-        text = f"d{faces}" if number == 1 else f"{number}d{faces}"
-    else:
-        text = f"({spell(number)})d{faces}"
+    number, reroll, explode = node.number, node.reroll, node.explode
+    text = "" if number == 1 else str(number) if isinstance(number, int) else f"({spell(number)})"
+    text += f"d{_faces(node.faces)}"
     if reroll:
         text += ("ro" if reroll.once else "rr") + _condition(reroll.condition)
-    if not explode:
-        return text + _selection(node)
-    mark = "!!" if explode.compound else "!"
-    mark += _condition(explode.condition) if explode.condition else ""
-    if explode.after_keep:
-        return f"({text}{_selection(node)}){mark}"
-    return text + mark + _selection(node)
+    for name, end in zip(("mi", "ma"), node.clamp or (), strict=False):
+        text += "" if end is None else f"{name}{end}"
+    if explode and explode.after_keep:
+        return f"({text}{_selection(node)}){_explosion(explode)}"
+    return text + (_explosion(explode) if explode else "") + _selection(node)
+
+
+def _faces(faces: Faces) -> str:
+    if isinstance(faces, Weighted):
+        runs = (f"{x}" + f"..{y}" * (y > x) + f":{n}" * (n > 1) for x, y, n in faces.runs)
+        return f"{{{','.join(runs)}}}"
+    if isinstance(faces, tuple):
+        return "F" if faces == FUDGE else f"{{{','.join(map(str, faces))}}}"
+    return str(faces)
+
+
+def _explosion(explode: Explode) -> str:
+    mark = "xo" if explode.once else "!" + "!" * explode.compound + "p" * explode.penetrates
+    if not (condition := explode.condition):
+        return mark
+    # After a mark, both `=` and `-` would start something else.
+    is_negative = condition.relation == "=" and condition.target < 0
+    return mark + (f"({condition.target})" if is_negative else _condition(condition))
 
 
 def _selection(node: Dice | Group) -> str:
     text = ""
     if keep := node.keep:
         text = f"{'d' if keep.drop else 'k'}{'h' if keep.highest else 'l'}{keep.amount}"
+        text += f"dl{keep.also}" * bool(keep.also)
     if success := node.success:
-        text += f"cs{success.relation}{success.target}"
+        text += f"cs{success.hit.relation}{success.hit.target}"
+        text += f"f{_condition(success.miss)}" if success.miss else ""
     return text
 
 

@@ -7,24 +7,29 @@ from exactdelina.base.errors import LimitError, NotationError
 
 MAX_LENGTH = 100_000
 MAX_DIGITS = 100
+REMOVED = "\0"  # it stands for pasted text that was taken out, and is no gap
 
 _TOKEN = re.compile(
-    r"([\s\u200b\ufeff]*)([0-9]+|(?ai:disadvantage|advantage|adv|dis|max|min|[kd][hl]|r[or]|cs)"
-    r"|[<>!=]=|!!|.|\Z)"
+    r"([\s\0\u200b\ufeff]*)([0-9]+|(?ai:disadvantage|advantage|adv|dis|max?|min?|floor|ceil|round"
+    r"|abs|[kdp][hl]|r[or]|c[sf]|xo)|[<>!=]=|!!|//|\.\.|.|\Z)"
 )
+_MOST_QUOTED = 30
 _VARIANTS = {"−": "-", "–": "-", "—": "-", "×": "*", "x": "*", "·": "*", "÷": "/", "==": "="}
 _VARIANTS |= {"≥": ">=", "≤": "<=", "≠": "!=", "advantage": "adv", "disadvantage": "dis"}
 
 
 class Tokens:
-    """A cursor over the tokens. `next` is the one ahead, or "" at the end."""
+    """A cursor over the tokens. `next` is the one ahead, or "" at the end.
 
-    __slots__ = ("_columns", "_pieces", "_text", "_words", "index", "next")
+    `notes` gathers how other rollers would read the text. Errors point into `shown`, if given.
+    """
 
-    def __init__(self, text: str) -> None:
+    __slots__ = ("_columns", "_pieces", "_text", "_words", "index", "next", "notes")
+
+    def __init__(self, text: str, shown: str | None = None) -> None:
         if len(text) > MAX_LENGTH:
             raise LimitError(f"the expression is past the limit of {MAX_LENGTH:,} characters")
-        self._text = text
+        self._text, self.notes = shown or text, list[str]()
         self._pieces: list[tuple[str, str]] = _TOKEN.findall(text)
         self._words = [_VARIANTS.get(word := token.lower(), word) for _, token in self._pieces]
         self._words += [""] * 4  # so that looking ahead never runs off the end
@@ -48,9 +53,22 @@ class Tokens:
         """Where that token starts, or the next one, counting from 0."""
         return self._columns[min(self.index if index is None else index, len(self._columns) - 1)]
 
-    def glued(self) -> bool:
-        """Whether no space stands before the next token."""
-        return not self._pieces[self.index][0]
+    def glued(self, distance: int = 0) -> bool:
+        """Whether no space stands before the next token, or one further ahead."""
+        return not self._piece(self.index + distance)[0].strip(REMOVED)
+
+    def at_letter_x(self) -> bool:
+        return self._piece(self.index)[1] in ("x", "X")
+
+    def written(self, start: int, end: int) -> str:
+        """The tokens from one index up to another, on one short line."""
+        if end - start > _MOST_QUOTED:
+            return "…" + self.written(end - _MOST_QUOTED, end)
+        pieces = (self._piece(i) for i in range(start, end))
+        return "".join(" " * bool(x.strip(REMOVED)) + token for x, token in pieces).strip()
+
+    def _piece(self, index: int) -> tuple[str, str]:
+        return self._pieces[min(index, len(self._pieces) - 1)]
 
     def expect(self, token: str) -> None:
         if self.next != token:
@@ -82,15 +100,16 @@ class Tokens:
         return None
 
     def expected(self, what: str) -> NotationError:
-        rest = "".join(space + token for space, token in self._pieces[self.index :][:30])
-        word = re.match(r"[^\W\d]{1,20}|[0-9]{1,20}|.", rest.strip(), re.DOTALL)
+        rest = "".join(space + token for space, token in self._pieces[self.index : self.index + 30])
+        word = re.match(
+            r"[^\W\d]{1,20}|[0-9]{1,20}|.", rest.replace(REMOVED, "").strip(), re.DOTALL
+        )
         return self.error(f"expected {what}, but found {repr(word[0]) if word else 'the end'}")
 
-    def ambiguous(self, first: str, second: str) -> NotationError:
-        return self.error(f"this is ambiguous: write {first}, or {second}")
-
     def error(self, message: str, index: int | None = None) -> NotationError:
-        column = self.column(index)
+        return self.error_at(message, self.column(index))
+
+    def error_at(self, message: str, column: int) -> NotationError:
         start = max(0, column - 40)
         shown = "".join(c if c.isprintable() else " " for c in self._text[start : column + 30])
         pointer = " " * (column - start) + "^"

@@ -7,7 +7,8 @@ Nodes compare by kind and content, and not by where they stand. Whatever walks t
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "*": operator.mul,
     "/": operator.floordiv,
 }
+REAL = "÷"  # a division inside floor or ceil, until the parser has rewritten those
 FUDGE = (-1, 0, 1)
 SYMBOLIC = "S"
 
@@ -42,23 +44,62 @@ class Reroll(NamedTuple):
     condition: Condition
 
 
+class Clamp(NamedTuple):
+    """A face beyond either end counts as that end."""
+
+    low: int | None
+    high: int | None
+
+    def of(self, face: int) -> int:
+        face = face if self.low is None else max(face, self.low)
+        return face if self.high is None else min(face, self.high)
+
+
 class Explode(NamedTuple):
     compound: bool
     condition: Condition | None  # None is the highest face
     after_keep: bool = False
+    penetrates: bool = False  # each extra die counts 1 less
+    once: bool = False  # an extra die does not explode
 
 
 class Keep(NamedTuple):
+    """A drop of the highest may `also` drop that many of the lowest."""
+
     drop: bool
     highest: bool
     amount: int
+    also: int = 0
 
     def kept(self, size: int) -> int:
         """How many of a pool of that size remain."""
-        return max(size - self.amount, 0) if self.drop else min(self.amount, size)
+        return max(size - self.amount - self.also, 0) if self.drop else min(self.amount, size)
 
     def keeps_highest(self) -> bool:
+        """From which end the kept dice are counted, once `also` are passed over there."""
         return self.highest != self.drop
+
+
+class Count(NamedTuple):
+    """A value scores 1 if it is a `hit`, and −1 if it is a `miss`. None is both."""
+
+    hit: Condition
+    miss: Condition | None = None
+
+    def score(self, value: Any) -> Any:
+        return 1 * self.hit.matches(value) - (1 * self.miss.matches(value) if self.miss else 0)
+
+
+Run = tuple[int, int, int]  # the lowest and highest of some faces, and the weight of each
+
+
+class Weighted(NamedTuple):
+    """Faces too many to list. The runs rise, and do not overlap."""
+
+    runs: tuple[Run, ...]
+
+
+Faces = int | tuple[int, ...] | Weighted | str  # the sides, a list, its runs, or SYMBOLIC
 
 
 # Each generated method, and each missing docstring, costs start-up time.
@@ -77,20 +118,32 @@ class Dice(_Placed):
     """Like dice, with their modifiers."""
 
     number: Node
-    faces: int | tuple[int, ...] | str  # the sides, a list of faces, or SYMBOLIC
+    faces: Faces
     reroll: Reroll | None = None
+    clamp: Clamp | None = None
     explode: Explode | None = None
     keep: Keep | None = None
-    success: Condition | None = None
+    success: Count | None = None
 
-    def face_list(self) -> range | tuple[int, ...]:
-        """Lowest first."""
+    def one(self) -> Dice:
+        """A single die, before it explodes."""
+        return Dice(1, self.faces, self.reroll, self.clamp)
+
+    def runs(self) -> Sequence[Run]:
+        """Its faces as they are printed on it, lowest first."""
         assert not isinstance(self.faces, str)
-        return range(1, self.faces + 1) if isinstance(self.faces, int) else self.faces
+        if isinstance(self.faces, Weighted):
+            return self.faces.runs
+        if isinstance(self.faces, int):
+            return [(1, self.faces, 1)]
+        return [(face, face, count) for face, count in Counter(self.faces).items()]
+
+    def has_face(self, face: int) -> bool:
+        return isinstance(self.faces, str) or any(x <= face <= y for x, y, _ in self.runs())
 
     def explodes_on(self) -> Condition:
         assert self.explode is not None
-        return self.explode.condition or Condition("=", self.face_list()[-1])
+        return self.explode.condition or Condition("=", self.runs()[-1][1])
 
 
 @dataclass(frozen=True, repr=False)
@@ -100,7 +153,7 @@ class Group(_Placed):
     members: tuple[Node, ...]
     pooled: bool  # joined by &: every die is a value of its own
     keep: Keep | None
-    success: Condition | None
+    success: Count | None
 
     def counted(self) -> list[tuple[Node, int]]:
         """Each kind of value in the group, and how many there are of it."""
@@ -133,6 +186,21 @@ class Negate(_Placed):
 
 
 @dataclass(frozen=True, repr=False)
+class Absolute(_Placed):
+    """A roll without its sign."""
+
+    operand: Node
+
+
+@dataclass(frozen=True, repr=False)
+class Repeat(_Placed):
+    """The total of that many rolls of anything."""
+
+    number: Node
+    roll: Node
+
+
+@dataclass(frozen=True, repr=False)
 class Compare(_Placed):
     """1 if the relation holds, and else 0."""
 
@@ -153,7 +221,7 @@ class Call(_Placed):
         return Group(members, False, Keep(False, self.name in ("adv", "max"), 1), None)
 
 
-Node = int | Dice | Group | Chain | Negate | Compare | Call
+Node = int | Dice | Group | Chain | Negate | Absolute | Repeat | Compare | Call
 
 
 def constant(node: Node) -> int | None:
@@ -164,6 +232,9 @@ def constant(node: Node) -> int | None:
         case Negate(operand):
             value = constant(operand)
             return None if value is None else -value
+        case Absolute(operand):
+            value = constant(operand)
+            return None if value is None else abs(value)
         case Chain(first, rest):
             total = constant(first)
             for sign, operand in rest:
@@ -175,14 +246,17 @@ def constant(node: Node) -> int | None:
     return None
 
 
-def explodes(node: Node) -> bool:
-    """It reads the fields, so a new kind of node needs no edit here."""
+def parts(node: Node) -> Iterator[Any]:
+    """All that is in it. It reads the fields, so a new kind of node needs no edit here."""
     pending: list[Any] = [node]
     for item in pending:
-        if type(item) is Explode:
-            return True
+        yield item
         if type(item) is tuple:
             pending += item
         elif isinstance(item, _Placed):
             pending += filter(None, vars(item).values())
-    return False
+
+
+def explodes(node: Node) -> bool:
+    """Without end."""
+    return any(type(item) is Explode and not item.once for item in parts(node))

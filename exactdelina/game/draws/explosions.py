@@ -2,59 +2,72 @@
 
 from functools import lru_cache
 from math import inf
-from typing import Any
 
 from exactdelina.dice.notation import tree
-from exactdelina.dice.notation.parser import parse
+from exactdelina.dice.notation.parser import read
 from exactdelina.dice.notation.spelling import spell
 from exactdelina.game.draws.rolls import roll
 
 Faces = tuple[float, float]  # the lowest and the highest
-# A sign, a number of dice, one die, the faces that explode, and any that count as a success.
-Term = tuple[int, int, str, Faces, Faces | None]
+Scoring = tuple[Faces, Faces]  # those that add 1, and those that take 1 off
+# A sign, a number of dice, one die, the faces that explode, how much less an extra die counts,
+# and any scoring.
+Term = tuple[int, int, str, Faces, int, Scoring | None]
+_NONE = inf, inf
+_MOST_TERMS = 100
 
 
 def added_up(terms: tuple[Term, ...]) -> int:
     total = 0
     for place in range(len(terms)):
-        sign, number, die, (low, high), success = terms[place]
+        sign, number, die, (low, high), penalty, scoring = terms[place]
+        less = 0
         while number:
             face = roll(die)
-            total += sign * (success[0] <= face <= success[1] if success else face)
-            if not low <= face <= high:
-                number -= 1
+            total += sign * (score(face - less, scoring) if scoring else face - less)
+            if low <= face <= high:
+                less = penalty
+            else:
+                number, less = number - 1, 0
     return total
+
+
+def score(value: int, scoring: Scoring) -> int:
+    hit, miss = scoring
+    return (hit[0] <= value <= hit[1]) - (miss[0] <= value <= miss[1])
 
 
 @lru_cache(maxsize=256)
 def terms_of(notation: str) -> tuple[Term, ...] | None:
     """None unless dice explode, and are then only added or counted."""
-    node = parse(notation)
-    is_sum = isinstance(node, tree.Chain) and node.is_sum()
-    parts: Any = [("+", node.first), *node.rest] if is_sum else [("+", node)]  # type: ignore[union-attr]
-    terms: list[Term] = []
-    for sign, part in parts:
-        factor = 1 if sign == "+" else -1
-        if not tree.explodes(part):
-            terms.append((factor, 1, spell(part), (inf, inf), None))
-        elif not isinstance(part, tree.Dice) or not isinstance(part.number, int) or part.keep:
-            return None
-        else:
-            if part.success and part.explode and part.explode.compound:  # it counts totals
-                return None
-            die, success = spell(tree.Dice(1, part.faces, part.reroll)), part.success
-            terms.append(
-                (
-                    factor,
-                    part.number,
-                    die,
-                    faces_of(part.explodes_on()),
-                    success and faces_of(success),
-                )
-            )
-    return tuple(terms) if tree.explodes(node) else None
+    node = read(notation).tree
+    terms = _terms(node, 1) if tree.explodes(node) else None
+    return None if terms is None else tuple(terms)
 
 
-def faces_of(condition: tree.Condition) -> Faces:
+def _terms(node: tree.Node, sign: int) -> list[Term] | None:
+    if not tree.explodes(node):
+        return [(sign, 1, spell(node), _NONE, 0, None)]
+    if isinstance(node, tree.Chain) and node.is_sum():
+        signed = ("+", node.first), *node.rest
+        found = [_terms(part, sign if x == "+" else -sign) for x, part in signed]
+        return None if None in found else [term for terms in found for term in terms or ()]
+    if isinstance(node, tree.Repeat) and isinstance(node.number, int):
+        terms = _terms(node.roll, sign)
+        return terms * node.number if terms and len(terms) * node.number <= _MOST_TERMS else None
+    if not isinstance(node, tree.Dice) or not isinstance(node.number, int) or node.keep:
+        return None
+    assert node.explode
+    if node.success and node.explode.compound:  # it counts totals
+        return None
+    goes_on, penalty = _faces_of(node.explodes_on()), int(node.explode.penetrates)
+    return [(sign, node.number, spell(node.one()), goes_on, penalty, scoring_of(node.success))]
+
+
+def scoring_of(count: tree.Count | None) -> Scoring | None:
+    return count and (_faces_of(count.hit), _faces_of(count.miss) if count.miss else _NONE)
+
+
+def _faces_of(condition: tree.Condition) -> Faces:
     relation, target = condition
     return -inf if relation == "<=" else target, inf if relation == ">=" else target

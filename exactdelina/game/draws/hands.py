@@ -19,7 +19,7 @@ from exactdelina.base.errors import InputError, InputTypeError, LimitError
 from exactdelina.dice.evaluate import evaluate
 from exactdelina.dice.finite.table import Table
 from exactdelina.dice.notation import tree
-from exactdelina.dice.notation.parser import parse
+from exactdelina.dice.notation.parser import read
 from exactdelina.game.draws.values import grouped
 
 MAX_DICE = 10_000
@@ -158,13 +158,14 @@ def of_dice(notations: tuple[str, ...], reverse: bool | None) -> Hands:
             sizes.append(number)
         total = sum(number for _, number in dice)
         size = keep.kept(total) if keep else total
-        start = total - size if keep and keep.keeps_highest() != reverse else 0
+        skip = keep.also if keep else 0
+        start = total - size - skip if keep and keep.keeps_highest() != reverse else skip
         kept.append(range(start, start + size))
     return Hands(faces, sources, tuple(sizes), kept)
 
 
 def _pool(notation: str) -> tuple[list[tuple[Table, int]], tree.Keep | None]:
-    node = parse(notation)
+    node = read(notation).tree
     node = node.as_group() if isinstance(node, tree.Call) else node
     if not isinstance(node, tree.Dice | tree.Group):
         raise InputError(
@@ -173,7 +174,7 @@ def _pool(notation: str) -> tuple[list[tuple[Table, int]], tree.Keep | None]:
     if (
         tree.explodes(node)
         or node.success
-        or (type(node) is tree.Dice and type(node.number) is not int)
+        or (type(node) is tree.Dice and (node.explode or type(node.number) is not int))
     ):
         raise InputError(
             f"a pool is a fixed number of dice, and {notation} explodes, counts or rolls its "
@@ -181,7 +182,7 @@ def _pool(notation: str) -> tuple[list[tuple[Table, int]], tree.Keep | None]:
         )
     if isinstance(node, tree.Dice):
         assert isinstance(node.number, int)
-        members: Any = [(tree.Dice(1, node.faces, node.reroll), node.number)]
+        members: Any = [(node.one(), node.number)]
     else:
         members = node.counted()
     if sum(number for _, number in members) > MAX_DICE:

@@ -27,7 +27,7 @@ def roll(dice: str | Distribution) -> int:
         raise InputTypeError(
             f'roll takes notation such as "2d6" or a Distribution, not {shown(dice)}'
         )
-    law: Any = law_for(dice) if isinstance(dice, str) else law_of(dice)
+    law: Any = law_of(read_in_play(dice) if isinstance(dice, str) else dice)
     (low, high), side = _window(law), 0
     # An endless roll is drawn a stretch at a time: below the stretch, in it, or above it.
     while True:
@@ -47,9 +47,17 @@ def chosen(weights: Sequence[int]) -> int:
     return bisect_right(running, random.randrange(running[-1]))
 
 
+def read_in_play(notation: str) -> Distribution:
+    """A game's report gives its notes."""
+    found = _read(notation)
+    if found.notes and playing.trail:
+        playing.trail.notes.update(found.notes)
+    return found
+
+
 @lru_cache(maxsize=256)
-def law_for(notation: str) -> Law:
-    return law_of(distribution(notation))
+def _read(notation: str) -> Distribution:
+    return distribution(notation)
 
 
 @lru_cache(maxsize=256)

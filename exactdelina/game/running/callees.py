@@ -11,7 +11,7 @@ from exactdelina.base.errors import ExactDelinaError
 from exactdelina.dice.distribution import Distribution
 from exactdelina.game.draws import explosions, patches, pools
 from exactdelina.game.draws.choices import options_of
-from exactdelina.game.draws.rolls import law_for, roll
+from exactdelina.game.draws.rolls import read_in_play, roll
 from exactdelina.game.draws.trail import MAX_OPTIONS
 from exactdelina.game.states.pool_symbols import FarText
 from exactdelina.game.states.saving import is_immutable
@@ -80,7 +80,7 @@ def spelled_out(call: Call) -> Call:
         dice = call.args[0]
         dice = dice.notation if type(dice) is Distribution and dice.depth is None else dice
         with suppress(ExactDelinaError):  # `roll` raises it again
-            if type(dice) is str and (terms := explosions.terms_of(dice)) and law_for(dice):
+            if type(dice) is str and (terms := explosions.terms_of(dice)) and read_in_play(dice):
                 return Call(explosions.added_up, (terms,), ())
     return call
 

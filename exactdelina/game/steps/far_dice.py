@@ -7,17 +7,17 @@ from exactdelina.dice.distribution import distribution
 from exactdelina.dice.notation import tree
 from exactdelina.dice.notation.parser import parse
 from exactdelina.dice.notation.spelling import spell
-from exactdelina.game.draws.explosions import Faces, faces_of
+from exactdelina.game.draws.explosions import Scoring, score, scoring_of
 from exactdelina.game.draws.rolls import roll
 from exactdelina.game.states.pool_symbols import USED_WHOLE, FarPool, FarText
 from exactdelina.game.states.symbols import give_up
 
 
-def total_of(number: int, die: str, success: Faces | None, extra: int) -> int:
+def total_of(number: int, die: str, success: Scoring | None, extra: int) -> int:
     total = extra
     for _ in range(number):
         face = roll(die)
-        total += success[0] <= face <= success[1] if success else face
+        total += score(face, success) if success else face
     return total
 
 
@@ -30,10 +30,10 @@ def kept_of(number: int, die: str, size: int, is_top: bool) -> tuple[int, ...]:
 
 
 def kept_total_of(
-    number: int, die: str, size: int, is_top: bool, success: Faces | None, extra: int
+    number: int, die: str, size: int, is_top: bool, success: Scoring | None, extra: int
 ) -> int:
     kept = kept_of(number, die, size, is_top)
-    return extra + sum([success[0] <= x <= success[1] if success else x for x in kept])
+    return extra + sum([score(x, success) if success else x for x in kept])
 
 
 def ends_of(number: int, die: str, sizes: tuple[int, int], blank: FarPool) -> FarPool:
@@ -60,11 +60,11 @@ def as_loop(text: FarText, is_pool: bool) -> tuple[Any, tuple[Any, ...]]:
             node, extra = (node, 0) if added is None else (node.first, added)
         if not isinstance(node, tree.Dice) or node.number != _SOME_DICE or node.explode:
             give_up(USED_WHOLE)
-        die, keep = spell(tree.Dice(1, node.faces, node.reroll)), node.keep
+        die, keep = spell(node.one()), node.keep
         faces = tuple(face for face, _ in distribution(die).items())
     except (ExactDelinaError, ZeroDivisionError):
         give_up(USED_WHOLE)
-    success = node.success and faces_of(node.success)
+    success = scoring_of(node.success)
     if (is_pool and success) or (keep and (keep.drop or not keep.amount)):
         give_up(USED_WHOLE)
     if not number >= (keep.amount if keep else 1):  # with fewer dice, the text is an error
