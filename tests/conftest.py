@@ -16,6 +16,22 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--times", type=int, help="run only the property tests, at that many times their size"
+    )
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    if times := config.getoption("times"):
+        items[:] = [item for item in items if item.get_closest_marker("hypothesis")]
+        for test in {item.function for item in items}:
+            usual = test._hypothesis_internal_use_settings
+            longer = settings(usual, max_examples=usual.max_examples * times)
+            test._hypothesis_internal_use_settings = longer
+
+
 @pytest.fixture
 def cli(capsys):
     """Run the command in this process, and give (status, standard output, standard error)."""

@@ -13,6 +13,11 @@ ROOT = Path(__file__).parents[1]
 
 # For each file, the text to find and what to put in its place.
 MUTANTS = {
+    "dice/endless/reshaping.py": [
+        ("poly.degree(rising) + 2", "1"),
+        ("max(regular, 0) // m", "0"),
+        ("near.affine(-1, divisor - 1)", "near.affine(-1, 0)"),
+    ],
     "chains/choices/iteration.py": [
         ("self.picks |= ways_out(tight, nodes)", "pass"),
         ("self._check_no_gamble(part)", "pass"),
@@ -215,6 +220,7 @@ TESTS = {
     "real": ["tests/real"],
     "series": ["tests/series/test_bounds.py"],
     "dice": [
+        "tests/dice/test_endless_forms.py",
         "tests/dice/test_exploding.py",
         "tests/dice/test_finite.py",
         "tests/dice/test_packing.py",

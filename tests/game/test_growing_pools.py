@@ -163,8 +163,9 @@ def test_a_pool_that_stalls_does_not_escape():
     assert not rule.escape(rule.atlas.families[0]).has_safe_phase
 
 
-def test_equal_dice_may_be_hidden_under_the_best():
-    ours = game('def play():\n n = 3\n while pool(f"{n}d4").count(4) >= 2:\n  n += 1')
+@pytest.mark.parametrize("test", [">= 2", "> 1"])
+def test_equal_dice_may_be_hidden_under_the_best(test):
+    ours = game('def play():\n n = 3\n while pool(f"{n}d4").count(4) ' + test + ":\n  n += 1")
     fails = lambda n: Fraction(3**n + n * 3 ** (n - 1), 4**n)  # noqa: E731
     assert_near(ours.forever(), survival(fails, rolls=500))
 
