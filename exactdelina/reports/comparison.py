@@ -81,6 +81,7 @@ class ComparisonReport(Document):
                 for name, target, found in self._chances(_MOST_IN_JSON)
             ],
             "complete": result.complete,
+            "notes": [line for roll in result.distributions for line in roll.notes],
             "beats": {
                 name: {other: whole_text(p) for other, p in zip(names, row, strict=True)}
                 for name, row in zip(names, result.beats, strict=True)

@@ -77,6 +77,7 @@ class SimulationReport(Document):
         about: dict[str, object]
         if isinstance(subject, Distribution):
             about = {"notation": subject.notation, "cut_at_depth": subject.depth}
+            about["notes"] = subject.notes
         elif isinstance(subject, Game):
             about = {
                 "function": name_of(subject),
