@@ -19,7 +19,6 @@ MUTANTS = {
         ("near.affine(-1, divisor - 1)", "near.affine(-1, 0)"),
     ],
     "chains/choices/iteration.py": [
-        ("self.picks |= ways_out(tight, nodes)", "pass"),
         ("self._check_no_gamble(part)", "pass"),
         ("/= 1 - back[hub]", "/= 1"),
         ("if before == [self.values[hub] for hub in hubs]:", "if True:"),

@@ -77,6 +77,7 @@ def cross_check_dice(
         entries.append(Entry(chances.name(row), (outcome,), row.answer, truth, verdict))
     slip = slips.diagnose(dist, found) if worst_first(entries) and not strays else None
     entries += strays
+    notes += dist.notes if isinstance(roll, str) else ()
     notes = [f"Checked against {label(dist)}.", *notes, *chances.left_out(dist, rows)]
     return Report(entries, allowed, slip, 0, (*notes, *hints(entries)), ("Outcome",))
 

@@ -3,7 +3,8 @@
 import inspect
 import itertools
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 from exactdelina.base.arguments import shown
@@ -29,6 +30,7 @@ class Inputs(NamedTuple):
         return " ".join(map("{}={}".format, self.names, short)) or "the only input"
 
     def call(self, function: Callable[..., Any], point: Point) -> Any:
+        point = fresh(point)
         if self.by_name:
             return function(**dict(zip(self.names, point, strict=True)))
         return function(*point)
@@ -59,6 +61,15 @@ class Inputs(NamedTuple):
             return "".join(map(str.__add__, between, [*fields, ""]))
 
         return write
+
+
+def fresh(point: Point) -> Point:
+    """Solvers often sort or empty a list in place, and the next one must not see that."""
+    return tuple(deepcopy(x) if _may_change(x) else x for x in point)
+
+
+def _may_change(value: Any) -> bool:
+    return isinstance(value, Collection) and not isinstance(value, str | bytes | range)
 
 
 def parameters_of(function: Callable[..., Any]) -> list[inspect.Parameter]:

@@ -18,14 +18,16 @@ from exactdelina.base.errors import InputError, LimitError
 from exactdelina.base.literals import value
 from exactdelina.cli import game_options
 from exactdelina.cli.game_flags import template
+from exactdelina.cli.terminal import note
 from exactdelina.cli.values import MAX_CELLS, named_values
 from exactdelina.game.answers.sharing import Question, shared_answers
-from exactdelina.game.game import can_vary, questions_of, recycled
+from exactdelina.game.game import Game, can_vary, questions_of, recycled
 from exactdelina.game.scripts.loading import parameters_in
 from exactdelina.real.number import Real, at_hand
 from exactdelina.reports.words import WHOLE, label
 
 _TARGETS = {"chance_of": "probability", "at_least": "at_least", "at_most": "at_most"}
+_MOST_NOTES = 5
 _HEAD = 2000  # characters
 _LEAST_SHARED = 5  # inputs
 
@@ -43,6 +45,7 @@ class GameValues:
             for flag, method in _TARGETS.items()
             if (given := getattr(args, flag)) is not None
         ]
+        self._said: set[str] = set()
         self.is_asked = bool(asked or args.quantity)
         self.question = asked[0] if asked else Question(args.quantity or "mean")
 
@@ -89,6 +92,7 @@ class GameValues:
                 game = self.make(points[-1])
                 if all(can_vary(game, change) for change in changes):
                     known = shared_answers(questions_of(game), self.question, changes)
+                    self._pass_on_notes(game)
         last = None
         for place, point in enumerate(points):
             if place in known:
@@ -98,4 +102,12 @@ class GameValues:
             found = getattr(game, self.question.name)(*self.question.arguments)
             # A value that is still to be worked out needs its game as it is.
             last = None if isinstance(found, Real) and at_hand(found) is None else game
+            self._pass_on_notes(game)
             yield found
+
+    def _pass_on_notes(self, game: Game) -> None:
+        model = questions_of(game).model
+        for line in *model.notes, *sorted(model.trail.notes):
+            if line not in self._said and len(self._said) < _MOST_NOTES:
+                self._said.add(line)
+                note(f"exactdelina: note: {line}")

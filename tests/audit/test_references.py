@@ -87,6 +87,23 @@ def test_any_true_value(truth, answer, options, ok):
     assert str(report).startswith("PASS" if ok else "FAIL")
 
 
+def test_a_solver_cannot_change_the_references_input():
+    def first(items):
+        items.sort()
+        return items[0]
+
+    report = cross_check(first, reference=lambda items: items[0], inputs=[[1, 2], [2, 1], [9, 5]])
+    assert len(report.failures) == 2
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.json"])
+def test_equal_inputs_of_different_types(cli, tmp_path, name):
+    text = "import random\ndef f(a): return len(repr(a)) + random.randint(0, 1)"
+    game = "--game", script(tmp_path, text), "a=1,1.0,True,0.5"
+    assert cli("table", *game, "--output", tmp_path / name)[0] == 0
+    assert [cli("audit", *game[:n], "--table", tmp_path / name)[0] for n in (2, 3)] == [0, 0]
+
+
 def test_what_cannot_be_settled_is_not_passed():
     two = (Loop(15, 1).forever() + 1).sqrt() ** 2 / (Loop(15, 1).forever() + 1) * 2
     with pytest.raises(UndecidedError, match="n=1"):

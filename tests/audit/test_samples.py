@@ -83,6 +83,20 @@ def test_games(tmp_path):
     assert check_samples(Game(flip), path).checked == 150
 
 
+@pytest.mark.parametrize("text", ["edge\nedge\nheads\n", "edge,5\nheads,9\n", "(0, 1)\nheads\n"])
+def test_an_impossible_result_is_not_taken_for_a_title(tmp_path, text):
+    (path := tmp_path / "log").write_text(text)
+    assert "(line 1)" in repr(check_samples(Game(flip), path))
+
+
+def test_a_numbered_log_is_not_a_tally(tmp_path):
+    (path := tmp_path / "log").write_text("".join(f"{i + 1}. {i % 6 + 1}\n" for i in range(60)))
+    assert (check := check_samples("d6", path)).ok
+    assert check.checked == 60
+    with pytest.raises(InputError, match="head the columns"):
+        check_samples("d100", path)
+
+
 ROLLS = [3, 1, 6, 6, 2, 4, 5, 3]
 
 
@@ -97,6 +111,8 @@ ROLLS = [3, 1, 6, 6, 2, 4, 5, 3]
         "# my die\n3 1 6\n6 2 4\n5 3\n",
         "time,player,result\n" + "".join(f"12:0{x},Zoë,{x}\n" for x in ROLLS),
         "2026,my dice\nwho,roll\n" + "".join(f"Al,{x}\n" for x in ROLLS) + "Total,30\n",
+        ",0\n" + "".join(f"{i},{x}\n" for i, x in enumerate(ROLLS)),
+        "face,expected count,seen\n" + "".join(f"{x},9,{ROLLS.count(x)}\n" for x in range(1, 7)),
         "n;roll\n" + "".join(f"{i};{x}\n" for i, x in enumerate(ROLLS, 1)),
         "face\tcount\n1\t1\n2\t1\n3\t2\n4\t1\n5\t1\n6\t2\nTotal\t8\n",
         "1: 1\n2: 1\n3: 2\n4: 1\n5: 1\n6: 2\n",
@@ -121,6 +137,7 @@ def test_logs_as_people_save_them(cli, tmp_path, text, encoding):
         ("roll,count\n1,5\n2,-1\n", "line 3: .*negative"),
         ("roll,count\n1,5\n2\n", "line 3"),
         (",count\n,5\n,4\n", "line 1: .*no values"),
+        ("face,actual\n1,300\n2,60\n3,60\n", "line 1: 'face' never repeats"),
         ("nothing here\n", "line 1"),
     ],
 )

@@ -69,6 +69,7 @@ def test_each_form_works_everywhere(text, cli):
 def test_pools_take_the_new_dice():
     middle = Game(lambda: sum(pool("5d6mi2dh1dl2 # stats")))
     assert middle.distribution() == distribution("5d6mi2dh1dl2")
+    assert "Passed over '# stats'" in str(middle)
 
 
 def test_what_is_passed_over_is_said(cli):
@@ -85,13 +86,15 @@ def test_what_is_passed_over_is_said(cli):
         ("8d6 fire, half on a save", "'half' could change"),
         ("2d6 # reroll ones", "'reroll' could change"),
         ("2d6[doubled]", "'doubled' could change"),
+        *((f"4d6 {x}", "could change") for x in ("disadv", "halves", "drops low", "aces", "½")),
+        ("eight d6", "'eight' could change"),
         ("d8 per level", "'per' could change"),
         ("7 (1d8 + 3) piercing plus 3 (1d6) fire", "'plus' could change"),
         ("d20 [and 1d4]", "these dice"),
         ("d20 + STR + 2", "found 'STR'"),
         ("STR + d6", "found 'STR'"),
         ("3 attacks d6", "found 'attacks'"),
-        ("2d6 in 3 rounds", "found 'in'"),
+        ("2d6 in 3 turns", "found 'in'"),
         ("2 (2d6 + 3)", "2 is not it"),
         ("3(d6)", r"found '\('"),
         ("Longsword 5", "no dice"),
@@ -168,6 +171,9 @@ def offered(error):
         ("5d12k1!", ["5d12!kh1", "(5d12kh1)!", "5d12!!kh1"]),
         ("1d20cs>19", ["d20", "d20cs>=19", "d20cs>=20"]),
         ("d{-3,-2,3}!=-2", ["d{-3,-2,3}!(-2)", "(d{-3,-2,3}) != -2"]),
+        ("5d10>6f1", ["5d10cs>=6f1", "5d10cs>=7f1"]),
+        ("5d10>=6f<2", ["5d10cs>=6f<=2", "5d10cs>=6f<=1"]),
+        ("d20cs>=19cf<=2", ["d20", "d20cs<=2"]),
         ("3d6x", ["3d6!"]),
         ("3d6x>=5", ["3d6!>=5"]),
         ("4d6p1", ["4d{0,2,3,4,5,6}"]),

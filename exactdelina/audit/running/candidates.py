@@ -12,7 +12,7 @@ from pathlib import Path
 
 from exactdelina.audit import answers
 from exactdelina.audit.answers import Answer
-from exactdelina.audit.inputs import Inputs
+from exactdelina.audit.inputs import Inputs, fresh
 from exactdelina.audit.running import processes, worker
 from exactdelina.base import budget
 from exactdelina.base.arguments import RationalLike, integer, rational, shown
@@ -108,7 +108,7 @@ def collect(
     for index in tracked(collector.order, progress):
         if (request := budget.current()).chosen:  # by default, a candidate has no limit here
             request.check()
-        collector.record(index, worker.ask(solver, inputs.points[index]))
+        collector.record(index, worker.ask(solver, fresh(inputs.points[index])))
         if collector.finished():
             break
     return collector.found, []

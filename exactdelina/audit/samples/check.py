@@ -86,10 +86,11 @@ def check_samples(
             f"the risk must be from 1e-100 to below 1, such as 0.001, not {float(risk):g}"
         )
     law = GameLaw(roll) if isinstance(roll, Distributed) else RollLaw(as_distribution(roll))  # type: ignore[arg-type]
-    notes: list[str] = []
+    notes = list(law.roll.notes) if isinstance(roll, str) and isinstance(law, RollLaw) else []
     if isinstance(samples, str | os.PathLike):
         path = None if samples == "-" else Path(samples)
-        log = Log(path, column, law.is_possible if law.takes_words else None)
+        log = Log(path, column, law.is_possible, law.takes_words)
+        log.notes += notes
         batches, notes = log.batches(), log.notes
     else:
         batches = _batches(samples)

@@ -5,11 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from exactdelina.audit import answers
+from exactdelina.audit.samples import headings
 from exactdelina.audit.tables import columns, sheets, text
 from exactdelina.audit.tables.sheets import Line
 from exactdelina.base import literals
@@ -17,12 +18,8 @@ from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, LimitError
 
 _HEAD, _HEAD_LINES, _LONGEST_LINE = 2**16, 200, 2**22
+_USUAL_TALLY, _LONGEST_TALLY = 30, 150  # rows
 _ROWS_AT_ONCE = 50_000
-_NAMES = {
-    "count": "count counts frequency freq times occurrences observed tally throws trials n",
-    "value": "roll rolls rolled result results outcome total sum value values face die dice score "
-    "sample samples successes hits damage x k",
-}
 _MAY_NUMBER_ROWS = "n", "trials", "throws"
 _GAPS = str.maketrans(",;|[]\"'", "       ")
 _COMMENT = re.compile(r"(?m)^[ \t]*(#|```).*$")
@@ -36,12 +33,17 @@ class Batch(NamedTuple):
 
 
 class Log:
-    """`notes` says how it was read. `is_result` tells a word that is a sample from a title."""
+    """`notes` says how it was read. `is_result` helps to tell samples from titles and numbering."""
 
     def __init__(
-        self, path: Path | None, column: str | None, is_result: Callable[[Any], bool] | None
-    ):
-        self.column, self.is_result, self.notes = column, is_result, list[str]()
+        self,
+        path: Path | None,
+        column: str | None,
+        is_result: Callable[[Any], bool],
+        has_words: bool,
+    ) -> None:
+        self.column, self.notes = column, list[str]()
+        self.is_result, self.has_words = is_result, has_words
         self._pieces, self._head = text.pieces(path), ""
         while len(self._head) < _HEAD and (piece := next(self._pieces, None)) is not None:
             self._head += piece
@@ -55,9 +57,11 @@ class Log:
                 "line 1: this is a JSON object; give a list, or rows of value and count"
             )
         head = _COMMENT.sub(lambda x: x[0] if re.match(r"#\s*[,;\t]", x[0]) else "", head)
-        role = columns.also(self.column, _role)
-        separator = _by_header(head, role) or sheets.separator_of(head, 2, role)
-        if self.is_result and not re.search(
+        role = columns.also(self.column, headings.role_of)
+        separator = headings.separator_by_header(head, role) or sheets.separator_of(
+            head, 2 - self.has_words, role
+        )
+        if self.has_words and not re.search(
             r"(?m)^\s*[^(\[\s].*[,;\t|:].*[0-9]|^\w+\s+[0-9]", head
         ):
             separator = "\0"  # a line may be a tuple, or hold spaces
@@ -66,20 +70,26 @@ class Log:
         if start is None:
             number = lines[-1].number if lines else 1
             raise InputError(f"line {number}: no samples were found; give one on each line")
-        start = _below_names(lines, start, role)
+        start = headings.below_names(lines, start, role)
+        if lines[start].cells == ["", "0"] and start + 1 < len(lines):  # as pandas heads a Series
+            lines[start], start = Line(lines[start].number, ["index", "sample"]), start + 1
+        while self.has_words and start and headings.is_impossible_sample(lines, start - 1):
+            start -= 1
         rows, header = lines[start:], None
         if start and len(lines[start - 1].cells) == len(rows[0].cells):
             header = lines[start - 1]
         self.notes += sheets.passed_over([x.number for x in lines[: start - bool(header)]])
         if places := self._places(header, rows):
             return self._of_columns(separator, rows[0], header, *places)
+        if header and self.has_words:
+            self.notes.append(f"Read line {header.number} as a heading, not as a sample.")
         return self._of_list(
             rows[0].number, separator == "\0" and not re.search(r"(?m)^\w+ ?[,;]", head)
         )
 
     def _is_row(self, line: Line) -> bool:
         cells = [cell.strip("[] ") for cell in line.cells if cell]
-        if self.is_result and any(
+        if self.has_words and any(
             self._is_known(x) for x in (*line.cells, *re.split("[,;]", line.cells[0]))
         ):
             return True
@@ -95,7 +105,7 @@ class Log:
 
     def _is_known(self, cell: str) -> bool:
         try:
-            return bool(self.is_result and self.is_result(self._value(cell.strip())))
+            return self.is_result(self._value(cell.strip()))
         except InputError:
             return False
 
@@ -104,8 +114,8 @@ class Log:
         names, width = header.cells if header else [], len(rows[0].cells)
         filled = [i for i in range(width) if rows[0].cells[i] or (names and names[i])]
         first = (header or rows[0]).number
-        counts = [i for i, name in enumerate(names) if _role(name) == "count"]
-        values = [i for i, name in enumerate(names) if _role(name) == "value"]
+        counts = [i for i, name in enumerate(names) if headings.role_of(name) == "count"]
+        values = [i for i, name in enumerate(names) if headings.role_of(name) == "value"]
         if self.column is not None:
             values = [i for i, x in enumerate(names) if x.lower() == self.column.strip().lower()]
             if len(values) != 1:
@@ -122,23 +132,40 @@ class Log:
             return None
         if len(values) == len(counts) == 1 and names[counts[0]].lower() in _MAY_NUMBER_ROWS:
             cells = [x.cells[counts[0]] for x in rows if len(x.cells) > counts[0]]
-            counts = [] if _are_indices(cells) else counts
+            counts = [] if headings.are_indices(cells) else counts
         if not values and len(counts) == 1 and len(filled) == 2:
             values = [i for i in filled if i not in counts]
         if len(values) == 1 and len(counts) <= 1:
+            if not counts and self.column is None:
+                headings.refuse_unnamed_counts(first, names, rows, values[0])
             also = f", and {shown(names[counts[0]])} as their counts" if counts else ""
             self.notes.append(f"Read {shown(names[values[0]])} as the samples{also}.")
             return values[0], counts[0] if counts else None
         if not header and not self._is_table(rows, filled):
             self.notes.append("Read as a list of samples, several on a line.")
             return None
-        if not header and len(filled) == 2 and _is_tally(rows, filled[0], self.is_result is None):
-            self.notes.append("Read the columns as a value and its count.")
-            return filled[0], filled[1]
+        if not header and len(filled) == 2 and (places := self._of_two(rows, *filled)):
+            return places
         fix = (
             "name it with --column" if header else "head the columns, as in `roll` or `roll,count`"
         )
         raise InputError(f"line {first}: cannot tell which column holds the samples; {fix}")
+
+    def _of_two(self, rows: Sequence[Line], left: int, right: int) -> tuple[int, int | None] | None:
+        """With no header, they are a tally or a numbered log. None if they may be either."""
+        firsts, seconds = (["".join(x.cells[i : i + 1]) for x in rows] for i in (left, right))
+        if headings.are_indices([x.removesuffix(".") for x in firsts]):
+            may_be_log = len(rows) > _LONGEST_TALLY or all(map(self._is_known, seconds))
+            # A tally may have a row or two for impossible results.
+            if may_be_log and sum(not self._is_known(x) for x in firsts) > 2:
+                self.notes.append("Read the first column as numbering, and the second as samples.")
+                return right, None
+            if may_be_log and len(rows) > _USUAL_TALLY:
+                return None
+        if len(set(firsts)) < len(firsts) or not (self.has_words or answers.is_number(firsts[0])):
+            return None
+        self.notes.append("Read the columns as a value and its count.")
+        return left, right
 
     def _is_table(self, rows: Sequence[Line], filled: Sequence[int]) -> bool:
         """Whether its columns seem to differ in kind."""
@@ -147,11 +174,13 @@ class Log:
         if len(rows) == 1 or not any(kinds):
             return len(kinds) > 1 and len(filled) == 2
         return (
-            len(filled) == 2 or len(kinds) > 1 or _are_indices([x.cells[filled[0]] for x in rows])
+            len(filled) == 2
+            or len(kinds) > 1
+            or headings.are_indices([x.cells[filled[0]] for x in rows])
         )
 
     def _read(self, cell: str) -> Any:
-        if not self.is_result:
+        if not self.has_words:
             return columns.integer(cell)
         if cell.lower() in ("true", "false"):
             return cell.lower() == "true"
@@ -223,52 +252,6 @@ class Log:
             except InputError as error:
                 raise InputError(f"{where(index)}: {error}") from None
         return Batch(counts, where)
-
-
-def _role(name: str) -> str | None:
-    words = set(columns.words(name))
-    if {"number", "no"} & words:  # `number of rolls` counts, and `roll number` is no sample
-        return "count" if "of" in words and not words & {"successes", "hits"} else None
-    if re.fullmatch(r"[0-9]*d[0-9]+\S*", name.lower()):
-        return "value"
-    return next((role for role, names in _NAMES.items() if words & set(names.split())), None)
-
-
-def _by_header(head: str, role: sheets.Role) -> str | None:
-    """The separator of a log whose other columns are not numbers, but may hold some."""
-    for separator in "\t;|,":
-        lines = list(islice(sheets.split(head, separator, strict=False), _HEAD_LINES // 10))
-        for header, row in pairwise(lines):
-            if len(header.cells) == len(row.cells) > 1 and any(map(role, header.cells)):
-                return separator
-    return None
-
-
-def _below_names(lines: Sequence[Line], start: int, role: sheets.Role) -> int:
-    """A title that holds a number looks like a row, until a header turns up under it."""
-    for at, line in enumerate(lines[start : min(start + 3, len(lines) - 1)], start):
-        numbers = list(map(answers.is_number, line.cells))
-        if all(numbers):
-            break
-        if at > start and not any(numbers) and any(map(role, line.cells)):
-            return at + 1
-    return start
-
-
-def _are_indices(cells: Sequence[str]) -> bool:
-    numbers = [int(x) for x in cells if x.isdecimal() and len(x) < 20]
-    return len(cells) > 3 and numbers in (list(range(len(cells))), list(range(1, len(cells) + 1)))
-
-
-def _is_tally(rows: Sequence[Line], place: int, is_numeric: bool) -> bool:
-    """No value repeats. A long run of 1, 2, 3 … with small numbers beside it is a numbered log."""
-    cells = [row.cells[place] for row in rows]
-    is_numbered = _are_indices(cells) and len(rows) > 100
-    return (
-        len(set(cells)) == len(cells)
-        and not is_numbered
-        and (not is_numeric or answers.is_number(cells[0]))
-    )
 
 
 def _count(line: Line, place: int) -> int:

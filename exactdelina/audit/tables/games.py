@@ -16,7 +16,8 @@ from exactdelina.base.errors import InputError
 from exactdelina.base.layout import counted
 
 MEAN_WORDS = "mean expected expectation average avg ev e"
-_ANY_ANSWER = "value answer result output residue"
+_PADDED = re.compile(r"-?[0-9]+[.,]0*")
+_ANY_ANSWER = "value answer result output residue actual got computed"
 
 
 class Reading(NamedTuple):
@@ -58,14 +59,21 @@ def rows(path: Path, asked: Inputs, reading: Reading) -> Rows:
         sheet.notes,
     )
     wanted, seen = {_key(x): x for x in asked.points}, set[Any]()
+    exactly = {repr(x): x for x in asked.points}
+    # A spreadsheet may write a whole column of integers as 1.0, 2.0 and so on.
+    padded = {
+        i for i in roles if all(_PADDED.fullmatch("".join(x.cells[i : i + 1])) for x in sheet.rows)
+    }
     for line in sheet.rows:
         with columns.at(line):
             cells = columns.cells(line, sheet, roles)
-            values = fixed | {x: _value(cells[i]) for i, x in roles.items() if i != place}
+            values = fixed | {
+                x: _value(cells[i], i in padded) for i, x in roles.items() if i != place
+            }
             point, size = tuple(values[name] for name in names), len(asked.names)
             if not wanted or (key := _key(point[:size])) in wanted:
                 if wanted:
-                    point = wanted[key] + point[size:]
+                    point = exactly.get(repr(point[:size]), wanted[key]) + point[size:]
                     seen.add(key)
                 points.append(point)
                 found.lines.append(f" (line {line.number})")
@@ -123,10 +131,10 @@ def _cases(folder: Path, asked: Inputs, reading: Reading) -> Sheet:
     return Sheet(header, found, ["Line numbers count the cases, by name."])
 
 
-def _value(cell: str) -> Any:
+def _value(cell: str, is_padded: bool) -> Any:
     if cell.startswith("'") and not cell.endswith("'"):  # it keeps a spreadsheet from seeing a date
         cell = cell[1:]
-    if re.fullmatch(r"-?[1-9][0-9]{0,2},[0-9]{3}|-?[0-9]+[.,]0*|[0-9]+", cell):
+    if is_padded or re.fullmatch(r"-?[1-9][0-9]{0,2},[0-9]{3}|[0-9]+", cell):
         return columns.integer(cell)
     if cell in ("TRUE", "FALSE", "true", "false"):
         return cell.lower() == "true"

@@ -170,7 +170,7 @@ def refuse_foreign(tokens: Tokens, pool: Dice | Group) -> None:
         ways = offers.either_way(
             relation, face, lambda x: [(replace(pool, success=Count(x)), "to count the fumbles")]
         )
-        ways.insert(0, (pool, "for Roll20's roll"))
+        ways.insert(0, (replace(pool, success=None), "for Roll20's roll"))
     elif count := pool.success:
         problem = "Foundry takes 1 off for each failure with df" if mark == "df" else "f comes once"
         ways = offers.either_way(

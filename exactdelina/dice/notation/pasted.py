@@ -26,19 +26,22 @@ _NOTATION = re.compile(
 _BETWEEN_WORDS, _AFTER_WORDS = re.compile(r"[\s\0,:;.'\"!?]*+"), re.compile(r"[,:;.'\"!?]*+")
 _AVERAGE = re.compile(r"[\s\0]*+([0-9]{1,9})\s++\(")
 _DICE = re.compile(r"(?i)(?<![a-z])[dw][0-9%]")
-_CHANGING = words(
-    "advantage disadvantage adv dis reroll rerolls rerolled rerolling re-roll half halve halved "
-    "double doubled twice triple tripled keep keeping drop dropping dropped discard highest lowest "
-    "best worst explode explodes exploding maximized maximised"
+_CHANGING = re.compile(
+    r"(?:dis)?adv(?:antag.*)?|dis|re-?roll.*|half|halv(?:e.*|ing)|(?:doubl|tripl|explod|maximi).*"
+    r"|twice|thrice|keep.*|kept|drop.*|discard.*|(?:high|low|larg|small|bigg)est|best|worst"
 )
 # These are harmless in a label, such as [crit bonus], which only names what it follows.
-_CHANGING_IN_PROSE = _CHANGING | words(
-    "plus minus times per each every or if unless except crit crits critical max maximum min "
-    "minimum least most more less than over under above below higher lower better worse again "
-    "add added subtract divided multiplied round rounded ignore extra additional bonus modifier "
-    "mod level proficiency vs versus against resistance resistant vulnerable average percent "
-    "success successes hits count counting one ones two twos three four five six sixes ten tens "
-    "quarter third squared negative without not no penetrating compounding open-ended wild"
+_CHANGING_IN_PROSE = re.compile(
+    _CHANGING.pattern
+    + r"|(?:tak|pick|choos|remov|ignor|add|subtract|count|round|divid|multipl[iy]|reduc)"
+    r"(?:e?[sd]?|ing)"
+    r"|(?:resist|vulnerab|crit|penetrat|compound|success|proficien|minim).*|max(?:ed|imum)?|min"
+    r"|plus|minus|times|per|each|every|or|if|unless|except|least|most|more|less|than|over|under"
+    r"|above|below|high(?:er)?|low(?:er)?|top|bottom|better|worse|again|extra|additional|bonus"
+    r"|mod(?:ifier)?|levels?|vs|versus|against|average|percent|hits|aces?|acing|unique|wild|open"
+    r"|(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)(?:e?s)?|.*teen|dozen"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million|quarter|third|squared"
+    r"|negative|without|not?"
 )
 _CALLS = words("advantage disadvantage adv dis floor ceil round abs min max")
 _MOST_QUOTED = 6
@@ -51,7 +54,7 @@ class Pasted:
         self.text, self._letters, self._passed = text, list(text), dict[int, str]()
         self._average: tuple[int, int] | None = None  # with its column
         if command := _COMMAND.match(text):
-            self._pass_over(*command.span(1), frozenset())
+            self._pass_over(*command.span(1), None)
         for label in _LABEL.finditer(text):
             self._pass_over(*label.span(), _CHANGING)
         if comment := _COMMENT.search("".join(self._letters)):
@@ -60,7 +63,7 @@ class Pasted:
         self._pass_over_prose("".join(self._letters))
         if average := _AVERAGE.match("".join(self._letters)):
             self._average = int(average[1]), average.start(1)
-            self._pass_over(*average.span(1), frozenset())
+            self._pass_over(*average.span(1), None)
         self.notation = "".join(self._letters) if self._passed or "[[" in text else text
 
     def notes(self, tree: Node) -> list[str]:
@@ -77,10 +80,10 @@ class Pasted:
         quoted[_MOST_QUOTED:] = ["more"] * (len(quoted) > _MOST_QUOTED)
         return [f"Passed over {', '.join(quoted)}."] * bool(quoted)
 
-    def _pass_over(self, start: int, end: int, changing: frozenset[str]) -> None:
+    def _pass_over(self, start: int, end: int, changing: re.Pattern[str] | None) -> None:
         text = self.text[start:end]
         for word in _LETTERS.finditer(text):
-            if changing & {(name := word[0].lower()), *name.split("-")}:
+            if changing and _changes(word[0], changing):
                 raise self._error(
                     f"{shown(word[0])} could change the roll; put that in the notation, as in "
                     "adv(d20), 2d6ro1 or 8d6 / 2, or leave the word out",
@@ -121,12 +124,17 @@ class Pasted:
                 "(",
             )
             is_apart = not (text[start - 1 : start].isalnum() or text[end : end + 1].isdigit())
-            changes = _CHANGING_IN_PROSE.intersection(text[start:end].lower().split())
+            changes = any(_changes(x, _CHANGING_IN_PROSE) for x in text[start:end].split())
             if is_apart and (opens or closes or changes):
                 self._pass_over(start, end, _CHANGING_IN_PROSE)
 
     def _error(self, message: str, column: int) -> NotationError:
         return Tokens(self.text).error_at(message, column)
+
+
+def _changes(word: str, changing: re.Pattern[str]) -> bool:
+    forms = (word := word.lower()), *word.split("-")
+    return any(map(changing.fullmatch, forms)) or any(map(str.isnumeric, word))  # such as ½
 
 
 def _is_notation(text: str, word: re.Match[str], follows_prose: bool) -> bool:

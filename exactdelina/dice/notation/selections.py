@@ -119,9 +119,9 @@ def _counted(tokens: Tokens, pool: _Pool) -> _Pool:
         problem = "Roll20 only marks a critical with cs, and Foundry counts"
         offer = pool, "for Roll20's roll"
         relation, target = tokens.take(), tokens.signed_number()
-        counts: list[Offer] = offers.either_way(relation, target, partial(_counting, pool))
+        counts: list[Offer] = offers.either_way(relation, target, partial(_counting, tokens, pool))
         raise refusal(tokens, problem, [offer, *counts], start)
-    hit, miss = offers.condition(tokens, partial(_counting, pool)), None
+    hit, miss = offers.condition(tokens, partial(_counting, tokens, pool)), None
     if tokens.next == "f":
         tokens.take()
         miss = offers.condition(
@@ -132,8 +132,16 @@ def _counted(tokens: Tokens, pool: _Pool) -> _Pool:
     return replace(pool, success=count)
 
 
-def _counting(pool: Dice | Group, hit: Condition) -> list[Offer]:
-    return [(replace(pool, success=Count(hit)), "to count the dice that match")]
+def _counting(tokens: Tokens, pool: Dice | Group, hit: Condition) -> list[Offer]:
+    """The tokens stand after the hit's target, where any failures follow."""
+
+    def less(miss: Condition | None) -> list[Offer]:
+        return [(replace(pool, success=Count(hit, miss)), "to count the dice that match")]
+
+    has_relation = tokens.ahead(1) in ("<", "<=", "=", ">=", ">")
+    if tokens.next != "f" or (face := tokens.number_ahead(1 + has_relation)) is None:
+        return less(None)
+    return offers.either_way(tokens.ahead(1) if has_relation else "=", face, less)
 
 
 def _refuse_glued_comparison(tokens: Tokens, pool: Dice | Group) -> None:
@@ -147,9 +155,11 @@ def _refuse_glued_comparison(tokens: Tokens, pool: Dice | Group) -> None:
     # With one value, counting it and comparing the total are the same.
     if size == 1 or not any(isinstance(x, Dice) and x.has_face(target) for x in members):
         return
-    total = Compare(pool, relation, modifiers.signed(target)), "to compare the total"
-    counts = offers.either_way(relation, target, partial(_counting, pool))
-    raise refusal(tokens, AMBIGUOUS, [*counts, total])
+    at, _, _ = tokens.index, tokens.take(), tokens.signed_number()
+    ways = offers.either_way(relation, target, partial(_counting, tokens, pool))
+    if tokens.next != "f":
+        ways.append((Compare(pool, relation, modifiers.signed(target)), "to compare the total"))
+    raise refusal(tokens, AMBIGUOUS, ways, at)
 
 
 def _size(pool: Dice | Group) -> int | None:

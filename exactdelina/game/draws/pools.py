@@ -8,6 +8,7 @@ from gmpy2 import mpz
 
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, InputTypeError, LimitError
+from exactdelina.dice.notation.parser import read
 from exactdelina.game.draws import hands
 from exactdelina.game.draws.hands import Hands, Left
 from exactdelina.game.draws.rolls import chosen
@@ -63,7 +64,14 @@ def _notations(pools: Sequence[Any]) -> tuple[str, ...]:
                 f'a pool is notation such as "5d10", not {shown(dice)}; for a deck, use deal, or '
                 "tally with cards=N"
             )
+        if playing.trail:
+            playing.trail.notes.update(_notes_on(dice))
     return tuple(pools)
+
+
+@lru_cache(maxsize=256)
+def _notes_on(dice: str) -> tuple[str, ...]:
+    return read(dice).notes
 
 
 class Tallying:
