@@ -43,7 +43,8 @@ def shell(cli, tmp_path, monkeypatch):
 
 @pages_with("```pycon")
 def test_python_examples(page):
-    text = page.read_text("utf-8")
+    if "import d20" in (text := page.read_text("utf-8")):
+        pytest.importorskip("d20")
     example = doctest.DocTestParser().get_doctest(text.replace("```", ""), {}, page.name, None, 0)
     result = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(example)
     assert result.attempted

@@ -219,6 +219,10 @@ class Model:
         self.machine.check_counters(lambda: channels_of(explorer))
         return explorer.work > before
 
+    def skip_pause(self) -> None:
+        """The time since exploring stopped was not spent on solving, so it predicts nothing."""
+        self._grown_at = time.monotonic()
+
     def shortage(self) -> str:
         seconds, megabytes = self._limits
         if self._short_of == "memory":

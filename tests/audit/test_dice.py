@@ -5,7 +5,6 @@ from collections import Counter
 from fractions import Fraction
 from itertools import product
 
-import d20
 import pytest
 
 from exactdelina import Game, InputError, cross_check_dice, distribution
@@ -25,6 +24,7 @@ def test_mappings_and_functions():
 
 @pytest.mark.parametrize("text", ["3d6kh2", "2d20kl1 + 5", "2d6ro1"])
 def test_the_d20_package_is_exact(text, monkeypatch):
+    d20 = pytest.importorskip("d20")
     if "ro" in text:  # it rerolls in the order of a set of dice
         monkeypatch.setattr(d20.Die, "__hash__", lambda die: 0)
     assert cross_check_dice(text, Game(lambda: d20.roll(text).total)).max_abs_error == 0

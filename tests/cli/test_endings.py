@@ -46,7 +46,7 @@ def test_a_refusal_says_how_to_raise_the_limit(cli, words):
 
 
 def test_flags_stand_for_pythons_arguments(cli):
-    assert "give --depth N" in cli("dice", "d6! * d6!")[2]
+    assert "with --depth N" in cli("dice", "d6! * d6!")[2]
 
 
 @linux
@@ -65,7 +65,7 @@ def test_a_plot_that_does_not_fit_on_the_disk(tmp_path):
 
 
 @linux
-@pytest.mark.parametrize("line", ["forever 20 1 --digits 10000000", "dice 9000d6ro1"])
+@pytest.mark.parametrize("line", ["forever 20 1 --digits 10000000", "dice 9000d6ro1 --at-least 9"])
 def test_a_cap_on_memory_is_heeded(line):
     done = shell(line, "ulimit -v 250000;")
     assert (done.returncode, "ulimit" in done.stderr) == (2, True)

@@ -6,7 +6,6 @@ import time
 from contextlib import suppress
 from fractions import Fraction
 
-import d20
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -233,6 +232,7 @@ def test_every_rewrite_that_is_offered_is_accepted(start, modifiers):
     ],
 )
 def test_against_the_d20_package(text, monkeypatch):
+    d20 = pytest.importorskip("d20")
     monkeypatch.setattr(d20.Die, "__hash__", lambda die: 0)  # it goes through sets of dice
     ours = text.replace("<4", "<=3").replace("kh2mi2", "mi2kh2")
     if "e" not in text.partition("[")[0]:

@@ -2,6 +2,7 @@
 
 import math
 import random
+import time
 from fractions import Fraction
 from itertools import islice
 
@@ -11,6 +12,7 @@ from exactdelina import Game, InputError, UndecidedError, budget, distribution, 
 from exactdelina.base.errors import OutOfTimeError
 from exactdelina.game.answers.levels import listed
 from exactdelina.game.answers.measures import Measure
+from exactdelina.game.far.search import Search
 from tests.game.brute import game_of
 
 
@@ -212,3 +214,9 @@ def test_deep_recursion():
     assert Game(total, 500).probability(0).exact == sum(
         Fraction(math.comb(500, k), 2**500) for k in range(0, 501, 3)
     )
+
+
+def test_a_slow_search_far_out_does_not_end_a_finite_game(monkeypatch):
+    monkeypatch.setattr(Search, "later", lambda *_: time.sleep(1))
+    game = Game(lambda: sorted(random.randint(1, 6) for _ in range(9)))
+    assert len(game.items()) == 2002

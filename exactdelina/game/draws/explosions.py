@@ -9,7 +9,9 @@ from exactdelina.dice.notation.spelling import spell
 from exactdelina.game.draws.rolls import roll
 
 Faces = tuple[float, float]  # the lowest and the highest
-Scoring = tuple[Faces, Faces]  # those that add 1, and those that take 1 off
+# The ends of the faces that add 1, and of those that take 1 off. It is read in place, as calling a
+# helper would be a step of the game.
+Scoring = tuple[float, float, float, float]
 # A sign, a number of dice, one die, the faces that explode, how much less an extra die counts,
 # and any scoring.
 Term = tuple[int, int, str, Faces, int, Scoring | None]
@@ -24,17 +26,15 @@ def added_up(terms: tuple[Term, ...]) -> int:
         less = 0
         while number:
             face = roll(die)
-            total += sign * (score(face - less, scoring) if scoring else face - less)
+            value = face - less
+            if scoring:
+                value = (scoring[0] <= value <= scoring[1]) - (scoring[2] <= value <= scoring[3])
+            total += sign * value
             if low <= face <= high:
                 less = penalty
             else:
                 number, less = number - 1, 0
     return total
-
-
-def score(value: int, scoring: Scoring) -> int:
-    hit, miss = scoring
-    return (hit[0] <= value <= hit[1]) - (miss[0] <= value <= miss[1])
 
 
 @lru_cache(maxsize=256)
@@ -65,7 +65,7 @@ def _terms(node: tree.Node, sign: int) -> list[Term] | None:
 
 
 def scoring_of(count: tree.Count | None) -> Scoring | None:
-    return count and (_faces_of(count.hit), _faces_of(count.miss) if count.miss else _NONE)
+    return count and (*_faces_of(count.hit), *(_faces_of(count.miss) if count.miss else _NONE))
 
 
 def _faces_of(condition: tree.Condition) -> Faces:

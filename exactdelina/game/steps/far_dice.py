@@ -7,17 +7,17 @@ from exactdelina.dice.distribution import distribution
 from exactdelina.dice.notation import tree
 from exactdelina.dice.notation.parser import parse
 from exactdelina.dice.notation.spelling import spell
-from exactdelina.game.draws.explosions import Scoring, score, scoring_of
+from exactdelina.game.draws.explosions import Scoring, scoring_of
 from exactdelina.game.draws.rolls import roll
 from exactdelina.game.states.pool_symbols import USED_WHOLE, FarPool, FarText
 from exactdelina.game.states.symbols import give_up
 
 
-def total_of(number: int, die: str, success: Scoring | None, extra: int) -> int:
+def total_of(number: int, die: str, ends: Scoring | None, extra: int) -> int:
     total = extra
     for _ in range(number):
         face = roll(die)
-        total += score(face, success) if success else face
+        total += (ends[0] <= face <= ends[1]) - (ends[2] <= face <= ends[3]) if ends else face
     return total
 
 
@@ -30,10 +30,12 @@ def kept_of(number: int, die: str, size: int, is_top: bool) -> tuple[int, ...]:
 
 
 def kept_total_of(
-    number: int, die: str, size: int, is_top: bool, success: Scoring | None, extra: int
+    number: int, die: str, size: int, is_top: bool, ends: Scoring | None, extra: int
 ) -> int:
     kept = kept_of(number, die, size, is_top)
-    return extra + sum([score(x, success) if success else x for x in kept])
+    return extra + sum(
+        [(ends[0] <= x <= ends[1]) - (ends[2] <= x <= ends[3]) if ends else x for x in kept]
+    )
 
 
 def ends_of(number: int, die: str, sizes: tuple[int, int], blank: FarPool) -> FarPool:

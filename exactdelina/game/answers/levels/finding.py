@@ -54,6 +54,7 @@ def _far_level(model: Model) -> Level | None:
         if found or not model.grow(explorer, work - explorer.work) or explorer.is_closed:
             break
         found = search.later(work)
+        model.skip_pause()
     model.far_reason = search.reason
     if isinstance(found, Rising):
         with following(model.trail):
