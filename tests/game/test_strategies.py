@@ -122,12 +122,12 @@ def test_the_best_chance(table, sign):
     st.sampled_from([1, -1]),
 )
 def test_the_best_mean(table, sign):
-    game, best = _played(table, "total + 5 * (place == -1) + 2", sign), _best_mean(table, sign)
+    game, best = _played(table, "total + 5 * (place == -1) + 99", sign), _best_mean(table, sign)
     if best is None:
         with pytest.raises(InputError, match="however it is played"):
             game.mean()
     elif abs(best) == inf:
         assert game.mean() == best
     else:
-        assert game.mean().exact == best + 2
+        assert game.mean().exact == best + 99
         assert _chance(_rows_of(table, game), {WIN, LOSE}) == 1
