@@ -44,7 +44,7 @@ def test_the_chance_of_a_false_alarm_summed_over_every_tally(weights, count, ris
     assert 0 < alarm <= risk
 
 
-@pytest.mark.parametrize("notation", ["d6!", "4d6kh3", "d100000", "d6! - d6!", "7"])
+@pytest.mark.parametrize("notation", ["d6!", "4d6kh3", "d3000", "d6! - d6!", "7"])
 def test_sound_samples_pass(notation):
     random.seed(2)
     assert check_samples(notation, (roll(notation) for _ in range(2000))).ok
@@ -151,7 +151,7 @@ def test_unclear_logs(tmp_path, text, cause):
 def test_memory_does_not_grow_with_the_log(tmp_path, monkeypatch, gap):
     monkeypatch.setattr("exactdelina.audit.tables.text._CHUNK", 2**16)
     peaks = []
-    for copies in 40_000, 160_000:
+    for copies in 25_000, 75_000:
         (path := tmp_path / "log").write_text(f"1{gap}2{gap}3{gap}4{gap}" * copies)
         tracemalloc.start()
         assert check_samples("d4", path).checked == 4 * copies

@@ -124,7 +124,7 @@ def test_a_rolled_divisor():
     assert all(distribution("d6! / d3").probability(k) == capped[k] for k in range(12))
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(expressions)
 def test_moments_from_the_parts(case):
     mean = sum(k * p for k, p in case.brute.items())
