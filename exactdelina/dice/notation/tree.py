@@ -107,13 +107,22 @@ Faces = int | tuple[int, ...] | Weighted | str  # the sides, a list, its runs, o
 class _Placed:
     """A node, with its place in the text."""
 
-    at: int = field(default=0, compare=False, kw_only=True)  # its column in the text, from 0
+    at: int = field(default=0, kw_only=True)  # its column in the text, from 0
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({vars(self)})"
 
+    def _content(self) -> tuple[Any, ...]:
+        return type(self), *[value for name, value in vars(self).items() if name != "at"]
 
-@dataclass(frozen=True, repr=False)
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Placed) and self._content() == other._content()
+
+    def __hash__(self) -> int:
+        return hash(self._content())
+
+
+@dataclass(frozen=True, repr=False, eq=False)
 class Dice(_Placed):
     """Like dice, with their modifiers."""
 
@@ -146,7 +155,7 @@ class Dice(_Placed):
         return self.explode.condition or Condition("=", self.runs()[-1][1])
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Group(_Placed):
     """Rolls in braces."""
 
@@ -167,7 +176,7 @@ class Group(_Placed):
         return list(counts.items())
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Chain(_Placed):
     """A run of + and −, or of * and /, from left to right. Flat, so long sums do not nest."""
 
@@ -178,21 +187,21 @@ class Chain(_Placed):
         return self.rest[0][0] in "+-"
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Negate(_Placed):
     """A minus sign."""
 
     operand: Node
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Absolute(_Placed):
     """A roll without its sign."""
 
     operand: Node
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Repeat(_Placed):
     """The total of that many rolls of anything."""
 
@@ -200,7 +209,7 @@ class Repeat(_Placed):
     roll: Node
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Compare(_Placed):
     """1 if the relation holds, and else 0."""
 
@@ -209,7 +218,7 @@ class Compare(_Placed):
     right: Node
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Call(_Placed):
     """A function of rolls."""
 
