@@ -49,12 +49,12 @@ def cli(capsys):
 @pytest.fixture
 def short_of_work(monkeypatch):
     """A game runs out of time after a fixed amount of exploring, however fast the machine is."""
-    from exactdelina.game.model import Model
+    from exactdelina.game.pacing import Pace
 
-    def must_stop(model):
-        explorer = model._growing
+    def must_stop(pace):
+        explorer = pace._growing
         if explorer and explorer.work + explorer.rule.burden > 20_000:
-            model._is_short, model._spent_limits, model._short_of = True, model._limits, "time"
-        return model._is_short
+            pace.is_short, pace._spent_limits, pace._short_of = True, pace._limits, "time"
+        return pace.is_short
 
-    monkeypatch.setattr(Model, "must_stop", must_stop)
+    monkeypatch.setattr(Pace, "must_stop", must_stop)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from exactdelina.cli import options
 
-QUESTION_FLAGS = "quantity", "chance_of", "at_least", "at_most"
+QUESTION_FLAGS = "quantity", *options.TARGET_METHODS
 LOOP_FLAGS = "thresholds", "guides", "sides", "copies"
 VIEW_FLAGS = "part", "maximize", "minimize"
 

@@ -16,7 +16,7 @@ from exactdelina.audit.tables.columns import CHANCE_WORDS
 from exactdelina.audit.tables.games import Reading
 from exactdelina.base.errors import InputError, LimitError
 from exactdelina.base.literals import value
-from exactdelina.cli import game_options
+from exactdelina.cli import game_options, options
 from exactdelina.cli.game_flags import template
 from exactdelina.cli.terminal import note
 from exactdelina.cli.values import MAX_CELLS, named_values
@@ -26,7 +26,6 @@ from exactdelina.game.scripts.loading import parameters_in
 from exactdelina.real.number import Real, at_hand
 from exactdelina.reports.words import WHOLE, label
 
-_TARGETS = {"chance_of": "probability", "at_least": "at_least", "at_most": "at_most"}
 _MOST_NOTES = 5
 _HEAD = 2000  # characters
 _LEAST_SHARED = 5  # inputs
@@ -42,7 +41,7 @@ class GameValues:
         self.make = game_options.recipe(self.spec, (), args)[0]
         asked = [
             Question(method, (value(given),))
-            for flag, method in _TARGETS.items()
+            for flag, method in options.TARGET_METHODS.items()
             if (given := getattr(args, flag)) is not None
         ]
         self._said: set[str] = set()

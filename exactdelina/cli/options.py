@@ -6,6 +6,9 @@ from collections.abc import Sequence
 
 from exactdelina.base.errors import InputError
 
+# The flags that take a target, and the method that each asks.
+TARGET_METHODS = {"chance_of": "probability", "at_least": "at_least", "at_most": "at_most"}
+
 
 def whole(text: str) -> int | str:
     """An integer, or the text as it is, so that the library's error can state the range."""

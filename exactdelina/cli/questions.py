@@ -9,8 +9,6 @@ from exactdelina.cli.values import several
 from exactdelina.real.formatting import MAX_DIGITS
 from exactdelina.reports.style import Style
 
-_METHODS = {"chance_of": "probability", "at_least": "at_least", "at_most": "at_most"}
-
 
 def add_questions(parser: ArgumentParser, with_for: bool) -> None:
     add = parser.add_argument
@@ -30,7 +28,7 @@ def add_questions(parser: ArgumentParser, with_for: bool) -> None:
 def asked(args: Namespace, whole: bool) -> list[tuple[str, Any]]:
     found = [
         (method, integer("the outcome", target) if whole else target)
-        for flag, method in _METHODS.items()
+        for flag, method in options.TARGET_METHODS.items()
         for text in getattr(args, flag) or ()
         for target in several(text, as_text=whole)
     ]

@@ -48,13 +48,13 @@ def _plain_level(model: Model) -> Level:
 
 def _far_level(model: Model) -> Level | None:
     """None for a game that is finite, or of which nothing is proved far out."""
-    explorer, search = model.machine.explorer, Search(model.machine, model.must_stop)
+    explorer, search = model.machine.explorer, Search(model.machine, model.pace.must_stop)
     found: Procedures | Rising | None = search.at_start()
     for work in *(x for x in _LOOKS if x < listed.FIRST_WORK), listed.FIRST_WORK:
         if found or not model.grow(explorer, work - explorer.work) or explorer.is_closed:
             break
         found = search.later(work)
-        model.skip_pause()
+        model.pace.begin_pause()  # the search was no solve, and predicts none
     model.far_reason = search.reason
     if isinstance(found, Rising):
         with following(model.trail):

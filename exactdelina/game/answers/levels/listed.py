@@ -112,7 +112,7 @@ class ListedLevel(Level):
                     explorer.settled_early(_EARLY_SHARE, _NEGLIGIBLE_BITS),
                 )
             self._seems_endless |= self._settled[1] == _NEGLIGIBLE_BITS
-            if (self._seems_endless and not is_insistent) or self.model.must_stop():
+            if (self._seems_endless and not is_insistent) or self.model.pace.must_stop():
                 return False
             # Where some chance has settled, the likeliest states go first, in case no end comes.
             self.grow(_NEGLIGIBLE_BITS if self._settled[1] else None)

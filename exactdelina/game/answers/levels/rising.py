@@ -96,8 +96,8 @@ class RisingLevel(ListedLevel):
         return self._doubt[1]
 
     def why_open(self) -> str:
-        if self.model.must_stop():
-            return self.model.shortage()
+        if self.model.pace.must_stop():
+            return self.model.pace.shortage()
         return "the pool can grow without end"
 
     def beyond(self, answer: Callable[[Any], Any], bits: int) -> mpq | None:
