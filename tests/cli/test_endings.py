@@ -59,7 +59,9 @@ def test_closed_and_full_streams():
 
 @linux
 def test_a_plot_that_does_not_fit_on_the_disk(tmp_path):
-    done = shell(f"dice d6 --plot {tmp_path}/d.pdf", "trap '' XFSZ; ulimit -f 2;")
+    # Under this cap, Python would leave its compiled modules cut short.
+    limits = "export PYTHONDONTWRITEBYTECODE=1; trap '' XFSZ; ulimit -f 2;"
+    done = shell(f"dice d6 --plot {tmp_path}/d.pdf", limits)
     assert (done.returncode, os.listdir(tmp_path)) == (2, [])
     assert "cannot write" in done.stderr
 

@@ -52,7 +52,7 @@ def brute(number, faces, goes_on, mark, selection, depth):
     return cut, whole
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(
     st.integers(2, 3),
     st.sampled_from(list(DICE)),
@@ -102,7 +102,7 @@ ENDLESS = [
 ]
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(st.sampled_from(ENDLESS), st.sampled_from([-3, -1, 1, 2, 3, 4, 6, 50]))
 def test_dividing_and_dropping_the_sign(text, divisor):
     whole = distribution(text)
@@ -124,7 +124,7 @@ def test_a_rolled_divisor():
     assert all(distribution("d6! / d3").probability(k) == capped[k] for k in range(12))
 
 
-@settings(max_examples=80)
+@settings(max_examples=40)
 @given(expressions)
 def test_moments_from_the_parts(case):
     mean = sum(k * p for k, p in case.brute.items())

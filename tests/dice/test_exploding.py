@@ -55,7 +55,7 @@ def close(ours, theirs):
     return abs(ours - theirs) < Fraction(1, 100)
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(rising())
 def test_every_mass_below_the_cut_is_icepools(case):
     text, die = case

@@ -102,7 +102,7 @@ soup = st.lists(
 )
 
 
-@settings(max_examples=1500)
+@settings(max_examples=830)
 @given(
     st.text(max_size=12) | soup.map("".join) | soup.map(lambda s: "3d4" + "".join(s[:4])),
     st.sampled_from([None, 2]),

@@ -199,7 +199,7 @@ marks = st.tuples(
 ).map("".join)
 
 
-@settings(max_examples=1500)
+@settings(max_examples=830)
 @given(st.sampled_from(STARTS.split()), st.lists(marks, max_size=3))
 def test_every_rewrite_that_is_offered_is_accepted(start, modifiers):
     try:

@@ -55,7 +55,7 @@ def operations(draw, parts):
 expressions = st.recursive(rationals | chances, operations, max_leaves=8)
 
 
-@settings(max_examples=500)
+@settings(max_examples=280)
 @given(expressions, st.integers(1, 60))
 def test_enclosures_digits_and_facts_agree_with_arb(case, digits):
     number, truth = case

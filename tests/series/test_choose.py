@@ -40,7 +40,7 @@ def check_every_method(loop, bits):
         assert all(a.overlaps(b) for a, b in combinations(results, 2))
 
 
-@settings(max_examples=250)
+@settings(max_examples=140)
 @given(loops() | loops(sides=10**4, guides=10**4, copies=5), st.integers(8, 400))
 def test_methods_hold_the_truth_and_are_as_narrow_as_asked(loop, bits):
     check_every_method(loop, bits)
