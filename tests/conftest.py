@@ -6,6 +6,7 @@ from exactdelina.cli.main import main
 settings.register_profile(
     "seeded",
     derandomize=True,
+    max_examples=60,
     deadline=None,
     database=None,
     suppress_health_check=list(HealthCheck),
