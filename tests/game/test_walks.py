@@ -119,7 +119,7 @@ steps = st.lists(st.lists(st.integers(-2, 2), min_size=1, max_size=3), min_size=
 def test_walks_beside_finite_state_lie_within_the_frontiers_bounds(parts):
     source = QUEUE.format(**parts)
     ours = game_of(source)
-    found = ours[0].probability("empty"), ours[1].at_most(6)
+    found = [x.enclose(200) for x in (ours[0].probability("empty"), ours[1].at_most(6))]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(finding, "_far_level", lambda model: None)
         patch.setattr(listed, "FIRST_WORK", 4000)
@@ -133,8 +133,8 @@ def test_walks_beside_finite_state_lie_within_the_frontiers_bounds(parts):
                 bounds = theirs.enclose(100)
             except UndecidedError as error:
                 bounds = error.enclosure
-            assert bounds.lower <= mine.enclose(200).upper
-            assert mine.enclose(200).lower <= bounds.upper
+            assert bounds.lower <= mine.upper
+            assert mine.lower <= bounds.upper
 
 
 def ruin(x, up):
