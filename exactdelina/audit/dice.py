@@ -63,7 +63,7 @@ def cross_check_dice(
     elif game := _as_game(table):
         if kind not in (None, "exact"):
             raise InputError("a roller's chances are each exact; leave out the kind")
-        found, strays, is_exact = _of_game(dist, game)
+        found, strays, is_exact, notes = _of_game(dist, game)
         if abs_tol is rel_tol is ulps is None and not printed:
             allowed = tolerance(0 if is_exact else _DIGITS_TOLERANCE, None, None, False)
     else:
@@ -77,7 +77,7 @@ def cross_check_dice(
         entries.append(Entry(chances.name(row), (outcome,), row.answer, truth, verdict))
     slip = slips.diagnose(dist, found) if worst_first(entries) and not strays else None
     entries += strays
-    notes += dist.notes if isinstance(roll, str) else ()
+    notes += dist.notes
     notes = [f"Checked against {label(dist)}.", *notes, *chances.left_out(dist, rows)]
     return Report(entries, allowed, slip, 0, (*notes, *hints(entries)), ("Outcome",))
 
@@ -148,8 +148,8 @@ def _as_game(table: Any) -> "Game | None":
     return None
 
 
-def _of_game(dist: Distribution, game: "Game") -> tuple[list[Column], list[Entry], bool]:
-    """Its chances; its endings that are no outcome at all; and whether all are fractions."""
+def _of_game(dist: Distribution, game: "Game") -> tuple[list[Column], list[Entry], bool, list[str]]:
+    """Its chances; its endings that are no outcome at all; whether all are fractions; notes."""
     from exactdelina.game.game import questions_of
 
     questions = questions_of(game)
@@ -173,4 +173,5 @@ def _of_game(dist: Distribution, game: "Game") -> tuple[list[Column], list[Entry
     if is_exact and (never := game.forever()):
         others.append(("never ending", never))
     strays = [Entry(name, (name,), answer(x), Real(0), Verdict(False)) for name, x in others]
-    return [Column(rows)], strays, is_exact and all(x.answer.place is None for x in rows)
+    are_fractions = is_exact and all(x.answer.place is None for x in rows)
+    return [Column(rows)], strays, are_fractions, questions.model.all_notes()

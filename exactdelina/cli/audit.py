@@ -12,11 +12,12 @@ from exactdelina.audit.check import against, cross_check
 from exactdelina.audit.dice import cross_check_dice
 from exactdelina.audit.report import Report
 from exactdelina.audit.running.candidates import Program, python_program
+from exactdelina.audit.tables import text
 from exactdelina.audit.tables.dice import KINDS
 from exactdelina.audit.verdicts import tolerance
 from exactdelina.base.errors import InputError
 from exactdelina.cli import game_flags, loop_options, options, plotting
-from exactdelina.cli.terminal import ending_cleanly, noted
+from exactdelina.cli.endings import ending_cleanly
 from exactdelina.dice.distribution import Distribution, distribution
 from exactdelina.reports.audit import AuditReport
 from exactdelina.reports.document import Document
@@ -39,7 +40,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("program", nargs="*", metavar="PROGRAM", help="after --, a program that reads an input")
     add("--python", metavar="FILE.py:NAME", help="a function or class, in a file or a module")
-    add("--table", metavar="FILE", help="a table of inputs and answers, or a folder of cases")
+    add("--table", metavar="FILE", help="a table, a folder of cases, or - for standard input")
     add("--samples", metavar="FILE", help="a log or tally of rolls, or - for standard input")
     add("--risk", metavar="P", help="the chance that sound samples fail (default 0.001)")
     game_flags.add_reference(parser, "the problem is this game, at each of these inputs")
@@ -62,7 +63,7 @@ def run(args: Namespace) -> Document:
     _check_combination(args)
     if args.samples is not None:
         return _of_samples(args)
-    with ending_cleanly():
+    with ending_cleanly(), text.reading_once():
         audit = _of_game if args.game else _of_dice if args.dice is not None else _of_delina
         report = audit(args)
     plotting.save(args, "plot_audit", report)
@@ -113,7 +114,7 @@ def _candidate(args: Namespace) -> object:
 
 def _roll(args: Namespace) -> "Distribution | Game":
     if not args.game:
-        return noted(distribution(args.dice, depth=args.depth))
+        return distribution(args.dice, depth=args.depth)
     from exactdelina.cli import game_options  # on demand, for start-up
 
     return game_options.game(args.game[0].strip(), args.game[1:], args)
@@ -163,4 +164,4 @@ def _of_game(args: Namespace) -> Report:
         inputs = inputs._replace(points=())
     report = against(_candidate(args), source.values, inputs, allowed, source.reading(args))
     note = f"Checked against {source.make}: the {source}."
-    return replace(report, notes=(note, *report.notes))
+    return replace(report, notes=(note, *source.notes, *report.notes))

@@ -23,9 +23,13 @@ def add_view(parser: ArgumentParser) -> None:
         aims.add_argument(flag, action="store_true", help=f"play each `choose` for the {end} mean")
 
 
+def add_game(parser: ArgumentParser, what: str) -> None:
+    parser.add_argument("--game", nargs="+", metavar=("FILE.py[:NAME]", "NAME=VALUES"), help=what)
+
+
 def add_reference(parser: ArgumentParser, what: str) -> None:
     add = parser.add_argument
-    add("--game", nargs="+", metavar=("FILE.py[:NAME]", "NAME=VALUES"), help=what)
+    add_game(parser, what)
     one = parser.add_mutually_exclusive_group().add_argument
     one("--quantity", choices=("mean", "variance", "forever"), help="of the game (default: mean)")
     one("--chance-of", metavar="VALUE", help="or the chance of that result")

@@ -8,9 +8,8 @@ from typing import Any
 from exactdelina.base.errors import InputError
 from exactdelina.base.literals import value
 from exactdelina.cli.game_flags import VIEW_FLAGS
-from exactdelina.cli.terminal import note
 from exactdelina.cli.values import named_values
-from exactdelina.game.game import Game, questions_of
+from exactdelina.game.game import Game, recycled
 from exactdelina.reports.words import plain_label
 
 
@@ -35,6 +34,19 @@ class Recipe:
         )
 
 
+class Recycler:
+    """Makes games in turn. Each takes over the work on helpers of one that is `finished`."""
+
+    def __init__(self, make: Recipe) -> None:
+        self._make = make
+        self.finished: Game | None = None
+
+    def __call__(self, point: dict[str, Any], changes: dict[str, Any]) -> Game:
+        """`changes` are the values of `point` that differ between the games."""
+        last, self.finished = self.finished, None
+        return (last and recycled(last, changes)) or self._make(point)
+
+
 def recipe(
     spec: str, words: Sequence[str], args: Namespace | None
 ) -> tuple[Recipe, dict[str, list[Any]]]:
@@ -53,6 +65,4 @@ def game(spec: str, words: Sequence[str], args: Namespace | None = None) -> Game
         raise InputError(
             f"{name} has several values, and this takes one; for a tuple, add brackets"
         )
-    for text in questions_of(made := make({})).model.notes:
-        note(text)
-    return made
+    return make({})

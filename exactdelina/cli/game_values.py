@@ -15,13 +15,11 @@ from exactdelina.audit.tables import text
 from exactdelina.audit.tables.columns import CHANCE_WORDS
 from exactdelina.audit.tables.games import Reading
 from exactdelina.base.errors import InputError, LimitError
-from exactdelina.base.literals import value
 from exactdelina.cli import game_options, options
 from exactdelina.cli.game_flags import template
-from exactdelina.cli.terminal import note
-from exactdelina.cli.values import MAX_CELLS, named_values
+from exactdelina.cli.values import MAX_CELLS, named_values, single
 from exactdelina.game.answers.sharing import Question, shared_answers
-from exactdelina.game.game import Game, can_vary, questions_of, recycled
+from exactdelina.game.game import Game, can_vary, notes_of, questions_of
 from exactdelina.game.scripts.loading import parameters_in
 from exactdelina.real.number import Real, at_hand
 from exactdelina.reports.words import WHOLE, label
@@ -40,11 +38,11 @@ class GameValues:
         self.inputs = Inputs(tuple(given), list(itertools.product(*given.values())), by_name=True)
         self.make = game_options.recipe(self.spec, (), args)[0]
         asked = [
-            Question(method, (value(given),))
+            Question(method, (single(flag, given),))
             for flag, method in options.TARGET_METHODS.items()
             if (given := getattr(args, flag)) is not None
         ]
-        self._said: set[str] = set()
+        self.notes: list[str] = []  # the first few, of the games so far
         self.is_asked = bool(asked or args.quantity)
         self.question = asked[0] if asked else Question(args.quantity or "mean")
 
@@ -91,22 +89,18 @@ class GameValues:
                 game = self.make(points[-1])
                 if all(can_vary(game, change) for change in changes):
                     known = shared_answers(questions_of(game), self.question, changes)
-                    self._pass_on_notes(game)
-        last = None
+                    self._gather_notes(game)
+        games = game_options.Recycler(self.make)
         for place, point in enumerate(points):
             if place in known:
                 yield known[place]
                 continue
-            game = (last and recycled(last, changes[place])) or self.make(point)
+            game = games(point, changes[place])
             found = getattr(game, self.question.name)(*self.question.arguments)
             # A value that is still to be worked out needs its game as it is.
-            last = None if isinstance(found, Real) and at_hand(found) is None else game
-            self._pass_on_notes(game)
+            games.finished = None if isinstance(found, Real) and at_hand(found) is None else game
+            self._gather_notes(game)
             yield found
 
-    def _pass_on_notes(self, game: Game) -> None:
-        model = questions_of(game).model
-        for line in *model.notes, *sorted(model.trail.notes):
-            if line not in self._said and len(self._said) < _MOST_NOTES:
-                self._said.add(line)
-                note(f"exactdelina: note: {line}")
+    def _gather_notes(self, game: Game) -> None:
+        self.notes[:] = list(dict.fromkeys([*self.notes, *notes_of(game)]))[:_MOST_NOTES]

@@ -10,6 +10,8 @@ from exactdelina.cli.options import whole
 from exactdelina.loop.contest import MAX_INPUTS
 from exactdelina.loop.model import Loop
 
+_WHOLE = r"\s*([0-9]{1,18})\s*"
+
 
 def add_loop(parser: ArgumentParser) -> None:
     parser.add_argument("T", type=whole, help="the least face that rolls again (15 on the card)")
@@ -26,20 +28,21 @@ def add_die(parser: ArgumentParser) -> None:
 
 def add_ranges(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--thresholds", "-T", metavar="LIST", help="such as 15 or 2-10,20 (default 1 to the sides)"
+        "--thresholds", "-T", metavar="LIST", help="such as 15 or 2..10,20 (default 1 to the sides)"
     )
     parser.add_argument("--guides", "-G", metavar="LIST", help="likewise (default 1-100)")
     add_die(parser)
 
 
 def numbers_in(text: str | None) -> list[int] | None:
-    """The integers in a list such as `1-5,10`."""
+    """The integers in a list such as `1-5,10` or `0..100..5`."""
     if text is None:
         return None
     numbers: list[int] = []
     for part in text.split(","):
-        match = re.fullmatch(r"\s*([0-9]{1,18})\s*(?:(?:-|–|\.\.)\s*([0-9]{1,18})\s*)?", part)
-        span = match and range(int(match[1]), int(match[2] or match[1]) + 1)
+        match = re.fullmatch(rf"{_WHOLE}(?:(?:-|–|\.\.){_WHOLE}(?:\.\.{_WHOLE})?)?", part)
+        step = match and int(match[3] or 1)
+        span = match and step and range(int(match[1]), int(match[2] or match[1]) + 1, step)
         if not span:
             raise InputError(f"{shown(part)} is not a number or a rising range such as 1-20")
         if len(numbers) + len(span) > MAX_INPUTS:

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable
-from typing import TextIO
+from typing import Any, TextIO
 
 from exactdelina.cli.terminal import with_flags, writable
 from exactdelina.reports.document import Document
@@ -21,11 +21,20 @@ def write(report: Document, form: str, stream: TextIO, ready: Callable[[], None]
     elif form == "json":
         import json
 
-        data = report.data()
+        data = _with_flags(report.data())
         ready()
         json.dump(data, stream, indent=2)
         stream.write("\n")
     else:
-        text = report.text(shutil.get_terminal_size().columns, lambda x: writable(x, stream))
+        width = shutil.get_terminal_size().columns
+        text = report.text(width, lambda x: writable(x, stream), with_flags)
         ready()
-        print(writable(with_flags(text), stream), file=stream)
+        print(writable(text, stream), file=stream)
+
+
+def _with_flags(data: dict[str, Any]) -> dict[str, Any]:
+    if data.get("notes"):
+        data["notes"] = list(map(with_flags, data["notes"]))
+    if data.get("diagnosis"):
+        data["diagnosis"] = with_flags(data["diagnosis"])
+    return data

@@ -6,7 +6,8 @@ from typing import Any
 
 import exactdelina
 from exactdelina.base.errors import InputError
-from exactdelina.cli.terminal import ending_cleanly, note
+from exactdelina.cli.endings import ending_cleanly
+from exactdelina.cli.terminal import note
 
 _FORMATS = (".png", ".svg", ".pdf")
 

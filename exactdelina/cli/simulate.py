@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 
 from exactdelina.base.errors import InputError
 from exactdelina.cli import game_flags, game_options, loop_options, options, plotting
-from exactdelina.cli.terminal import noted
+from exactdelina.cli.terminal import noted, pass_on
 from exactdelina.dice.distribution import Distribution, distribution
-from exactdelina.game.game import Game
+from exactdelina.game.game import Game, notes_of
 from exactdelina.loop.model import Loop
 from exactdelina.reports.simulation import SimulationReport
 from exactdelina.simulation.run import simulate, trace
@@ -22,7 +22,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("expression", metavar="EXPR", nargs="*", help="dice notation")
     add("--loop", nargs=2, type=options.whole, metavar=("T", "G"), help="Delina's loop instead")
-    add("--game", metavar="FILE.py[:NAME]", help="a function to play, with NAME=VALUE words")
+    game_flags.add_game(parser, "a function to play instead, with one value for each NAME")
     game_flags.add_view(parser)
     loop_options.add_die(parser)
     add("--trials", type=options.whole, default=10_000, metavar="N", help="(default 10,000)")
@@ -48,9 +48,11 @@ def run(args: Namespace) -> SimulationReport:
     elif is_dice:
         subject = noted(distribution(" ".join(args.expression), depth=args.depth))
     else:
-        subject = game_options.game(args.game, args.expression, args)
+        subject = game_options.game(args.game[0].strip(), args.game[1:] + args.expression, args)
     risk = "1e-9" if args.risk is None else args.risk
     result = simulate(subject, args.trials, args.seed, risk=risk)
+    if isinstance(subject, Game):
+        pass_on(notes_of(subject))
     if not args.loop:
         plotting.save(args, "plot_distribution", subject, result)
     else:

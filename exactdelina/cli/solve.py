@@ -5,15 +5,16 @@ your permissions: this is not a sandbox. Several values for a NAME make a table.
 """
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from exactdelina.base.errors import InputError
 from exactdelina.base.files import replacing
 from exactdelina.cli import game_flags, game_options, options, plotting, questions, sweeps
-from exactdelina.cli.terminal import ending_cleanly, note
-from exactdelina.game.game import Game, recycled
+from exactdelina.cli.endings import ending_cleanly
+from exactdelina.cli.terminal import note
+from exactdelina.game.game import Game
 from exactdelina.reports import cells
 from exactdelina.reports.cells import Cells
 from exactdelina.reports.certificate import certificate_text
@@ -52,7 +53,8 @@ def run(args: Namespace) -> Document:
     if varied:
         rule = "is for one game; give each NAME one value"
         options.only_with(args, ("strategy", "certificate"), False, rule)
-        return sweeps.table(args, str(make), varied, _Rows(make, asked, style), len(asked), style)
+        row = partial(_row, game_options.Recycler(make), asked, style)
+        return sweeps.table(args, str(make), varied, row, len(asked), style)
     options.only_with(args, ("jobs",), False, "is for a table; give a NAME several values")
     if args.csv and asked:
         raise InputError("--csv lists every result; leave out --chance-of and the like")
@@ -69,16 +71,8 @@ def _certify(game: Game, path: Path, force: bool) -> None:
     note(f"Wrote {path}")
 
 
-class _Rows:
-    """Each row starts from the last one's game, where it can."""
-
-    def __init__(self, make: Callable[[dict[str, Any]], Game], asked: Asked, style: Style) -> None:
-        self.make, self.asked, self.style = make, asked, style
-        self.last: Game | None = None
-
-    def __call__(self, point: dict[str, Any]) -> Cells:
-        last, self.last = self.last, None
-        game = (last and recycled(last, point)) or self.make(point)
-        found = cells.of_game(game, self.asked, self.style)
-        self.last = game
-        return found
+def _row(games: game_options.Recycler, asked: Asked, style: Style, point: dict[str, Any]) -> Cells:
+    game = games(point, point)
+    found = cells.of_game(game, asked, style)
+    games.finished = game
+    return found

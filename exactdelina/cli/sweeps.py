@@ -14,6 +14,7 @@ from exactdelina.base import budget
 from exactdelina.base.arguments import integer
 from exactdelina.base.errors import ExactDelinaError, InputError, LimitError
 from exactdelina.cli import plotting
+from exactdelina.cli.terminal import with_flags
 from exactdelina.cli.values import MAX_CELLS, named_values
 from exactdelina.reports.cells import Cells, Failure, failure
 from exactdelina.reports.style import Style
@@ -67,16 +68,25 @@ def table(
     found = []
     with budget.task("Filling the table") as report, _mapping(jobs, count) as each:
         for point, cells in zip(points, each(row, points), strict=True):
-            found.append((point, cells))
+            found.append((point, _with_flags(cells)))
             report.share = len(found) / count
-    if all(isinstance(cells, Failure) and cells.status == 2 for _, cells in found):
+    failures = [cells for _, cells in found if isinstance(cells, Failure) and cells.status == 2]
+    if len(failures) == count:
         where = ", ".join(
             f"{k}={plain_label(x)}" for k, x in zip(parameters, points[0], strict=True)
         )
-        raise InputError(f"for {where}: {found[0][1][0]}")
+        raise InputError(f"for {where}: {failures[0].message}")
     made = TableReport(title, parameters, found, style)
     plotting.save_table(args, made)
     return made
+
+
+def _with_flags(row: Cells | Failure) -> Cells | Failure:
+    def reworded(cell: Any) -> Any:
+        is_failure = isinstance(cell, Failure)
+        return cell._replace(message=with_flags(cell.message)) if is_failure else cell
+
+    return {k: reworded(x) for k, x in row.items()} if isinstance(row, dict) else reworded(row)
 
 
 def _row(
@@ -106,7 +116,7 @@ def _mapping(jobs: int, count: int) -> Iterator[Any]:
     import signal
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
-    from exactdelina.cli.terminal import ending_cleanly
+    from exactdelina.cli.endings import ending_cleanly
 
     others, context = set(multiprocessing.active_children()), multiprocessing.get_context("spawn")
     workers = ProcessPoolExecutor(jobs, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))

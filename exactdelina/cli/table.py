@@ -2,16 +2,19 @@
 
 import re
 from argparse import SUPPRESS, ArgumentParser, Namespace
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from exactdelina.audit.answers import MAX_LENGTH
+from exactdelina.audit.inputs import Inputs
 from exactdelina.base.arguments import integer
 from exactdelina.base.errors import InputError, LimitError
 from exactdelina.base.files import check_target, replacing
 from exactdelina.base.layout import counted
 from exactdelina.cli import game_flags, loop_options, options, output, plotting
-from exactdelina.cli.terminal import ending_cleanly, note
+from exactdelina.cli.endings import ending_cleanly
+from exactdelina.cli.terminal import note, pass_on
 from exactdelina.loop.contest import grid
 from exactdelina.loop.model import method_name
 from exactdelina.reports.document import Document
@@ -40,6 +43,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--format", choices=("csv", "json", "cases"), help="(default: by the file's name, or csv)"
     )
+    parser.add_argument("--csv", action="store_true", help="print CSV")
     parser.add_argument("--output", type=Path, metavar="PATH", help="(default: standard output)")
     plotting.add_plot(parser, "the chance over T and G")
 
@@ -50,10 +54,7 @@ def run(args: Namespace) -> Document | None:
             "table exports Delina's loop, or a --game; for a table of dice, use dice --for, as in "
             "dice '{n}d10cs>=8' --for n=1..10 --at-least 1..5"
         )
-    if args.json and args.format not in (None, "json"):
-        raise InputError(f"--json and --format {args.format} disagree; give one of them")
-    named_json = args.output is not None and args.output.suffix.lower() == ".json"
-    form = args.format or ("json" if args.json or named_json else "csv")
+    form = _form(args)
     game_flags.check_reference(args, ("input",))
     options.only_with(args, ("input",), form == "cases", "goes with --format cases")
     options.only_with(args, ("digits",), args.mod is None, "does not go with --mod")
@@ -79,6 +80,15 @@ def run(args: Namespace) -> Document | None:
     return None
 
 
+def _form(args: Namespace) -> str:
+    flags = {f"--{name}": name for name in ("json", "csv") if getattr(args, name)}
+    flags |= {f"--format {args.format}": args.format} if args.format else {}
+    if len(set(flags.values())) > 1:
+        raise InputError(f"{' and '.join(flags)} disagree; give one of them")
+    is_named_json = args.output is not None and args.output.suffix.lower() == ".json"
+    return next(iter(flags.values()), "json" if is_named_json else "csv")
+
+
 def _of_loops(args: Namespace, digits: int) -> ValueTable:
     die = loop_options.die_of(args)
     ranges = loop_options.numbers_in(args.thresholds), loop_options.numbers_in(args.guides)
@@ -99,7 +109,15 @@ def _of_game(args: Namespace, digits: int) -> "GameTable":
     _check_size(digits * len(source.inputs.points))
     modulus = None if args.mod is None else integer("the modulus", args.mod, 2)
     origin = Origin(str(source.make), str(source), source.heading, game_flags.template(args))
-    return GameTable(origin, source.inputs, source.values, digits, modulus)
+
+    def values(inputs: Inputs) -> Iterator[Any]:
+        said = 0
+        for value in source.values(inputs):
+            pass_on(source.notes[said:])
+            said = len(source.notes)
+            yield value
+
+    return GameTable(origin, source.inputs, values, digits, modulus)
 
 
 def _check_size(digits: int) -> None:

@@ -1,10 +1,9 @@
-"""Writing to people: text that any stream can take, and endings that leave nothing behind."""
+"""Writing to people: text that any stream can take, with advice in terms of flags."""
 
 import os
 import sys
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Protocol, TextIO, TypeVar
 
 from exactdelina.base.layout import printable
@@ -12,9 +11,22 @@ from exactdelina.base.layout import printable
 _PLAIN = {"−": "-", "–": "-", "≈": "~", "×": "x", "≥": ">=", "≤": "<=", "±": "+/-", "…": "..."}
 _PLAIN |= {"·": ".", "≡": "=", "█": "#", "▌": "|"}
 # The library's messages name Python's arguments.
-_FLAGS = {"depth=N": "--depth N", "budget(seconds=N)": "--seconds N"}
-_FLAGS |= {"budget(megabytes=N)": "--megabytes N", "game[k]": "--part K"}
-_FLAGS |= {"game.maximize()": "--maximize", "game.minimize()": "--minimize"}
+_FLAGS = {
+    "depth=N": "--depth N",
+    "column=NAME": "--column NAME",
+    "budget(seconds=N)": "--seconds N",
+    "budget(megabytes=N)": "--megabytes N",
+    "game[k]": "--part K",
+    "game.maximize()": "--maximize",
+    "game.minimize()": "--minimize",
+    "(add depth=": "(add --depth ",
+    "(add kind=": "(add --kind ",
+    "ulps=0.5 accepts": "--ulps 0.5 accepts",
+    "printed=True accepts": "--printed accepts",
+    "leave out batch=True": "leave out --batch",
+    "list(strategy) has all": "--csv lists all",
+    "to check_samples": "to --samples, not --table",
+}
 
 
 class _HasNotes(Protocol):
@@ -64,29 +76,15 @@ def note(message: str) -> None:
         discard(sys.stderr)
 
 
+def pass_on(notes: Iterable[str]) -> None:
+    for line in notes:
+        note(f"exactdelina: note: {with_flags(line)}")
+
+
 def noted(roll: _Noted) -> _Noted:
-    for line in roll.notes:
-        note(f"exactdelina: note: {line}")
+    pass_on(roll.notes)
     return roll
 
 
 def complain(message: str) -> None:
     note(f"exactdelina: error: {with_flags(message)}")
-
-
-@contextmanager
-def ending_cleanly() -> Iterator[None]:
-    """Being terminated acts as Ctrl-C does, so that scratch files and child processes go too."""
-    import signal  # on demand, for start-up
-
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    numbers = [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]
-    if threading.current_thread() is not threading.main_thread():
-        numbers = []
-    for number in numbers:
-        signal.signal(number, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)

@@ -34,6 +34,16 @@ def several(text: str, as_text: bool = False, keep_plus: bool = False) -> list[A
     return found
 
 
+def single(flag: str, text: str) -> Any:
+    """One value, for a flag that takes several in other commands."""
+    first, *others = several(text)
+    if others:
+        raise InputError(
+            f"--{flag.replace('_', '-')} takes one value here; for a tuple, add brackets"
+        )
+    return first
+
+
 def _split(text: str) -> list[str]:
     """At the commas outside brackets and quotes."""
     parts, depth = [""], 0

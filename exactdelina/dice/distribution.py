@@ -32,11 +32,12 @@ class Distribution:
     every operand is a new, independent roll: `x + x` is `x.sum_of(2)`, not `x * 2`.
     """
 
-    __slots__ = ("_depth", "_law", "_name", "_origin")
+    __slots__ = ("_depth", "_law", "_name", "_notes", "_origin")
     _law: Law
     _origin: Origin | None
     _depth: int | None
     _name: str  # only on one that was given a name
+    _notes: tuple[str, ...]  # likewise
 
     def __init__(self, weights: Mapping[int, RationalLike]) -> None:
         if not isinstance(weights, Mapping):
@@ -55,7 +56,7 @@ class Distribution:
     @property
     def notes(self) -> tuple[str, ...]:
         """A line each on text that was passed over, and on how other rollers would read it."""
-        return self._origin.notes if self._origin else ()
+        return getattr(self, "_notes", self._origin.notes if self._origin else ())
 
     @property
     def depth(self) -> int | None:
@@ -319,11 +320,11 @@ def label(roll: Distribution, fallback: str = "the roll") -> str:
     return (getattr(roll, "_name", "") or roll.notation or fallback) + cut
 
 
-def named(roll: Distribution, name: str) -> Distribution:
+def named(roll: Distribution, name: str, notes: Iterable[str] = ()) -> Distribution:
     if not name:
         return roll
     made = _made(roll._law, roll._origin, roll._depth)
-    made._name = printable(name)
+    made._name, made._notes = printable(name), (*roll.notes, *notes)
     return made
 
 

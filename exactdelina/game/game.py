@@ -112,7 +112,7 @@ class Game:
 
     def distribution(self) -> Distribution:
         """As a `Distribution`, where the results are finitely many integers."""
-        return named(Distribution(self._questions.fractions()), self._name)
+        return named(Distribution(self._questions.fractions()), self._name, notes_of(self))
 
     def __getitem__(self, part: int | str) -> Game:
         """The game of one part of a result that is a tuple, a list or a dict."""
@@ -216,6 +216,10 @@ def questions_of(game: Game) -> Questions:
 
 def name_of(game: Game) -> str:
     return game._name
+
+
+def notes_of(game: Game) -> list[str]:
+    return game._questions.model.all_notes()
 
 
 def arguments_of(game: Game) -> dict[str, Any]:

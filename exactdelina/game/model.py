@@ -21,6 +21,7 @@ from exactdelina.game.running.machine import Machine, channels_of
 from exactdelina.game.states.world import World
 
 _Answer = TypeVar("_Answer")
+_MOST_NOTES = 3
 _YOUNG_OBJECTS = 100_000  # states hold no cycles, so collecting often finds nothing
 # Draws are intercepted, and globals changed, for the whole process.
 LOCK = threading.RLock()
@@ -64,6 +65,10 @@ class Model:
                 self.world, self.call, self.trail, self._lessons, self.pace.must_stop
             )
         return self._machine
+
+    def all_notes(self) -> list[str]:
+        """On its script, and the first few on the floats and notation that it has met so far."""
+        return [*self.notes, *sorted(self.trail.notes)[:_MOST_NOTES]]
 
     def restart(self, call: Call) -> None:
         """Become the model of a call that differs only in immutable arguments."""

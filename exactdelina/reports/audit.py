@@ -44,10 +44,11 @@ class AuditReport(Document):
             lines.append(f"Gave up, as no input got a number; {untried} not tried.")
         if report.diagnosis:
             lines.append(f"Likely cause: {report.diagnosis}. That reproduces every answer.")
-        blocks = [[*lines, *map(printable, report.notes)], _statistics(report)]
+        blocks = [_statistics(report)]
         if not report.ok:
             blocks += [_failure_table(report), _places(report)]
-        return [Lines(block) for block in blocks]
+        head = Lines([*lines, *map(printable, report.notes)], has_advice=True)
+        return [head, *map(Lines, blocks)]
 
     def data(self) -> dict[str, object]:
         return _data(self.report)

@@ -1,9 +1,10 @@
 """One row of a table over parameters: the answers about one roll, several rolls or a game."""
 
+import json
 from contextlib import suppress
 from fractions import Fraction
 from itertools import permutations
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gmpy2 import mpq
 
@@ -13,7 +14,7 @@ from exactdelina.real.number import Real
 from exactdelina.reports import listing
 from exactdelina.reports.numbers import Number, chance_left, exactly, number
 from exactdelina.reports.style import WORDS, Asked, Style
-from exactdelina.reports.words import WHOLE, label
+from exactdelina.reports.words import WHOLE, as_json, label
 
 if TYPE_CHECKING:
     from exactdelina.game.game import Game
@@ -23,11 +24,12 @@ _MOST_RESULTS = 12
 
 
 class Column(NamedTuple):
-    """`question` is a key of `WORDS`, "beats", "raises", "forever", "mean" or "deviation"."""
+    """`question` is a key of `WORDS`, or beats, raises, forever, mean or standard_deviation."""
 
     subject: str
     question: str
     target: str = ""
+    as_json: str = "null"  # the target, as text so that it can be hashed
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -37,12 +39,16 @@ class Column(NamedTuple):
 
     @property
     def is_chance(self) -> bool:
-        return self.question not in ("mean", "deviation")
+        return self.question not in ("mean", "standard_deviation")
 
     def __str__(self) -> str:
-        names = {**WORDS, "deviation": "Std. dev.", "forever": "Never ends"}
+        names = {**WORDS, "standard_deviation": "Std. dev.", "forever": "Never ends"}
         words = f"{names.get(self.question, self.question.capitalize())} {self.target}".strip()
         return f"{self.subject}: {words[0].lower()}{words[1:]}" if self.subject else words
+
+
+def _about(subject: str, question: str, target: Any, text: str) -> Column:
+    return Column(subject, question, text, json.dumps(as_json(target)))
 
 
 class Failure(NamedTuple):
@@ -68,11 +74,11 @@ def of_roll(roll: Distribution, asked: Asked, style: Style, name: str = "") -> C
             cell: Number | Failure = exactly(getattr(roll, question)(target))
         except ExactDelinaError as error:
             cell = failure(error)
-        found[Column(name, question, str(target))] = cell
+        found[_about(name, question, target, str(target))] = cell
     if not asked:
         found[Column(name, "mean")] = exactly(roll.mean())
         if not name:
-            found[Column(name, "deviation")] = _deviation(exactly(roll.variance()), style)
+            found[Column(name, "standard_deviation")] = _deviation(exactly(roll.variance()), style)
     return found
 
 
@@ -81,7 +87,7 @@ def of_rolls(rolls: dict[str, Distribution], asked: Asked, style: Style) -> Cell
     for name, roll in rolls.items():
         found |= of_roll(roll, asked, style, name)
     for (name, roll), (other, rival) in [] if asked else permutations(rolls.items(), 2):
-        found[Column(name, "beats", other)] = exactly(roll.beats(rival))
+        found[_about(name, "beats", other, other)] = exactly(roll.beats(rival))
     return found
 
 
@@ -95,24 +101,27 @@ def of_game(game: "Game", asked: Asked, style: Style) -> Cells:
         if not asked and (mean := questions.unbounded()):
             return {Column("", "mean"): mean}
         results = Results(questions, style, listing.SCREEN_TAIL)
-        found: Cells = dict.fromkeys(Column("", q, label(x)) for q, x in asked)  # type: ignore[assignment]
         # The furthest target first, as its chain serves the nearer ones.
-        for question, target in reversed(asked):
-            chance = results.number(*results.questions.asked(question, target))
-            found[Column("", question, label(target))] = chance
+        answers = [
+            (
+                _about("", name, x, label(x, WHOLE)),
+                results.number(*results.questions.asked(name, x)),
+            )
+            for name, x in reversed(asked)
+        ]
+        found: Cells = dict(reversed(answers))
         parts = [] if asked else results.questions.parts()[:_MOST_RESULTS]
         for key in parts:
             found |= _summary(results.part(key), f"Part {label(key)}")
         if not asked and not parts:
             found |= _summary(results, "")
         raised = results.questions.raised()
-        found |= {Column("", "raises", name): results.number(x) for name, x in raised.items()}
+        found |= {_about("", "raises", name, name): results.number(x) for name, x in raised.items()}
         if results.forever.low:
             found[Column("", "forever")] = results.forever
         if not results.questions.is_closed():
             found[Column("", OTHER_FAILURES)] = Number(*results.questions.forever_so_far(True))
-        notes = *questions.model.notes, *sorted(questions.model.trail.notes)
-        found |= {Column(text, NOTE): exactly(0) for text in notes}
+        found |= {Column(text, NOTE): exactly(0) for text in questions.model.all_notes()}
         return {column: _standing_alone(cell, style) for column, cell in found.items()}
 
     return questions.model.ask(work)
@@ -121,18 +130,18 @@ def of_game(game: "Game", asked: Asked, style: Style) -> Cells:
 def _summary(results: "Results", subject: str) -> Cells:
     if results.questions.are_all_true_or_false():
         chance = results.number(*results.questions.asked("probability", True))
-        return {Column(subject, "probability", "True"): chance}
+        return {_about(subject, "probability", True, "True"): chance}
     if results.moments:
         mean, variance = results.moments
         spread = variance if isinstance(variance, float) else _deviation(variance, results.style)
-        return {Column(subject, "mean"): mean, Column(subject, "deviation"): spread}
+        return {Column(subject, "mean"): mean, Column(subject, "standard_deviation"): spread}
     if results.why_no_mean:
         return {Column(subject, "mean"): Failure(results.why_no_mean, 3)}
     pairs, is_complete = results.listed
     if len(pairs) > _MOST_RESULTS:
         advice = "the results are too many for columns; ask with --chance-of"
         return {Column(subject, "mean"): Failure(advice, 2)}
-    found: Cells = {Column(subject, "probability", label(x, WHOLE)): p for x, p in pairs}
+    found: Cells = {_about(subject, "probability", x, label(x, WHOLE)): p for x, p in pairs}
     rest = mpq(0) if is_complete else chance_left(chance for _, chance in pairs).high
     return found | {Column(subject, OTHER_RESULTS): Number(mpq(0), rest)}
 

@@ -73,6 +73,10 @@ class ComparisonReport(Document):
         return {
             "rolls": names,
             "means": dict(zip(names, map(whole_text, result.means), strict=True)),
+            "moments": {
+                name: self.style.moments(roll.mean(), roll.variance())
+                for name, roll in zip(names, result.distributions, strict=True)
+            },
             "best_mean": result.best_mean,
             "best_by_target": [run._asdict() for run in result.best_by_target],
             "chances": [

@@ -51,15 +51,12 @@ class DiceReport(Document):
         }
         for name, target, chance in self.asked:
             document |= {f"{name}_target": target, name: whole_text(chance)}
-        if self.asked:
-            document["asked"] = [
+        return document | {
+            "asked": [
                 {"question": name, "target": target, "chance": self.style.data(exactly(chance))}
                 for name, target, chance in self.asked
-            ]
-        if self.style != PLAIN:
-            moments = {"mean": roll.mean(), "variance": roll.variance()}
-            document["moments"] = {k: self.style.data(exactly(x)) for k, x in moments.items()}
-        return document | {
+            ],
+            "moments": self.style.moments(roll.mean(), roll.variance()),
             "probabilities": {str(k): whole_text(roll.probability(k)) for k in outcomes},
             "remaining": whole_text(roll.at_most(low - 1) + roll.at_least(high + 1)),
         }

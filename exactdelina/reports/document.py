@@ -8,6 +8,7 @@ from exactdelina.base.layout import html_table, text_table
 
 _LEAST_BAR, _LONGEST_BAR, _HTML_BAR = 5, 40, 20
 _LEAST_WIDTH = 20
+_Respell = Callable[[str], str]
 
 
 class Prose(NamedTuple):
@@ -17,9 +18,10 @@ class Prose(NamedTuple):
 
 
 class Lines(NamedTuple):
-    """Lines that stay as they are, such as digits to copy."""
+    """Lines that do not wrap, such as digits to copy."""
 
     lines: Sequence[str]
+    has_advice: bool = False  # as `Prose` may
 
 
 class Grid(NamedTuple):
@@ -57,20 +59,23 @@ class Document:
         """For CSV, the header first."""
         raise NotImplementedError
 
-    def text(self, width: int = 100, plain: Callable[[str], str] = str) -> str:
-        """`plain` respells a cell for a stream that cannot take it, before it is aligned."""
-        parts = (_as_lines(block, max(width, _LEAST_WIDTH), plain) for block in self.blocks())
+    def text(self, width: int = 100, plain: _Respell = str, advice: _Respell = str) -> str:
+        """`plain` respells a cell for a stream that cannot take it, before it is aligned.
+
+        `advice` rewords our own sentences, and never sees a result of the user's.
+        """
+        parts = (_as_lines(x, max(width, _LEAST_WIDTH), plain, advice) for x in self.blocks())
         return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
     def html(self) -> str:
         return "".join(map(_as_html, self.blocks()))
 
 
-def _as_lines(block: Block, width: int, plain: Callable[[str], str]) -> Sequence[str]:
+def _as_lines(block: Block, width: int, plain: _Respell, advice: _Respell) -> Sequence[str]:
     if isinstance(block, Prose):
-        return [part for line in block.lines for part in textwrap.wrap(line, width)]
+        return [part for line in block.lines for part in textwrap.wrap(advice(line), width)]
     if isinstance(block, Lines):
-        return block.lines
+        return list(map(advice, block.lines)) if block.has_advice else block.lines
     indent = "  " if block.title else ""
     cells = [list(map(plain, row)) for row in block.rows]
     widths = [max(map(len, column)) + 2 for column in zip(*cells, strict=True)]

@@ -131,7 +131,7 @@ class GameReport(Document):
         return results.grid(elsewhere, self.most_rows)
 
     def _notes(self) -> list[str]:
-        notes = [*self.model.notes, *sorted(self.model.trail.notes)[:3]]
+        notes = self.model.all_notes()
         if self.model.aim:
             notes += play_of(self.model).notes(base_level(self.model))
         if self.status:
@@ -151,7 +151,7 @@ class GameReport(Document):
 
     def _data(self) -> dict[str, object]:
         found: dict[str, object] = {
-            "function": name_of(self.game),
+            "game": name_of(self.game),
             "arguments": {name: as_json(x) for name, x in arguments_of(self.game).items()},
             "states": self.questions.states(),
         }

@@ -50,7 +50,7 @@ class GameTable(Document):
             "version": 1,
             "game": self.origin.game,
             "quantity": self.origin.quantity,
-            **(rounded if self.modulus is None else {"mod": self.modulus}),
+            **(rounded if self.modulus is None else {"modulus": self.modulus}),
             "rows": [
                 dict(zip(names, [*map(_as_json, point), text], strict=True))
                 for point, text in self._values()

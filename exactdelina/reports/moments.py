@@ -11,7 +11,6 @@ from exactdelina.dice.notation.tree import explodes
 from exactdelina.real.number import Real
 from exactdelina.reports.dice import spread_lines
 from exactdelina.reports.document import Block, Document, Lines, Prose
-from exactdelina.reports.numbers import exactly
 from exactdelina.reports.style import PLAIN, Style
 
 
@@ -32,7 +31,6 @@ class MomentsReport(Document):
     def data(self) -> dict[str, object]:
         """The keys of any roll, with null for what needs the listing."""
         both = {"mean": self.mean, "variance": self.variance}
-        proved = {"moments": {name: self.style.data(exactly(x)) for name, x in both.items()}}
         return {
             "notation": self.notation,
             "cut_at_depth": self.depth,
@@ -42,5 +40,6 @@ class MomentsReport(Document):
             "standard_deviation": Real(self.variance).sqrt().digits(self.style.digits),
             **dict.fromkeys(["median", "mode", "probabilities", "remaining"]),
             "notes": [*self.notes, self.why],
-            **(proved if self.style != PLAIN else {}),
+            "asked": [],
+            "moments": self.style.moments(self.mean, self.variance),
         }

@@ -4,13 +4,18 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from gmpy2 import mpq
+
 from exactdelina.audit.samples.check import SampleCheck
 from exactdelina.audit.samples.evidence import Finding, plausible
 from exactdelina.audit.samples.laws import Cells
 from exactdelina.base.layout import counted, printable
+from exactdelina.base.rationals import whole_text
 from exactdelina.real.display import percent
 from exactdelina.real.number import Real
 from exactdelina.reports.document import Block, Document, Grid, Lines, Prose
+from exactdelina.reports.numbers import Number, exactly
+from exactdelina.reports.style import PLAIN
 from exactdelina.reports.words import as_json, label
 
 _ROWS, _LEAST_BOUND = 8, Fraction(1, 10**300)
@@ -55,18 +60,19 @@ class SampleReport(Document):
         return [*blocks, Prose(self._evidence()), table]
 
     def data(self) -> dict[str, object]:
-        check, (names, chances, counts, _) = self.check, self.cells
+        check, (names, chances, counts, _, bounds) = self.check, self.cells
+        proved = [Number(mpq(a), mpq(b)) for a, b in bounds] or map(exactly, chances)
         impossible, bias = check._impossible, self._bias if check.ok else None
         return {
             "ok": check.ok,
             "checked": check.checked,
-            "risk": format(Real(check._risk), ".15g"),
+            "risk": whole_text(check._risk),
             "impossible": impossible and {"result": as_json(impossible[0]), "where": impossible[1]},
             "evidence": _bound(check._findings[0]) if check._findings else None,
             "missed_bias": bias and Real(Fraction(bias[0])).digits(3, "up"),
             "outcomes": [
-                {"outcome": x, "seen": k, "chance": Real(p).digits(10), "off": i in self._off}
-                for i, (x, p, k) in enumerate(zip(names, chances, counts, strict=True))
+                {"outcome": x, "seen": k, "chance": PLAIN.data(p), "off": i in self._off}
+                for i, (x, p, k) in enumerate(zip(names, proved, counts, strict=True))
             ],
             "diagnosis": check.diagnosis,
             "notes": check.notes,
@@ -90,7 +96,7 @@ class SampleReport(Document):
         return [text, percent(Fraction(self.cells.counts[place], total)), percent(chance)]
 
     def _evidence(self) -> list[str]:
-        names, chances, counts, scores = self.cells
+        names, chances, counts, scores, _ = self.cells
         strongest, total = {x.kind: x for x in reversed(self.check._findings)}, self.check.checked
         lines = [
             f"Sound samples are this far off with chance at most {_bound(self.check._findings[0])}."
@@ -113,7 +119,7 @@ class SampleReport(Document):
     @cached_property
     def _bias(self) -> tuple[float, int, float, float]:
         """The widest gap between a chance and one that is plausible too, with its cell and ends."""
-        _, chances, counts, _ = self.cells
+        chances, counts = self.cells.chances, self.cells.counts
         risk = float(self.check._risk) / (2 * len(counts))
         ends = {k: plausible(k, self.check.checked, risk) for k in set(counts)}
         gaps = (

@@ -8,13 +8,14 @@ from exactdelina.base.layout import counted, printable
 from exactdelina.base.rationals import short_text, whole_text
 from exactdelina.dice.distribution import Distribution, label, tree_of
 from exactdelina.dice.notation.spelling import spell
-from exactdelina.game.game import Game, name_of
+from exactdelina.game.game import Game, arguments_of, name_of, notes_of
 from exactdelina.loop.certificate import problem
 from exactdelina.real.decimals import positional
 from exactdelina.real.display import decimal, percent, readable
 from exactdelina.real.number import Real, at_hand
 from exactdelina.reports.document import Block, Document, Grid, Lines
 from exactdelina.reports.numbers import Number, number
+from exactdelina.reports.words import as_json
 from exactdelina.reports.words import label as named
 from exactdelina.simulation.result import CONFIDENCE, Frequency, Simulation
 
@@ -31,15 +32,9 @@ class SimulationReport(Document):
             name, quantity = label(subject, spell(tree_of(subject, "a simulation"))), "mean"
         else:
             name, quantity = repr(subject), "chance of forever"
-        exact = result.exact
         if isinstance(subject, Game):
-            name = printable(name_of(subject))
-            quantity = f"chance of {_label(result._about)}" if result._about else "mean"
-            exact = (
-                exact
-                if isinstance(exact, Fraction) or at_hand(exact) is None
-                else exact.exact or Fraction(0)
-            )
+            name, quantity = printable(name_of(subject)), self._quantity()
+        exact = self._exact()
         if isinstance(exact, Real):
             truth = ["Certified", readable(exact, 8)]
         else:
@@ -61,6 +56,16 @@ class SimulationReport(Document):
         title = f"{name}: {counted(result.trials, 'trial')}, seed {result.seed}"
         return [Lines(self.story), Grid(rows, (0, 1), title), *self._frequencies()]
 
+    def _quantity(self) -> str:
+        """Of a game."""
+        return f"chance of {_label(about)}" if (about := self.result._about) else "mean"
+
+    def _exact(self) -> Fraction | Real:
+        exact = self.result.exact
+        if isinstance(self.result.subject, Game) and isinstance(exact, Real):
+            return exact if (value := at_hand(exact)) is None else value
+        return exact
+
     def _frequencies(self) -> list[Block]:
         result = self.result
         rows = sorted(result._rows, key=lambda row: -row.times)[:_MOST_ROWS]
@@ -73,26 +78,25 @@ class SimulationReport(Document):
         return [Grid([["Result", "Simulated", "Exact"], *cells], (0,), title)] if cells else []
 
     def data(self) -> dict[str, object]:
-        result, subject, exact = self.result, self.result.subject, self.result.exact
+        result, subject, exact = self.result, self.result.subject, self._exact()
+        bias = result.bias.digits(6, "up") if result.bias else "0"
+        cut = {"endless_after": result.endless_after, "bias": bias}
         about: dict[str, object]
         if isinstance(subject, Distribution):
             about = {"notation": subject.notation, "cut_at_depth": subject.depth}
             about["notes"] = subject.notes
         elif isinstance(subject, Game):
+            errors = (row for row in result._rows if row.kind == "error")
             about = {
-                "function": name_of(subject),
-                "quantity": f"chance of {_label(result._about)}" if result._about else "mean",
-                "errors": {row.result: row.times for row in result._rows if row.kind == "error"},
-                "endless_after": result.endless_after,
-                "bias": result.bias.digits(6, "up") if result.bias else "0",
+                "game": name_of(subject),
+                "arguments": {name: as_json(x) for name, x in arguments_of(subject).items()},
+                "quantity": self._quantity(),
+                "errors": [{"name": row.result, "seen": row.times} for row in errors],
+                "notes": notes_of(subject),
+                **cut,
             }
         else:
-            bias = result.bias.digits(6, "up") if result.bias else "0"
-            about = {
-                "problem": problem(subject),
-                "endless_after": result.endless_after,
-                "bias": bias,
-            }
+            about = {"problem": problem(subject), "notes": [], **cut}
         return about | {
             "trials": result.trials,
             "seed": result.seed,
@@ -101,6 +105,7 @@ class SimulationReport(Document):
             "interval": result.interval,
             "exact": exact.digits(20) if isinstance(exact, Real) else whole_text(exact),
             "agrees": result.agrees,
+            "ok": result.agrees,
             "counts": {
                 x if type(x) is str else named(x, 10**6): n for x, n in result.counts.items()
             },

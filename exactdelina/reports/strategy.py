@@ -104,7 +104,9 @@ class _Site:
         title = f"At {printable(str(self.line))}: {counted(len(self.moves), 'situation')}"
         notes = [_UNCLEAR] * (len({values for values, _ in rows}) < len(rows))
         if len(rows) > _MOST_ROWS:
-            notes.append(f"… and {counted(len(rows) - _MOST_ROWS, 'more row')}; --csv lists all.")
+            notes.append(
+                f"… and {counted(len(rows) - _MOST_ROWS, 'more row')}; list(strategy) has all."
+            )
         return [Grid(cells, range(len(cells[0])), title), *[Prose(notes)] * bool(notes)]
 
 

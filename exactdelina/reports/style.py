@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from exactdelina.base.rationals import residue, size, whole_text
 from exactdelina.real.display import decimal
-from exactdelina.reports.numbers import Number, infinite
+from exactdelina.reports.numbers import Number, exactly, infinite
 
 Asked = Sequence[tuple[str, Any]]  # the name of a method, and its argument
 WORDS = {"probability": "Chance of", "at_least": "At least", "at_most": "At most"}
@@ -87,6 +87,9 @@ class Style(NamedTuple):
         exact = None if x.exact is None else whole_text(x.exact)
         found = {"exact": exact, "value": x.digits(self.digits), "lower": lower, "upper": upper}
         return {**found, **({} if self.modulus is None else {"mod": self.residue(x.exact)})}
+
+    def moments(self, mean: Fraction, variance: Fraction) -> dict[str, object]:
+        return {"mean": self.data(exactly(mean)), "variance": self.data(exactly(variance))}
 
 
 PLAIN = Style()

@@ -1,5 +1,6 @@
 """Answers over a range of parameters."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -65,7 +66,7 @@ class TableReport(Document):
             return f"failed [{list(self.failures).index(cell) + 1}]"
         if isinstance(cell, float):
             return infinite(cell)
-        if style.modulus is not None and column.question != "deviation":
+        if style.modulus is not None and column.question != "standard_deviation":
             return "none" if (residue := style.residue(cell.exact)) is None else str(residue)
         if text := style.is_exact and style.fraction(cell):
             return text
@@ -103,9 +104,13 @@ class TableReport(Document):
 
     def data(self) -> dict[str, object]:
         def answer(cell: Cell, column: Column) -> dict[str, object]:
-            if isinstance(cell, Failure):
-                return {**column._asdict(), "answer": None, "error": cell.message}
-            return {**column._asdict(), "answer": self.style.data(cell), "error": None}
+            return {
+                "subject": column.subject or None,
+                "question": column.question,
+                "target": json.loads(column.as_json),
+                "answer": None if isinstance(cell, Failure) else self.style.data(cell),
+                "error": cell.message if isinstance(cell, Failure) else None,
+            }
 
         return {
             "title": self.title,

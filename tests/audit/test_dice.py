@@ -123,7 +123,7 @@ def test_shapes_of_table(audit, text, column):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [(ANYDICE, "'output 1', 'my d4'"), ("roll,count\n1,250\n2,240\n", "--samples")],
+    [(ANYDICE, "'output 1', 'my d4'"), ("roll,count\n1,250\n2,240\n", "check_samples")],
 )
 def test_tables_that_need_a_word(audit, text, cause):
     with pytest.raises(InputError, match=cause):
@@ -131,6 +131,6 @@ def test_tables_that_need_a_word(audit, text, cause):
 
 
 def test_causes(audit):
-    assert "--kind at-least" in audit("1,1\n2,0.75\n3,0.5\n4,0.25\n").diagnosis
+    assert "kind='at-least'" in audit("1,1\n2,0.75\n3,0.5\n4,0.25\n").diagnosis
     cut = "".join(f"{k},{float(p)}\n" for k, p in distribution("d6!", depth=2).items())
-    assert "--depth 2" in audit(cut, "d6!").diagnosis
+    assert "depth=2" in audit(cut, "d6!").diagnosis

@@ -132,7 +132,7 @@ def test_logs_as_people_save_them(cli, tmp_path, text, encoding):
     [
         ("1\n2\nthree\n4\n", "line 3"),
         ("1\n2.5\n", "line 2"),
-        ("a,b\n1,2\n3,4\n", "line 1: .*--column"),
+        ("a,b\n1,2\n3,4\n", "line 1: .*column=NAME"),
         ("1,2\n1,3\n4,4\n", "line 1: .*head the columns"),
         ("roll,count\n1,5\n2,-1\n", "line 3: .*negative"),
         ("roll,count\n1,5\n2\n", "line 3"),

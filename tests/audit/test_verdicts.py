@@ -93,7 +93,7 @@ def test_printed_digits():
     assert "by truncation" in str(one("0.14105299128211", printed=True))
     assert not one("0.14105299128213", printed=True).ok
     assert not one("0.1410", printed=False).ok
-    assert "--printed" in str(one("0.1410"))
+    assert "printed=True" in str(one("0.1410"))
     assert one(0.1411, printed=True).ok
 
 

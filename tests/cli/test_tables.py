@@ -69,7 +69,7 @@ def test_a_missing_result_is_0_only_where_that_is_proved(cli, tmp_path):
         "    return 'a' if n * n == 10_000 else 'b'\n"
     )
     rows = json.loads(cli("solve", "odd.py", "n=0..2", "--json")[1])["rows"]
-    assert [cell["target"] for cell in rows[0]["answers"]] == ["True", "'a'", "None", "'b'"]
+    assert [cell["target"] for cell in rows[0]["answers"]] == [True, "a", None, "b"]
     assert [cell["answer"]["exact"] for cell in rows[1]["answers"]] == ["1/2", "0", "1/2", "0"]
     rare = rows[2]["answers"][1]["answer"]
     assert Fraction(rare["lower"]) <= Fraction(1, 2**99) <= Fraction(rare["upper"])

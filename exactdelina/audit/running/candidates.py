@@ -23,7 +23,7 @@ from exactdelina.base.progress import Progress, tracked
 PROBES = 12
 # Time-outs are slow to wait for, so each counts as this many probes.
 _TIMEOUT_WEIGHT = 3
-_ONE_CASE = "The program answers its first input and ends; leave out --batch."
+_ONE_CASE = "The program answers its first input and ends; leave out batch=True."
 
 
 @dataclass(frozen=True)

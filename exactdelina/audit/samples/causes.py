@@ -28,7 +28,7 @@ def of_counts(roll: Distribution, counts: Mapping[Any, int], rare: Fraction) -> 
     with suppress(InputError), budget.serving(budget.Request(_SECONDS)):
         for name, model in _models(roll, counts):
             if all(map((law := RollLaw(model)).is_possible, counts)):
-                _, chances, found, scores = law.cells(counts, rare)
+                _, chances, found, scores, _ = law.cells(counts, rare)
                 if not findings(found, chances, scores, _STRICT):
                     return f"{name}. The samples fit that"
     return None

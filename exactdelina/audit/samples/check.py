@@ -22,9 +22,8 @@ from exactdelina.dice.distribution import Distributed, Roll, as_distribution
 
 RISK = Fraction(1, 1000)
 _MOST_AT_ONCE = 2**16
-_RARER = (
-    1000  # outcomes share a cell once the samples would show one this much less often than the risk
-)
+# Outcomes share a cell once the samples would show one this much less often than the risk.
+_RARER = 1000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -86,10 +85,9 @@ def check_samples(
             f"the risk must be from 1e-100 to below 1, such as 0.001, not {float(risk):g}"
         )
     law = GameLaw(roll) if isinstance(roll, Distributed) else RollLaw(as_distribution(roll))  # type: ignore[arg-type]
-    notes = list(law.roll.notes) if isinstance(roll, str) and isinstance(law, RollLaw) else []
+    notes = law.notes()
     if isinstance(samples, str | os.PathLike):
-        path = None if samples == "-" else Path(samples)
-        log = Log(path, column, law.is_possible, law.takes_words)
+        log = Log(Path(samples), column, law.is_possible, law.takes_words)
         log.notes += notes
         batches, notes = log.batches(), log.notes
     else:

@@ -79,5 +79,5 @@ def refuse_unnamed_counts(line: int, names: Sequence[str], rows: Sequence[Line],
         if place != own and answers.is_number(column(place)[0]) and not are_indices(column(place)):
             raise InputError(
                 f"line {line}: {shown(names[own])} never repeats, so {shown(name)} may hold counts "
-                "or the samples; head counts `count`, or name the samples with --column"
+                "or the samples; head counts `count`, or name the samples with column=NAME"
             )

@@ -2,7 +2,7 @@
 
 import numbers
 from bisect import bisect_left
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -20,12 +20,13 @@ _BITS = 150
 
 
 class Cells(NamedTuple):
-    """`scores` rise, where the results are numbers."""
+    """`scores` rise, where the results are numbers. `bounds` hold chances that are not exact."""
 
     names: list[str]
     chances: list[Fraction]
     counts: list[int]
     scores: list[Any] | None
+    bounds: Sequence[tuple[Fraction, Fraction]] = ()
 
 
 class RollLaw:
@@ -33,6 +34,9 @@ class RollLaw:
 
     def __init__(self, roll: Distribution) -> None:
         self.roll, self.name = roll, label(roll)
+
+    def notes(self) -> list[str]:
+        return list(self.roll.notes)
 
     def key(self, value: Any) -> Hashable:
         if not isinstance(value, numbers.Real):
@@ -87,6 +91,9 @@ class GameLaw:
         pairs, self._is_complete = self.questions.listed(Fraction(1, 1000))
         self._known = {by_value(result) for result, _ in pairs}
 
+    def notes(self) -> list[str]:
+        return self.questions.model.all_notes()
+
     def is_possible(self, value: Any) -> bool:
         """Of endless states, only what is proved impossible is not."""
         if self.key(value) in self._known or self._is_complete:
@@ -100,19 +107,24 @@ class GameLaw:
         pairs, is_complete = self.questions.listed(tail, 300_000, likeliest=True)
         keys = [self.key(result) for result, _ in pairs]
         names = [str(x) if type(x) in (int, float) else shown(x) for x, _ in pairs]
-        chances, found = [_close(x) for _, x in pairs], [counts.get(key, 0) for key in keys]
+        bounds, found = [_close(x) for _, x in pairs], [counts.get(key, 0) for key in keys]
+        chances = [low for low, _ in bounds]
         is_numeric = all(order(x)[0] == 0 and abs(x) < 1e300 for x, _ in pairs)
         scores = [Fraction(x) for x, _ in pairs] if is_numeric else None
         if not is_complete:  # what is lost in this difference goes to the doubt, not to the samples
             names.append("any other")
-            chances.append(max(1 - sum(chances), Fraction(0)) + Fraction(1, 2 ** (_BITS - 4)))
+            most = Fraction(1) - sum(chances)
+            bounds.append((max(Fraction(1) - sum(high for _, high in bounds), Fraction(0)), most))
+            chances.append(most + Fraction(1, 2 ** (_BITS - 4)))
             found.append(sum(counts.values()) - sum(found))
             scores = scores and [*scores, scores[-1] + 1]
-        return Cells(names, chances, found, scores)
+        return Cells(names, chances, found, scores, bounds)
 
 
-def _close(chance: Real) -> Fraction:
+def _close(chance: Real) -> tuple[Fraction, Fraction]:
+    if exact := at_hand(chance):
+        return exact, exact
     try:
-        return at_hand(chance) or chance.enclose(_BITS).lower
+        return (found := chance.enclose(_BITS)).lower, found.upper
     except UndecidedError as error:
         raise UndecidedError(f"a test of samples needs the game's chances, and {error}") from None

@@ -37,7 +37,7 @@ class Log:
 
     def __init__(
         self,
-        path: Path | None,
+        path: Path,
         column: str | None,
         is_result: Callable[[Any], bool],
         has_words: bool,
@@ -147,7 +147,9 @@ class Log:
         if not header and len(filled) == 2 and (places := self._of_two(rows, *filled)):
             return places
         fix = (
-            "name it with --column" if header else "head the columns, as in `roll` or `roll,count`"
+            "name it with column=NAME"
+            if header
+            else "head the columns, as in `roll` or `roll,count`"
         )
         raise InputError(f"line {first}: cannot tell which column holds the samples; {fix}")
 

@@ -78,7 +78,7 @@ def assign(
 
 def only_answer(sheet: Sheet, roles: dict[int, str]) -> int:
     if len(places := [i for i, role in roles.items() if role == ANSWER]) > 1:
-        raise unclear(sheet, "more than one column may hold the answers; name one with --column")
+        raise unclear(sheet, "more than one column may hold the answers; name one with column=NAME")
     return places[0]
 
 

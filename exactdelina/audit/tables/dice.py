@@ -98,7 +98,7 @@ def _above_one(sheet: Sheet, place: int) -> str:
     cells = [cell for row in sheet.rows for cell in row.cells[place : place + 1]]
     if not all(cell.isdecimal() and len(cell) < 100 for cell in cells):
         return percent
-    counts = "if these are counts of real rolls, give the file to --samples, not --table"
+    counts = "if these are counts of real rolls, give the file to check_samples"
     return f"{counts}; {percent}" if 90 <= sum(map(int, cells)) <= 110 else counts
 
 

@@ -76,7 +76,7 @@ def one_block(source: str, name: str | None) -> tuple[str, str | None]:
     if len(blocks) > 1 and len(picked) != 1:
         listed = ", ".join(map(shown, names[:20])) + ", …" * (len(names) > 20)
         raise InputError(
-            f"this export has {len(blocks)} outputs; pick one with --column NAME, from {listed}"
+            f"this export has {len(blocks)} outputs; pick one with column=NAME, from {listed}"
         )
     if not picked:
         return source, name

@@ -1,15 +1,18 @@
-"""A file's text, in whatever encoding it was saved."""
+"""A file's text, in whatever encoding it was saved. The path - is standard input."""
 
 import codecs
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from exactdelina.base.errors import InputError, LimitError
 
 MAX_BYTES = 100 * 2**20
 _CHUNK = 2**20
+_STANDARD_INPUT = Path("-")
+_last = ContextVar[dict[Path, str]]("last")
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -19,31 +22,49 @@ _MARKS = (
 _LOOK_ALIKES = str.maketrans("\u00a0\u202f\u2009−–", "   --", "\ufeff\u200b\x1a")
 
 
+@contextmanager
+def reading_once() -> Iterator[None]:
+    """Inside, `whole` remembers the last file, since a pipe cannot be read a second time."""
+    token = _last.set({})
+    try:
+        yield
+    finally:
+        _last.reset(token)
+
+
 def whole(path: Path) -> str:
-    with _opened(path) as stream:
-        data = stream.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise LimitError(f"{path} is past the limit of {MAX_BYTES >> 20} MB; split it")
-    return "".join(_decoded(path, data, iter(())))
+    if path not in (known := _last.get({})):
+        with _opened(path) as stream:
+            data = stream.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise LimitError(f"{_name(path)} is past the limit of {MAX_BYTES >> 20} MB; split it")
+        known.clear()
+        known[path] = "".join(_decoded(path, data, iter(())))
+    return known[path]
 
 
-def pieces(path: Path | None) -> Iterator[str]:
-    """A little at a time, from standard input if there is no path. A line may span two."""
+def pieces(path: Path) -> Iterator[str]:
+    """A little at a time. A line may span two."""
     with _opened(path) as stream:
         yield from _decoded(path, stream.read(_CHUNK), iter(lambda: stream.read(_CHUNK), b""))
 
 
+def _name(path: Path) -> str:
+    return "the input" if path == _STANDARD_INPUT else str(path)
+
+
 @contextmanager
-def _opened(path: Path | None) -> Iterator[io.BufferedReader]:
+def _opened(path: Path) -> Iterator[io.BufferedReader]:
     try:
-        with open(path or 0, "rb", closefd=bool(path)) as stream:
+        is_file = path != _STANDARD_INPUT
+        with open(path if is_file else 0, "rb", closefd=is_file) as stream:
             yield stream
     except OSError as error:
-        raise InputError(f"cannot read {path or 'the input'}: {error.strerror}") from None
+        raise InputError(f"cannot read {_name(path)}: {error.strerror}") from None
 
 
-def _decoded(path: Path | None, first: bytes, rest: Iterator[bytes]) -> Iterator[str]:
-    name = path or "the input"
+def _decoded(path: Path, first: bytes, rest: Iterator[bytes]) -> Iterator[str]:
+    name = _name(path)
     if first.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
         raise InputError(f"{name} is a workbook or an archive; save the table as CSV")
     encoding = next((x for mark, x in _MARKS if first.startswith(mark)), "utf-8-sig")
