@@ -11,22 +11,19 @@ from exactdelina.audit import answers, references
 from exactdelina.audit.answers import Answer
 from exactdelina.audit.hints import hints
 from exactdelina.audit.inputs import Inputs, listed, parameters_of
-from exactdelina.audit.report import LOOP_AXES, Entry, Report, worst_first
+from exactdelina.audit.loop import of_delina
+from exactdelina.audit.report import Entry, Report, worst_first
 from exactdelina.audit.running import candidates
-from exactdelina.audit.slips import loop as loop_slips
 from exactdelina.audit.slips import reference as reference_slips
-from exactdelina.audit.tables import games, loops
-from exactdelina.audit.verdicts import Tolerance, judge, tolerance
+from exactdelina.audit.tables import games
+from exactdelina.audit.verdicts import Tolerance, tolerance
 from exactdelina.base import arguments, budget
 from exactdelina.base.arguments import RationalLike
 from exactdelina.base.errors import ExactDelinaError, InputError, UndecidedError
 from exactdelina.base.progress import Progress, checked, phase
-from exactdelina.loop.contest import grid
-from exactdelina.loop.model import Loop
 from exactdelina.real.number import Real
 
 Values = Callable[[Inputs], Iterator[Any]]  # the true value at each point, in order
-_COLLECTING = 0.9  # its share of the progress
 
 
 def cross_check(
@@ -61,7 +58,7 @@ def cross_check(
     if reference is None:
         if inputs is not None or mod is not None:
             raise InputError("inputs and mod need a reference, such as lambda n: Game(f, n).mean()")
-        return _of_delina(solver, (thresholds, guides), die, allowed, column, progress)
+        return of_delina(solver, (thresholds, guides), die, allowed, column, progress)
     if die or thresholds is not None or guides is not None:
         raise InputError("thresholds, guides, sides and copies are Delina's; give inputs instead")
     true = arguments.function("the reference", reference)
@@ -93,8 +90,8 @@ def against(
     else:
         first = asked._replace(points=asked.points[:1])
         next(truths_of(values, first))  # a fault of the reference comes before any waiting
-        collected, notes = candidates.collect(solver, asked, phase(progress, 0, _COLLECTING))
-        order, progress = sorted(collected), phase(progress, _COLLECTING, 1)
+        collected, notes = candidates.collect(solver, asked, phase(progress, 0, candidates.SHARE))
+        order, progress = sorted(collected), phase(progress, candidates.SHARE, 1)
         found = asked._replace(points=[asked.points[i] for i in order])
         given, skipped = [collected[i] for i in order], len(asked.points) - len(order)
         lines = [""] * len(order)
@@ -153,48 +150,3 @@ def _roughly(truth: references.Truth) -> float:
     with suppress(UndecidedError, OverflowError):
         return float(truth.enclose(64).lower) if isinstance(truth, Real) else truth
     return math.nan
-
-
-def _of_delina(
-    solver: object,
-    ranges: tuple[Iterable[int] | None, Iterable[int] | None],
-    die: dict[str, int],
-    allowed: Tolerance,
-    column: str | None,
-    progress: Progress,
-) -> Report:
-    default, skipped = Loop(1, 0, **die), 0
-    if isinstance(solver, str | os.PathLike):
-        if ranges[0] is not None or ranges[1] is not None:
-            raise InputError("a table is checked on the rows it has; leave out the ranges")
-        rows, notes = loops.rows(Path(solver), die, column)
-        results = [(f" (line {line})", loop, answer) for line, loop, answer in rows]
-    else:
-        asked = grid(*ranges, default.sides, default.copies)
-        points = Inputs(LOOP_AXES, [(loop.threshold, loop.guides) for loop in asked])
-        found, notes = candidates.collect(solver, points, phase(progress, 0, _COLLECTING))
-        results = [("", asked[i], found[i]) for i in sorted(found)]
-        skipped, progress = len(asked) - len(found), phase(progress, _COLLECTING, 1)
-    entries = _judged_loops(results, allowed, progress)
-    numeric, slip = [entry for entry in entries if entry.answer.value is not None], None
-    if failing := worst_first(numeric):
-        die = {"sides": results[0][1].sides, "copies": results[0][1].copies}
-        slip = loop_slips.diagnose(
-            [(Loop(*e.point, **die), e.answer) for e in (failing[0], *numeric)]
-        )
-    return Report(entries, allowed, slip, skipped, (*notes, *hints(entries)), LOOP_AXES)
-
-
-@budget.one_request
-def _judged_loops(
-    results: Sequence[tuple[str, Loop, Answer]], allowed: Tolerance, progress: Progress
-) -> list[Entry]:
-    given = answers.held_to_column([answer for *_, answer in results], allowed.printed)
-    entries = []
-    for (line, loop, _), answer in zip(
-        budget.each(results, "Judging", progress), given, strict=True
-    ):
-        point, truth = (loop.threshold, loop.guides), loop.forever()
-        where = "T={} G={}".format(*point) + line
-        entries.append(Entry(where, point, answer, truth, judge(answer, truth, allowed)))
-    return entries

@@ -15,7 +15,7 @@ from exactdelina.cli import game_flags, game_options, options, plotting, questio
 from exactdelina.cli.endings import ending_cleanly
 from exactdelina.cli.terminal import note
 from exactdelina.game.game import Game
-from exactdelina.reports import cells
+from exactdelina.reports import game_cells
 from exactdelina.reports.cells import Cells
 from exactdelina.reports.certificate import certificate_text
 from exactdelina.reports.document import Document
@@ -73,6 +73,6 @@ def _certify(game: Game, path: Path, force: bool) -> None:
 
 def _row(games: game_options.Recycler, asked: Asked, style: Style, point: dict[str, Any]) -> Cells:
     game = games(point, point)
-    found = cells.of_game(game, asked, style)
+    found = game_cells.of_game(game, asked, style)
     games.finished = game
     return found

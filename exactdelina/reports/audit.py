@@ -3,19 +3,18 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
-from typing import Any
 
-from exactdelina.audit.report import Entry, Report, varying
+from exactdelina.audit.report import Entry, Report
 from exactdelina.base.errors import UndecidedError
 from exactdelina.base.layout import counted, printable, text_table
 from exactdelina.real.display import readable
 from exactdelina.real.number import Real, at_hand, gap_below_one
+from exactdelina.reports import failure_map
 from exactdelina.reports.document import Block, Document, Lines
 from exactdelina.reports.numbers import infinite, number
 
 MEASURES = ("abs_error", "rel_error", "ulps")
-_MAP_ROWS, _MAP_COLUMNS, _FAILURES_SHOWN = 20, 50, 8
+_FAILURES_SHOWN = 8
 _SHOWN_BITS = 80
 
 
@@ -46,7 +45,7 @@ class AuditReport(Document):
             lines.append(f"Likely cause: {report.diagnosis}. That reproduces every answer.")
         blocks = [_statistics(report)]
         if not report.ok:
-            blocks += [_failure_table(report), _places(report)]
+            blocks += [_failure_table(report), failure_map.places(report, _FAILURES_SHOWN)]
         head = Lines([*lines, *map(printable, report.notes)], has_advice=True)
         return [head, *map(Lines, blocks)]
 
@@ -164,46 +163,3 @@ def _printable(text: str, most: int) -> str:
     """A candidate's text, with nothing that a terminal would act on."""
     text = text if len(text) <= most else f"{text[: most - 9]}...{text[-6:]}"
     return printable(text)
-
-
-def _places(report: Report) -> list[str]:
-    """Where it fails, along one axis or over two."""
-    axes = varying(report)
-    points = [(*(e.point[i] for i in axes), e.verdict.passed) for e in report._entries]
-    if len(axes) == 2 and len(points) >= 30:
-        return _map(points, *axes.values())
-    if len(axes) != 1 or len(report._failing) <= _FAILURES_SHOWN:
-        return []
-    runs = [list(run) for passed, run in groupby(sorted(points), lambda x: x[1]) if not passed]
-    texts = [f"{x[0][0]}" + f" to {x[-1][0]}" * (x[-1] != x[0]) for x in runs]
-    more = ", …" * (len(texts) > _FAILURES_SHOWN)
-    return [f"It fails at {next(iter(axes.values()))} = {', '.join(texts[:_FAILURES_SHOWN])}{more}"]
-
-
-def _map(points: Sequence[tuple[Any, ...]], down: str, across: str) -> list[str]:
-    rows, columns = (
-        _bins({point[axis] for point in points}, most)
-        for axis, most in enumerate((_MAP_ROWS, _MAP_COLUMNS))
-    )
-    cells: dict[tuple[int, int], set[bool]] = {}
-    for row, column, passed in points:
-        cells.setdefault((rows[row], columns[column]), set()).add(passed)
-    marks = {(): " ", (True,): ".", (False,): "X", (False, True): "x"}
-    drawn = []
-    for row in sorted(set(rows.values())):
-        line = [
-            marks[tuple(sorted(cells.get((row, c), ())))] for c in sorted(set(columns.values()))
-        ]
-        if {"x", "X"} & set(line):
-            last = max(value for value in rows if rows[value] == row)
-            drawn.append([f"{down}={row}" + f"–{last}" * (last > row), "".join(line)])
-    end = str(max(columns))
-    axis = f"{across}={min(columns)} ".ljust(len(drawn[0][1]) - len(end)) + end
-    title = "Where it fails (X all, x some, . none; rows with no failure are left out)"
-    return [title, *text_table([["", axis], *drawn], left=(1,))]
-
-
-def _bins(values: set[int], most: int) -> dict[int, int]:
-    """The least value of the bin that each value falls in."""
-    ordered, size = sorted(values), -(-len(values) // most)
-    return {value: ordered[i - i % size] for i, value in enumerate(ordered)}

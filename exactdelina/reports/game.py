@@ -7,11 +7,13 @@ from typing import Any
 
 from exactdelina.base.errors import ExactDelinaError
 from exactdelina.base.layout import counted, printable, spreadsheet_text
-from exactdelina.base.rationals import whole_text
+from exactdelina.base.rationals import from_mpq, whole_text
+from exactdelina.game.answers import glances
 from exactdelina.game.answers.best.play import play_of
 from exactdelina.game.answers.levels.finding import base_level
 from exactdelina.game.game import Game, GameError, arguments_of, name_of, questions_of
 from exactdelina.game.places import Line
+from exactdelina.real.number import Real
 from exactdelina.reports import listing
 from exactdelina.reports.document import Block, Document, Grid, Lines, Prose
 from exactdelina.reports.numbers import Number, chance_left, total
@@ -82,11 +84,11 @@ class GameReport(Document):
             lines.append(f"{WORDS[name]} {label(target)}: {self.style.chance(chance)}")
         self._judge([chance for _, _, chance in answers], results.digits)
         if not self.asked:
-            elsewhere = [chance for _, chance in errors] + [Number(*[forever.low] * 2)] * bool(
-                forever.low
+            # Wide bounds on never ending hold unexplored results too, which the table must keep.
+            never = (
+                forever if forever.is_narrow(results.digits) else Number(forever.low, forever.low)
             )
-            if forever.is_narrow(results.digits) and forever.low:
-                elsewhere[-1] = forever
+            elsewhere = [chance for _, chance in errors] + [never] * bool(forever.low)
             blocks = self._tables(results, elsewhere)
         failures = [
             f"Raises {_error(error)} with chance {self.style.chance(chance)}"
@@ -102,9 +104,9 @@ class GameReport(Document):
         return [Lines([self._title(), *lines]), *blocks, Lines(failures), *moves, Prose(notes)]
 
     def _tables(self, results: Results, elsewhere: list[Number]) -> list[Block]:
-        parts = results.questions.parts()[:_MOST_PARTS]
+        parts = glances.parts(results.questions)[:_MOST_PARTS]
         blocks: list[Block | None] = []
-        if not parts or results.questions.has_few_results(_MOST_JOINT_ROWS):
+        if not parts or glances.has_few_results(results.questions, _MOST_JOINT_ROWS):
             blocks.append(self._grid(results, elsewhere))
         for key in parts:
             part = results.part(key)
@@ -139,7 +141,7 @@ class GameReport(Document):
         elif proof := self.questions.proof():
             notes.append(proof)
         elif not self.questions.is_closed():
-            left = Number(*self.questions.forever_so_far(unexplored=True)).bounds(2)[1]
+            left = Real(from_mpq(glances.unexplored(self.questions))).digits(2, "up")
             notes.append(
                 f"Digits are proved, but no fractions: {self.model.why_open()}. Those not "
                 f"explored have a chance of at most {left}."
@@ -171,7 +173,7 @@ class GameReport(Document):
         self._judge([x[-1] for x in (answers or pairs)], digits)
         self.status = self.status if pairs or results.questions.is_closed() else 3
         left = chance_left([*(x[-1] for x in (*pairs, *errors)), Number(forever.low, forever.high)])
-        parts = results.questions.parts()[:_MOST_PARTS]
+        parts = glances.parts(results.questions)[:_MOST_PARTS]
         return {
             "results": [{"result": as_json(x), "chance": self.style.data(p)} for x, p in pairs],
             "complete": is_complete,

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from exactdelina.base.errors import InputError, LimitError, UndecidedError
 from exactdelina.base.layout import counted
+from exactdelina.game.answers import glances
 from exactdelina.game.answers.questions import Questions
 from exactdelina.game.answers.views import Stage
 from exactdelina.real.number import Real
@@ -55,9 +56,9 @@ class Results:
     @cached_property
     def forever(self) -> Number:
         questions = self.questions
-        if questions.is_closed() or (questions.proof() and questions.forever_so_far()[0]):
+        if questions.is_closed() or (questions.proof() and glances.forever_so_far(questions)[0]):
             return self.number(questions.forever())
-        return Number(*questions.forever_so_far())
+        return Number(*glances.forever_so_far(questions))
 
     @cached_property
     def moments(self) -> tuple[Number | float, Number | float] | None:
@@ -73,16 +74,16 @@ class Results:
         except UndecidedError:
             self.why_no_mean = "The mean is not proved"
             with suppress(ZeroDivisionError):
-                is_near = questions.forever_so_far(unexplored=True)[1] < _NEGLIGIBLE
-                if is_near and (found := Number(*questions.mean_so_far()).digits(6)):
+                is_near = glances.unexplored(questions) < _NEGLIGIBLE
+                if is_near and (found := Number(*glances.mean_so_far(questions)).digits(6)):
                     self.why_no_mean += f", but over the results found it is {found}"
         except InputError as error:
-            if isinstance(error, LimitError) or not self.questions.is_not_numeric():
+            if isinstance(error, LimitError) or not glances.is_not_numeric(self.questions):
                 raise
         return None
 
     def summary(self) -> list[str]:
-        if self.questions.are_all_true_or_false():
+        if glances.are_all_true_or_false(self.questions):
             return []
         if not self.moments:
             return [self.why_no_mean] * bool(self.why_no_mean)
@@ -99,7 +100,7 @@ class Results:
         if not pairs:
             return None
         is_numeric = all(is_quantity(result) for result, _ in pairs)
-        is_rising = is_numeric and (is_complete or self.questions.rest_is_above())
+        is_rising = is_numeric and (is_complete or glances.rest_is_above(self.questions))
         pairs = trimmed(pairs, self.tail) if is_numeric and not is_complete else pairs
         rows = (_ranges if is_numeric else _likeliest)(pairs, most_rows)
         if not is_complete:

@@ -21,6 +21,7 @@ from exactdelina.base.progress import Progress, tracked
 
 # So many inputs from across the range go first. If none gets a number, the audit gives up.
 PROBES = 12
+SHARE = 0.9  # of an audit's progress, for collecting the answers
 # Time-outs are slow to wait for, so each counts as this many probes.
 _TIMEOUT_WEIGHT = 3
 _ONE_CASE = "The program answers its first input and ends; leave out batch=True."

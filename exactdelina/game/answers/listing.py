@@ -10,6 +10,7 @@ from exactdelina.game.answers.levels.listed import ListedLevel
 from exactdelina.game.answers.measures import Measure
 from exactdelina.game.answers.results import by_value, totals_in
 from exactdelina.game.answers.tallies import Tally
+from exactdelina.game.running.foresight import possible_results
 from exactdelina.game.steps.counters import Channel
 
 _FIRST_WIDTH = 16
@@ -90,5 +91,5 @@ def is_complete(tally: Tally) -> bool:
 
 def possible_answers(tally: Tally) -> list[object] | None:
     """All that the results can be, as far as the code shows that."""
-    found = tally.model.machine.possible_results()
+    found = possible_results(tally.model.machine.graph)
     return found and tally.through_view(found)

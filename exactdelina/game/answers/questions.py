@@ -7,8 +7,6 @@ from fractions import Fraction
 from math import inf
 from typing import Any, NamedTuple
 
-from gmpy2 import mpq
-
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, InputTypeError, UndecidedError
 from exactdelina.base.rationals import short_text
@@ -18,7 +16,7 @@ from exactdelina.game.answers.levels.finding import base_level
 from exactdelina.game.answers.levels.listed import FRONTIER_BITS
 from exactdelina.game.answers.levels.rising import RisingLevel
 from exactdelina.game.answers.measures import Measure
-from exactdelina.game.answers.results import Counted, by_value, order, plain
+from exactdelina.game.answers.results import by_value, order, plain
 from exactdelina.game.answers.tallies import Tally
 from exactdelina.game.answers.views import View
 from exactdelina.game.floats import meant
@@ -43,7 +41,7 @@ class Questions:
         self.totals = Tally(model, view)  # it keeps counters out of the states, for moments
         self.totals.keeps_rest_apart = False
         self.results = Tally(model, view)
-        self._failures = Tally(model, (), lambda _: None)  # it tells no results apart
+        self.failures = Tally(model, (), lambda _: None)  # it tells no results apart
 
     def asked(self, name: str, target: Any) -> tuple[Real, bool]:
         """The chance for `probability`, `at_least` or `at_most`, and whether its chain is whole."""
@@ -138,8 +136,8 @@ class Questions:
                 return Real(0)
             if isinstance(base := base_level(self.model), RisingLevel) and base.rule.delina:
                 return choose.value(base.rule.delina.product)
-            measures.closed(self._failures)
-            return Measure(self._failures, "never").real(self.most_work)
+            measures.closed(self.failures)
+            return Measure(self.failures, "never").real(self.most_work)
 
         return self.model.ask(work)
 
@@ -147,7 +145,7 @@ class Questions:
         def work() -> list[tuple[str, str, str, int, Real]]:
             if views.is_conditional(self.view):
                 return []
-            tally = self._failures
+            tally = self.failures
             measures.closed(tally)
             tally.refresh()
             messages = self.model.machine.context.messages
@@ -214,7 +212,7 @@ class Questions:
     def why_open(self) -> str:
         return self.model.ask(lambda: self.results.refresh().why_open())
 
-    # The rest is for reports, and must be called inside `Model.ask`.
+    # The rest must be called inside `Model.ask`.
 
     def proof(self) -> str:
         """The argument for the states far out, if there is one."""
@@ -238,59 +236,6 @@ class Questions:
         level = self.totals.refresh()
         return not views.is_conditional(self.view) and bool(
             Measure(self.totals, "failed").nodes(level)
-        )
-
-    def forever_so_far(self, unexplored: bool = False) -> tuple[mpq, mpq]:
-        """Bounds on the chance of never ending, or on that of reaching the frontier."""
-        if unexplored:
-            return mpq(0), sum(self.totals.refresh().unexplored(FRONTIER_BITS))
-        if views.is_conditional(self.view):
-            return mpq(0), mpq(0)
-        return Measure(self._failures, "never").bounds(FRONTIER_BITS)[:2]
-
-    def mean_so_far(self) -> tuple[mpq, mpq]:
-        """Bounds on the mean over the endings that have been found."""
-        nothing = Fraction(0), Fraction(0)
-        top = Measure(self.totals, "power", 1, nothing).bounds(FRONTIER_BITS)
-        bottom = Measure(self.totals, "kept", None, nothing).bounds(FRONTIER_BITS)
-        corners = [a / b for a in top[:2] for b in bottom[:2]]
-        return min(corners), max(corners)
-
-    def _samples(self) -> list[Any]:
-        self.is_closed()
-        return [*self.totals.answers.values(), *self.totals.rest_answers.values()]
-
-    def is_not_numeric(self) -> bool:
-        values = (x for x in self._samples() if type(x) is not Counted)
-        return not self._samples() or any(meant(x, set()) is None for x in values)
-
-    def are_all_true_or_false(self) -> bool:
-        return bool(self._samples()) and all(type(x) is bool for x in self._samples())
-
-    def has_few_results(self, most: int) -> bool:
-        return self.is_closed() and not self.totals.rest and len(self.totals.groups) <= most
-
-    def parts(self) -> list[Any]:
-        """The indices or keys, if all results are tuples, lists or dicts of one shape."""
-        shapes = {
-            tuple(x)
-            if type(x) is dict
-            else tuple(range(len(x)))
-            if isinstance(x, tuple | list)
-            else ()
-            for x in self._samples()
-        }
-        return list(shapes.pop()) if len(shapes) == 1 else []
-
-    def rest_is_above(self) -> bool:
-        """Whether every result that was not listed is higher than those that were."""
-        tally = self.results
-        if not tally.refresh().is_closed or not tally.groups:
-            return False
-        top = max(tally.answers.values())
-        return all(
-            type(x) is Counted and x.scale > 0 and x.low > (top - x.shift) // x.scale
-            for x in tally.rest.values()
         )
 
 

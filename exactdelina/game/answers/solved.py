@@ -14,6 +14,7 @@ from gmpy2 import mpq
 from exactdelina.base.errors import InputError, LimitError
 from exactdelina.chains.flow import NEVER
 from exactdelina.chains.scale import TooLongError
+from exactdelina.game.answers import glances
 from exactdelina.game.answers.levels.listed import FIRST_WORK, ListedLevel
 from exactdelina.game.answers.measures import Measure
 from exactdelina.game.answers.questions import Questions
@@ -57,7 +58,7 @@ def solved(questions: Questions, name: Callable[[Any], str], most_bits: int) -> 
             "a certificate lists every state, and this game's are endless or too many; put a limit "
             "on what grows, or leave out --certificate"
         )
-    is_numeric = not questions.is_not_numeric()
+    is_numeric = not glances.is_not_numeric(questions)
     pairs, is_complete = questions.listed(Fraction(1), _COUNT_WORK if is_numeric else FIRST_WORK)
     tally = questions.results if is_complete else questions.totals
     level = tally.refresh()

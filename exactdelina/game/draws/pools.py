@@ -4,13 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from gmpy2 import mpz
-
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, InputTypeError, LimitError
 from exactdelina.dice.notation.parser import read
 from exactdelina.game.draws import hands
-from exactdelina.game.draws.hands import Hands, Left
+from exactdelina.game.draws.hands import Hands
 from exactdelina.game.draws.rolls import chosen
 from exactdelina.game.draws.trail import MAX_OPTIONS, pick, playing
 
@@ -24,7 +22,7 @@ def pool(dice: str) -> tuple[int, ...]:
     Inside a `Game` it is one exact draw. Outside one it really rolls.
     """
     if playing.trail:
-        return tuple(_picked(pools_of(dice)))
+        return tuple(picked(pools_of(dice)))
     return tuple(sorted(_whole(hands.of_dice(_notations([dice]), None))))
 
 
@@ -34,7 +32,7 @@ def deal(deck: Deck, cards: int) -> tuple[Any, ...]:
     The deck is not changed. Inside a `Game` it is one exact draw. Outside one it really deals.
     """
     return (
-        _picked(deals_of(deck, cards))
+        picked(deals_of(deck, cards))
         if playing.trail
         else _whole(hands.of_cards(deck, cards, False))
     )
@@ -96,7 +94,7 @@ def _whole(made: Hands) -> tuple[Any, ...]:
     return tuple(face for face, count in Tallying(made) for _ in range(count))
 
 
-def _picked(listing: Listing) -> Any:
+def picked(listing: Listing) -> Any:
     return listing[0][pick(listing[1])]
 
 
@@ -122,47 +120,3 @@ def _listing(made: Hands, loop: str, needs_sorting: bool) -> Listing:
     values = [tuple([made.faces[i] for i in places]) for places in weights]
     values = [tuple(sorted(x)) for x in values] if needs_sorting else values
     return values, tuple(weights.values())
-
-
-class Turns:
-    """A loop over a tally, with its position as one integer, so that its states stay light.
-
-    A turn is a number too. `taken[turn]` has the loop's item and the next position, which is 0
-    after the last face.
-    """
-
-    def __init__(self) -> None:
-        self.taken: list[tuple[tuple[Any, ...], int]] = []
-        self._positions: list[Any] = [None]
-        self._numbers: dict[tuple[Hands, int], dict[Left, int]] = {}
-        self._listings: dict[int, Listing] = {}
-
-    def start(self, *pools: Any, **options: Any) -> int:
-        made = hands_of(*pools, **options)
-        return self._number(made, 0, made.sizes)
-
-    def _number(self, made: Hands, place: int, left: Left) -> int:
-        if place == len(made.faces):
-            return 0
-        numbers = self._numbers.setdefault((made, place), {})
-        if left not in numbers:
-            numbers[left] = len(self._positions)
-            self._positions.append((made, place, left))
-        return numbers[left]
-
-    def listing(self, position: int) -> Listing:
-        if position not in self._listings:
-            made, place, left = self._positions[position]
-            first, face, turns = len(self.taken), made.faces[place], made.turns(place, left)
-            known = self._numbers.setdefault((made, place + 1), {}).get
-            self.taken += [
-                ((face, *counts), known(later) or self._number(made, place + 1, later))
-                for counts, later, _ in turns
-            ]
-            # GMP multiplies by its own integers without converting them each time.
-            weights = tuple([mpz(weight) for _, _, weight in turns])
-            self._listings[position] = list(range(first, len(self.taken))), weights
-        return self._listings[position]
-
-    def turn(self, position: int) -> int:
-        return _picked(self.listing(position))  # type: ignore[no-any-return]

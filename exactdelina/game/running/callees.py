@@ -13,6 +13,7 @@ from exactdelina.game.draws import explosions, patches, pools
 from exactdelina.game.draws.choices import options_of
 from exactdelina.game.draws.rolls import read_in_play, roll
 from exactdelina.game.draws.trail import MAX_OPTIONS
+from exactdelina.game.draws.turns import Turns
 from exactdelina.game.states.pool_symbols import FarText
 from exactdelina.game.states.saving import is_immutable
 from exactdelina.game.steps import far_dice, runtime
@@ -107,7 +108,7 @@ def faces(call: Call) -> range | None:
 def listing(call: Call, program: Program) -> pools.Listing | None:
     """The outcomes of a call that can list its own, if its arguments are valid."""
     listers: dict[Any, Any] = {pools.pool: pools.pools_of, pools.deal: pools.deals_of}
-    if call.callee is pools.Turns.turn:
+    if call.callee is Turns.turn:
         return program.turns.listing(call.args[1])
     # Any other deck may draw, or change, as it is read.
     kinds = set(map(type, (*call.args, *dict(call.options).values())))

@@ -7,8 +7,8 @@ from operator import itemgetter
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
-from exactdelina.game.draws.pools import Turns
 from exactdelina.game.draws.trail import Trail
+from exactdelina.game.draws.turns import Turns
 from exactdelina.game.places import Line
 from exactdelina.game.states.kinds import UNBOUND
 from exactdelina.game.steps import emitting, runtime, sorting, source, syntax
