@@ -16,7 +16,7 @@ from exactdelina.audit.verdicts import Tolerance, Verdict, judge
 from exactdelina.base.arguments import rational, shown
 from exactdelina.base.errors import InputError, InputTypeError, UndecidedError
 from exactdelina.base.rationals import residue, short_text, size
-from exactdelina.real.number import Real, at_hand
+from exactdelina.real.number import Real, at_hand, best_enclosure
 
 Truth = Real | float  # a float is infinite
 _SPARE_BITS, _LONGEST_ANSWER = 80, 4000
@@ -74,12 +74,7 @@ def judged(answer: Answer, truth: Truth, allowed: Tolerance) -> tuple[Verdict, T
 
 def _ends(truth: Real, bits: int) -> tuple[Fraction, Fraction, bool]:
     """The last says whether these are all that can be proved."""
-    try:
-        found, is_final = truth.enclose(bits), False
-    except UndecidedError as error:
-        if error.enclosure is None:
-            raise
-        found, is_final = error.enclosure, True
+    found, is_final = best_enclosure(truth, bits)
     return found.lower, found.upper, is_final
 
 

@@ -4,6 +4,8 @@ from math import inf
 
 from gmpy2 import mpz
 
+SHORT_BITS = 4000  # a fraction with a longer denominator is worked out only on request
+
 
 class TooLongError(Exception):
     """The fraction is longer than the caller wants to wait for."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from exactdelina.base.errors import ExactDelinaError, LimitError
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers differ as well.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^Dv<>P"
+MOST_MARKERS, MOST_BARS = 60, 150
 _MAX_CELLS = 10**6
 _MOST_LINES, _LONG_LABEL = 4, 36
 
@@ -101,6 +102,25 @@ def finish(
     if ax.get_legend_handles_labels()[0]:
         legend(ax)
     return ax
+
+
+def chances(
+    ax: Axes,
+    places: Sequence[float],
+    exact: Sequence[float],
+    bar_width: float | None,
+    simulated: tuple[Sequence[float], str] | None,
+) -> None:
+    """Bars, or lines if they have no width; and over them any simulated shares, with a label."""
+    name = "exact" if simulated else ""
+    if bar_width:
+        ax.bar(places, exact, bar_width, color=colour(5), label=name)
+    else:
+        ax.vlines(places, 0, exact, color=colour(5), linewidth=2, label=name)
+    if simulated:
+        size = 4 if len(places) <= MOST_MARKERS else 1.5
+        ax.plot(places, simulated[0], "ko", markersize=size, label=simulated[1])
+    ax.set_ylim(0, ax.get_ylim()[1] * (1.2 if simulated else 1))
 
 
 def heat_map(

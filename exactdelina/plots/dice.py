@@ -21,9 +21,7 @@ if TYPE_CHECKING:
 
     from exactdelina.simulation.result import Simulation
 
-_MOST_MARKERS = 60
 _LEGEND_WIDTH = 32
-_MOST_BARS = 150
 _MOST_POINTS = 5000
 
 
@@ -36,18 +34,12 @@ def plot_distribution(
     dist, ax = as_distribution(roll), canvas.axes(ax)
     outcomes = _outcomes(dist)
     places, chances = _floats(outcomes), [float(dist.probability(k)) for k in outcomes]
-    name = "exact" if simulation else ""
-    if len(outcomes) <= _MOST_BARS and outcomes[-1] - outcomes[0] <= 2 * _MOST_BARS:
-        ax.bar(places, chances, color=canvas.colour(5), label=name)
-    else:
-        ax.vlines(places, 0, chances, color=canvas.colour(5), linewidth=2, label=name)
+    fits = len(outcomes) <= canvas.MOST_BARS and outcomes[-1] - outcomes[0] <= 2 * canvas.MOST_BARS
+    simulated = None
     if simulation:
-        seen = [simulation.counts.get(k, 0) / simulation.trials for k in outcomes]
-        size = 4 if len(outcomes) <= _MOST_MARKERS else 1.5
-        ax.plot(
-            places, seen, "ko", markersize=size, label=counted(simulation.trials, "simulated roll")
-        )
-    ax.set_ylim(0, ax.get_ylim()[1] * (1.2 if simulation else 1))
+        shares = [simulation.counts.get(k, 0) / simulation.trials for k in outcomes]
+        simulated = shares, counted(simulation.trials, "simulated roll")
+    canvas.chances(ax, places, chances, 0.8 if fits else None, simulated)
     outside = dist.at_most(outcomes[0] - 1) + dist.at_least(outcomes[-1] + 1)
     across = f"Outcome ({percent(outside)} lies outside this range)" if outside else "Outcome"
     title = f"{canvas.whole(label(dist))}: mean {decimal(dist.mean())}"
@@ -62,7 +54,7 @@ def plot_distributions(*rolls: Roll, ax: Axes | None = None) -> Axes:
     dists, ax = [as_distribution(roll) for roll in rolls], canvas.axes(ax)
     for i, (dist, name) in enumerate(zip(dists, distinct_names(dists), strict=True)):
         outcomes = _outcomes(dist)
-        if outcomes[-1] - outcomes[0] <= _MOST_BARS:  # show the gaps, as at 6 on a d6!
+        if outcomes[-1] - outcomes[0] <= canvas.MOST_BARS:  # show the gaps, as at 6 on a d6!
             outcomes = range(outcomes[0], outcomes[-1] + 1)
         chances = [dist.probability(k) for k in outcomes]
         _curve(
@@ -106,7 +98,7 @@ def _outcomes(dist: Distribution) -> Sequence[int]:
     """All of a short roll; the bulk of a long or endless one, thinned evenly if need be."""
     law = law_of(dist)
     outcomes = law.between(*window(law, listing.SCREEN_TAIL))
-    if len(outcomes) > _MOST_BARS:
+    if len(outcomes) > canvas.MOST_BARS:
         tail = listing.SCREEN_TAIL / 10
         outcomes = law.between(law.quantile(tail), law.quantile(1 - tail))
     return [*outcomes[: -1 : len(outcomes) // _MOST_POINTS + 1], outcomes[-1]]
@@ -115,7 +107,7 @@ def _outcomes(dist: Distribution) -> Sequence[int]:
 def _curve(
     ax: Axes, index: int, outcomes: Sequence[int], chances: Sequence[Fraction], name: str
 ) -> None:
-    marker = canvas.marker(index) if len(outcomes) <= _MOST_MARKERS else None
+    marker = canvas.marker(index) if len(outcomes) <= canvas.MOST_MARKERS else None
     style = {"color": canvas.colour(index), "marker": marker, "markersize": 4, "label": name}
     dashes = canvas.dashes(index) if marker else ("-", "--", "-.", ":")[index % 4]
     ax.plot(_floats(outcomes), _floats(chances), linestyle=dashes, **style)  # type: ignore[arg-type]

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from exactdelina.simulation.result import Simulation
 
-_MOST_NAMED, _MOST_BARS = 25, 150
+_MOST_NAMED = 25
 
 
 def plot_game(game: Game, simulation: Simulation | None, ax: Axes) -> Axes:
@@ -30,7 +30,7 @@ def plot_game(game: Game, simulation: Simulation | None, ax: Axes) -> Axes:
     (pairs, is_complete), moments = questions.model.ask(lambda: (results.listed, results.moments))
     if not pairs or not all(chance.is_narrow(3) for _, chance in pairs):
         raise InputError("no chances of results are proved, so there is nothing to plot")
-    name, title = "exact" if simulation else "", canvas.whole(name_of(game))
+    title = canvas.whole(name_of(game))
     rows = simulation._rows if simulation else ()
     seen = {by_value(row.result): row.times for row in rows if row.kind == "result"}
     if is_numeric := all(is_quantity(result) for result, _ in pairs):
@@ -50,15 +50,12 @@ def plot_game(game: Game, simulation: Simulation | None, ax: Axes) -> Axes:
         )
     chances = [float(chance.low) for _, chance in pairs]
     gap = min((b - a for a, b in pairwise(places)), default=1)
-    if places[-1] - places[0] <= 2 * _MOST_BARS * gap:
-        ax.bar(places, chances, 0.8 * gap, color=canvas.colour(5), label=name)
-    else:
-        ax.vlines(places, 0, chances, color=canvas.colour(5), linewidth=2, label=name)
+    fits = places[-1] - places[0] <= 2 * canvas.MOST_BARS * gap
+    simulated = None
     if simulation:
         shares = [seen.get(by_value(result), 0) / simulation.trials for result, _ in pairs]
-        words = counted(simulation.trials, "simulated trial")
-        ax.plot(places, shares, "ko", markersize=4 if len(pairs) <= 60 else 1.5, label=words)
-    ax.set_ylim(0, ax.get_ylim()[1] * (1.2 if simulation else 1))
+        simulated = shares, counted(simulation.trials, "simulated trial")
+    canvas.chances(ax, places, chances, 0.8 * gap if fits else None, simulated)
     left = chance_left(chance for _, chance in pairs)
     has_more = left.low > 0
     across = f"Result ({left.percent()} is not shown)" if has_more else "Result"

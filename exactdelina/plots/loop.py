@@ -27,7 +27,13 @@ def plot_survival(
     """The chance that the first n rolls succeed, falling to its certified limit."""
     steps, ax = range(integer("rolls", rolls, 1, 1000) + 1), canvas.axes(ax)
     chances, limit = [float(survival(loop, n)) for n in steps], loop.forever()
-    ax.plot(steps, chances, "o-" if rolls <= 60 else "-", color=canvas.colour(0), label="exact")
+    ax.plot(
+        steps,
+        chances,
+        "o-" if rolls <= canvas.MOST_MARKERS else "-",
+        color=canvas.colour(0),
+        label="exact",
+    )
     if simulation:
         stopped = accumulate(simulation.counts.get(n, 0) for n in steps)
         shares = [1 - count / simulation.trials for count in stopped]

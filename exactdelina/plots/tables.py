@@ -40,7 +40,7 @@ def plot_table(report: TableReport, *, ax: Axes) -> Axes:
     is_numeric = all(map(is_quantity, values))
     places = [float(x) for x in values] if is_numeric else list(range(len(values)))
     for i, (name, line) in enumerate(series.items()):
-        marker = canvas.marker(i) if len(values) <= 60 else None
+        marker = canvas.marker(i) if len(values) <= canvas.MOST_MARKERS else None
         style = {"color": canvas.colour(i), "linestyle": canvas.dashes(i), "marker": marker}
         ax.plot(places, line, markersize=4, label=name if len(series) > 1 else "", **style)  # type: ignore[arg-type]
     if not is_numeric:

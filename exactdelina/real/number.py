@@ -284,6 +284,16 @@ def at_hand(x: Real) -> Fraction | None:
     return x._term.exact
 
 
+def best_enclosure(x: Real, bits: int) -> tuple[Interval, bool]:
+    """`x.enclose(bits)` and False; or all that can be proved, and True."""
+    try:
+        return x.enclose(bits), False
+    except UndecidedError as error:
+        if error.enclosure is None:
+            raise
+        return error.enclosure, True
+
+
 def certified_digits(
     x: Real, digits: int, modes: tuple[Rounding, ...], progress: Progress = None
 ) -> list[str]:

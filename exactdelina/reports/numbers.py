@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from exactdelina.base.errors import UndecidedError
 from exactdelina.base.rationals import from_mpq
 from exactdelina.real import display
 from exactdelina.real.deciding import digits_to_bits
-from exactdelina.real.number import Real, at_hand
+from exactdelina.real.number import Real, at_hand, best_enclosure
 
 _SPARE_BITS = 16
 _MOST_PLACES = 12
@@ -75,12 +74,7 @@ def exactly(value: Fraction | int) -> Number:
 def number(x: Real, digits: int, is_decidable: bool, wants_fraction: bool = False) -> Number:
     if (exact := x.exact if wants_fraction and is_decidable else at_hand(x)) is not None:
         return exactly(exact)
-    try:
-        found = x.enclose(digits_to_bits(digits) + _SPARE_BITS)
-    except UndecidedError as error:
-        if error.enclosure is None:
-            raise
-        found = error.enclosure
+    found = best_enclosure(x, digits_to_bits(digits) + _SPARE_BITS)[0]
     return Number(mpq(found.lower), mpq(found.upper), x if is_decidable else None)
 
 

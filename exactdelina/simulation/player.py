@@ -9,12 +9,18 @@ from types import FrameType
 from typing import Any
 
 from exactdelina.game.answers.best.play import play_of
-from exactdelina.game.answers.best.situations import Call, Local, Shared, Situations, shared_value
+from exactdelina.game.answers.best.situations import (
+    CallSite,
+    Local,
+    Shared,
+    Situations,
+    shared_value,
+)
 from exactdelina.game.answers.results import by_value
 from exactdelina.game.model import Model
 from exactdelina.game.states.kinds import UNBOUND
 
-_Shape = tuple[tuple[Call, ...], tuple[Local | Shared, ...]]  # what to look at in a trial
+_Shape = tuple[tuple[CallSite, ...], tuple[Local | Shared, ...]]  # what to look at in a trial
 _COMPREHENSIONS = "<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>"
 
 

@@ -7,18 +7,13 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
+from exactdelina.base.encodings import wide_encoding
 from exactdelina.base.errors import InputError, LimitError
 
 MAX_BYTES = 100 * 2**20
 _CHUNK = 2**20
 _STANDARD_INPUT = Path("-")
 _last = ContextVar[dict[Path, str]]("last")
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _LOOK_ALIKES = str.maketrans("\u00a0\u202f\u2009−–", "   --", "\ufeff\u200b\x1a")
 
 
@@ -67,7 +62,7 @@ def _decoded(path: Path, first: bytes, rest: Iterator[bytes]) -> Iterator[str]:
     name = _name(path)
     if first.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
         raise InputError(f"{name} is a workbook or an archive; save the table as CSV")
-    encoding = next((x for mark, x in _MARKS if first.startswith(mark)), "utf-8-sig")
+    encoding = wide_encoding(first) or "utf-8-sig"
     if encoding == "utf-8-sig" and 0 in first[:2]:
         encoding = "utf-16-le" if first[0] else "utf-16-be"
     decoder = codecs.getincrementaldecoder(encoding)()

@@ -19,10 +19,10 @@ from gmpy2 import mpq
 from exactdelina.chains.nested.equations import INFINITE, ONE, ZERO, Equations, Term
 from exactdelina.chains.nested.fates import FIRST, Fates
 from exactdelina.chains.nested.procedures import ROOT, Procedures
+from exactdelina.chains.scale import SHORT_BITS
 
 Gain = Callable[[Any], int]  # what an edge with that label adds
 Combination = dict[int, Any]  # Σ factor·variable
-SHORT_BITS = 4000
 _Powers = tuple[int, int]
 
 

@@ -6,14 +6,12 @@ score so far. Once every kept rank is filled, the dice that are left may show an
 """
 
 from collections.abc import Callable, Sequence
-from math import comb, gcd, prod
+from math import comb, prod
 from typing import Any
 
-from gmpy2 import mpz
-
 from exactdelina.base import budget
-from exactdelina.dice import packing, prices
-from exactdelina.dice.finite import table
+from exactdelina.dice import prices
+from exactdelina.dice.finite.scores import Scores
 from exactdelina.dice.finite.table import Table
 
 
@@ -26,17 +24,13 @@ def keep_middle(
 ) -> Table:
     size = prices.pay(prices.keep_middle([(die.shape, n) for die, n in groups], k, skip)).size
     faces = sorted({face for die, _ in groups for face in die.outcomes}, reverse=highest)
-    least, most = min(map(score, faces)), max(map(score, faces))
-    step = gcd(*(score(face) - least for face in faces)) or 1
     total, dice = prod(die.total**n for die, n in groups), sum(n for _, n in groups)
-    # A polynomial is one integer with `width` bits a term, or a dict if it is mostly zeros.
-    sparse = prices.is_sparse(k * (most - least) // step, size)
-    width = 1 if sparse else total.bit_length()
-    one: Any = packing.Sparse({0: 1}) if sparse else mpz(1)
+    scores = Scores(list(map(score, faces)), k, total, size)
+    one = scores.one
     weights, later = [dict(die.pairs()) for die, _ in groups], [die.total for die, _ in groups]
     states, result, zero = {tuple(n for _, n in groups): one}, one * 0, one * 0
     for face in budget.each(faces, "Computing"):
-        place = (score(face) - least) // step * width
+        place = scores.place(score(face))
         for kind in (i for i, own in enumerate(weights) if face in own):
             later[kind] -= (weight := weights[kind][face])
             following: dict[tuple[int, ...], Any] = {}
@@ -54,6 +48,4 @@ def keep_middle(
                         )
                 result += so_far * endings << (skip + k - max(placed, skip)) * place
             states = following
-    if sparse:
-        return table.of_weights({k * least + i * step: w for i, w in result.terms.items()})
-    return table.of_dense(k * least, step, packing.weights(result, width), total)
+    return scores.table(result)

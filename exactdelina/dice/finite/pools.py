@@ -10,14 +10,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from itertools import accumulate, chain, repeat, zip_longest
-from math import comb, gcd, prod
+from math import comb, prod
 from operator import add, mul, neg, sub
 from typing import Any
 
 from gmpy2 import mpz
 
-from exactdelina.dice import packing, prices
+from exactdelina.dice import prices
 from exactdelina.dice.finite import table
+from exactdelina.dice.finite.scores import Scores
 from exactdelina.dice.finite.table import Table
 
 Groups = Sequence[tuple[Table, int]]  # each kind of die, and how many of it
@@ -101,20 +102,16 @@ def _keep_any(groups: Groups, k: int, highest: bool, score: Score, size: int) ->
     faces = sorted({face for die, _ in groups for face in die.outcomes}, reverse=highest)
     # Exponents grow along the sweep, which keeps the polynomials short for most of it.
     sign = -1 if highest else 1
-    scores = [sign * score(face) for face in faces]
-    least = min(scores)
-    step = gcd(*(value - least for value in scores)) or 1
+    values = [sign * score(face) for face in faces]
     total = prod(die.total**count for die, count in groups)
-    # A polynomial is one integer with `width` bits a term, or a dict if it is mostly zeros.
-    sparse = prices.is_sparse(k * (max(scores) - least) // step, size)
-    width = 1 if sparse else total.bit_length()
-    one: Any = packing.Sparse({0: 1}) if sparse else mpz(1)
+    scores = Scores(values, k, total, size)
+    one = scores.one
     weights = [dict(die.pairs()) for die, _ in groups]
     ahead, behind = [one * 0] * len(groups), [die.total for die, _ in groups]
     counts = [count for _, count in groups]
     result, before = one * 0, [one * total]
-    for face, value in zip(faces, scores, strict=True):
-        place = (value - least) // step * width
+    for face, value in zip(faces, values, strict=True):
+        place = scores.place(value)
         for i, die_weights in enumerate(weights):
             weight = die_weights.get(face, 0)
             ahead[i], behind[i] = ahead[i] + (one * weight << place), behind[i] - weight
@@ -122,11 +119,7 @@ def _keep_any(groups: Groups, k: int, highest: bool, score: Score, size: int) ->
         for a, (old, new) in enumerate(zip_longest(before, after, fillvalue=one * 0)):
             result += old - new << (k - a) * place
         before = after
-    if sparse:
-        signed = table.of_weights({k * least + i * step: w for i, w in result.terms.items()})
-    else:
-        signed = table.of_dense(k * least, step, packing.weights(result, width), total)
-    return signed.affine(sign, 0)
+    return scores.table(result).affine(sign, 0)
 
 
 def _by_number_ahead(one: Any, kinds: list[tuple[Any, int, int]], k: int) -> list[Any]:

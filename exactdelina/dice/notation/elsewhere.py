@@ -9,7 +9,7 @@ from exactdelina.dice.notation.offers import AMBIGUOUS, Offer, refusal
 from exactdelina.dice.notation.spelling import spell
 from exactdelina.dice.notation.tokens import Tokens
 from exactdelina.dice.notation.tree import (
-    RELATIONS,
+    BOUNDS,
     Chain,
     Condition,
     Count,
@@ -23,7 +23,6 @@ from exactdelina.dice.notation.tree import (
 )
 
 _MOST_NOTES, _LONGEST = 5, 200
-_BOUNDS = "<", "<=", "=", ">=", ">"
 
 
 def first_few(notes: Sequence[str]) -> tuple[str, ...]:
@@ -69,14 +68,14 @@ def _of_an_x(tokens: Tokens, dice: Dice, start: int) -> None:
     if after in ("+", "-") or (face is not None and tokens.glued(1) and dice.has_face(face)):
         ours, theirs = f"the x after {tokens.written(start, tokens.index)} is times", ""
         condition = None if after in ("+", "-") or face is None else Condition("=", face)
-        if condition and tokens.ahead(2) in _BOUNDS and tokens.glued(2):
+        if condition and tokens.ahead(2) in BOUNDS and tokens.glued(2):
             theirs = f", at most {face} times in all"
         rewrite = None if theirs else on(condition)[0][0]
         _note(tokens, ours, f"In Foundry it explodes the dice{theirs}", rewrite)
-    elif after in ("", ")", ",", "}", "k", "kh", "kl", "dh", "dl", "cs", *_BOUNDS):
+    elif after in ("", ")", ",", "}", "k", "kh", "kl", "dh", "dl", "cs", *BOUNDS):
         at, _ = tokens.index, tokens.take()
         ways = on(None)
-        if after in _BOUNDS and (face := tokens.number_ahead(1)) is not None:
+        if after in BOUNDS and (face := tokens.number_ahead(1)) is not None:
             ways = offers.either_way(after, face, on)
         raise refusal(tokens, "here x is times, and in Foundry it explodes", ways, at)
 
@@ -103,7 +102,7 @@ def _of_a_range(tokens: Tokens, dice: Dice, start: int) -> None:
 
 def after_group(tokens: Tokens, group: Group, start: int) -> None:
     relation, target = tokens.next, tokens.number_ahead(1)
-    if relation not in _BOUNDS or target is None or group.success:
+    if relation not in BOUNDS or target is None or group.success:
         return
     if group.keep and group.keep.kept(sum(count for _, count in group.counted())) == 1:
         return
@@ -157,7 +156,7 @@ def refuse_foreign(tokens: Tokens, pool: Dice | Group) -> None:
     if mark not in ("p", "cf", "f", "df"):
         return
     tokens.take()
-    relation = tokens.take() if tokens.next in RELATIONS and tokens.next != "!=" else "="
+    relation = tokens.take() if tokens.next in BOUNDS else "="
     if (face := tokens.number_ahead(0)) is None:
         relation, face = "=", 1
     ways: list[Offer]

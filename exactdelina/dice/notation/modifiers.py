@@ -9,7 +9,7 @@ from exactdelina.dice.notation import offers
 from exactdelina.dice.notation.offers import AMBIGUOUS, Offer, refusal
 from exactdelina.dice.notation.tokens import Tokens
 from exactdelina.dice.notation.tree import (
-    RELATIONS,
+    BOUNDS,
     Clamp,
     Compare,
     Condition,
@@ -106,7 +106,7 @@ def exploded(tokens: Tokens, dice: Dice) -> Dice:
         tokens.expect(")")
         return exploding(dice, how, Condition("=", face))
     plain, relation, target = exploding(dice, how, None), tokens.next, tokens.number_ahead(1)
-    if relation not in RELATIONS or relation == "!=" or target is None:
+    if relation not in BOUNDS or target is None:
         return plain
     others: list[Offer] = [(Compare(plain, relation, signed(target)), "to compare the total")]
     if dice.has_face(target):

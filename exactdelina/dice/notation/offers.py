@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from exactdelina.base.errors import NotationError
 from exactdelina.dice.notation.spelling import spell
 from exactdelina.dice.notation.tokens import MAX_DIGITS, Tokens
-from exactdelina.dice.notation.tree import REAL, Condition, Count, Dice, Group, Node, parts
+from exactdelina.dice.notation.tree import BOUNDS, REAL, Condition, Count, Dice, Group, Node, parts
 
 Offer = tuple[Node | None, str]  # a rewrite, and what it is for
 AMBIGUOUS = "this is ambiguous"
@@ -24,7 +24,7 @@ def refusal(
 
 def condition(tokens: Tokens, offers: Callable[[Condition], list[Offer]]) -> Condition:
     """Some rollers include the face in `<` and `>`. `offers` gives the rewrites for either."""
-    relation = tokens.take() if tokens.next in ("<", "<=", "=", ">=", ">") else "="
+    relation = tokens.take() if tokens.next in BOUNDS else "="
     target = tokens.signed_number("a face, or <= or >= and a face")
     if relation not in ("<", ">"):
         return Condition(relation, target)

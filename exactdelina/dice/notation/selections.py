@@ -9,6 +9,7 @@ from exactdelina.dice.notation import elsewhere, modifiers, offers
 from exactdelina.dice.notation.offers import AMBIGUOUS, Offer, refusal
 from exactdelina.dice.notation.tokens import Tokens
 from exactdelina.dice.notation.tree import (
+    BOUNDS,
     RELATIONS,
     Chain,
     Compare,
@@ -138,7 +139,7 @@ def _counting(tokens: Tokens, pool: Dice | Group, hit: Condition) -> list[Offer]
     def less(miss: Condition | None) -> list[Offer]:
         return [(replace(pool, success=Count(hit, miss)), "to count the dice that match")]
 
-    has_relation = tokens.ahead(1) in ("<", "<=", "=", ">=", ">")
+    has_relation = tokens.ahead(1) in BOUNDS
     if tokens.next != "f" or (face := tokens.number_ahead(1 + has_relation)) is None:
         return less(None)
     return offers.either_way(tokens.ahead(1) if has_relation else "=", face, less)

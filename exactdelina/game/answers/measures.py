@@ -18,6 +18,7 @@ from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, InputTypeError, LimitError, UndecidedError
 from exactdelina.base.progress import Progress
 from exactdelina.base.rationals import from_mpq
+from exactdelina.chains.scale import SHORT_BITS
 from exactdelina.game.answers.levels.level import Level, Terms
 from exactdelina.game.answers.levels.rising import RisingLevel
 from exactdelina.game.answers.results import Counted
@@ -28,7 +29,6 @@ from exactdelina.real.interval import Interval
 from exactdelina.real.number import Real, of_source
 from exactdelina.series import choose
 
-SHORT_BITS = 4000  # a fraction with a longer denominator is worked out only on request
 _ZERO_BITS = 1000  # how far past the precision asked for a number that may be 0 is followed
 
 

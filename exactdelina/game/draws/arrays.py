@@ -4,7 +4,6 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 from itertools import repeat
-from math import comb
 from typing import Any
 
 import numpy as np
@@ -111,7 +110,7 @@ def _geometric(example: Any, p: Any, size: Any = None) -> Any:
 
 def _hypergeometric(example: Any, ngood: Any, nbad: Any, nsample: Any, size: Any = None) -> Any:
     def good_ones(good: int, bad: int, count: int) -> int:
-        return pick([comb(good, n) * comb(bad, count - n) for n in range(count + 1)])
+        return pick(values.ways(good, bad, count, is_deck=True))
 
     return _filled(example, good_ones, ngood, nbad, nsample)
 

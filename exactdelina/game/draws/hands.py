@@ -20,10 +20,12 @@ from exactdelina.dice.evaluate import evaluate
 from exactdelina.dice.finite.table import Table
 from exactdelina.dice.notation import tree
 from exactdelina.dice.notation.parser import read
+from exactdelina.game.draws import values
 from exactdelina.game.draws.values import grouped
 
 MAX_DICE = 10_000
 Left = tuple[int, ...]  # for each source, the dice or cards that are still to come
+_ways = lru_cache(maxsize=4096)(values.ways)
 
 
 class Source(NamedTuple):
@@ -127,13 +129,6 @@ class Hands:
     def _ways_on(self, place: int, left: Left) -> int:
         pairs = zip(self.sources, left, strict=True)
         return prod(comb(x.rests[place], n) if x.is_deck else x.rests[place] ** n for x, n in pairs)
-
-
-@lru_cache(maxsize=4096)
-def _ways(weight: int, rest: int, left: int, is_deck: bool) -> list[int]:
-    if is_deck:
-        return [comb(weight, n) * comb(rest, left - n) for n in range(min(left, weight) + 1)]
-    return [comb(left, n) * weight**n * rest ** (left - n) for n in range(left + 1)]
 
 
 def _source(hand: int, weights: Sequence[int], is_deck: bool) -> Source:

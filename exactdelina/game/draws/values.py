@@ -50,21 +50,26 @@ def several(values: Iterable[Any], weights: Iterable[int], count: int, replace: 
             drawn.append(kinds[index := pick(left)])
             left[index] -= not replace
         return drawn
-    # Each kind's number in turn: binomial with replacement, and hypergeometric without.
+    # Each kind's number in turn.
     rest = sum(left)
     for kind, weight in zip(kinds, left, strict=True):
         rest -= weight
-        if replace:
-            ways = [comb(count, n) * weight**n * rest ** (count - n) for n in range(count + 1)]
-        else:
-            ways = [comb(weight, n) * comb(rest, count - n) for n in range(count + 1)]
-        number = pick(ways)
+        number = pick(ways(weight, rest, count, not replace))
         drawn += [kind] * number
         count -= number
     return drawn
 
 
+def ways(weight: int, rest: int, count: int, is_deck: bool) -> list[int]:
+    """For each n, the weight of n out of `count` draws being of one kind, and not of the rest.
+
+    That is hypergeometric for a deck, whose weights are numbers of copies, and else binomial.
+    """
+    if is_deck:
+        return [comb(weight, n) * comb(rest, count - n) for n in range(min(count, weight) + 1)]
+    return [comb(count, n) * weight**n * rest ** (count - n) for n in range(count + 1)]
+
+
 def successes(trials: int, good: int, total: int) -> int:
-    """Binomial, with a chance of good/total."""
-    bad = total - good
-    return pick([comb(trials, n) * good**n * bad ** (trials - n) for n in range(trials + 1)])
+    """Each with a chance of good/total."""
+    return pick(ways(good, total - good, trials, is_deck=False))

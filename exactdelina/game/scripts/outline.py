@@ -1,7 +1,6 @@
 """A script's statements and functions, and which of them is the game."""
 
 import ast
-import codecs
 import re
 import warnings
 from collections.abc import Iterable, Iterator
@@ -9,6 +8,7 @@ from functools import cache
 from importlib.util import decode_source
 from pathlib import Path
 
+from exactdelina.base.encodings import wide_encoding
 from exactdelina.base.errors import InputError, LimitError
 from exactdelina.base.layout import words
 from exactdelina.game.steps import syntax
@@ -50,13 +50,8 @@ def text_of(path: str) -> str:
             f"{path} is a notebook; call Game(function) inside it, or export it as .py"
         )
     try:
-        for mark, name in (
-            (codecs.BOM_UTF32_LE, "utf-32"),
-            (codecs.BOM_UTF16_LE, "utf-16"),
-            (codecs.BOM_UTF16_BE, "utf-16"),
-        ):
-            if data.startswith(mark):
-                data = data.decode(name).encode()
+        if name := wide_encoding(data):
+            data = data.decode(name).encode()
         return decode_source(data)
     except (SyntaxError, UnicodeError, LookupError):
         raise InputError(

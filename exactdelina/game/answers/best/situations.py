@@ -15,7 +15,7 @@ from exactdelina.game.steps.aspects import as_is
 from exactdelina.game.steps.routine import CELL, Place
 from exactdelina.game.steps.syntax import PREFIX
 
-Call = tuple[str, int, int]  # a file, and the first and last lines of a call
+CallSite = tuple[str, int, int]  # a file, and the first and last lines of a call
 
 
 class Local(NamedTuple):
@@ -41,7 +41,7 @@ class Variable(NamedTuple):
 
 class Situation(NamedTuple):
     line: Line
-    calls: tuple[Call, ...]  # the innermost first
+    calls: tuple[CallSite, ...]  # the innermost first
     variables: list[Variable]
 
 
@@ -124,9 +124,9 @@ class Situations:
 
     def _of_frames(
         self, frames: Sequence[State]
-    ) -> tuple[tuple[Call, ...], list[Variable], set[str]]:
+    ) -> tuple[tuple[CallSite, ...], list[Variable], set[str]]:
         """With all the names of those functions. A bare name means what it does at the `choose`."""
-        calls, variables, is_part = list[Call](), list[Variable](), False
+        calls, variables, is_part = list[CallSite](), list[Variable](), False
         inner, own = set[str](), set[str]()
         for depth, frame in enumerate(frames):
             place = self.places[frame[0]]

@@ -13,8 +13,9 @@ from exactdelina.chains.nested import potentials
 from exactdelina.chains.nested.equations import ONE
 from exactdelina.chains.nested.fates import FIRST
 from exactdelina.chains.nested.procedures import ROOT, Procedures
-from exactdelina.chains.nested.solving import SHORT_BITS, Combination, Gain, Solution
+from exactdelina.chains.nested.solving import Combination, Gain, Solution
 from exactdelina.chains.nested.totals import OVER, Total, Totals
+from exactdelina.chains.scale import SHORT_BITS
 from exactdelina.game.answers.levels.level import ABOVE, Final, Level, Terms, Windows
 from exactdelina.game.model import Model
 from exactdelina.game.steps.counters import Channel
