@@ -137,6 +137,13 @@ def test_walks_beside_finite_state_lie_within_the_frontiers_bounds(parts):
             assert mine.lower <= bounds.upper
 
 
+def test_a_phase_that_never_comes_back_is_proved_too():
+    parts = {"start": 1, "knee": 0, "other": 1, "risky": 2, "shock": "pass"}
+    # It rises by 2 for a geometric number of turns, with mean 2, and then falls by 1 or stands.
+    assert game_of(QUEUE.format(steps=[[2], [-1]], **parts))[1].mean().exact == 2 + (1 + 2 * 2)
+    assert game_of(QUEUE.format(steps=[[2], [0]], **parts)).forever().exact == 1
+
+
 def ruin(x, up):
     turns = 0
     while x:

@@ -22,7 +22,7 @@ from exactdelina.game.states.symbols import Detail, NeedsDetail, Probe, Unprovab
 from exactdelina.game.steps import source
 
 _LEAST_DISTANCE, _MOST_SINGLES = 2, 3
-_EAGER_TRIES, _MOST_RESTARTS = 8, 12
+_EAGER_TRIES, _SPARE_TRIES, _MOST_RESTARTS = 8, 12, 12
 
 
 class Atlas:
@@ -36,6 +36,7 @@ class Atlas:
         self._scales = defaultdict[Any, dict[tuple[int, ...], None]](dict)
         self._firsts: dict[Any, Parts] = {}
         self._next_try: dict[Any, int] = {}
+        self._spare_tries, self._has_closed = 0, False
 
     def row(self, state: State) -> Row:
         """Of a real state."""
@@ -46,6 +47,7 @@ class Atlas:
         """An eager search tries each integer of the first states as the size of a pool."""
         self.effort, self.eager_tries = effort, _EAGER_TRIES * is_eager
         self._next_try.clear()
+        self._spare_tries = _SPARE_TRIES
 
     def note(self, state: State) -> Parts | None:
         """Remember the first state of each shape, to see later what has moved."""
@@ -83,9 +85,16 @@ class Atlas:
         way = parts.shape, distance in moved
         if distance < self._next_try.get(way, _LEAST_DISTANCE):
             return False
-        self._next_try[way] = 2 * distance
-        if any(self._attempt(parts, signs, needs_pool=False) for signs in _directions(moved)):
-            return True
+        self._has_closed = False
+        is_found = any(self._attempt(parts, x, needs_pool=False) for x in _directions(moved))
+        # A family holds only what its seed leads to. A phase of this shape that the game never
+        # comes back to is not among those, so it must get its turn without waiting.
+        if self._has_closed and self._spare_tries:
+            self._spare_tries -= 1
+        else:
+            self._next_try[way] = 2 * distance
+        if is_found or self._has_closed:
+            return is_found
         if sum(4 * abs(x) >= distance for x in moved) > 1 and self.reason != POPULATION:
             self.reason = UNCLOSED
         return False
@@ -121,6 +130,7 @@ class Atlas:
         return False
 
     def _add(self, family: Family) -> bool:
+        self._has_closed = True
         if not family.can_rise():
             return False
         self.families.append(family)
