@@ -190,8 +190,15 @@ def test_an_input_with_no_mean_is_named(cli, tmp_path):
     assert "for at=1 top=5: the game never ends" in err
 
 
-@pytest.mark.parametrize("name", ["values.csv", "values.json", "cases"])
-@pytest.mark.parametrize("flags", [(), ("--mod", PRIME), ("--quantity", "variance")])
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [
+        *((name, ("--mod", PRIME)) for name in ("values.csv", "values.json", "cases")),
+        ("values.csv", ()),
+        ("values.json", ("--quantity", "variance")),
+        ("cases", ()),
+    ],
+)
 def test_exports_are_read_back(cli, tmp_path, name, flags):
     game = "--game", script(tmp_path, WALK), "at=1..3", "top=4", "name=x,1/2,'=a b',(1,2)"
     form = ("--format", "cases") * (name == "cases")

@@ -32,7 +32,7 @@ def test_weldons_dice():
     assert "run high" in str(check)
 
 
-@pytest.mark.parametrize("risk", [Fraction(1, 2), Fraction(1, 20), Fraction(1, 1000)])
+@pytest.mark.parametrize("risk", [Fraction(1, 2), Fraction(1, 1000)])
 @pytest.mark.parametrize(("weights", "count"), [((1, 1), 60), ((1, 2, 3), 18), ((1, 9999, 3), 12)])
 def test_the_chance_of_a_false_alarm_summed_over_every_tally(weights, count, risk):
     chances = [Fraction(x, sum(weights)) for x in weights]

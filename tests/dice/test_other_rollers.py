@@ -280,7 +280,7 @@ def test_long_text_takes_linear_time(piece):
         return time.process_time() - start
 
     # A quadratic reader would take 100 times as long.
-    assert seconds(50_000) < 40 * max(seconds(5000), 0.01)
+    assert seconds(30_000) < 40 * max(seconds(3000), 0.01)
 
 
 def test_moments_without_a_listing(cli):

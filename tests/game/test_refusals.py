@@ -174,7 +174,7 @@ def test_states_that_explode_are_named(limit, request, monkeypatch):
     if limit == "seconds":
         request.getfixturevalue("short_of_work")
     else:  # the real figure depends on what earlier tests have freed
-        readings = itertools.chain(range(0, 20 * 10**6, 2 * 10**6), itertools.repeat(20 * 10**6))
+        readings = itertools.chain(range(0, 20 * 10**6, 5 * 10**6), itertools.repeat(20 * 10**6))
         monkeypatch.setattr("exactdelina.base.memory.resident", readings.__next__)
     with (
         budget(megabytes=30 if limit == "30 MB" else None),

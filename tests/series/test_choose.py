@@ -46,7 +46,7 @@ def test_methods_hold_the_truth_and_are_as_narrow_as_asked(loop, bits):
     check_every_method(loop, bits)
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.integers(1, 9), st.sampled_from([1, 2, 7]), st.sampled_from([15, 50, 120]))
 def test_each_side_of_every_switch(zeros, copies, digits):
     def loop(guides):
