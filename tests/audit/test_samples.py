@@ -139,6 +139,10 @@ def test_logs_as_people_save_them(cli, tmp_path, text, encoding):
         (",count\n,5\n,4\n", "line 1: .*no values"),
         ("face,actual\n1,300\n2,60\n3,60\n", "line 1: 'face' never repeats"),
         ("nothing here\n", "line 1"),
+        ("face,count\nn/a,102\n2,95\n3,99\n", "line 2: 'n/a'"),
+        ("face,count\n#DIV/0!,102\n2,95\n3,99\n", "line 2: '#DIV/0!'"),
+        ("face,count\n1,102\n#N/A,95\n3,99\n", "line 3: '#N/A'"),
+        ("# rolls\n1\n#VALUE!\n4\n", "line 3: '#VALUE!'"),
     ],
 )
 def test_unclear_logs(tmp_path, text, cause):

@@ -51,6 +51,17 @@ def below_names(lines: Sequence[Line], start: int, role: sheets.Role) -> int:
     return start
 
 
+def with_spoiled_rows(lines: Sequence[Line], start: int, role: sheets.Role) -> int:
+    """Between a header and the first sound row, a line with a number is a row, and no title."""
+    for at in reversed(range(start)):
+        cells = lines[at].cells
+        if len(cells) != len(lines[start].cells):
+            break
+        if not any(map(answers.is_number, cells)):
+            return at + 1 if any(map(role, cells)) else start
+    return start
+
+
 def are_indices(cells: Sequence[str]) -> bool:
     numbers = [int(x) for x in cells if x.isdecimal() and len(x) < 20]
     return len(cells) > 3 and numbers in (list(range(len(cells))), list(range(1, len(cells) + 1)))

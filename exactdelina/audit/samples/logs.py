@@ -22,7 +22,8 @@ _USUAL_TALLY, _LONGEST_TALLY = 30, 150  # rows
 _ROWS_AT_ONCE = 50_000
 _MAY_NUMBER_ROWS = "n", "trials", "throws"
 _GAPS = str.maketrans(",;|[]\"'", "       ")
-_COMMENT = re.compile(r"(?m)^[ \t]*(#|```).*$")
+# A spreadsheet's error, such as #DIV/0! or #N/A, stands for a sample. It is no comment.
+_COMMENT = re.compile(r"(?m)^[ \t]*(#(?![A-Z/0_]+[!?]|N/A)|```).*$")
 
 
 class Batch(NamedTuple):
@@ -70,7 +71,7 @@ class Log:
         if start is None:
             number = lines[-1].number if lines else 1
             raise InputError(f"line {number}: no samples were found; give one on each line")
-        start = headings.below_names(lines, start, role)
+        start = headings.with_spoiled_rows(lines, headings.below_names(lines, start, role), role)
         if lines[start].cells == ["", "0"] and start + 1 < len(lines):  # as pandas heads a Series
             lines[start], start = Line(lines[start].number, ["index", "sample"]), start + 1
         while self.has_words and start and headings.is_impossible_sample(lines, start - 1):
@@ -229,10 +230,10 @@ class Log:
         lines = (line for part in pieces for line in io.StringIO(part))
         width, found, places = len(first.cells), Counter[str](), dict[str, int]()
         for number, cells in sheets.split_lines(lines, separator, first.number):
-            opening = next(filter(None, cells)).lower()
-            if (header and cells == header.cells) or opening.startswith(("#", "```")):
+            opening = next(filter(None, cells))
+            if (header and cells == header.cells) or _COMMENT.match(opening):
                 continue
-            if opening in ("total", "sum") and (count is not None or value):
+            if opening.lower() in ("total", "sum") and (count is not None or value):
                 self.notes += sheets.passed_over([number])
                 continue
             if len(cells) > width or len(cells) <= max(value, count or 0) or not cells[value]:
