@@ -3,6 +3,7 @@
 It takes the rows of the other benchmarks that last over 5 ms, and three heavy exploding rolls.
 """
 
+import compileall
 import subprocess
 import sys
 import tempfile
@@ -13,10 +14,14 @@ from harness import duration, header, race, row, times
 IMPORTS = (
     "from exactdelina import Loop, cross_check, distribution, simulate\n"
     "from exactdelina.cli.main import main\n"
-    "import contextlib, io\n"
+    "import contextlib, io, re\n"
     "def command(line):\n"
     "    with contextlib.redirect_stdout(io.StringIO()) as out: main(line.split())\n"
-    "    return out.getvalue()"
+    # The figures must agree. The text around them may be laid out otherwise.
+    "    labels = 'Mean|median|Variance|deviation|At least 100:'\n"
+    "    figures = re.findall(rf'(?:{labels})\\s+([\\d.]+)', out.getvalue())\n"
+    "    assert len(figures) == 5, out.getvalue()\n"
+    "    return figures"
 )
 WORK = [
     *(f"command('dice {roll} --at-least 100')" for roll in ("d6!*d%", "d1000!-d999!", "3000d6!")),
@@ -40,6 +45,8 @@ if __name__ == "__main__":
             archive, cwd=Path(__file__).parents[1], capture_output=True, check=True
         )
         subprocess.run(["tar", "-x", "-C", old], input=tar.stdout, check=True)
+        # As pip does. Otherwise an import made on demand would be compiled inside the timed call.
+        compileall.compile_dir(old, quiet=1)
         header("Work", "Now", sys.argv[1], "Ratio")
         for work in WORK[int(sys.argv[2]) if sys.argv[2:] else 0 :]:
             now, then = race((IMPORTS, work), (f"sys.path.insert(0, {old!r})\n{IMPORTS}", work))
