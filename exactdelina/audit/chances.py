@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from exactdelina.audit.tables.dice import Row
+from exactdelina.base.layout import first_of
 from exactdelina.dice.distribution import Distribution
 from exactdelina.real.display import percent
 
@@ -49,7 +50,7 @@ def left_out(roll: Distribution, rows: Sequence[Row]) -> list[str]:
                 total += mass
     if not gaps:
         return []
-    named = ", ".join(gaps[:_MOST_GAPS]) + ", …" * (len(gaps) > _MOST_GAPS)
+    named = first_of(gaps, _MOST_GAPS)
     count, low, high = "", roll.lowest, roll.highest
     if not (below or above) and low is not None and high is not None and high - low < _MOST_COUNTED:
         outcomes = {outcome for outcome, _ in roll.items()}

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, InputTypeError, LimitError
-from exactdelina.base.layout import printable
+from exactdelina.base.layout import clipped, printable
 from exactdelina.loop.contest import MAX_INPUTS
 
 Point = tuple[Any, ...]
@@ -26,7 +26,7 @@ class Inputs(NamedTuple):
 
     def where(self, point: Point) -> str:
         texts = (printable(x if type(x) is str else _text(x)) for x in point)
-        short = (x if len(x) <= _WIDEST else x[: _WIDEST - 1] + "…" for x in texts)
+        short = (clipped(x, _WIDEST) for x in texts)
         return " ".join(map("{}={}".format, self.names, short)) or "the only input"
 
     def call(self, function: Callable[..., Any], point: Point) -> Any:

@@ -10,6 +10,15 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def clipped(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def first_of(texts: Sequence[str], most: int) -> str:
+    """With commas between, and dots for any beyond `most`."""
+    return ", ".join(texts[:most]) + ", …" * (len(texts) > most)
+
+
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 

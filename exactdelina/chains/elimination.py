@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import gmpy2
 from gmpy2 import mpfr, mpq, mpz
 
-from exactdelina.chains.graph import Block
+from exactdelina.chains.graph import Block, sources_of
 from exactdelina.chains.scale import Scale, TooLongError
 
 _SPARE_BITS = 64
@@ -35,7 +35,7 @@ def ordering(block: Block, most_work: float = inf) -> list[int] | None:
     from one end. None means that more than `most_work` entries would be touched.
     """
     after = [set(row) for row in block.rows]
-    before = _sources(block)
+    before = sources_of(block.rows)
     absorbed = [1.0] * len(after)
     heap = [(float(len(before[i]) * len(row)), i) for i, row in enumerate(after)]
     heapify(heap)
@@ -58,14 +58,6 @@ def ordering(block: Block, most_work: float = inf) -> list[int] | None:
             before[target] |= sources
             before[target] -= {node, target}
     return order
-
-
-def _sources(block: Block) -> list[set[int]]:
-    before: list[set[int]] = [set() for _ in block.rows]
-    for node, row in enumerate(block.rows):
-        for target in row:
-            before[target].add(node)
-    return before
 
 
 class Elimination:
@@ -116,7 +108,7 @@ class Elimination:
 
     def _factored(self, number: Callable[[int], Any], most_bits: float) -> list[_Removed]:
         rows = [{j: number(w) for j, w in row.items()} for row in self._block.rows]
-        leaks, before = list(map(number, self._block.leaks)), _sources(self._block)
+        leaks, before = list(map(number, self._block.leaks)), sources_of(self._block.rows)
         steps = []
         for node in self._order:
             row, leak = rows[node], leaks[node]

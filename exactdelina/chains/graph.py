@@ -106,6 +106,15 @@ def loop_order(
     return done, hubs
 
 
+def sources_of(rows: Sequence[Iterable[int]]) -> list[set[int]]:
+    """For each node, those whose rows lead to it."""
+    before: list[set[int]] = [set() for _ in rows]
+    for node, row in enumerate(rows):
+        for target in row:
+            before[target].add(node)
+    return before
+
+
 def levels(rows: Sequence[dict[int, int]]) -> list[list[int]]:
     """Breadth-first levels of a component, arrows aside: an edge spans at most two of them."""
     near = [set(row) for row in rows]

@@ -13,6 +13,7 @@ from exactdelina.cli import game_flags, options, plotting, questions, sweeps
 from exactdelina.cli.terminal import noted
 from exactdelina.dice.comparison import compare
 from exactdelina.dice.distribution import Distribution, distribution, named
+from exactdelina.dice.law import cut_note
 from exactdelina.dice.notation.parser import parse
 from exactdelina.reports import cells
 from exactdelina.reports.cells import Cells
@@ -46,7 +47,7 @@ def run(args: Namespace) -> Document:
         texts = {name or text: text for name, text in rolls}
         if len(texts) < max(len(rolls), 2):
             raise InputError("give at least two rolls to compare, each with a name of its own")
-        title = " v ".join(texts) + f" (cut at depth {args.depth})" * (args.depth is not None)
+        title = " v ".join(texts) + cut_note(args.depth)
         row = partial(_row, texts, args, asked, style)
         return sweeps.table(args, title, parameters, row, len(texts) * len(asked or texts), style)
     options.only_with(args, ("jobs",), False, "goes with --for")

@@ -8,6 +8,7 @@ from exactdelina.base.errors import InputError, LimitError, NoExactMethodError
 from exactdelina.cli import options, plotting, questions
 from exactdelina.cli.terminal import noted
 from exactdelina.dice.distribution import distribution
+from exactdelina.dice.law import cut_note
 from exactdelina.reports.dice import DiceReport
 from exactdelina.reports.document import Document
 from exactdelina.reports.style import Asked, Style
@@ -37,7 +38,7 @@ def run(args: Namespace) -> Document:
         from exactdelina.cli import sweeps  # on demand, for start-up
 
         if parameters := sweeps.templated(args.sweep or [], [text]):
-            title = text + f" (cut at depth {args.depth})" * (args.depth is not None)
+            title = text + cut_note(args.depth)
             row = partial(_row, text, args.depth, asked, style)
             return sweeps.table(args, title, parameters, row, len(asked), style)
     options.only_with(args, ("jobs",), False, "goes with --for")

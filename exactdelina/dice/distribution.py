@@ -17,7 +17,7 @@ from exactdelina.dice.evaluate import evaluate
 from exactdelina.dice.explosions import Exploding, checked_depth, shallower
 from exactdelina.dice.finite import table
 from exactdelina.dice.finite.table import Table
-from exactdelina.dice.law import Law, extent
+from exactdelina.dice.law import Law, cut_note, extent
 from exactdelina.dice.notation.parser import read
 from exactdelina.dice.notation.spelling import spell
 from exactdelina.dice.notation.tree import Call, Dice, Keep, Negate, Node, explodes
@@ -316,8 +316,7 @@ def tree_of(roll: Distribution, purpose: str) -> Node:
 
 def label(roll: Distribution, fallback: str = "the roll") -> str:
     """A roll's name wherever it is shown. A cut is always part of it."""
-    cut = "" if roll.depth is None else f" (cut at depth {roll.depth})"
-    return (getattr(roll, "_name", "") or roll.notation or fallback) + cut
+    return (getattr(roll, "_name", "") or roll.notation or fallback) + cut_note(roll.depth)
 
 
 def named(roll: Distribution, name: str, notes: Iterable[str] = ()) -> Distribution:

@@ -60,9 +60,9 @@ def _planned(node: Node, depth: int | None) -> Plan:
             made = plan.for_each_count(counts, one, plan.sum_of, spell(number))
         case Compare(left, relation, right):
             made = plan.comparison(_planned(left, depth), relation, _planned(right, depth))
-        case Chain(first, rest) if node.is_sum():
+        case Chain() if node.is_sum():
             terms = []
-            for (sign, term), count in Counter([("+", first), *rest]).items():
+            for (sign, term), count in Counter(node.signed()).items():
                 like = plan.sum_of(_planned(term, depth), count)
                 terms.append(like if sign == "+" else plan.negated(like))
             made = plan.total(terms)

@@ -73,6 +73,11 @@ def extent(low: int | None, high: int | None) -> str:
     )
 
 
+def cut_note(depth: int | None) -> str:
+    """What follows the name of a roll whose explosions were cut."""
+    return "" if depth is None else f" (cut at depth {depth})"
+
+
 def window(law: Law, tail: Fraction) -> tuple[int, int]:
     """The whole range, but that an endless side stops where at most `tail` remains."""
     low = law.quantile(tail) if law.low is None else law.low

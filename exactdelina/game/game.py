@@ -194,8 +194,7 @@ def recycled(game: Game, values: dict[str, Any]) -> Game | None:
     model = game._questions.model
     if not can_vary(game, values):
         return None
-    options = dict(model.call.options)
-    model.restart(model.call._replace(options=tuple((options | values).items())))
+    model.restart(model.call.with_options(values))
     game._arguments, game._questions = (
         game._arguments | values,
         Questions(model, game._questions.view),

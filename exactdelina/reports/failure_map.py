@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from exactdelina.audit.report import Report, varying
-from exactdelina.base.layout import text_table
+from exactdelina.base.layout import first_of, text_table
 
 _MAP_ROWS, _MAP_COLUMNS, _MOST_RUNS = 20, 50, 8
 
@@ -20,8 +20,7 @@ def places(report: Report, shown: int) -> list[str]:
         return []
     runs = [list(run) for passed, run in groupby(sorted(points), lambda x: x[1]) if not passed]
     texts = [f"{x[0][0]}" + f" to {x[-1][0]}" * (x[-1] != x[0]) for x in runs]
-    more = ", …" * (len(texts) > _MOST_RUNS)
-    return [f"It fails at {next(iter(axes.values()))} = {', '.join(texts[:_MOST_RUNS])}{more}"]
+    return [f"It fails at {next(iter(axes.values()))} = {first_of(texts, _MOST_RUNS)}"]
 
 
 def _map(points: Sequence[tuple[Any, ...]], down: str, across: str) -> list[str]:

@@ -3,7 +3,7 @@
 from math import inf
 
 from exactdelina.base.rationals import whole_text
-from exactdelina.dice.law import extent
+from exactdelina.dice.law import cut_note, extent
 from exactdelina.dice.moments import moments
 from exactdelina.dice.notation.parser import read
 from exactdelina.dice.notation.spelling import spell
@@ -23,8 +23,7 @@ class MomentsReport(Document):
         self.style, self.why = style, f"There is no listing, as {why}."
 
     def blocks(self) -> list[Block]:
-        cut = "" if self.depth is None else f" (cut at depth {self.depth})"
-        lines = [f"{self.notation}{cut}: {extent(self.low, self.high)}"]
+        lines = [f"{self.notation}{cut_note(self.depth)}: {extent(self.low, self.high)}"]
         lines += spread_lines(self.mean, self.variance, self.style)
         return [Prose(lines) if self.style == PLAIN else Lines(lines), Prose([self.why])]
 

@@ -5,7 +5,8 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from exactdelina.base.layout import counted, printable, spreadsheet_text
+from exactdelina.base.layout import clipped, counted, printable, spreadsheet_text
+from exactdelina.game.answers.best.play import NO_CHOICE
 from exactdelina.game.answers.best.strategy import Move, Strategy, can_stall, offer_at, unnamed_in
 from exactdelina.game.answers.results import by_value, order, plain
 from exactdelina.game.places import Line
@@ -32,7 +33,7 @@ class StrategyReport(Document):
 
     def blocks(self) -> list[Block]:
         if not self._sites:
-            return [Prose(["The player never has a choice to make."])]
+            return [Prose([NO_CHOICE])]
         blocks = [block for site in self._sites for block in site.blocks()]
         return [*blocks, *[Prose([_STALLS])] * can_stall(self.strategy)]
 
@@ -96,7 +97,7 @@ class _Site:
         cells = [[*(printable(self.names[i]) for i in columns), "Best", *["As good"] * has_ties]]
         answer: Any
         for values, answer in rows[:_MOST_ROWS]:
-            best, *ties = (x if len(x) <= _WIDEST else x[: _WIDEST - 1] + "…" for x in answer)
+            best, *ties = (clipped(x, _WIDEST) for x in answer)
             more = [f"{len(ties) - _MOST_TIES + 1:,} more"] * (len(ties) > _MOST_TIES)
             cells.append(
                 [*values, best, *[", ".join(ties[: _MOST_TIES - len(more)] + more)] * has_ties]

@@ -7,7 +7,7 @@ from fractions import Fraction
 from types import FunctionType
 from typing import Any
 
-from exactdelina.base.layout import printable, spreadsheet_text
+from exactdelina.base.layout import clipped, printable, spreadsheet_text
 from exactdelina.base.rationals import short_text, whole_text
 
 WHOLE = 10**6  # a width that cuts nothing
@@ -27,7 +27,7 @@ def label(value: Any, width: int = _WIDEST) -> str:
         text = ""
     if not text or " object at 0x" in text:
         text = f"{type(value).__name__}({printable(repr(getattr(value, '__dict__', '')))})"
-    return text if len(text) <= width else text[: width - 1] + "…"
+    return clipped(text, width)
 
 
 def _name_of(function: FunctionType) -> str:

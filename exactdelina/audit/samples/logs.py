@@ -118,7 +118,7 @@ class Log:
         counts = [i for i, name in enumerate(names) if headings.role_of(name) == "count"]
         values = [i for i, name in enumerate(names) if headings.role_of(name) == "value"]
         if self.column is not None:
-            values = [i for i, x in enumerate(names) if x.lower() == self.column.strip().lower()]
+            values = columns.named(names, self.column)
             if len(values) != 1:
                 raise InputError(f"line {first}: no single column is named {shown(self.column)}")
             counts = [i for i in counts if i not in values]

@@ -28,6 +28,11 @@ def also(column: str | None, role: Role) -> Role:
     return lambda name: role(name) or (ANSWER if name.lower() == wanted else None)
 
 
+def named(names: Sequence[str], column: str) -> list[int]:
+    """The places of the headings that match the name which the caller gave."""
+    return [i for i, name in enumerate(names) if name.lower() == column.strip().lower()]
+
+
 def assign(
     sheet: Sheet,
     role_of: Role,
@@ -43,7 +48,7 @@ def assign(
     filled = [i for i in range(width) if any(any(row.cells[i : i + 1]) for row in sheet.rows)]
     roles = {i: role for i in filled if i < len(names) and (role := role_of(names[i]))}
     if column is not None:
-        picked = [i for i, name in enumerate(names) if name.lower() == column.strip().lower()]
+        picked = named(names, column)
         if len(picked) != 1:
             raise unclear(sheet, f"the header must have exactly one column named {shown(column)}")
         own = roles.get(picked[0])

@@ -10,6 +10,7 @@ from exactdelina.audit.tables import sheets, text
 from exactdelina.audit.tables.sheets import MAX_ROWS, Line, Sheet
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, LimitError
+from exactdelina.base.layout import first_of
 
 _FENCED = re.compile(r"(?ms)^```[\w ]*\n\s*([\[{].*?)^```")
 _BLOCK = re.compile(r"(?m)^(.*?)(?:,[-0-9.eE+]+){4} *\n#,% *\n(?:[-0-9].*\n?)*")
@@ -74,7 +75,7 @@ def one_block(source: str, name: str | None) -> tuple[str, str | None]:
         x for x, own in zip(blocks, names, strict=True) if name and own.lower() == name.lower()
     ]
     if len(blocks) > 1 and len(picked) != 1:
-        listed = ", ".join(map(shown, names[:20])) + ", …" * (len(names) > 20)
+        listed = first_of(list(map(shown, names)), 20)
         raise InputError(
             f"this export has {len(blocks)} outputs; pick one with column=NAME, from {listed}"
         )

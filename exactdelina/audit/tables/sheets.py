@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from exactdelina.audit import answers
 from exactdelina.base.errors import InputError, LimitError
+from exactdelina.base.layout import first_of
 
 MAX_ROWS = 10**6
 Role = Callable[[str], str | None]  # what a column's name means
@@ -63,7 +64,7 @@ def sheet(text: str, needed: int, role: Role) -> Sheet:
 
 
 def passed_over(lines: Sequence[int]) -> list[str]:
-    listed = ", ".join(map(str, lines[:10])) + ", …" * (len(lines) > 10)
+    listed = first_of(list(map(str, lines)), 10)
     note = f"Read as titles or comments, not rows: line{'s' * (len(lines) > 1)} {listed}."
     return [note] * bool(lines)
 

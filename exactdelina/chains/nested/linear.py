@@ -9,7 +9,7 @@ from math import inf
 from typing import Any
 
 from exactdelina.chains.elimination import ordering
-from exactdelina.chains.graph import Block
+from exactdelina.chains.graph import Block, sources_of
 from exactdelina.chains.scale import TooLongError
 
 Matrix = list[dict[int, Any]]
@@ -30,10 +30,7 @@ class Factored:
     def __init__(self, rows: Matrix, order: Sequence[int], most_bits: float = inf) -> None:
         self.is_regular = self.is_critical = False
         self._steps: list[tuple[int, Any, dict[int, Any], list[tuple[int, Any]]]] = []
-        before: list[set[int]] = [set() for _ in rows]
-        for i, row in enumerate(rows):
-            for j in row:
-                before[j].add(i)
+        before = sources_of(rows)
         for node in order:
             row = rows[node]
             pivot = -(row.pop(node) - 1) if node in row else None

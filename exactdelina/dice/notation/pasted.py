@@ -169,7 +169,7 @@ def _mean(node: Node) -> Fraction | None:
     if not (isinstance(node, Chain) and node.is_sum()):
         return None
     total = Fraction(0)
-    for sign, term in ("+", node.first), *node.rest:
+    for sign, term in node.signed():
         if (mean := _mean(term)) is None:
             return None
         total += mean if sign == "+" else -mean

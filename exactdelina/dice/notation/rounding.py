@@ -47,7 +47,7 @@ def as_ratio(node: Node) -> Ratio | None:
     if not isinstance(node, Chain):
         return None
     terms = []
-    for sign, operand in (("+" if node.is_sum() else "*", node.first), *node.rest):
+    for sign, operand in node.signed():
         if not (ratio := as_ratio(operand)):
             return None
         terms.append((sign, ratio))

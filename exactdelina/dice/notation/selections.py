@@ -102,9 +102,7 @@ def _kept(tokens: Tokens, pool: _Pool, amount: Amount) -> _Pool:
 
 
 def _single_dice(member: Node, keep: Keep) -> Dice | Group | None:
-    terms = [("+", member)]
-    if isinstance(member, Chain):
-        terms = [("+", member.first), *member.rest]
+    terms = member.signed() if isinstance(member, Chain) else (("+", member),)
     if not all(sign == "+" and can_join(term) for sign, term in terms):
         return None
     pool = Group(tuple(term for _, term in terms), True, keep, None)

@@ -187,6 +187,10 @@ class Chain(_Placed):
     def is_sum(self) -> bool:
         return self.rest[0][0] in "+-"
 
+    def signed(self) -> tuple[tuple[str, Node], ...]:
+        """Every operand with its sign. The first has + or *."""
+        return ("+" if self.is_sum() else "*", self.first), *self.rest
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Negate(_Placed):

@@ -21,7 +21,7 @@ from exactdelina.base.rationals import from_mpq
 from exactdelina.chains.scale import SHORT_BITS
 from exactdelina.game.answers.levels.level import Level, Terms
 from exactdelina.game.answers.levels.rising import RisingLevel
-from exactdelina.game.answers.results import Counted
+from exactdelina.game.answers.results import Counted, fixed_part
 from exactdelina.game.answers.tallies import Tally
 from exactdelina.game.floats import meant
 from exactdelina.real import interval
@@ -127,7 +127,7 @@ class Measure:
                 raise _not_a_number(shown(tally.answers[key]))
             terms[main, 0] |= dict.fromkeys(nodes, number**power)
         for node, total in tally.rest.items():
-            shift = total.scale * total.last + total.shift
+            shift = fixed_part(total)
             for order in range(power + 1):
                 factor = comb(power, order) * total.scale**order * shift ** (power - order)
                 terms[total.channel if order else main, order][node] = factor

@@ -142,6 +142,11 @@ def by_value(value: Any) -> Hashable:
     return value  # type: ignore[no-any-return]
 
 
+def fixed_part(total: Counted) -> int:
+    """Its value if the channel's total were 0."""
+    return total.scale * total.last + total.shift
+
+
 def totals_in(key: Any) -> Iterator[Counted]:
     """Of a `by_value` key."""
     if type(key) is Counted:

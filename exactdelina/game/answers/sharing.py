@@ -55,7 +55,7 @@ def shared_answers(
     if (work := old.ask(size)) is None:
         return {}
     model = Model(old.call, old.line, old.notes, old.world)
-    calls = [old.call._replace(options=tuple((dict(old.call.options) | x).items())) for x in points]
+    calls = [old.call.with_options(x) for x in points]
     varied, groups, found = points[0].keys(), dict[str, list[int]](), dict[int, Fraction]()
     lasting = model.ask(lambda: _lasting(model, varied))
     for place, point in enumerate(points):
@@ -81,7 +81,7 @@ def _lasting(model: Model, varied: Collection[str]) -> list[str]:
     model.machine.start_all([model.call], varied)
     if not (graph := model.machine.graph):
         return list(varied)
-    written = set().union(*map(syntax.writes, graph.scope.body))
+    written = syntax.writes_in(graph.scope.body)
     loops = (graph.liveness.live[node] for node in graph.nodes if node.kind == "loop")
     held = set(graph.cells).union(*loops) - written
     return [name for name in varied if name in held or name not in graph.scope.parameters]

@@ -49,8 +49,7 @@ def _terms(node: tree.Node, sign: int) -> list[Term] | None:
     if not tree.explodes(node):
         return [(sign, 1, spell(node), _NONE, 0, None)]
     if isinstance(node, tree.Chain) and node.is_sum():
-        signed = ("+", node.first), *node.rest
-        found = [_terms(part, sign if x == "+" else -sign) for x, part in signed]
+        found = [_terms(part, sign if x == "+" else -sign) for x, part in node.signed()]
         return None if None in found else [term for terms in found for term in terms or ()]
     if isinstance(node, tree.Repeat) and isinstance(node.number, int):
         terms = _terms(node.roll, sign)

@@ -29,6 +29,9 @@ class Call(NamedTuple):
     args: tuple[Any, ...]
     options: Options
 
+    def with_options(self, values: dict[str, Any]) -> "Call":
+        return self._replace(options=tuple((dict(self.options) | values).items()))
+
     def made(self) -> Any:
         return self.callee(*self.args, **dict(self.options))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from exactdelina.game.draws.explosions import added_up
-from exactdelina.game.running.states import HEAVY, REPLAY, State
+from exactdelina.game.running.states import HEAVY, REPLAY, State, place_number
 from exactdelina.game.states.kinds import Namespace
 from exactdelina.game.states.saving import WRITE
 from exactdelina.game.states.world import World
@@ -33,8 +33,8 @@ def explained(states: Sequence[Any], world: World, program: Program, notes: Sequ
 def _parts(state: State, world: World, places: Sequence[Place]) -> list[tuple[str, Any]]:
     head = state[0]
     if head == REPLAY:
-        number = state[1][1] if state[1][0] == HEAVY else state[1][0]
-        where = f" from {places[number].line}" if number >= 0 else ""
+        number = place_number(state[1])
+        where = f" from {places[number].line}" if number is not None else ""
         return [(f"the draws{where}", state[3]), *_parts(state[1], world, places)]
     if type(head) is not int or (head < 0 and head != HEAVY):
         return []

@@ -156,7 +156,7 @@ class _Script:
             values.update(self.given)
         if self.is_nested and self.node:
             outer = self.outline.functions[self.top]
-            shared = set(syntax.parameters(outer.args)).union(*map(syntax.writes, outer.body))
+            shared = set(syntax.parameters(outer.args)) | syntax.writes_in(outer.body)
             for name in self.wanted & shared - self.given.keys() - {self.node.name}:
                 self.unknown[name] = {name}, f"belongs to {self.top}"
             self._execute(self.node)

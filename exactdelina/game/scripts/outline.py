@@ -214,7 +214,7 @@ def declared_global(node: ast.AST) -> set[str]:
 
 def _globals_used(node: ast.AST) -> set[str]:
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-        own = set(syntax.parameters(node.args)).union(*map(syntax.writes, node.body))
+        own = set(syntax.parameters(node.args)) | syntax.writes_in(node.body)
         outside = (node.args, *node.decorator_list, *filter(None, [node.returns]))
         inside = set[str]().union(*map(_globals_used, node.body)) - own
         return inside.union(declared_global(node), *map(_globals_used, outside))

@@ -42,7 +42,7 @@ def of_history(scope: Scope, names: Mapping[str, str], kept: int, has_members: b
 def of_range(scope: Scope, loop: ast.For, names: Mapping[str, Any], steps_by_one: bool) -> None:
     """The loop's variable is shown even if the code never reads it again."""
     scope.aspects[names["LEFT"]] = Aspect(_left(loop), "", itemgetter(names["LEFT"]), None)
-    rebound = set().union(*map(syntax.writes, loop.body))
+    rebound = syntax.writes_in(loop.body)
     if isinstance(loop.target, ast.Name) and (name := loop.target.id) not in rebound:
 
         def current(held: Mapping[str, Any]) -> Any:

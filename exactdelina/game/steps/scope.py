@@ -138,7 +138,7 @@ class Scope:
         self.parameters = syntax.parameters(tree.args)
         parts = [part for statement in self.body for part in syntax.in_scope(statement)]
         self.globals = {x for part in parts if isinstance(part, ast.Global) for x in part.names}
-        written = set().union(*map(syntax.writes, self.body))
+        written = syntax.writes_in(self.body)
         self.reassigned = {part.target.id for part in parts if isinstance(part, ast.NamedExpr)}
         closure = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
         self.fixed: dict[str, CellType] = closure if lasting else {}

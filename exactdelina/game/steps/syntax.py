@@ -130,6 +130,10 @@ def reads(node: ast.AST) -> list[ast.Name]:
     return [name for name in found if name.id not in own or name in outer]
 
 
+def writes_in(body: Iterable[ast.AST]) -> set[str]:
+    return set[str]().union(*map(writes, body))
+
+
 def writes(node: ast.AST) -> set[str]:
     """The names that it may bind or delete in its scope."""
     found, hidden = set(), set[ast.AST]()

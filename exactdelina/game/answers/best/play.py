@@ -17,7 +17,7 @@ from exactdelina.chains.exploring import Explorer, Row
 from exactdelina.game.answers import views
 from exactdelina.game.answers.levels.level import Level
 from exactdelina.game.answers.levels.listed import ListedLevel
-from exactdelina.game.answers.results import Counted, Refine, plain
+from exactdelina.game.answers.results import Counted, Refine, fixed_part, plain
 from exactdelina.game.draws.trail import Lesson, following
 from exactdelina.game.floats import meant
 from exactdelina.game.model import Model
@@ -25,6 +25,8 @@ from exactdelina.game.places import Line
 from exactdelina.game.running.states import Ending
 from exactdelina.game.steps.counters import Channel, Factors
 from exactdelina.real.number import Real
+
+NO_CHOICE = "The player never has a choice to make."
 
 
 def play_of(model: Model) -> "Play":
@@ -79,7 +81,7 @@ class Play:
             self.is_chance = True
             wins = [node for node, x in scores.items() if x == (self.aim.sign > 0)]
             return aims.best_win(arena, wins, scores)
-        payoffs = {node: self.aim.sign * mpq(_fixed_part(x)) for node, x in scores.items()}
+        payoffs = {node: self.aim.sign * mpq(_payoff(x)) for node, x in scores.items()}
         if best := aims.best_mean(arena._replace(rewards=self._rewards(arena, scores)), payoffs):
             return best
         chance = Real(from_mpq(aims.best_chance(arena, scores).values[0]))
@@ -163,7 +165,7 @@ class Play:
 
     def notes(self, played: Level) -> list[str]:
         if not self.decisions:
-            return ["The player never has a choice to make."]
+            return [NO_CHOICE]
         avoided = [x for x in self._errors(self.whole) if x not in self._errors(played)]
         notes = [f"Other play could {x}; best play avoids that." for x in avoided[:3]]
         if self.is_chance and (played.never or self._errors(played)):
@@ -189,5 +191,5 @@ def _factors(arena: Arena, scores: Mapping[int, Any], channel: Channel) -> Calla
     return lambda node: found.get(node, 0)
 
 
-def _fixed_part(score: Any) -> Any:
-    return score.scale * score.last + score.shift if type(score) is Counted else score
+def _payoff(score: Any) -> Any:
+    return fixed_part(score) if type(score) is Counted else score
