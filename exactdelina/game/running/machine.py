@@ -50,7 +50,7 @@ class Machine:
         self.rules = Rules(self.helpers, (call, self.graph))
         self.explorer = Explorer(self.rules, START, Ending)
 
-    def start_all(self, calls: Sequence[Call], varied: Collection[str]) -> bool:
+    def start_all(self, calls: Sequence[Call], varied: Collection[str]) -> None:
         """Begin one chain with a start for each call. They differ only in those plain keywords."""
         self.helpers.at_light_states.clear()
         ideal = [Call(*self.context.world.made_ideal(call)) for call in calls]
@@ -58,7 +58,6 @@ class Machine:
         self.rules = Rules(self.helpers, (ideal[0], self.graph))
         starts = Starts(self.rules, list(map(callees.unwrapped, ideal)), self.graph)
         self.explorer = Explorer(starts, START, Ending)
-        return self.graph is not None
 
     def check_counters(self, channels: Callable[[], set[Channel]]) -> None:
         """`channels` gives those that a chain adds to."""

@@ -21,10 +21,8 @@ _LONGEST_PERIOD = 420
 
 
 class Unprovable(Signal):
-    """`level` is where the rule last changes, if that is the trouble."""
-
-    def __init__(self, reason: str, level: int | None = None) -> None:
-        self.reason, self.level = reason, level
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
 
 
 class Detail(NamedTuple):
@@ -51,7 +49,7 @@ class Probe:
 
     def needs(self, level: int) -> None:
         if level > self.most:
-            current().stop(Unprovable("its rule changes further out than was explored", level))
+            give_up("its rule changes further out than was explored")
         self.threshold = max(self.threshold, level)
 
 

@@ -68,8 +68,8 @@ class Play:
             raise InputError(
                 "the states go on, and no `choose` was met in them; solve the game without an aim"
             )
-        why = self.model.why_open()
-        more = "" if "budget(" in why else " If they do end, budget(seconds=N) looks further."
+        why, is_short = self.model.why_open(), self.model.pace.is_short
+        more = "" if is_short else " If they do end, budget(seconds=N) looks further."
         raise LimitError(
             f"best play needs finitely many states, and {why}. Put a limit in the game, such as a "
             f"target score or a last turn.{more}"
