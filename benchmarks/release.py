@@ -1,6 +1,7 @@
 """This tree beside an earlier commit: python benchmarks/release.py COMMIT
 
-It takes the rows of the other benchmarks that last over 5 ms, and three heavy exploding rolls.
+It takes some of the slower rows for dice, Delina, auditing and simulation, and three heavy
+exploding rolls. It times no game.
 """
 
 import compileall
