@@ -116,5 +116,30 @@ def exploding():
         )
 
 
+READING = """
+from exactdelina import ExactDelinaError
+from exactdelina.dice.notation.parser import read
+def reading(piece, length):
+    try:
+        read(piece * (length // len(piece)) + "d6 axe")
+    except ExactDelinaError:
+        pass
+"""
+# Repeated, each of these could make a careless reader go over the text again and again.
+PIECES = ["[", "[a]", "a ", "d6 ab+", "// ", "d6/2*", "d66+", "2d6s+", " ", "(", "a-", "a:"]
+PIECES += ["d6x6+", "#", "ka"]
+
+
+def long_text():
+    """The piece whose time grows most. A quadratic reader would have a ratio of 100."""
+    found = []
+    for piece in PIECES:
+        short, long = race(*((READING, f"reading({piece!r}, {n})") for n in (9000, 90_000)))
+        found.append((long.seconds / short.seconds, piece, short.seconds, long.seconds))
+    ratio, piece, *seconds = max(found)
+    header("Text repeated", "9,000 characters", "90,000 characters", "Ratio")
+    row(f"`{piece}`", *map(duration, seconds), times(ratio))
+
+
 if __name__ == "__main__":
-    main([finite, exploding])
+    main([finite, exploding, long_text])
