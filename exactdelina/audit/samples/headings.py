@@ -81,7 +81,7 @@ def refuse_unnamed_counts(line: int, names: Sequence[str], rows: Sequence[Line],
     """Samples repeat. Distinct values beside other numbers are likely a tally, or numbering."""
 
     def column(place: int) -> list[str]:
-        return ["".join(row.cells[place : place + 1]) for row in rows if row.cells[own:]]
+        return [row.cell(place) for row in rows if row.cells[own:]]
 
     values = [x for x in column(own) if x.lower() not in ("total", "sum")]
     if len(values) < 2 or len(set(values)) < len(values):

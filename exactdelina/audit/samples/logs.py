@@ -156,7 +156,7 @@ class Log:
 
     def _of_two(self, rows: Sequence[Line], left: int, right: int) -> tuple[int, int | None] | None:
         """With no header, they are a tally or a numbered log. None if they may be either."""
-        firsts, seconds = (["".join(x.cells[i : i + 1]) for x in rows] for i in (left, right))
+        firsts, seconds = ([x.cell(i) for x in rows] for i in (left, right))
         if headings.are_indices([x.removesuffix(".") for x in firsts]):
             may_be_log = len(rows) > _LONGEST_TALLY or all(map(self._is_known, seconds))
             # A tally may have a row or two for impossible results.

@@ -45,7 +45,7 @@ def assign(
         raise InputError("the table has no rows of numbers, so there is nothing to check")
     names, inputs = sheet.header.cells if sheet.header else [], (*keys, *optional)
     width = max(len(names), len(sheet.rows[0].cells))
-    filled = [i for i in range(width) if any(any(row.cells[i : i + 1]) for row in sheet.rows)]
+    filled = [i for i in range(width) if any(row.cell(i) for row in sheet.rows)]
     roles = {i: role for i in filled if i < len(names) and (role := role_of(names[i]))}
     if column is not None:
         picked = named(names, column)

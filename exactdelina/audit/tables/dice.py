@@ -79,12 +79,8 @@ def role(name: str) -> str | None:
 
 def _reading(sheet: Sheet, key: int, kinds: dict[int, str]) -> str:
     def name(place: int) -> str:
-        names = sheet.header.cells if sheet.header else []
-        return (
-            shown(names[place])
-            if names[place : place + 1] not in ([], [""])
-            else f"column {place + 1}"
-        )
+        heading = sheet.header.cell(place) if sheet.header else ""
+        return shown(heading) if heading else f"column {place + 1}"
 
     parts = (
         f"{name(i)} as the chance of {'exactly' if x == 'exact' else x.replace('-', ' ')} that"

@@ -48,7 +48,7 @@ def rows(path: Path, asked: Inputs, reading: Reading) -> Rows:
     sheet = _cases(path, asked, reading) if path.is_dir() else _sheet(path, keys, reading, role)
     roles = columns.assign(sheet, role, keys, reading.column, optional)
     place = columns.only_answer(sheet, roles)
-    heading = "".join(sheet.header.cells[place : place + 1]) if sheet.header else ""
+    heading = sheet.header.cell(place) if sheet.header else ""
     if heading and reading.column is None and role(heading) != ANSWER:
         sheet.notes.append(f"Read {shown(heading)} as the answers.")
     names = (*asked.names, *(x for x in reading.optional if x in roles.values()))
@@ -61,9 +61,7 @@ def rows(path: Path, asked: Inputs, reading: Reading) -> Rows:
     wanted, seen = {_key(x): x for x in asked.points}, set[Any]()
     exactly = {repr(x): x for x in asked.points}
     # A spreadsheet may write a whole column of integers as 1.0, 2.0 and so on.
-    padded = {
-        i for i in roles if all(_PADDED.fullmatch("".join(x.cells[i : i + 1])) for x in sheet.rows)
-    }
+    padded = {i for i in roles if all(_PADDED.fullmatch(x.cell(i)) for x in sheet.rows)}
     for line in sheet.rows:
         with columns.at(line):
             cells = columns.cells(line, sheet, roles)

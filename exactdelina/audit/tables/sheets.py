@@ -25,6 +25,10 @@ class Line(NamedTuple):
     number: int
     cells: list[str]
 
+    def cell(self, place: int) -> str:
+        """Empty past the end of a short line."""
+        return self.cells[place] if place < len(self.cells) else ""
+
 
 class Sheet(NamedTuple):
     header: Line | None
