@@ -117,10 +117,7 @@ def sources_of(rows: Sequence[Iterable[int]]) -> list[set[int]]:
 
 def levels(rows: Sequence[dict[int, int]]) -> list[list[int]]:
     """Breadth-first levels of a component, arrows aside: an edge spans at most two of them."""
-    near = [set(row) for row in rows]
-    for node, row in enumerate(rows):
-        for target in row:
-            near[target].add(node)
+    near = [before.union(row) for before, row in zip(sources_of(rows), rows, strict=True)]
 
     def spreading_from(start: int) -> list[list[int]]:
         seen, made = {start}, [[start]]

@@ -124,9 +124,7 @@ class Procedures:
 
     def stuck(self) -> set[int]:
         """The procedures with a node that leads to no ending."""
-        sources = defaultdict[int, list[int]](list)
-        for node in range(len(self.states)):
-            for target in self.following(node):
-                sources[target].append(node)
+        rows = list(map(self.following, range(len(self.states))))
+        sources = dict(enumerate(graph.sources_of(rows)))
         ends = graph.reached([x for found in self.endings.values() for x in found], sources)
         return {owner for node, owner in enumerate(self.owners) if node not in ends}
