@@ -117,16 +117,15 @@ class Model:
 
     @contextmanager
     def _inside(self) -> Iterator[None]:
-        thresholds, drew = gc.get_threshold(), [False]
+        thresholds, self._drew_really = gc.get_threshold(), False
         with (
             budget.task("Solving") as self.pace.report,
-            patches.keeping_real_state(lambda: drew[0]),
+            patches.keeping_real_state(lambda: self._drew_really),
             patches.muted(),
             self.world.entered(),
             patches.intercepted(self.world.reach.has_library),
         ):
             gc.set_threshold(_YOUNG_OBJECTS, *thresholds[1:])
-            self._drew = drew
             try:
                 yield
             finally:
@@ -143,7 +142,7 @@ class Model:
                 self._forget()
                 self.world.reset()
             except Refusal as refusal:
-                self._drew[0] = bool(self._machine and self._machine.helpers.drew_really)
+                self._drew_really = bool(self._machine and self._machine.helpers.drew_really)
                 self._forget()
                 raise self._refused(refusal) from None
 
