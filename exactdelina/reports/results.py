@@ -63,10 +63,7 @@ class Results:
     @cached_property
     def moments(self) -> tuple[Number | float, Number | float] | None:
         """The mean and the variance, given that the game returns. A float is infinite."""
-        questions = self.questions
-        if questions.may_fail():
-            view = *questions.view, Stage("given", None)
-            questions = Questions(questions.model, view, questions.most_work)
+        questions = self.questions.given_that_it_returns()
         try:
             both = questions.mean(), questions.variance()
             mean, variance = (x if isinstance(x, float) else self.number(x) for x in both)

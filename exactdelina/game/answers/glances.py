@@ -43,12 +43,13 @@ def _samples(questions: Questions) -> list[Any]:
 
 
 def is_not_numeric(questions: Questions) -> bool:
-    values = (x for x in _samples(questions) if type(x) is not Counted)
-    return not _samples(questions) or any(meant(x, set()) is None for x in values)
+    samples = _samples(questions)
+    values = (x for x in samples if type(x) is not Counted)
+    return not samples or any(meant(x, set()) is None for x in values)
 
 
 def are_all_true_or_false(questions: Questions) -> bool:
-    return bool(_samples(questions)) and all(type(x) is bool for x in _samples(questions))
+    return set(map(type, _samples(questions))) == {bool}
 
 
 def has_few_results(questions: Questions, most: int) -> bool:

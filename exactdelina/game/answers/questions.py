@@ -238,6 +238,11 @@ class Questions:
             Measure(self.totals, "failed").nodes(level)
         )
 
+    def given_that_it_returns(self) -> "Questions":
+        if not self.may_fail():
+            return self
+        return Questions(self.model, (*self.view, views.Stage("given", None)), self.most_work)
+
 
 def test_for(name: str, target: Any) -> Callable[[Any], bool]:
     if name == "probability":

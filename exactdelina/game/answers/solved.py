@@ -20,7 +20,6 @@ from exactdelina.game.answers.measures import Measure
 from exactdelina.game.answers.questions import Questions
 from exactdelina.game.answers.results import Counted
 from exactdelina.game.answers.tallies import Tally
-from exactdelina.game.answers.views import Stage
 from exactdelina.real.number import Real
 
 NEVER_ENDS, A_NUMBER = "never ends", "returns a number"
@@ -77,8 +76,7 @@ def solved(questions: Questions, name: Callable[[Any], str], most_bits: int) -> 
         chances[NEVER_ENDS] = questions.forever()
     mean: Any = None
     if is_numeric:
-        returning = (*questions.view, *[Stage("given", None)] * questions.may_fail())
-        mean = Questions(questions.model, returning).mean()
+        mean = questions.given_that_it_returns().mean()
     outcomes, gains = _outcomes(tally, level, name if is_complete else None, is_numeric)
     try:
         return Solved(_states(level, outcomes, gains, most_bits), chances, mean)
