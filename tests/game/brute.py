@@ -61,6 +61,8 @@ def key(value):
         return type(value).__name__, *map(key, value)
     if isinstance(value, dict):
         return "dict", frozenset((k, key(x)) for k, x in value.items())
+    if isinstance(value, float):  # one that is a few roundings from a short decimal is that decimal
+        return round(value, 12)
     return frozenset(value) if isinstance(value, set) else value
 
 

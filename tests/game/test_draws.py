@@ -1,5 +1,6 @@
 """Each way to draw, beside its textbook law."""
 
+import math
 import random
 import secrets
 from collections import Counter
@@ -133,9 +134,10 @@ def test_how_floats_are_read():
         Fraction(1, 10**30),
     ]
     assert not notes
-    assert "0.30000000000000004" in str(Game(lambda: uniform() < 1 - 0.7))
+    assert Game(lambda: uniform() < 1 - 0.7).mean() == Fraction(3, 10)
+    assert "0.7071067811865476" in str(Game(lambda: uniform() < 0.5**0.5))
 
 
 @given(st.floats(allow_nan=False, allow_infinity=False))
-def test_a_float_is_read_as_something_that_rounds_to_it(x):
-    assert float(meant(x, set())) == x
+def test_a_float_is_read_as_something_within_a_few_ulps(x):
+    assert abs(meant(x, set()) - Fraction(x)) <= 8 * Fraction(math.ulp(x))

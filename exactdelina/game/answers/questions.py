@@ -16,7 +16,7 @@ from exactdelina.game.answers.levels.finding import base_level
 from exactdelina.game.answers.levels.listed import FRONTIER_BITS
 from exactdelina.game.answers.levels.rising import RisingLevel
 from exactdelina.game.answers.measures import Measure
-from exactdelina.game.answers.results import by_value, order, plain
+from exactdelina.game.answers.results import as_read, by_value, order, plain
 from exactdelina.game.answers.tallies import Tally
 from exactdelina.game.answers.views import View
 from exactdelina.game.floats import meant
@@ -26,6 +26,7 @@ from exactdelina.real.number import Real, at_hand
 from exactdelina.series import choose
 
 _QUICK_WORK = 30_000
+_NEGLIGIBLE = Fraction(1, 2**70)
 
 
 class Listed(NamedTuple):
@@ -97,20 +98,33 @@ class Questions:
             return self.share(measure)
         possible = [meant(x, set()) for x in listing.possible_answers(tally) or [None]]
         values = [x**power for x in possible if x is not None]
+        if len(values) < len(possible):
+            measure = Measure(tally, "power", power, None)
+            if measure.beyond(FRONTIER_BITS) is None:
+                raise UndecidedError(
+                    f"the mean is not proved, as results that were not reached may be of any "
+                    f"size: {tally.refresh().why_open()}"
+                )
+        else:
+            measure = Measure(tally, "power", power, (min(values), max(values)))
+        if not views.is_conditional(self.view):
+            self._require_little_unexplored()
+            return measure.real()
         if len(values) == len(possible) and len(set(values)) == 1 and tally.kept():
             return Real(values[0])
-        if len(values) < len(possible):
-            if (unbounded := Measure(tally, "power", power, None)).beyond(
-                FRONTIER_BITS
-            ) is not None:
-                return unbounded.real() / Measure(tally, "kept").real()
-            raise UndecidedError(
-                f"the mean is not proved, as results that were not reached may be of any size: "
-                f"{tally.refresh().why_open()}"
-            )
-        # It is not proved that the game ends, so this is the mean given that it does.
-        measure = Measure(tally, "power", power, (min(values), max(values)))
         return measure.real() / Measure(tally, "kept").real()
+
+    def _require_little_unexplored(self) -> None:
+        """What is left may never end. It then counts as any of the results, in the bounds."""
+        level = self.totals.refresh()
+        while (left := sum(level.unexplored(FRONTIER_BITS))) > _NEGLIGIBLE:
+            if not level.grow(FRONTIER_BITS):
+                most = interval.ratio(left.numerator, left.denominator, 64)
+                raise UndecidedError(
+                    f"the game may never end, with a chance of up to "
+                    f"{interval.outward_text(most, 6)[1]}, so it may have no mean; game.given() is "
+                    f"the game on condition that it returns; {level.why_open()}"
+                )
 
     def _require_an_end(self) -> None:
         level, failed = self.totals.refresh(), Measure(self.totals, "failed")
@@ -248,12 +262,12 @@ def test_for(name: str, target: Any) -> Callable[[Any], bool]:
     if name == "probability":
         key = by_value(target)
         return lambda value: bool(by_value(value) == key)
-    if not isinstance(target := plain(target), numbers.Number):
+    if not isinstance(target := as_read(plain(target)), numbers.Number):
         raise InputTypeError(f"the target must be a number, not {shown(target)}")
     relation = operator.ge if name == "at_least" else operator.le
 
     def test(value: Any) -> bool:
-        if not isinstance(value := plain(value), numbers.Number):
+        if not isinstance(value := as_read(plain(value)), numbers.Number):
             raise not_numbers(value)
         return bool(relation(value, target))  # type: ignore[arg-type]
 

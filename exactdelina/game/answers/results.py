@@ -11,6 +11,7 @@ from fractions import Fraction
 from typing import Any, NoReturn
 
 from exactdelina.game.draws.trail import Signal, current
+from exactdelina.game.floats import meant, tidied
 from exactdelina.game.states.kinds import kind_of
 from exactdelina.game.states.saving import is_fixed
 from exactdelina.game.steps.counters import Channel
@@ -107,10 +108,12 @@ for _name in *_UNARY.split(), *_BINARY.split(), *(f"r{name}" for name in _BINARY
 
 
 def plain(value: Any) -> Any:
-    """With NumPy's arrays as lists, and its scalars as Python's."""
+    """Give NumPy's arrays as lists, its scalars as Python's, and floats as they are read."""
     cls, numpy = type(value), sys.modules.get("numpy")
     if numpy and issubclass(cls, numpy.ndarray | numpy.generic):
-        return value.tolist()
+        return plain(value.tolist()) if value.dtype.kind == "f" else value.tolist()
+    if cls is float:
+        return tidied(value)
     if cls in (list, tuple, set, frozenset):
         return cls(map(plain, value))
     return {plain(k): plain(x) for k, x in value.items()} if cls is dict else value
@@ -123,8 +126,8 @@ def by_value(value: Any) -> Hashable:
         return value  # type: ignore[no-any-return]
     if hasattr(value, "tolist") and (simple := plain(value)) is not value:
         return by_value(simple)
-    if isinstance(value, float) and math.isnan(value):
-        return float, "nan"
+    if isinstance(value, float):
+        return (float, "nan") if math.isnan(value) else as_read(value)
     if isinstance(value, tuple | list):
         base = tuple if isinstance(value, tuple) else list
         return base, *(by_value(x) for x in value)
@@ -140,6 +143,12 @@ def by_value(value: Any) -> Hashable:
         rest = kind.read(value)[0 if own is None else 1 + 2 * len(own) :]
         return cls, by_value(own), *map(by_value, rest)
     return value  # type: ignore[no-any-return]
+
+
+def as_read(number: Any) -> Any:
+    """Give a finite float as the fraction that it stands for, and anything else as it is."""
+    is_float = issubclass(type(number), float) and math.isfinite(number)
+    return meant(number, set()) if is_float else number
 
 
 def fixed_part(total: Counted) -> int:
