@@ -1,7 +1,9 @@
 """`Chain`, and its strongly connected components."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+
+_Node = TypeVar("_Node")
 
 
 class Chain(NamedTuple):
@@ -139,7 +141,7 @@ def lowest_first(targets: Mapping[int, Iterable[int]]) -> list[list[int]]:
     return [[nodes[place - 1] for place in part] for part in found]
 
 
-def reached(starts: Iterable[int], targets: Mapping[int, Iterable[int]]) -> set[int]:
+def reached(starts: Iterable[_Node], targets: Mapping[_Node, Iterable[_Node]]) -> set[_Node]:
     waiting = list(seen := set(starts))
     while waiting:
         new = set(targets.get(waiting.pop(), ())) - seen

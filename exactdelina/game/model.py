@@ -5,19 +5,22 @@ import sys
 import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from exactdelina.base import budget
 from exactdelina.base.errors import InputError, OutOfTimeError
 from exactdelina.base.watchdog import watched
 from exactdelina.chains.exploring import Explorer
+from exactdelina.game import guard
 from exactdelina.game.draws import patches
 from exactdelina.game.draws.trail import Lesson, Refusal, Trail, following, playing
 from exactdelina.game.pacing import LEAST_WORK, Pace
 from exactdelina.game.places import Line, current_line
-from exactdelina.game.running import growth
+from exactdelina.game.running import foresight, growth
 from exactdelina.game.running.callees import Call
 from exactdelina.game.running.machine import Machine, channels_of
+from exactdelina.game.running.rules import HIDDEN_DRAWS
+from exactdelina.game.states.settings import Setting
 from exactdelina.game.states.world import World
 
 _Answer = TypeVar("_Answer")
@@ -46,7 +49,7 @@ class Model:
         self.call, self.line, self.notes, self.aim = call, line, notes, aim
         with LOCK:
             _require_outside_a_game()
-            self.world = world or World(call, line)
+            self.world = world or world_of(call, line)
         self.trail = Trail()
         self.trail.may_choose = aim is not None
         self.cache: dict[Hashable, Any] = {}  # what was worked out from the machine
@@ -123,7 +126,8 @@ class Model:
             patches.keeping_real_state(lambda: self._drew_really),
             patches.muted(),
             self.world.entered(),
-            patches.intercepted(self.world.reach.has_library),
+            patches.intercepted(self.world.reach.has_library, self.world.reach.used_names),
+            guard.guarded(guard.Policy(self._refuse_effect)),
         ):
             gc.set_threshold(_YOUNG_OBJECTS, *thresholds[1:])
             try:
@@ -135,7 +139,7 @@ class Model:
         self.trail.outermost = sys._getframe()
         while True:
             try:
-                return work()
+                return self._with_no_real_draws(work)
             except Lesson as lesson:
                 self._lessons.add(lesson.learned)
                 self._lesson_notes += [lesson.note] * bool(lesson.note)
@@ -145,6 +149,20 @@ class Model:
                 self._drew_really = bool(self._machine and self._machine.helpers.drew_really)
                 self._forget()
                 raise self._refused(refusal) from None
+
+    def _with_no_real_draws(self, work: Callable[[], _Answer]) -> _Answer:
+        """If the real generators move, each run is watched to see whether it or a thread drew."""
+        before = patches.real_state()
+        try:
+            return work()
+        finally:
+            is_watched = self.world.reach.has_library or HIDDEN_DRAWS in self._lessons
+            if not is_watched and patches.has_moved(before) and not self.pace.is_over:
+                raise Lesson(HIDDEN_DRAWS)
+
+    def _refuse_effect(self, act: str) -> NoReturn:
+        reason = f"this {act}, which a game cannot do; do that outside the function"
+        self.trail.stop(Refusal(reason, current_line(self.trail.outermost)))
 
     def _refused(self, refusal: Refusal) -> InputError:
         return InputError(f"{refusal.line or self.line}: {refusal.reason}")
@@ -179,6 +197,13 @@ class Model:
             cause = f"after {len(states):,} states there are still more, and {self.cache[key]}"
             cause += f"; nothing is proved far out, as {self.far_reason}" * bool(self.far_reason)
         return f"{cause}; {self.pace.shortage()}" if self.pace.is_short else cause
+
+
+def world_of(call: Call, line: Line, settings: Sequence[Setting] = ()) -> World:
+    """Take the world of a call as it is now."""
+    world = World(call, line, settings)
+    foresight.lighten(world)
+    return world
 
 
 def _require_outside_a_game() -> None:

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 Owner = Literal["user", "library", "python"]
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _STANDARD = os.path.dirname(os.__file__) + os.sep
+_SMALL_LIBRARY = 8  # modules
 
 
 class Line(NamedTuple):
@@ -40,10 +41,24 @@ def owner(file: str) -> Owner:
 
 def owner_of_module(name: object) -> Owner:
     """A module that is not loaded, or is no file, is the user's unless it is built in."""
+    if name == "__main__":  # it may be a script that was loaded, whatever started this process
+        return "user"
     file = getattr(sys.modules.get(str(name)), "__dict__", {}).get("__file__")
     if isinstance(file, str):
         return owner(file)
     return "python" if str(name).partition(".")[0] in sys.stdlib_module_names else "user"
+
+
+def is_followed(module: object) -> bool:
+    """Tell whether a module is in a library so small that its globals are watched as the user's."""
+    return owner_of_module(module) == "library" and _is_small(str(module).partition(".")[0])
+
+
+@cache
+def _is_small(package: str) -> bool:
+    found = (x for name, x in list(sys.modules.items()) if name.partition(".")[0] == package)
+    files = [str(getattr(module, "__file__", "")) for module in found]
+    return len(files) <= _SMALL_LIBRARY and all(file.endswith(".py") for file in files)
 
 
 def innermost(frames: Iterable[tuple[FrameType, int]]) -> Line | None:

@@ -1,15 +1,11 @@
 """Playing a game's function in plain Python, with real random numbers."""
 
 import math
-import random
 import time
 from collections import Counter
-from collections.abc import Hashable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Hashable
 from fractions import Fraction
 from typing import Any
-
-import numpy as np
 
 from exactdelina.base import budget, watchdog
 from exactdelina.base.errors import InputError, UndecidedError
@@ -17,7 +13,7 @@ from exactdelina.base.progress import Progress
 from exactdelina.game.answers import views
 from exactdelina.game.answers.cutting import Cutoff, cutoff_for, needs_cutoff
 from exactdelina.game.answers.results import by_value, order, plain
-from exactdelina.game.draws import patches
+from exactdelina.game.draws import generators, patches
 from exactdelina.game.draws.trail import following, playing
 from exactdelina.game.floats import meant
 from exactdelina.game.game import Game, questions_of
@@ -86,34 +82,12 @@ def _played(
         LOCK,
         patches.muted(),
         world.entered(ideal=False),
-        _seeded(model, seed),
+        generators.seeded(world.reach.draws, seed),
         patches.replaced(playing, "player", player),
         ticks.counted(world.reach.functions, cutoff) as clock,
     ):
         watchdog.one_step(play, "a trial may never end", budget.REQUEST_SECONDS)
     return results, errors
-
-
-@contextmanager
-def _seeded(model: Model, seed: int) -> Iterator[None]:
-    """The shared generators, and any of the game's own. All are put back afterwards."""
-    seeds = random.Random(seed)
-    found = [getattr(draw, "__self__", draw) for draw in model.world.reach.draws]
-    with patches.keeping_real_state(lambda: True), ExitStack() as stack:
-        for source in {id(x): x for x in found}.values():
-            if type(source) is random.Random:
-                stack.callback(source.setstate, source.getstate())
-                source.seed(seeds.getrandbits(64))
-            elif type(source) is np.random.RandomState:
-                stack.callback(source.set_state, source.get_state(legacy=False))
-                source.seed(seeds.getrandbits(32))
-            elif type(source) is np.random.Generator:
-                bits = source.bit_generator
-                stack.callback(setattr, bits, "state", bits.state)
-                bits.state = type(bits)(seeds.getrandbits(64)).state
-        random.seed(seeds.getrandbits(64))
-        np.random.seed(seeds.getrandbits(32))
-        yield
 
 
 def _judged(

@@ -29,7 +29,7 @@ REFUSED = [
     ("clock", "from time import time\ndef play():\n    return time() % 2 < 1  #!"),
     ("clock", "import datetime\ndef play():\n    return datetime.datetime.now().second  #!"),
     ("random bytes", "import uuid\ndef play():\n    return uuid.uuid4().int % 2  #!"),
-    ("files", "def play():\n    return open('x').read()  #!"),
+    ("reads the file x", "def play():\n    return open('x').read()  #!"),
     ("`eval` hides", "def play():\n    return eval('random.randint(1, 6)')  #!"),
     ("`id` hides", "def play():\n    return id([]) % 3  #!"),
     ("`c` holds a count", "import itertools\nc = itertools.count()\ndef play(): return next(c) #!"),
@@ -106,8 +106,8 @@ def test_a_library_that_draws_from_c(library):
 
 def test_a_library_that_remembers(library):
     game = library("n = 0\ndef die():\n    global n\n    n += 1\n    return n")
-    with pytest.raises(InputError, match="did not repeat itself"):
-        game.items()
+    assert game.mean() == 3
+    assert sys.modules["some_dice"].n == 0
 
 
 def test_nothing_is_left_changed(capsys):

@@ -1,15 +1,25 @@
 """`numpy.random`, as it acts inside a game. Its generators are C types, so they are replaced."""
 
-from collections.abc import Callable
+import copy
+import inspect
+import math
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import partial
 from itertools import repeat
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
-from exactdelina.game.draws import standard, uniform, values
-from exactdelina.game.draws.trail import WHOLE_TYPES, current, pick, pick_below, playing, refuse
+from exactdelina.game.draws import standard, uniform, uniform_arrays, values
+from exactdelina.game.draws.trail import (
+    WHOLE_TYPES,
+    allow_options,
+    current,
+    pick,
+    pick_below,
+    playing,
+    refuse,
+)
 from exactdelina.game.floats import meant
 
 WHOLE_TYPES.add(np.int64)
@@ -21,7 +31,19 @@ _SCRATCH: dict[Any, Any] = {
 }
 _MAKERS = {"default_rng": np.random.default_rng, "RandomState": np.random.RandomState}
 _MOST_AT_ONCE = 10_000
+_TOO_MANY = f"this draws over {_MOST_AT_ONCE:,} numbers at once; give a single trial"
 _SMALL_RANGE = 1000
+# What to write instead, for the methods whose outcomes do have rational chances, or that draw none.
+_NOT_MODELLED = {
+    "permuted": "use `permutation`, on one row at a time",
+    "negative_binomial": "add up draws from `geometric`",
+    "multivariate_hypergeometric": "use `choice`, with `replace=False`",
+    **dict.fromkeys(["bytes", "tomaxint"], "draw integers from a small range"),
+    **dict.fromkeys(
+        ["spawn", "bit_generator", "get_state", "set_state", "get_bit_generator"],
+        "ideal random numbers have no state, so draw from the one generator",
+    ),
+}
 
 
 def _filled(example: Any, draw: Callable[..., Any], *parameters: Any) -> Any:
@@ -67,28 +89,36 @@ def _choice(
 ) -> Any:
     if np.ndim(a) > 1 or not (shuffle or replace):
         refuse("this form of `choice` is not modelled; choose indices, and keep `shuffle` on")
-    cards = (np.asarray(a) if np.ndim(a) else np.arange(a)).tolist()
+    cards = np.asarray(a) if np.ndim(a) else range(a)
     count = 1 if size is None else np.size(example)
     weights = [1] * len(cards) if p is None else standard.whole_weights(list(p))
+    # Objects and records are drawn by their places, as a list of them makes another array.
+    is_by_place = isinstance(cards, np.ndarray) and cards.dtype.kind not in "biufUS"
+    listed = range(len(cards)) if is_by_place else np.asarray(cards).tolist()
+    current().unordered &= not is_by_place
     if p is None or replace:
-        drawn = values.several(cards, weights, count, replace)
+        drawn = values.several(listed, weights, count, replace)
     else:  # each card in proportion to its weight among those that are left
         drawn = []
         for _ in range(count):
-            drawn.append(cards[index := pick(weights)])
+            drawn.append(listed[index := pick(weights)])
             weights[index] = 0
-    if size is None and np.asarray(a).dtype == object:
-        return drawn[0]
+    if is_by_place:
+        return np.asarray(cards)[drawn[0] if size is None else np.reshape(drawn, example.shape)]
     return _like(example, drawn)
 
 
 def _uniform(example: Any, low: Any = 0, high: Any = 1, size: Any = None) -> Any:
-    if not np.ndim(example):
-        return uniform.between(low, high)
-    return _filled(example.astype(object), partial(uniform.between, is_numpy=True), low, high)
+    ends = (np.broadcast_to(x, np.shape(example)).ravel().tolist() for x in (low, high))
+    drawn = [uniform.between(float(a), float(b)) for a, b in zip(*ends, strict=True)]
+    if not isinstance(example, np.ndarray):
+        return drawn[0]
+    return uniform_arrays.gathered(drawn, example.shape)
 
 
 def _random(example: Any, *shape: Any, size: Any = None, dtype: Any = None) -> Any:
+    if getattr(example, "dtype", float) != np.dtype(float):
+        refuse("only draws of float64 are modelled; leave out `dtype`")
     return _uniform(example)
 
 
@@ -138,8 +168,8 @@ def _permutation(example: Any, x: Any) -> Any:
 def _shuffle(x: Any) -> None:
     if not isinstance(x, np.ndarray):
         standard.shuffle(x)
-    elif x.ndim == 1 and x.dtype != object:
-        x[:] = values.several(x.tolist(), repeat(1), len(x), replace=False)
+    elif type(x) is np.ndarray and x.ndim == 1 and x.dtype.kind in "biufUS":
+        x[:] = values.several(np.sort(x).tolist(), repeat(1), len(x), replace=False)
     else:
         x[:] = x[values.several(range(len(x)), repeat(1), len(x), replace=False)]
 
@@ -157,6 +187,27 @@ _IDEAL: dict[str, Callable[..., Any]] = {
     "permutation": _permutation,
     **dict.fromkeys(["random", "rand", "random_sample", "ranf", "sample"], _random),
 }
+
+
+def _refuse_method(name: str) -> NoReturn:
+    if name in _NOT_MODELLED:
+        refuse(f"`{name}` is not modelled; {_NOT_MODELLED[name]}")
+    refuse(standard.no_finite_outcomes(name))
+
+
+def _require_small(name: str, args: Sequence[Any], options: dict[str, Any]) -> None:
+    """The real call comes first, and must not fill the memory."""
+    given = dict(zip(_PARAMETERS[name], args, strict=False)) | options
+    if isinstance(cards := given.get("a", given.get("x")), int | np.integer):
+        allow_options(int(cards))
+    size = args if name == "rand" else given.get("size")
+    sides = size if isinstance(size, list | tuple) else [size]
+    if math.prod(int(x) for x in sides if isinstance(x, int | np.integer)) > _MOST_AT_ONCE:
+        refuse(_TOO_MANY)
+
+
+_PARAMETERS = {name: list(inspect.signature(x).parameters)[1:] for name, x in _IDEAL.items()}
+_PARAMETERS |= {name: ["size"] for name, x in _IDEAL.items() if x is _random}
 
 
 class IdealMethod:
@@ -178,16 +229,20 @@ class IdealMethod:
                 refuse(standard.SEEDED)
             return None if self.kind else _MADE[name]
         if name not in (*_IDEAL, "shuffle"):
-            standard.continuous(name)()
-        if (name in ("shuffle", "permutation") and len(given) > 1) or "out" in options:
+            _refuse_method(name)
+        has_out = "out" in options or (name == "random" and len(args) > 2)
+        if (name in ("shuffle", "permutation") and len(given) > 1) or has_out:
             refuse(f"this form of `{name}` is not modelled; leave out `axis` and `out`")
         if name == "shuffle":
             current().unordered = False
+            if not isinstance(given[0], list):  # for its errors, on a copy
+                _SCRATCH[self.kind].shuffle(copy.copy(given[0]))
             return _shuffle(*given)
+        _require_small(name, args, options)
         example = getattr(_SCRATCH[self.kind], "random" if name in ("ranf", "sample") else name)
         example = example(*args, **options)
         if np.size(example) > _MOST_AT_ONCE:
-            refuse(f"this draws over {_MOST_AT_ONCE:,} numbers at once; give a single trial")
+            refuse(_TOO_MANY)
         current().unordered &= np.ndim(example) < 2  # rows and columns are an order
         return _IDEAL[name](example, *args, **options)
 
@@ -208,7 +263,7 @@ class IdealGenerator:
     def __getattr__(self, name: str) -> Any:
         if name not in self._methods:
             if not callable(real := getattr(self._real, name)):
-                return real if playing.trail is None else standard.continuous(name)()
+                return real if playing.trail is None else _refuse_method(name)
             self._methods[name] = IdealMethod(type(self._real), name, real)
         return self._methods[name]
 
@@ -223,6 +278,7 @@ FUNCTIONS = {
     },
     **{name: IdealMethod(None, name, make) for name, make in _MAKERS.items()},
 }
+MAKERS = uniform_arrays.MAKERS
 _BY_REAL = {id(method.real): method for method in FUNCTIONS.values()}
 
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from exactdelina.game.draws.trail import Lesson, current, pick
 from exactdelina.game.draws.values import grouped
+from exactdelina.game.places import owner
 
 WHOLE_SHUFFLES = "whole shuffles"
 _SIGNS = {
@@ -160,6 +161,12 @@ class ShuffledList:
         self.cards = self._share(slice(None)) * times
         return self
 
+    def __repr__(self) -> str:
+        # Compiled code that takes only a real list may fall back on the text of anything else.
+        if owner(sys._getframe(1).f_code.co_filename) == "library":
+            current().stop(Lesson(WHOLE_SHUFFLES))
+        return repr(list(self))
+
     def __add__(self, other: Any) -> Any:
         if not isinstance(other, list):
             return list(self) + other
@@ -196,7 +203,7 @@ class ShuffledList:
     append, insert, clear = _on_unseen("append"), _on_unseen("insert"), _on_unseen("clear")
     reverse, __delitem__ = _on_unseen("reverse"), _on_unseen("__delitem__")
     __len__ = _on_unseen("__len__")
-    sort, count, __repr__ = _on_seen("sort"), _on_seen("count"), _on_seen("__repr__")
+    sort, count = _on_seen("sort"), _on_seen("count")
     __rmul__ = __mul__
     __lt__, __le__ = _on_seen("__lt__"), _on_seen("__le__")
     __gt__, __ge__ = _on_seen("__gt__"), _on_seen("__ge__")

@@ -5,7 +5,7 @@ import os
 import random
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import wraps
 from importlib import import_module
@@ -39,7 +39,6 @@ def _guarded(real: Callable[..., Any], reason: str, only_user: bool) -> Callable
 _CLOCK = "a game cannot depend on the clock; time it from outside the function"
 _OUTSIDE = [
     (builtins, ["input"], "a game cannot ask for input; make that an argument", False),
-    (builtins, ["open"], "a game cannot use files; read them outside the function", True),
     (
         os,
         ["urandom"],
@@ -92,6 +91,11 @@ def real_state() -> Any:
     return _real_state(random._inst), (numpy := arrays()) and numpy.state()
 
 
+def has_moved(before: Any) -> bool:
+    """NumPy's generator may have been loaded since that state."""
+    return any(old and old != new for old, new in zip(before, real_state(), strict=True))
+
+
 _real_state = random.Random.getstate
 
 
@@ -137,17 +141,29 @@ def replaced(holder: Any, name: str, value: Any) -> Iterator[None]:
 
 @contextmanager
 def muted() -> Iterator[None]:
+    """Drop what this thread prints or logs. A log's file is open already, so no guard sees it."""
     thread = get_ident()
-    with (
-        replaced(sys, "stdout", Muted(sys.stdout, lambda: get_ident() == thread)),
-        replaced(sys, "stderr", Muted(sys.stderr, lambda: get_ident() == thread)),
-    ):
+    with ExitStack() as stack:
+        for name in "stdout", "stderr":
+            stream = Muted(getattr(sys, name), lambda: get_ident() == thread)
+            stack.enter_context(replaced(sys, name, stream))
+        if logging := sys.modules.get("logging"):
+            real = logging.Logger.callHandlers
+
+            def for_other_threads(logger: Any, record: Any) -> None:
+                if get_ident() != thread:
+                    real(logger, record)
+
+            stack.enter_context(replaced(logging.Logger, "callHandlers", for_other_threads))
         yield
 
 
 @contextmanager
-def intercepted(in_libraries: bool) -> Iterator[None]:
-    """One thread at a time may be in here. It gets ideal draws while it has a trail."""
+def intercepted(in_libraries: bool, names: Container[str]) -> Iterator[None]:
+    """One thread at a time may be in here. It gets ideal draws while it has a trail.
+
+    `names` are those that the game uses.
+    """
     changes: list[tuple[Any, str, Any]] = [(*key, new) for key, new in standard.METHODS.items()]
     for (module, name), guard in _GUARDS.items():
         if (found := getattr(module, name)) is not guard.__wrapped__:  # type: ignore[attr-defined]
@@ -157,6 +173,7 @@ def intercepted(in_libraries: bool) -> Iterator[None]:
         changes.append((module, name, guard))
     if numpy := arrays():
         changes += [(sys.modules["numpy.random"], k, x) for k, x in numpy.FUNCTIONS.items()]
+        changes += [(sys.modules["numpy"], k, x) for k, x in numpy.MAKERS.items() if k in names]
     modules = [random, *filter(None, [sys.modules.get("secrets")])]
     if in_libraries:
         modules += (m for n, m in list(sys.modules.items()) if owner_of_module(n) == "library")

@@ -7,7 +7,7 @@ import random
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import wraps
-from itertools import pairwise, repeat
+from itertools import accumulate, pairwise, repeat
 from operator import index
 from typing import Any
 
@@ -61,11 +61,21 @@ def _choice(seq: Any) -> Any:
 
 def _choices(population: Any, weights: Any = None, *, cum_weights: Any = None, k: int = 1) -> Any:
     weights = weights if weights is None or isinstance(weights, int) else list(weights)
+    if type(weights) is list and cum_weights is None and _are_numpy_bools(weights):
+        weights, cum_weights = None, list(accumulate(weights))  # which add with `or`
     _REAL["choices"](_STEADY, population, weights, cum_weights=cum_weights, k=min(index(k), 1))
     if cum_weights is not None:
         weights = [b - a for a, b in pairwise([Fraction(0), *_chances(cum_weights)])]
     whole = repeat(1) if weights is None else whole_weights(weights)
-    return values.several(_listed(population), whole, max(k, 0), replace=True)
+    if isinstance(population, Sequence) or hasattr(population, "dtype"):
+        return values.several(_listed(population), whole, max(k, 0), replace=True)
+    current().unordered = False  # only the places that are drawn may be looked up
+    places = values.several(_listed(range(len(population))), whole, max(k, 0), replace=True)
+    return [population[place] for place in places]
+
+
+def _are_numpy_bools(weights: list[Any]) -> bool:
+    return bool(weights) and getattr(weights[0], "dtype", None) == "bool"
 
 
 def _sample(population: Any, k: int, *, counts: Any = None) -> Any:
@@ -117,8 +127,8 @@ def refusing(reason: str) -> Callable[..., Any]:
     return lambda *_, **__: refuse(reason)
 
 
-def continuous(name: str) -> Callable[..., Any]:
-    return refusing(
+def no_finite_outcomes(name: str) -> str:
+    return (
         f"`{name}` has no finite set of outcomes with rational chances; draw from a table "
         "instead, as in `random.choices(values, weights)`"
     )
@@ -139,7 +149,7 @@ _IDEAL: dict[str, Callable[..., Any]] = {
         ["getstate", "setstate"],
         refusing("ideal random numbers have no state to save or restore; leave this out"),
     ),
-    **{name: continuous(name) for name in _CONTINUOUS.split()},
+    **{name: refusing(no_finite_outcomes(name)) for name in _CONTINUOUS.split()},
 }
 
 

@@ -48,6 +48,7 @@ class Trail:
         self.unordered = False  # the caller of this draw cannot tell the order of its values
         self.has_deck = False  # a list has been shuffled lazily
         self.has_symbols = False  # stand-ins for values far out are in play
+        self.keeps_identity = False  # the game may tell equal tuples apart, with `is`
         self.may_choose = False  # the game is played for an aim
         self.spans: list[Callable[[], object]] = []  # weakly, this run's continuous draws
         self.is_world_changed: Callable[[], object] = bool

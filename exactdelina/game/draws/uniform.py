@@ -7,7 +7,9 @@ import operator
 import sys
 import weakref
 from collections.abc import Callable
+from decimal import Decimal
 from fractions import Fraction
+from importlib import import_module
 from itertools import pairwise
 from typing import Any, NoReturn
 
@@ -25,7 +27,16 @@ _UFUNCS: dict[str, Any] = {
     **{"less": operator.lt, "less_equal": operator.le},
     **{"greater": operator.gt, "greater_equal": operator.ge},
     **{"floor": math.floor, "ceil": math.ceil, "rint": round, "trunc": math.trunc},
+    **{"absolute": abs, "fabs": abs, "positive": operator.pos, "floor_divide": operator.floordiv},
+    **{"equal": operator.eq, "not_equal": operator.ne, "sign": lambda x: 1 if x > 0 else -1},
 }
+_ARRAYS = "exactdelina.game.draws.uniform_arrays"
+
+
+class Continuous:
+    """A stand-in for one or several uniform draws."""
+
+    __slots__ = ()
 
 
 class Span:
@@ -43,19 +54,37 @@ def _refused(*_: object) -> NoReturn:
     refuse(CONTINUOUS)
 
 
-def _comparison(above: bool) -> Callable[[ContinuousDraw, Any], bool]:
+def _with_a_number(real: Callable[[Any, Any], Any]) -> Callable[[Any], Any]:
+    """Leave an array to its own method, and give what is no number the error that a float would."""
+
+    def decorator(method: Callable[[ContinuousDraw, Any], Any]) -> Any:
+        def checked(self: ContinuousDraw, other: Any) -> Any:
+            if getattr(other, "shape", ()):
+                return NotImplemented
+            if other is None or type(other) in (str, list, tuple, dict, set, Decimal):
+                answer = real(0.5, other)
+                if type(other) is not Decimal:
+                    return answer
+            return method(self, other)
+
+        return checked
+
+    return decorator
+
+
+def _comparison(relation: Callable[[Any, Any], bool]) -> Any:
+    @_with_a_number(relation)
     def method(self: ContinuousDraw, other: Any) -> Any:
-        if type(other) is float and not math.isfinite(other):
-            return other < 0 if above else other > 0
-        if getattr(other, "shape", ()):
-            return NotImplemented
-        difference = self - other  # equality has chance 0
-        return difference._as_numpy("bool_", difference._split([Fraction(0)]) == above)
+        if issubclass(type(other), float) and not math.isfinite(other):
+            return self._as_numpy("bool_", relation(0.0, other))
+        difference = self._then(self._scale, self._offset - _number(other), other)
+        is_above = difference._split([Fraction(0)])  # equality has chance 0
+        return difference._as_numpy("bool_", relation(is_above, 0.5))
 
     return method
 
 
-class ContinuousDraw:
+class ContinuousDraw(Continuous):
     """scale·u + offset, for an ideal uniform u and a scale other than 0."""
 
     __slots__ = ("_is_numpy", "_offset", "_scale", "_span")
@@ -77,19 +106,22 @@ class ContinuousDraw:
     def _as_numpy(self, kind: str, value: Any) -> Any:
         return getattr(sys.modules["numpy"], kind)(value) if self._is_numpy else value
 
+    def as_numpy(self) -> ContinuousDraw:
+        return ContinuousDraw(self._span, self._scale, self._offset, is_numpy=True)
+
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
         numpy, name = sys.modules["numpy"], ufunc.__name__
-        if method != "__call__" or options or name not in _UFUNCS:
+        if method != "__call__" or name not in _UFUNCS:
             _refused()
-        own = [x._then(x._scale, x._offset, numpy.bool_()) if x is self else x for x in inputs]
-        if any(type(x) is not ContinuousDraw and numpy.ndim(x) for x in own):
-            return ufunc(
-                *(numpy.array([x], object) if type(x) is ContinuousDraw else x for x in own)
-            )
+        if options or any(numpy.ndim(x) for x in inputs if type(x) is not ContinuousDraw):
+            return import_module(_ARRAYS).applied(ufunc, method, inputs, options)
         answer = _UFUNCS[name](
-            *(x.item() if isinstance(x, numpy.generic | numpy.ndarray) else x for x in own)
+            *(x.as_numpy() if type(x) is ContinuousDraw else numpy.array(x).item() for x in inputs)
         )
         return numpy.float64(answer) if type(answer) in (int, float) else answer
+
+    def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
+        return import_module(_ARRAYS).called(function, args, options)
 
     def _ends(self) -> list[Fraction]:
         return sorted(self._scale * u + self._offset for u in (self._span.low, self._span.high))
@@ -122,21 +154,30 @@ class ContinuousDraw:
         whole: int = math.floor(self / unit + Fraction(1, 2))
         return whole if places is None else self._as_numpy("float64", float(whole * unit))
 
+    @_with_a_number(operator.floordiv)
     def __floordiv__(self, other: Any) -> Any:
         share = self / other
+        if type(share) is not ContinuousDraw:
+            return share
         return share._as_numpy("float64", float(math.floor(share)))
 
+    @_with_a_number(operator.add)
     def __add__(self, other: Any) -> ContinuousDraw:
         return self._then(self._scale, self._offset + _number(other), other)
 
+    @_with_a_number(operator.mul)
     def __mul__(self, other: Any) -> Any:
         if not (factor := _number(other)):
-            return 0.0
+            return self._then(self._scale, self._offset, other)._as_numpy("float64", 0.0)
         return self._then(self._scale * factor, self._offset * factor, other)
 
+    @_with_a_number(operator.truediv)
     def __truediv__(self, other: Any) -> Any:
+        if not _number(other):
+            return self._as_numpy("float64", 1.0 if self > 0 else -1.0) / other
         return self._then(self._scale / _number(other), self._offset / _number(other), other)
 
+    @_with_a_number(operator.sub)
     def __sub__(self, other: Any) -> ContinuousDraw:
         return self._then(self._scale, self._offset - _number(other), other)
 
@@ -152,25 +193,39 @@ class ContinuousDraw:
     def __abs__(self) -> Any:
         return self if self > 0 else -self
 
-    def __eq__(self, other: object) -> bool:
-        return _refused() if type(other) is ContinuousDraw else False
+    def __eq__(self, other: Any) -> Any:
+        if type(other) is ContinuousDraw:
+            _refused()
+        return self._as_numpy("float64", math.nan) == other
+
+    def __ne__(self, other: Any) -> Any:
+        if type(other) is ContinuousDraw:
+            _refused()
+        return self._as_numpy("float64", math.nan) != other
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name == "shape":
+        if name.startswith("_") or name in ("shape", "dtype"):
             raise AttributeError(name)
+        if name in ("tolist", "item") and self._is_numpy:
+            return lambda: ContinuousDraw(self._span, self._scale, self._offset)
         _refused()
 
     __radd__, __rmul__ = __add__, __mul__
-    __lt__ = __le__ = _comparison(False)
-    __gt__ = __ge__ = _comparison(True)
+    __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
+    __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
     __float__ = __complex__ = __hash__ = __repr__ = __format__ = __reduce_ex__ = _refused
+    __array__ = _refused
     __pow__ = __rpow__ = __mod__ = __rmod__ = __rtruediv__ = __rfloordiv__ = _refused
     __divmod__ = __rdivmod__ = _refused
 
 
-def between(low: Any, high: Any, is_numpy: bool = False) -> Any:
-    width = _number(high) - _number(low)
-    return ContinuousDraw(None, width, _number(low), is_numpy) if width else float(low)
+def between(low: Any, high: Any) -> Any:
+    if not {type(low), type(high)} <= {int, float, ContinuousDraw}:
+        low + (high - low) * 0.5  # for its errors
+    width, is_numpy = _number(high) - _number(low), hasattr(low, "dtype") or hasattr(high, "dtype")
+    return (
+        ContinuousDraw(None, width, _number(low), is_numpy) if width else low + (high - low) * 0.5
+    )
 
 
 def _number(value: Any) -> Fraction:

@@ -4,19 +4,23 @@ from collections.abc import Hashable, Iterable, Sequence
 from math import comb
 from typing import Any
 
-from exactdelina.game.draws.trail import WHOLE_TYPES, current, pick, pick_below
+from exactdelina.game.draws.trail import WHOLE_TYPES, current, pick, pick_below, playing
 
 
 def likeness(value: Any) -> Hashable:
-    """Equal for two values only if no code could tell one from the other, but by `is`."""
+    """Equal for two values only if no code of the game could tell one from the other."""
     kind: Any = type(value)
     if kind in WHOLE_TYPES or kind in (str, bool, bytes):
         return kind, value
     if kind is float:
         return kind, value.hex()
-    if isinstance(value, tuple) and not hasattr(value, "__dict__"):
+    if isinstance(value, tuple) and not hasattr(value, "__dict__") and not keeps_identity():
         return kind, *map(likeness, value)
     return id(value)
+
+
+def keeps_identity() -> bool:
+    return playing.trail is not None and playing.trail.keeps_identity
 
 
 def grouped(values: Iterable[Any], weights: Iterable[int]) -> tuple[list[Any], list[int]]:

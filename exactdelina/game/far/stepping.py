@@ -10,13 +10,13 @@ from gmpy2 import mpq
 from exactdelina.game.far.slots import Parts, Slots
 from exactdelina.game.running.machine import Machine
 from exactdelina.game.running.states import REPLAY, State
-from exactdelina.game.states.pool_symbols import far_len, far_range
+from exactdelina.game.states.pool_symbols import far_range
 from exactdelina.game.states.symbols import Probe, Unprovable
 from exactdelina.game.steps.syntax import PREFIX
 
 Chances = dict[tuple[State, Any], mpq]  # of each next state, with its edge's label
 UNCLOSED = "more than one value grows"
-_FAR_NAMES = {"taken": True, "range": far_range, "len": far_len}
+_FAR_NAMES = {"taken": True, "range": far_range}
 _MOST_REPLAYS = 20_000
 
 

@@ -2,16 +2,23 @@
 
 import ast
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
+from exactdelina.base.layout import words
+from exactdelina.game.states.reach import Reach
 from exactdelina.game.states.saving import is_immutable
 from exactdelina.game.states.world import World
 from exactdelina.game.steps.routine import Graph
-from exactdelina.game.steps.scope import Survey
+from exactdelina.game.steps.scope import UNKNOWN, Survey
 from exactdelina.game.steps.usage import Usage
 
-_SMALL_TABLE = 30  # entries that are cheaper to watch than to prove anything about
+_SET_ADDERS = words("add update symmetric_difference_update ior ixor __ior__ __ixor__")
+_DICT_CHANGERS = words(
+    "update pop popitem clear setdefault setitem delitem ior __setitem__ __delitem__ __ior__ "
+    "__init__ shuffle"
+)
 
 
 def possible_results(graph: Graph | None) -> list[Any] | None:
@@ -48,11 +55,27 @@ def _has_own_order(survey: Survey) -> bool:
     return reach.has_library or "numpy" in reach.homes or survey.defines(*names)
 
 
-def lighten(world: World, survey: Survey) -> None:
-    """Tell the world what need not be watched, and whether the order of a set can be seen."""
-    usages = cache(lambda: _usages(survey))
-    world.constants.sets_show_order = cache(lambda: _sets_show_order(world, usages()))
-    world.ignore(_only_read(world, usages))
+def lighten(world: World) -> None:
+    """Tell a new world what need not be watched, and whether the order of a set can be seen."""
+    reach, constants = world.reach, world.constants
+    usages = cache(lambda: _usages(Survey(reach)))
+    constants.sets_show_order = cache(lambda: _sets_show_order(world, usages()))
+    constants.sets_may_grow = reach.has_library or _may_use(reach, _SET_ADDERS, {"merge"})
+    for name, levels in _only_read(world, usages):
+        world.ignore(part for level in levels for part in level)
+        if len(levels) == 1 and type(table := levels[0][0]) is dict:
+            keys = [key for usage in usages() or () for key in usage.keys_read(name)]
+            if UNKNOWN not in keys:
+                world.narrow(table, list(dict.fromkeys(keys)))
+    may_assign = reach.names.set_attributes or reach.has_library
+    if not may_assign and not _may_use(reach, _DICT_CHANGERS, {"item", "merge"}):
+        world.ignore(x for x in reach.objects if type(x) is dict)
+
+
+def _may_use(reach: Reach, names: frozenset[str], operations: set[str]) -> bool:
+    return reach.goes_by_name or bool(
+        names & reach.used_names or operations & reach.names.operations
+    )
 
 
 def _usages(survey: Survey) -> list[Usage] | None:
@@ -64,26 +87,53 @@ def _usages(survey: Survey) -> list[Usage] | None:
 
 def _sets_show_order(world: World, usages: list[Usage] | None) -> bool:
     reach = world.reach
-    if usages is None or reach.has_library or any(isinstance(x, set) for x in reach.objects):
+    if usages is None or reach.has_library or reach.has_frozenset:
         return True
-    return reach.has_frozenset or any(usage.shows_order_of_sets() for usage in usages)
+    hidden = {
+        id(value)
+        for name, value in _variables(reach)
+        if type(value) is set
+        and id(value) not in reach.met_twice
+        and all(usage.is_blind(x, "set") for usage in usages for x in usage.uses[name])
+    }
+    is_shared = any(isinstance(x, set) and id(x) not in hidden for x in reach.objects)
+    return is_shared or any(usage.shows_order_of_sets() for usage in usages)
 
 
-def _only_read(world: World, usages: Callable[[], list[Usage] | None]) -> Iterator[Any]:
-    """The lists and dicts of large global tables that no code can get hold of."""
+def _variables(reach: Reach) -> Iterator[tuple[str, Any]]:
+    """Give the globals and the closures' variables that the code gets at by their names alone."""
+    found = [
+        (name, holder.get(name))
+        for holder, names in reach.spaces.values()
+        if type(holder) is dict
+        for name in names
+    ]
+    for function in reach.functions:
+        for name, cell in zip(
+            function.__code__.co_freevars, function.__closure__ or (), strict=True
+        ):
+            with suppress(ValueError):  # it is empty
+                found.append((name, cell.cell_contents))
+    for (name, _), value in {(name, id(value)): value for name, value in found}.items():
+        if name not in reach.names.attributes and not reach.goes_by_name:
+            yield name, value
+
+
+def _only_read(
+    world: World, usages: Callable[[], list[Usage] | None]
+) -> Iterator[tuple[str, list[list[Any]]]]:
+    """Give the tables whose lists and dicts no code can get hold of, each with its name."""
     reach = world.reach
-    for holder, names in reach.spaces.values():
-        for name in names if type(holder) is dict and not reach.goes_by_name else ():
-            levels = _levels(holder.get(name))
-            parts = [part for level in levels for part in level]
-            if sum(map(len, parts)) <= _SMALL_TABLE or name in reach.names.attributes:
-                continue
-            if (
-                reach.met_twice.isdisjoint(map(id, parts))
-                and (found := usages())
-                and all(usage.only_reads(name, len(levels)) for usage in found)
-            ):
-                yield from parts
+    for name, value in _variables(reach):
+        levels = _levels(value)
+        if (
+            levels
+            and name not in reach.used_in_libraries
+            and reach.met_twice.isdisjoint(id(part) for level in levels for part in level)
+            and (found := usages())
+            and all(usage.only_reads(name, len(levels)) for usage in found)
+        ):
+            yield name, levels
 
 
 def _levels(table: Any) -> list[list[Any]]:

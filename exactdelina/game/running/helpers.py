@@ -85,6 +85,8 @@ class Helpers:
         return self._solved.get(start)
 
     def _solve(self, start: State, subject: Hashable) -> Table | None:
+        if isinstance(subject, Graph):
+            self.context.overflow.note_solved(subject.scope.function)
         self._under_way[start] = subject
         try:
             explorer = Explorer(Rules(self), start, Ending)

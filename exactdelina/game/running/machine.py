@@ -4,11 +4,14 @@ import inspect
 from collections.abc import Callable, Collection, Hashable, Sequence
 from types import FunctionType
 
+from exactdelina.base.layout import words
 from exactdelina.chains.exploring import Explorer
+from exactdelina.game.draws.deck import WHOLE_SHUFFLES
 from exactdelina.game.draws.trail import Lesson, Refusal, Trail
-from exactdelina.game.running import callees, foresight
+from exactdelina.game.running import callees
 from exactdelina.game.running.callees import Call
 from exactdelina.game.running.helpers import Helpers
+from exactdelina.game.running.overflow import Overflow
 from exactdelina.game.running.rules import Rules
 from exactdelina.game.running.runs import Context
 from exactdelina.game.running.starts import Starts
@@ -18,6 +21,9 @@ from exactdelina.game.steps import runtime
 from exactdelina.game.steps.counters import Channel
 from exactdelina.game.steps.routine import Graph, Program
 from exactdelina.game.steps.scope import Scope, Survey
+
+# Compiled code may treat what is not exactly a list in another way, without raising.
+_TESTS_FOR_LISTS = words("json _json pickle _pickle marshal csv _csv pprint reprlib")
 
 
 class Machine:
@@ -32,14 +38,15 @@ class Machine:
         must_stop: Callable[[], bool],
     ) -> None:
         survey, trail.has_deck, trail.is_world_changed = Survey(world.reach), False, world.changed
+        trail.keeps_identity = world.constants.keeps_identity
+        if not world.reach.homes.isdisjoint(_TESTS_FOR_LISTS):
+            lessons.add(WHOLE_SHUFFLES)
         for cached, line in world.reach.caches:
             if survey.may_draw(cached.__wrapped__):
                 raise Refusal("a cache remembers this function's draws; leave the cache out", line)
-        foresight.lighten(world, survey)
         self.program = program = Program(survey, trail, lessons)
-        self.context = Context(
-            world, program, States(world, program.places), trail, {}, set(), set()
-        )
+        states = States(world, program.places)
+        self.context = Context(world, program, states, trail, {}, set(), set(), Overflow(survey))
         self.helpers = Helpers(self.context, must_stop)
         self.start(call)
 

@@ -20,13 +20,14 @@ from exactdelina.game.running.states import (
     NEVER,
     REPLAY,
     START,
+    Ending,
     Position,
     State,
     place_number,
 )
 from exactdelina.game.running.tables import Table, Values
 from exactdelina.game.states.kinds import UnsavableError
-from exactdelina.game.states.saving import Saver
+from exactdelina.game.states.saving import Saver, value_key
 from exactdelina.game.steps.counters import Mode
 from exactdelina.game.steps.routine import Graph, Place
 
@@ -34,16 +35,25 @@ if TYPE_CHECKING:
     from exactdelina.game.running.helpers import Helpers
 
 _TRIES = 20  # for a run during which another thread may have drawn
-_ALWAYS_REPEATED, _REPEATED_EVERY = 100, 8
+# The first runs are all made twice, and then one in so many: of a library's, and of any others.
+_ALWAYS_REPEATED, _REPEATED_EVERY, _SELDOM = 50, 8, 64
+HIDDEN_DRAWS = "hidden draws"  # the lesson that the real generators moved
 _HIDDEN_DRAW = (
-    "a library draws here in a way that cannot be intercepted; make the draw with `random` or "
+    "something draws here in a way that cannot be intercepted; make the draw with `random` or "
     "`numpy.random`"
 )
+_TRIED_VALUES = 6
 _NO_POSITION = Position(())
 
 
 _ONWARD = Table([None], values=[None])
 _CALL, _FRAME, _SHUFFLE = Table(["call"]), Table(["frame"]), Table(["shuffle"])
+
+
+def _gist(edge: Edge) -> Any:
+    """CPython may give an error the next line, once it has joined two instructions into one."""
+    is_error = type(edge[0]) is Ending and edge[0].kind in ("error", "raises")
+    return edge[0].kind if is_error else edge
 
 
 class Rules:
@@ -57,7 +67,7 @@ class Rules:
         self.world, program, self.states, self.trail = helpers.context[:4]
         self._places, self._tables = program.places, helpers.at_light_states
         self._keys, self.decisions = helpers.keys, Decisions(self.runner)
-        self._has_library = self.world.reach.has_library
+        self._is_suspect = self.world.reach.has_library or HIDDEN_DRAWS in program.lessons
 
     @property
     def burden(self) -> int:
@@ -117,7 +127,7 @@ class Rules:
 
     def _quick_edges(self, state: State, place: Place, values: Sequence[Any]) -> list[Edge] | None:
         """None if a step draws, raises or changes the world. The row is then made with care."""
-        if self._has_library:
+        if self._is_suspect:
             return None
         step, trail = place.step(), self.trail
         trail.begin()
@@ -129,7 +139,7 @@ class Rules:
             if list in map(type, edges):
                 finished = self.runner.finished
                 edges = [x if type(x) is tuple else finished(x, _NO_POSITION) for x in edges]
-            if not trail.signal:
+            if not trail.signal and (place.is_steady or self._is_steady(state, place, values)):
                 return edges
         except (Interrupted, KeyboardInterrupt, MemoryError):
             raise
@@ -137,6 +147,15 @@ class Rules:
             pass
         self.world.reset()
         return None
+
+    def _is_steady(self, state: State, place: Place, values: Sequence[Any]) -> bool:
+        """Tell whether the place's step repeats itself, which is tried once for each place."""
+        if self.trail.has_symbols:
+            return True
+        step = place.step()
+        first, second = ([step(state, x) for x in values[:_TRIED_VALUES]] for _ in range(2))
+        place.is_steady = all(type(a) is list or a == b for a, b in zip(first, second, strict=True))
+        return place.is_steady
 
     def _harmless(self, out: Any) -> Any:
         if self.world.changed():
@@ -146,12 +165,24 @@ class Rules:
     def run(self, state: State, choice: Any, script: tuple[int, ...]) -> Edge:
         self.states.burden += 10 + len(script)
         try:
-            if self._has_library:
-                return self._checked(lambda: self._once(state, choice, script))
-            return self._once(state, choice, script)
+            once = self._without_real_draws if self._is_suspect else self._once
+            edge, helpers = once(state, choice, script), self.helpers
+            helpers.runs += 1
+            every = _REPEATED_EVERY if self._is_suspect else _SELDOM
+            is_due = helpers.runs < _ALWAYS_REPEATED or helpers.runs % every == 0
+            if is_due and not self.trail.has_symbols:  # which cannot be compared
+                constants = len(self.world.constants.values)
+                # A value that cannot be taken apart, such as a path, is a new constant each time.
+                again = once(state, choice, script)
+                if _gist(again) != _gist(edge) and self._is_only_values(constants):
+                    raise Refusal(UNREPEATABLE)
+            return edge
         except Refusal as refusal:
             refusal.line = refusal.line or self.runner.line_of(state)
             raise
+
+    def _is_only_values(self, start: int) -> bool:
+        return all(value_key(x) is not None for x in self.world.constants.values[start:])
 
     def _once(self, state: State, choice: Any, script: tuple[int, ...]) -> Edge:
         self.trail.begin(script)
@@ -175,21 +206,14 @@ class Rules:
             raise Refusal(UNREPEATABLE)
         return edge
 
-    def _checked(self, run: Callable[[], Edge]) -> Edge:
-        """A library may draw from C, or remember things."""
+    def _without_real_draws(self, state: State, choice: Any, script: tuple[int, ...]) -> Edge:
         for _ in range(_TRIES):
             before = patches.real_state()
-            edge = run()
+            edge = self._once(state, choice, script)
             if patches.real_state() == before:
-                break
-        else:
-            self.helpers.drew_really = True
-            raise Refusal(_HIDDEN_DRAW)
-        self.helpers.runs += 1
-        is_due = self.helpers.runs < _ALWAYS_REPEATED or self.helpers.runs % _REPEATED_EVERY == 0
-        if is_due and run() != edge:
-            raise Refusal(UNREPEATABLE)
-        return edge
+                return edge
+        self.helpers.drew_really = True
+        raise Refusal(_HIDDEN_DRAW)
 
     def _new_key(self, head: int) -> Callable[[State], Hashable]:
         place, ceilings = self._places[head], list[int | None]()

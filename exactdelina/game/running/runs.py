@@ -9,6 +9,7 @@ from exactdelina.game.draws.trail import WHOLE_TYPES, Lesson, Refusal, Signal, T
 from exactdelina.game.places import Line, is_ours
 from exactdelina.game.running import callees
 from exactdelina.game.running.callees import Call
+from exactdelina.game.running.overflow import Overflow
 from exactdelina.game.running.states import Ending, Position, State, States, is_light, place_number
 from exactdelina.game.states.kinds import UnsavableError
 from exactdelina.game.states.saving import Record, ResultSaver, Saver
@@ -39,6 +40,7 @@ class Context(NamedTuple):
     messages: dict[Ending, str]  # the first seen for each error
     added: set[Channel]  # channels that stand for an addition that was skipped
     spoiled: set[Channel]  # channels with a value that is no integer
+    overflow: Overflow
 
 
 class Runner:
@@ -102,6 +104,7 @@ class Runner:
     def _framed(self, place: Place, at: Position) -> Edge:
         call, graph = self.call_at(at)
         assert graph
+        self.context.overflow.note_framed(graph.scope.function)
         if tail := place.as_tail(at.frame):
             mode, gains = tail
             self.context.added.update(channel for channel, _ in gains)

@@ -17,6 +17,7 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from exactdelina.game.draws.trail import WHOLE_TYPES
+from exactdelina.game.draws.values import keeps_identity
 from exactdelina.game.states.kinds import Unbound
 from exactdelina.game.states.saving import PLAIN, Loader, Record, Saver
 from exactdelina.game.states.world import World
@@ -56,7 +57,7 @@ def is_light(value: Any) -> bool:
     """Whether any equal value of its type would do as well."""
     cls = type(value)
     if cls is tuple:
-        return PLAIN.issuperset(map(type, value))
+        return PLAIN.issuperset(map(type, value)) and not keeps_identity()
     if cls is float:
         return value > 0 or value < 0 or (value == 0 and math.copysign(1, value) > 0)
     return cls in _LIGHT or cls in WHOLE_TYPES or isinstance(value, enum.Enum)

@@ -12,6 +12,8 @@ def _header(x: Any) -> Sequence[Any]:
     owner = x if x.base is None else x.base
     if x.dtype.hasobject or x.dtype.names or type(owner) is not np.ndarray or not owner.flags.forc:
         raise UnsavableError("an array of objects, or of borrowed memory")
+    if x.flags.writeable and not owner.flags.writeable:
+        raise UnsavableError("a view that can write to an array that cannot")
     start = x.__array_interface__["data"][0] - owner.__array_interface__["data"][0]
     return x.shape, x.dtype.str, x.base, start, x.strides
 
@@ -22,8 +24,16 @@ def _make(shape: Any, dtype: str, base: Any, start: int, strides: Any) -> Any:
 
 
 def _write(x: Any, values: Sequence[Any]) -> None:
-    if values and x.tobytes() != values[0]:
-        x[...] = np.frombuffer(values[0], x.dtype).reshape(x.shape)
+    is_writeable, *data = values
+    if data and x.tobytes() != data[0]:
+        x.flags.writeable = True
+        x[...] = np.frombuffer(data[0], x.dtype).reshape(x.shape)
+    if x.flags.writeable != is_writeable:
+        x.flags.writeable = is_writeable
 
 
-ARRAY = Kind(_make, _header, lambda x: [x.tobytes()] if x.base is None else [], _write)
+def _read(x: Any) -> list[Any]:
+    return [x.flags.writeable, x.tobytes()] if x.base is None else [x.flags.writeable]
+
+
+ARRAY = Kind(_make, _header, _read, _write)

@@ -16,7 +16,9 @@ from typing import Any
 from exactdelina.base.layout import words
 from exactdelina.game.draws.deck import ShuffledList
 from exactdelina.game.draws.standard import GENERATORS
+from exactdelina.game.states import sets
 from exactdelina.game.states.pool_symbols import SYMBOLS
+from exactdelina.game.states.settings import Setting
 
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 _ITERATORS = words(
@@ -85,6 +87,10 @@ class Namespace:
                 self.values[name] = new
 
 
+class Entries(Namespace):
+    """Some keys of a dict."""
+
+
 def _read_dict(x: Any) -> list[Any]:
     return [*dict.keys(x), *dict.values(x)]
 
@@ -104,11 +110,6 @@ def _write_dict(x: Any, values: Sequence[Any], base: Any = dict) -> None:
 def _write_default(x: Any, values: Sequence[Any]) -> None:
     x.default_factory = values[0]
     _write_dict(x, values[1:])
-
-
-def _write_set(x: Any, values: Sequence[Any]) -> None:
-    set.clear(x)
-    set.update(x, values)
 
 
 def _read_cell(x: Any) -> list[Any]:
@@ -184,7 +185,7 @@ _BASES: dict[type, tuple[Any, Any]] = {
     list: (list.copy, lambda x, values: list.__setitem__(x, slice(None), values)),
     bytearray: (lambda x: [bytes(x)], lambda x, v: bytearray.__setitem__(x, slice(None), v[0])),
     dict: (_read_dict, _write_dict),
-    set: (lambda x: list(set.__iter__(x)), _write_set),
+    set: (sets.read, sets.write),
     collections.defaultdict: (lambda x: [x.default_factory, *_read_dict(x)], _write_default),
     collections.OrderedDict: (
         _read_ordered,
@@ -197,7 +198,7 @@ _BASES: dict[type, tuple[Any, Any]] = {
 }
 _KNOWN: dict[type, Kind | None] = {
     tuple: Kind(lambda *items: items, lambda x: x),
-    frozenset: Kind(lambda *items: frozenset(items), tuple),
+    frozenset: Kind(lambda *contents: sets.frozen(contents), sets.read),
     slice: Kind(slice, lambda x: (x.start, x.stop, x.step)),
     types.MethodType: Kind(types.MethodType, lambda x: (x.__func__, x.__self__)),
     types.BuiltinFunctionType: Kind(getattr, lambda x: (x.__self__, x.__name__)),
@@ -214,6 +215,8 @@ _KNOWN: dict[type, Kind | None] = {
         _write_function,
     ),
     Namespace: Kind(Namespace, None, Namespace.read, Namespace.write),
+    Entries: Kind(Entries, None, Namespace.read, Namespace.write),
+    Setting: Kind(Setting, None, lambda x: x.read(), lambda x, values: x.write(values)),
     ShuffledList: Kind(
         ShuffledList,
         None,

@@ -104,8 +104,11 @@ def far_range(*ends: Any) -> range | FarRange:
     return FarRange(start, 1, Many(stop - start, True)) if stop > start else range(start, start)
 
 
-def far_len(values: Any) -> Any:
-    return values.turns if type(values) is FarRange else len(values)
+def length(values: Any) -> Any:
+    """Count a range, which `len` cannot do past 2⁶³ values."""
+    if type(values) is FarRange:
+        return values.turns
+    return max(0, -((values.start - values.stop) // values.step))
 
 
 class FarText(Symbol):

@@ -1,81 +1,53 @@
 """Everything outside a function that it can reach, found by following the names in its code."""
 
-import dis
 import enum
+import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 from importlib import import_module
-from types import CodeType, FunctionType, ModuleType
-from typing import Any, NamedTuple, NoReturn
+from types import FunctionType, ModuleType
+from typing import Any
 
 from exactdelina.base.errors import InputError
+from exactdelina.base.layout import words
 from exactdelina.game.draws import patches, standard
-from exactdelina.game.places import Line, owner, owner_of_module
+from exactdelina.game.places import Line, is_followed, owner, owner_of_module
 from exactdelina.game.states.kinds import UnsavableError
+from exactdelina.game.states.names import Names, names_of
 from exactdelina.game.states.saving import PLAIN, Constants, is_fixed, value_key
 
-_OPAQUE = ("eval", "exec", "globals", "locals", "vars", "id", "breakpoint", "__import__")
-_BY_NAME = {"getattr", "setattr", "delattr", "attrgetter", "methodcaller", "__dict__"}
+_OPAQUE = words("eval exec globals locals vars id breakpoint __import__")
+_BY_NAME = words("getattr setattr delattr attrgetter methodcaller __dict__ getmembers")
+_CLOCK, _INSIDE = "a game cannot depend on the clock", "this look inside Python cannot be followed"
+_THREADS = "draws in other threads cannot be followed"
+# For each module, the names that depend on what a state does not hold.
 _UNSEEN = {
-    "datetime": ({"now", "today", "utcnow"}, "a game cannot depend on the clock"),
+    "datetime": ({"now", "today", "utcnow"}, _CLOCK),
+    "os": ({"times", "getpid"}, "a game cannot depend on the process that runs it"),
     "sys": ({"stdin", "modules", "_getframe"}, "this part of `sys` cannot be followed"),
-    "threading": ({"Thread", "Timer"}, "draws in other threads cannot be followed"),
-    "concurrent": ({"submit", "map"}, "draws in other threads cannot be followed"),
+    "gc": ({"get_objects", "get_referrers"}, _INSIDE),
+    "inspect": ({"currentframe", "stack"}, _INSIDE),
+    "importlib": ({"import_module", "reload"}, "only `import` statements can be followed"),
+    "concurrent": ({"submit", "map"}, _THREADS),
     "multiprocessing": ({"Pool", "Process", "map"}, "draws in other processes cannot be followed"),
-    "subprocess": ({"run", "check_output", "Popen"}, "other programs cannot be followed"),
-    "pathlib": ({"read_text", "write_text", "open"}, "a game cannot use files"),
 }
 _OF_ERRORS = {"__context__", "__traceback__", "exc_info"}
 _WRAPPED = ("__func__", "fget", "fset", "fdel", "func", "__wrapped__")
-
-
-class Names(NamedTuple):
-    """What some code, with all that is nested in it, refers to. A name comes with its line."""
-
-    globals: dict[str, int]
-    attributes: dict[str, int]
-    imports: dict[str, int]
-    set_globals: set[str]
-    set_attributes: set[str]
-    set_cells: set[str]
-
-
-@cache
-def _names_of(code: CodeType, file: str) -> Names:
-    """Two code objects from different files may compare equal."""
-    found = Names({}, {}, {}, set(), set(), set())
-    for inner in nested(code):
-        line, raw = inner.co_firstlineno, dis.get_instructions(inner)
-        for op in raw:
-            line = (op.positions and op.positions.lineno) or line
-            changes = op.opname.startswith(("STORE", "DELETE"))
-            if op.opname.endswith(("_GLOBAL", "LOAD_NAME")):
-                found.globals.setdefault(op.argval, line)
-                found.set_globals.update([op.argval] * changes)
-            elif op.opname.endswith(("_ATTR", "LOAD_METHOD", "IMPORT_FROM")):
-                found.attributes.setdefault(op.argval, line)
-                found.set_attributes.update([op.argval] * changes)
-            elif op.opname == "IMPORT_NAME":
-                found.imports.setdefault(op.argval, line)
-            elif changes and op.opname.endswith("_DEREF") and op.argval in inner.co_freevars:
-                found.set_cells.add(op.argval)
-    return found
-
-
-def nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from nested(constant)
+_CALLED_BY_PYTHON = words("keys items read write flush")  # as `dict(x)` calls `x.keys()`
 
 
 class Reach:
-    """`objects` can change. `spaces` has the names in use of each module and class."""
+    """`objects` can change. `spaces` has the names in use of each module and class.
 
-    def __init__(self, roots: Iterable[Any], constants: Constants, line: Line) -> None:
-        self.constants = constants
+    What a game could not follow is refused if `is_strict`, and is otherwise passed over.
+    """
+
+    def __init__(
+        self, roots: Iterable[Any], constants: Constants, line: Line, is_strict: bool = True
+    ) -> None:
+        self.constants, self._is_strict = constants, is_strict
         self.objects: list[Any] = []
         self.functions: list[FunctionType] = []  # the user's
         self.classes: list[type] = []
@@ -86,12 +58,14 @@ class Reach:
         self.has_frozenset = False
         self.met_twice: set[int] = set()
         self.spaces: dict[int, tuple[Any, set[str]]] = {}
-        self.names = Names({}, {}, {}, set(), set(), set())
+        self.names = Names.empty()
         self.has_library = False
         self.has_module = False  # one of the user's own, as a value
         self._lines: dict[str, Line] = {}  # where each name is first used
+        self.used_in_libraries: set[str] = set()  # the names in a library's code
         self._members: list[enum.Enum] = []
         self._foreign: list[Any] = []  # classes and functions
+        self._library_classes: list[type] = []
         self._modules: list[ModuleType] = []
         self._met: dict[int, Any] = {}
         self.homes: set[str] = set()
@@ -102,14 +76,25 @@ class Reach:
             self._follow_attributes(line)
         self.has_library |= "mtrand" in self._lines  # NumPy's draws under other names
         for name in _OF_ERRORS & self._lines.keys():
-            _refuse(self._lines[name], f"`{name}` is not kept between draws; name the exception")
+            self._refuse(
+                self._lines[name], f"`{name}` is not kept between draws; name the exception"
+            )
         for home in self.homes & _UNSEEN.keys():
             for name in _UNSEEN[home][0] & self._lines.keys():
-                _refuse(self._lines[name], f"{_UNSEEN[home][1]}; do that outside the function")
+                self._refuse(self._lines[name], f"{_UNSEEN[home][1]}; do that outside the function")
+        constants.keeps_identity = "is" in self.names.operations
+
+    def _refuse(self, line: Line, reason: str) -> None:
+        if self._is_strict and owner(line.file) != "library":
+            raise InputError(f"{line}: {reason}")
 
     @cached_property
     def used_names(self) -> set[str]:
-        return set(self._lines)
+        return self.used_in_libraries | self._lines.keys()
+
+    def line_of(self, name: str) -> Line | None:
+        """Give the line where the user's code first uses the name."""
+        return self._lines.get(name)
 
     @property
     def goes_by_name(self) -> bool:
@@ -143,11 +128,14 @@ class Reach:
             self._note_home(value.__module__)
             if not is_fixed(value):
                 self.classes.append(value)
+                inner += type(value), *value.__mro__
+            elif is_followed(value.__module__):
+                self._library_classes.append(value)
                 inner += value.__mro__
             elif value.__module__ != "builtins":
                 self._foreign.append(value)
         elif cls is FunctionType:
-            inner += self._function(value)
+            inner += self._function(value, line)
         elif cls in (property, staticmethod, classmethod, cached_property) or _is_cache(value):
             self.caches += [(value, line)] * _is_cache(value)
             inner += (getattr(value, part, None) for part in _WRAPPED)
@@ -155,7 +143,10 @@ class Reach:
             inner += cls, value.value
             self._members += [value] * (owner_of_module(cls.__module__) == "user")
         elif is_fixed(value):
-            self._note_home(getattr(value, "__module__", None) or cls.__module__)
+            self._foreign_value(value, line)
+        elif value is os.environ:  # it is one of the settings
+            self._lines.setdefault("environ", line)
+            self.constants.add(value)
         elif not any(value is x for x in (sys.stdout, sys.stderr)):
             inner += cls, *self._parts(value, name, line)
         kind = self.constants.kind(cls)
@@ -171,43 +162,65 @@ class Reach:
             if kind and (kind.read or not kind.shared):
                 self.objects += [value] * bool(kind.read)
                 return [part for get in (kind.header, kind.read) if get for part in get(value)]
-        _refuse(
+        self._refuse(
             line,
             f"{name} holds a {type(value).__name__}, whose state cannot be seen; make it inside "
             "the function, or use lists, dicts and plain objects",
         )
+        return []
+
+    def _foreign_value(self, value: Any, line: Line) -> None:
+        """A function of Python's own counts under its real name, whatever the game calls it."""
+        holder = getattr(value, "__self__", None)
+        home = getattr(holder if isinstance(holder, type) else value, "__module__", None)
+        self._note_home(home or type(value).__module__)
+        if isinstance(name := getattr(value, "__name__", None), str):
+            self._lines.setdefault(name, line)
+            if home == "builtins" and name in _OPAQUE:
+                self._refuse(line, _hides(name))
 
     def _note_home(self, module: Any) -> None:
-        self.homes.add(str(module).partition(".")[0])
+        top = str(module).partition(".")[0]
+        self.homes.add("os" if top in ("posix", "nt") else top)
         self.has_library |= owner_of_module(module) == "library"
 
-    def _function(self, function: FunctionType) -> list[Any]:
+    def _function(self, function: FunctionType, line: Line) -> list[Any]:
         code = function.__code__
         inner = [*(function.__closure__ or ())]
         if owner(code.co_filename) != "user":
-            self._note_home(function.__module__)
+            self._foreign_value(function, line)
             self._foreign.append(function)
             self.has_library |= owner(code.co_filename) == "library"
+            if is_followed(function.__module__):
+                self._library_function(function)
             return inner
         self.functions.append(function)
         self.objects.append(function)
         self.constants.add(function.__globals__)
-        names = _names_of(code, code.co_filename)
-        for mine, theirs in zip(self.names, names, strict=True):
-            mine.update(theirs)  # type: ignore[attr-defined]
+        self.names.add(names := names_of(code))
         for name, number in (names.attributes | names.globals).items():
             self._lines.setdefault(name, Line(code.co_filename, number))
         for name, number in names.globals.items():
             line = Line(code.co_filename, number)
             if name == "__builtins__" or (name in _OPAQUE and name not in function.__globals__):
-                _refuse(line, f"`{name}` hides what a game depends on; use plain variables")
+                self._refuse(line, _hides(name))
             self._use(function.__globals__, name, line)
+        if "__globals__" in names.attributes:
+            self._refuse(self._lines["__globals__"], _hides("__globals__"))
         for name, number in names.imports.items():
             with suppress(Exception), patches.muted():  # the game will meet the error itself
-                module = import_module(name)
+                module = import_module(name) if self._is_strict else sys.modules[name]
                 for found in module, sys.modules[name.partition(".")[0]]:
                     self._waiting.append((found, f"`{name}`", Line(code.co_filename, number)))
         return [*inner, function.__defaults__, function.__kwdefaults__, *vars(function).values()]
+
+    def _library_function(self, function: FunctionType) -> None:
+        """A small library's globals are a part of the state, as far as they can be saved."""
+        code = function.__code__
+        self.names.add(names := names_of(code))
+        self.used_in_libraries.update(names.globals, names.attributes)
+        for name, number in names.globals.items():
+            self._use(function.__globals__, name, Line(code.co_filename, number))
 
     def _use(self, holder: Any, name: str, line: Line) -> None:
         used = self.spaces.setdefault(id(holder), (holder, set()))[1]
@@ -221,42 +234,64 @@ class Reach:
         named, changed = self.names.attributes.keys(), self.names.set_attributes
         for module in self._modules:
             values, whose = vars(module), owner_of_module(module.__name__)
-            if module.__name__ == "numpy" and "random" in named:
+            if module.__name__ == "numpy" and named & {"random", "array", "asarray"}:
                 import_module("numpy.random")
             everything = self.goes_by_name and whose == "user"
             for name in values.keys() if everything else values.keys() & named:
                 if name.startswith("__"):
                     continue
+                is_data = type(values[name]) in (list, dict, set) and name != "modules"
                 if whose != "python" or name in changed:
                     self._use(values, name, self._lines.get(name, line))
-                elif isinstance(values[name], ModuleType):
-                    self._waiting += [(values[name], name, line)] * (
-                        id(values[name]) not in self._met
-                    )
+                elif isinstance(values[name], ModuleType) or is_data:
+                    self._wait_for(values[name], name, line)
+            if whose == "user" and "__getattr__" in values:
+                self._use(values, "__getattr__", line)
             self.spaces.setdefault(id(values), (values, set()))[1].update(changed - values.keys())
         for member in self._members:
             if changed or not all(name.startswith("_") for name in vars(member)):
-                self._waiting += [(vars(member), str(member), line)] * (
-                    id(vars(member)) not in self._met
-                )
+                self._wait_for(vars(member), str(member), line)
         for holder in self._foreign if changed else ():
             space = holder if isinstance(holder, type) else vars(holder)
             self.spaces.setdefault(id(space), (space, set()))[1].update(changed)
-        for cls in self.classes:
-            # A library's base class may call any method.
-            bases = (owner_of_module(base.__module__) for base in cls.__mro__)
-            everything = self.goes_by_name or "library" in bases
+        for cls in self._library_classes:
             for name, value in list(vars(cls).items()):
-                is_method = isinstance(value, FunctionType | classmethod | staticmethod)
-                # A pattern or a format string can use a property without naming it.
-                is_used = not is_method or everything or name in named or name.startswith("__")
-                if is_used and not _is_bookkeeping(cls, name, value):
-                    self._use(cls, name, self._lines.get(name, line))
-            self.spaces.setdefault(id(cls), (cls, set()))[1].update(changed)
+                if not _is_bookkeeping(cls, name, value):
+                    self._use(cls, name, Line(sys.modules[cls.__module__].__file__ or "", 1))
+        for cls in self.classes:
+            self._follow_class(cls, line)
+
+    def _follow_class(self, cls: type, line: Line) -> None:
+        """A base class that is not the user's may call a method that the game never names."""
+        named = self.names.attributes.keys()
+        foreign = [base for base in cls.__mro__ if is_fixed(base)]
+        everything = self.goes_by_name or any(
+            owner_of_module(base.__module__) == "library" for base in foreign
+        )
+        for name, value in list(vars(cls).items()):
+            is_method = isinstance(value, FunctionType | classmethod | staticmethod)
+            # A pattern or a format string can use a property without naming it.
+            is_used = not is_method or everything or name in named or name.startswith("__")
+            is_used |= name in _CALLED_BY_PYTHON or any(hasattr(base, name) for base in foreign)
+            is_data = name in named and name not in ("__dict__", "__dataclass_fields__")
+            if is_used and (is_data or not _is_bookkeeping(cls, name, value)):
+                self._use(cls, name, self._lines.get(name, line))
+        self.spaces.setdefault(id(cls), (cls, set()))[1].update(self.names.set_attributes)
+        children: list[type] = type.__subclasses__(cls) if "__subclasses__" in named else []
+        for child in children:
+            self._wait_for(child, child.__name__, line)
+
+    def _wait_for(self, value: Any, name: str, line: Line) -> None:
+        if id(value) not in self._met:
+            self._waiting.append((value, name, line))
+
+
+def _hides(name: str) -> str:
+    return f"`{name}` hides what a game depends on; use plain variables"
 
 
 def _is_bookkeeping(cls: type, name: str, value: Any) -> bool:
-    """What Python keeps about a class for itself."""
+    """Tell whether it is what Python keeps about a class for itself."""
     if name == "_abc_impl" or name.startswith("__annotate"):
         return True
     mark = "_" if issubclass(cls, enum.Enum) else "__"
@@ -266,7 +301,3 @@ def _is_bookkeeping(cls: type, name: str, value: Any) -> bool:
 
 def _is_cache(value: Any) -> bool:
     return type(value).__name__ == "_lru_cache_wrapper"
-
-
-def _refuse(line: Line, reason: str) -> NoReturn:
-    raise InputError(f"{line}: {reason}")

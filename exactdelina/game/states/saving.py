@@ -10,6 +10,8 @@ Which values are the same object is kept, and `1`, `True` and `1.0` differ. A sa
 A record is a tuple of saved values, and of `(WRITE, object, contents)`, which refills an object.
 """
 
+import collections
+import datetime
 import enum
 import re
 import sys
@@ -21,15 +23,16 @@ from typing import Any
 
 from exactdelina.game.draws.deck import ShuffledList
 from exactdelina.game.draws.trail import refuse
-from exactdelina.game.draws.uniform import CONTINUOUS, ContinuousDraw
-from exactdelina.game.draws.values import can_be_sorted
+from exactdelina.game.draws.uniform import CONTINUOUS, Continuous
 from exactdelina.game.places import is_ours, owner, owner_of_module
+from exactdelina.game.states import sets
 from exactdelina.game.states.kinds import UNBOUND, Kind, UnsavableError, kind_of
 
 Record = tuple[Any, ...]
 CONSTANT, SEEN, WRITE = range(3)
 PLAIN = frozenset({int, str, type(None)})
-_BY_VALUE = (float, complex, bytes, range, Fraction, Decimal)
+_DATES = datetime.date, datetime.datetime, datetime.time, datetime.timedelta
+_BY_VALUE = frozenset({float, complex, bytes, range, Fraction, Decimal, *_DATES})
 _FIXED = (
     enum.Enum,
     re.Pattern,
@@ -43,6 +46,7 @@ _FIXED = (
     types.GetSetDescriptorType,
     types.EllipsisType,
     types.NotImplementedType,
+    type(collections.namedtuple("_Pair", "first").first),  # type: ignore[attr-defined]
 )
 _FIXED_MODULES = ("datetime", "logging", "operator", "pathlib", "typing")
 _FIXED_NAMES = (
@@ -105,7 +109,10 @@ class Constants:
         self.by_id: dict[int, Record] = {}
         self.by_value: dict[Hashable, Record] = {}
         self.kinds: dict[type, Kind | None] = {}
+        self._shared_kinds: dict[type, Kind] = {}
+        self.keeps_identity = False  # the game may tell equal tuples apart, with `is`
         self.sets_show_order: Callable[[], bool] = lambda: True
+        self.sets_may_grow = True
         for value in True, False, UNBOUND:
             self.add(value)
 
@@ -120,6 +127,12 @@ class Constants:
             self.kinds[cls] = kind_of(cls)
         return self.kinds[cls]
 
+    def shared_kind(self, cls: type, kind: Kind) -> Kind:
+        """Give the kind for a tuple whose identity is kept."""
+        if cls not in self._shared_kinds:
+            self._shared_kinds[cls] = Kind(kind.make, kind.header, shared=True)
+        return self._shared_kinds[cls]
+
 
 class Saver:
     """Makes one record. `objects` lists the shared objects met, after those that were `given`."""
@@ -127,7 +140,7 @@ class Saver:
     def __init__(self, constants: Constants, given: Sequence[Any] = ()) -> None:
         self.constants, self.objects = constants, list(given)
         self.seen: dict[int, Record | None] = {id(x): (SEEN, n) for n, x in enumerate(given)}
-        self.size = 0
+        self.size, self._keeps_identity = 0, constants.keeps_identity
         self._late: list[Any] = []
         self._swapped: dict[int, Any] = {}
 
@@ -178,9 +191,11 @@ class Saver:
                 constants.add(value.__globals__)
         if (kind := constants.kind(cls)) is None:
             raise UnsavableError(f"a {cls.__name__}")
+        if not kind.shared and self._keeps_identity and issubclass(cls, tuple):
+            kind = constants.shared_kind(cls, kind)
         if not kind.shared:
             header = kind.header(value) if kind.header else ()
-            return kind, self._all(self._ordered(header) if cls is frozenset else header), None
+            return kind, self._all(self._ordered(value) if cls is frozenset else header), None
         place = SEEN, len(self.objects)
         self.objects.append(value)
         self.seen[id(value)] = None
@@ -194,26 +209,38 @@ class Saver:
 
     def _contents(self, value: Any, kind: Kind) -> Sequence[Any]:
         assert kind.read
-        return self._ordered(kind.read(value)) if type(value) is set else kind.read(value)
+        return self._ordered(value) if type(value) is set else kind.read(value)
 
-    def _ordered(self, members: Sequence[Any]) -> Sequence[Any]:
-        """A set's members, so that adding them in turn gives a set that acts the same."""
+    def _ordered(self, value: Any) -> Sequence[Any]:
+        """Give a set's contents in a form from which a set is made that acts the same."""
+        contents = sets.read(value)
         if not self.constants.sets_show_order():
-            return sorted(members) if can_be_sorted(members) else members
-        # A member that was pushed past the end of the table is listed first.
-        for turn in range(min(len(members), 4) + 1):
-            tried = [*members[turn:], *members[:turn]]
-            if all(a is b for a, b in zip(set(tried), members, strict=True)):
-                return tried
-        raise UnsavableError("a set whose order depends on its history")
+            return sets.unordered(contents)
+        has_history = self.constants.sets_may_grow and sets.has_history(value)
+        if has_history or not sets.can_be_remade(contents):
+            raise UnsavableError("a set whose order depends on its history")
+        return contents
 
 
 class ResultSaver(Saver):
     """A result stands alone: it holds copies of the world's objects, and no unseen cards."""
 
+    def __init__(self, constants: Constants) -> None:
+        super().__init__(constants)
+        self._keeps_identity, self._inside = False, set[int]()
+
     def _one(self, value: Any) -> Record:
+        if id(value) in self._inside:
+            raise UnsavableError("itself")
+        self._inside.add(id(value))
+        try:
+            return self._copy(value)
+        finally:
+            self._inside.remove(id(value))
+
+    def _copy(self, value: Any) -> Record:
         cls = type(value)
-        if cls is ContinuousDraw:
+        if issubclass(cls, Continuous):
             refuse(CONTINUOUS)
         if cls is ShuffledList and id(value) not in self._swapped:
             self.swap(value, list(value))
@@ -223,8 +250,8 @@ class ResultSaver(Saver):
                 return self._new(value)
         return super()._one(value)
 
-    def _ordered(self, members: Sequence[Any]) -> Sequence[Any]:
-        return sorted(members) if can_be_sorted(members) else members
+    def _ordered(self, value: Any) -> Sequence[Any]:
+        return sets.unordered(sets.read(value))
 
 
 class Loader:

@@ -1,7 +1,8 @@
 """The world around a function: its globals, closures, defaults, classes and arguments.
 
 The world is as it was when the game was made. What a run has changed in it is part of the state.
-After each run it is put back, and afterwards the user gets theirs again.
+After each run it is put back, and afterwards the user gets theirs again. What the game cannot
+change is never put back, since another thread may have written it.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,12 +12,13 @@ from operator import is_
 from types import CellType, FunctionType
 from typing import Any
 
-from exactdelina.game.draws import patches
+from exactdelina.game.draws import generators, patches
 from exactdelina.game.draws.trail import playing, refuse
 from exactdelina.game.places import Line
-from exactdelina.game.states.kinds import Namespace
+from exactdelina.game.states.kinds import Entries, Namespace
 from exactdelina.game.states.reach import Reach
 from exactdelina.game.states.saving import PLAIN, Constants, is_immutable
+from exactdelina.game.states.settings import DECIMAL, SETTINGS, Setting
 
 
 class Holder:
@@ -42,6 +44,25 @@ class Holder:
     def fill(self, contents: Sequence[Any]) -> None:
         if self.differs(contents):
             self.write(self.value, contents)
+
+    def give_back(self, users: Sequence[Any], lent: Sequence[Any]) -> None:
+        """Restore the user's contents, with what another thread has since changed in `lent`."""
+        now, value = self.read(self.value), self.value
+        if not self.differs(lent):
+            self.fill(users)
+        elif isinstance(value, Namespace):
+            self.fill([a if b is c else c for a, b, c in zip(users, lent, now, strict=True)])
+        elif type(value) is dict:
+            theirs, before, after = map(_as_dict, (users, lent, now))
+            theirs |= {k: x for k, x in after.items() if k not in before or before[k] is not x}
+            kept = {k: x for k, x in theirs.items() if k in after or k not in before}
+            self.fill([*kept, *kept.values()])
+        elif type(value) is list and all(map(is_, lent, now)):
+            self.fill([*users, *now[len(lent) :]])
+
+
+def _as_dict(contents: Sequence[Any]) -> dict[Any, Any]:
+    return dict(zip(contents[: len(contents) // 2], contents[len(contents) // 2 :], strict=True))
 
 
 def _is_same(a: Any, b: Any) -> bool:
@@ -81,11 +102,21 @@ def _checked_cache(cached: Any) -> Any:
 
 
 class World:
-    def __init__(self, roots: Sequence[Any], line: Line) -> None:
+    def __init__(self, roots: Sequence[Any], line: Line, settings: Iterable[Setting] = ()) -> None:
+        """The `settings` are a part of it, beside those that the code names."""
         self.constants = Constants()
         self.reach = reach = Reach(roots, self.constants, line)
-        spaces = [Namespace(holder, sorted(names)) for holder, names in reach.spaces.values()]
-        self.holders = {id(x): Holder(x, self.constants) for x in (*reach.objects, *spaces)}
+        generators.require_independent(reach.draws, reach.labels, line)
+        assigned = reach.names.set_globals | reach.names.set_attributes
+        spaces = [
+            Namespace(holder, sorted(part))
+            for holder, names in reach.spaces.values()
+            for part in (names & assigned, names - assigned)
+            if part
+        ]
+        named = (setting for setting in SETTINGS if setting.names & reach.used_names)
+        values = *reach.objects, *spaces, DECIMAL, *named, *settings
+        self.holders = {id(x): Holder(x, self.constants) for x in values}
         self._ideal: dict[int, Any] = {}
         for holder in self.holders.values():
             self.constants.add(holder.value)
@@ -125,6 +156,8 @@ class World:
 
     def _may_change(self, holder: Holder) -> bool:
         names, value = self.reach.names, holder.value
+        if type(value) is Setting:
+            return bool(value.names & self.reach.used_names)
         if self.reach.goes_by_name:
             return True
         if type(value) is Namespace:
@@ -150,6 +183,12 @@ class World:
         """These are proved never to change."""
         safe = set(map(id, values))
         self.watched = [holder for holder in self.watched if id(holder.value) not in safe]
+
+    def narrow(self, table: dict[Any, Any], keys: Sequence[Any]) -> None:
+        """Of a dict that is proved never to change, only these keys are read."""
+        del self.holders[id(table)]
+        entries = Entries(table, keys)
+        self.holders[id(entries)] = Holder(entries, self.constants)
 
     def touch(self, values: Iterable[Any]) -> None:
         """These were refilled from a record, whether or not they are watched."""
@@ -184,13 +223,19 @@ class World:
     @contextmanager
     def entered(self, ideal: bool = True) -> Iterator[None]:
         """As it was when the game was made. On leaving, as it is now."""
-        holders = list(self.holders.values())
-        users = [holder.read(holder.value) for holder in holders]
+        holders = self.holders.values()
+        users = {holder: holder.read(holder.value) for holder in holders}
+        lent = {holder: holder.start if ideal else holder.real for holder in holders}
+        lent = {holder: contents for holder, contents in lent.items() if holder.differs(contents)}
         try:
-            for holder in holders:
-                holder.fill(holder.start if ideal else holder.real)
+            for holder, contents in lent.items():
+                holder.write(holder.value, contents)
             yield
         finally:
+            changeable = {*self.watched, *self._blank, *self._touched.values()}
             self._touched.clear()
-            for holder, contents in zip(holders, users, strict=True):
-                holder.fill(contents)
+            for holder, contents in users.items():
+                if holder in changeable:
+                    holder.fill(contents)
+                elif holder in lent:
+                    holder.give_back(contents, lent[holder])

@@ -172,7 +172,7 @@ class _Lowering:
             parts["X"] = syntax.placed(
                 ast.Call(expression("_ed_range", call), call.args, call.keywords), call
             )
-            texts = "IT = X; NEXT = IT.start; STEP = IT.step; LEFT = _ed_len(IT)", "", "LEFT"
+            texts = "IT = X; NEXT = IT.start; STEP = IT.step; LEFT = _ed_length(IT)", "", "LEFT"
             is_plain = len(call.args) < 3 and not any(type(x) is ast.Starred for x in call.args)
             advance = f"LEFT -= 1; T = NEXT; NEXT += {1 if is_plain else 'STEP'}"
             aspects.of_range(self.scope, node, parts, is_plain)

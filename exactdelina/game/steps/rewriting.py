@@ -11,7 +11,7 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from exactdelina.game.states.reach import nested
+from exactdelina.game.states.names import nested
 from exactdelina.game.steps import aspects, decks, pooling, syntax
 from exactdelina.game.steps.scope import Scope
 from exactdelina.game.steps.syntax import PREFIX, expression, statements
@@ -84,8 +84,19 @@ def _mark(node: Any, usage: Usage) -> None:
             if isinstance(call, ast.Call) and call.args[:1] == [node] and scope.consumer(call):
                 # The other arguments are evaluated before a generator runs, but after a list.
                 others = *call.args[1:], *(option.value for option in call.keywords)
-                if all(isinstance(x, ast.Constant | ast.Name | ast.Lambda) for x in others):
+                keys = (option.value for option in call.keywords if option.arg == "key")
+                if all(isinstance(x, ast.Constant | ast.Name | ast.Lambda) for x in others) and (
+                    scope.consumer(call) == "sorted" or all(_is_pure_key(x, scope) for x in keys)
+                ):
                     marks["fold"] = _fold(node, usage)
+
+
+def _is_pure_key(key: ast.expr, scope: Scope) -> bool:
+    """`min` and `max` call it between the values, so it must not see what making them changes."""
+    if not isinstance(key, ast.Lambda):
+        return scope.standard_name(key) in ("abs", "len", "sum", "int", "str")
+    fixed = (type(scope.resolve(x)) in (int, float, str) for x in syntax.reads(key))
+    return all(fixed) and not any(isinstance(x, ast.Call) for x in ast.walk(key))
 
 
 def _fold(node: ast.expr, usage: Usage) -> str:

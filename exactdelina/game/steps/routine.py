@@ -180,6 +180,7 @@ class Place:
         self.held, self.is_call = routine.held(node), node.kind == "call"
         self.line = Line(routine.scope.code.co_filename, node.code.lineno)
         self.unordered = self.is_call and getattr(node.code.call, "unordered", False)
+        self.is_steady = False  # its step has been seen to repeat itself
         self._steps: dict[emitting.Start, Callable[[Any, Any], Any]] = {}
 
     def step(self, start: emitting.Start = "value") -> Callable[[Any, Any], Any]:

@@ -11,11 +11,11 @@ from exactdelina.base.errors import ExactDelinaError
 from exactdelina.base.watchdog import Interrupted
 from exactdelina.game.draws.deck import WHOLE_SHUFFLES
 from exactdelina.game.draws.trail import WHOLE_TYPES, Lesson, Refusal, Signal, current
-from exactdelina.game.draws.uniform import CONTINUOUS, ContinuousDraw
+from exactdelina.game.draws.uniform import CONTINUOUS, Continuous, ContinuousDraw
 from exactdelina.game.draws.values import can_be_sorted
 from exactdelina.game.places import Line, innermost, owner
 from exactdelina.game.states.kinds import UNBOUND
-from exactdelina.game.states.pool_symbols import FarPool, FarText
+from exactdelina.game.states.pool_symbols import FarPool, FarText, length
 from exactdelina.game.states.symbols import LOOKED_UP, Far, Symbol, give_up
 
 NO_COUNTERS, WHOLE_LISTS = "no counters", "whole lists"
@@ -23,7 +23,7 @@ _SUMMED = "bool", "AtLeast"
 _LINE = "_ed_line"
 # An error that only our stand-ins, or our way of running the code, can have caused.
 _NOT_THE_GAMES = {
-    "ContinuousDraw": CONTINUOUS,
+    "ContinuousDraw|ContinuousArray": CONTINUOUS,
     "IdealGenerator|IdealMethod": "this use of a NumPy generator is not modelled",
     "'_ed_(?!len_|sum_)": "exactdelina has mishandled this line; please report that bug",
     "No active exception to reraise": "a bare `raise` outside `except` cannot be followed",
@@ -132,7 +132,9 @@ def shown(value: Any) -> Any:
     """For a value that is only formatted and printed."""
     if issubclass(type(value), Symbol):
         return value.stands_for()
-    return 0.5 if type(value) is ContinuousDraw else value
+    if issubclass(type(value), Continuous):
+        return 0.5 if type(value) is ContinuousDraw else value.example()
+    return value
 
 
 def counted(spell: Callable[[Any], str], number: Any) -> Any:
@@ -170,7 +172,7 @@ NAMES = {
         for x in (caught, fold, insert, remember, lump, shown, whole, unshared, operands)
     },
     **{x.__name__: x for x in (type, int, len, iter, next, list, set, dict, isinstance, super)},
-    **{x.__name__: x for x in (counted, extreme, over, range, format, sum, any, all)},
+    **{x.__name__: x for x in (counted, extreme, length, over, range, format, sum, any, all)},
     **{x.__name__: x for x in (BaseException, NameError)},
     "UNBOUND": UNBOUND,
     "WHOLE_TYPES": WHOLE_TYPES,

@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 from types import CodeType, FunctionType
 from weakref import WeakKeyDictionary
 
-from exactdelina.game.states.reach import nested
+from exactdelina.game.states.names import nested
 
 Definition = ast.FunctionDef | ast.Lambda
 FUTURE = __future__.annotations.compiler_flag
@@ -51,7 +51,19 @@ class _Text:
         """The file may have been edited since. A notebook compiles statement by statement."""
         if _origins.get(code) == self.text or code in self.whole:
             return True
-        return code in nested(compiled(ast.Module([statement], []), self.file, code.co_flags))
+        if code in nested(compiled(ast.Module([statement], []), self.file, code.co_flags)):
+            return True
+        return "@pytest_ar" in {x for part in nested(code) for x in part.co_names} and (
+            code in self.under_pytest
+        )
+
+    @cached_property
+    def under_pytest(self) -> set[CodeType]:
+        """pytest compiles each `assert` to code that means the same, with a longer message."""
+        rewriting, tree = sys.modules["_pytest.assertion.rewrite"], ast.parse(self.text)
+        with warnings.catch_warnings(action="ignore"):
+            rewriting.rewrite_asserts(tree, self.text.encode(), self.file)
+        return set(nested(compiled(tree, self.file, 0)))
 
     def definition(self, code: CodeType) -> Definition | None:
         for statement in self.tree.body:

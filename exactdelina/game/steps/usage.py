@@ -3,12 +3,13 @@
 import ast
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from types import FunctionType
 from typing import Any
 
 from exactdelina.base.layout import words
 from exactdelina.game.steps import syntax
-from exactdelina.game.steps.scope import Scope
+from exactdelina.game.steps.scope import UNKNOWN, Scope
 
 _ORDER_FREE = {
     *words("sum max min sorted len any all bool choice"),
@@ -150,7 +151,9 @@ class Usage:
             case ast.comprehension(ast.Name(name), source, tests) if source is node:
                 return self._is_filter(self.parent[around], name, tests)
             case ast.Assign([ast.Name(name)]):
-                return self._is_sorted_next(around, name) or self.is_blind_name(name, shape)
+                # Under another name, the list may change again after it is sorted.
+                is_sorted = not isinstance(node, ast.Name) and self._is_sorted_next(around, name)
+                return is_sorted or self.is_blind_name(name, shape)
         return False
 
     def is_blind_name(self, name: str, shape: str = "list") -> bool:
@@ -168,8 +171,13 @@ class Usage:
         keeps = isinstance(node.elt, ast.Name) and node.elt.id == name
         counts = isinstance(node.elt, ast.Compare) or syntax.whole_constant(node.elt) is not None
         inner = (part for test in (node.elt, *tests) for part in ast.walk(test))
-        acts = any(isinstance(x, ast.Call | ast.NamedExpr | ast.Subscript) for x in inner)
-        return (keeps or counts) and not acts and self.is_blind(node)
+        return (keeps or counts) and not any(map(self._may_act, inner)) and self.is_blind(node)
+
+    def _may_act(self, node: ast.AST) -> bool:
+        """Tell whether it may have an effect, or raise for one value and not for another."""
+        if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.Add | ast.Sub | ast.Mult):
+            return (self.whole_number(node.right) or 0) <= 0
+        return isinstance(node, ast.Call | ast.NamedExpr | ast.Subscript)
 
     def _is_sorted_next(self, statement: ast.stmt, name: str) -> bool:
         for block in vars(self.parent[statement]).values():
@@ -222,6 +230,15 @@ class Usage:
             )
 
         return all(isinstance(x.ctx, ast.Load) and is_safe(x, depth) for x in self.uses[name])
+
+    def keys_read(self, name: str) -> Iterator[Any]:
+        """Give the key for each use of a dict, or UNKNOWN where that is not a literal."""
+        for use in self.uses[name]:
+            match self.parent[use]:
+                case ast.Subscript(value, ast.Constant(key)) if value is use:
+                    yield key
+                case _:
+                    yield UNKNOWN
 
     def ceiling(self, name: str) -> int | None:
         """A value above which the code treats all values of an integer parameter alike."""

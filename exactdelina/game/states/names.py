@@ -1,0 +1,75 @@
+"""What compiled code refers to, and what it may assign."""
+
+import dis
+from collections.abc import Iterator
+from functools import cache
+from types import CodeType
+from typing import NamedTuple
+
+_ITEM_STORES = "STORE_SUBSCR", "DELETE_SUBSCR", "STORE_SLICE"
+
+
+class Names(NamedTuple):
+    """The names in some code and in all that is nested in it. A name comes with its first line.
+
+    `operations` has "is" if the code compares the identity of two variables, "item" if it
+    assigns or deletes an item, and "merge" if it uses `|=` or `^=`.
+    """
+
+    globals: dict[str, int]
+    attributes: dict[str, int]
+    imports: dict[str, int]
+    set_globals: set[str]
+    set_attributes: set[str]
+    set_cells: set[str]
+    operations: set[str]
+
+    @staticmethod
+    def empty() -> "Names":
+        return Names({}, {}, {}, set(), set(), set(), set())
+
+    def add(self, other: "Names") -> None:
+        for mine, theirs in zip(self, other, strict=True):
+            mine.update(theirs)  # type: ignore[attr-defined]
+
+
+def names_of(code: CodeType) -> Names:
+    return _names_of(code, code.co_filename)
+
+
+@cache
+def _names_of(code: CodeType, file: str) -> Names:
+    """The file is a part of the key, as code objects from two files may compare equal."""
+    found = Names.empty()
+    for inner in nested(code):
+        line, last = inner.co_firstlineno, ""
+        for op in dis.get_instructions(inner):
+            line = (op.positions and op.positions.lineno) or line
+            changes = op.opname.startswith(("STORE", "DELETE"))
+            if op.opname.endswith(("_GLOBAL", "LOAD_NAME")):
+                if not op.argval.startswith("@"):  # pytest's helpers for `assert`
+                    found.globals.setdefault(op.argval, line)
+                found.set_globals.update([op.argval] * changes)
+            elif op.opname.endswith(("_ATTR", "LOAD_METHOD", "IMPORT_FROM")):
+                found.attributes.setdefault(op.argval, line)
+                found.set_attributes.update([op.argval] * changes)
+            elif op.opname == "IMPORT_NAME":
+                found.imports.setdefault(op.argval, line)
+            elif changes and op.opname.endswith("_DEREF") and op.argval in inner.co_freevars:
+                found.set_cells.add(op.argval)
+            elif op.opname in _ITEM_STORES:
+                found.operations.add("item")
+            elif op.opname == "BINARY_OP" and op.argrepr in ("|=", "^="):
+                found.operations.add("merge")
+            elif op.opname == "IS_OP" and last != "LOAD_CONST":
+                found.operations.add("is")
+            last = op.opname
+    return found
+
+
+def nested(code: CodeType) -> Iterator[CodeType]:
+    """Give the code, and that of each function, class and comprehension inside it."""
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from nested(constant)
