@@ -9,7 +9,13 @@ from exactdelina.base.errors import InputError
 _KEYWORDS = "true", "false", "none"
 
 
-def value(text: str) -> Any:
+class Word(str):
+    """Text that was typed with no quotes, and so may have been meant as the name of a variable."""
+
+    __slots__ = ()
+
+
+def value(text: str, bare: type[str] = str) -> Any:
     import ast  # on demand, for start-up
     import warnings
 
@@ -30,7 +36,7 @@ def value(text: str) -> Any:
             raise InputError(
                 f"{text} is not a Python literal; write it as in [1,2], 0.5 or \"['a','b']\""
             ) from None
-        return text
+        return bare(text)
 
 
 def text(given: Any) -> str:

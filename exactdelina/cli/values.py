@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactdelina.base.errors import InputError, LimitError
-from exactdelina.base.literals import value
+from exactdelina.base.literals import Word, value
 from exactdelina.cli import options
 
 MAX_CELLS = 100_000
@@ -14,7 +14,9 @@ _NUMBER = r"\s*([+-]?[0-9]{1,30}(?:\.[0-9]{1,30})?)\s*"
 _RANGE = rf"{_NUMBER}\.\.{_NUMBER}(?:\.\.{_NUMBER})?"
 
 
-def several(text: str, as_text: bool = False, keep_plus: bool = False) -> list[Any]:
+def several(
+    text: str, as_text: bool = False, keep_plus: bool = False, bare: type[str] = str
+) -> list[Any]:
     """`1..10`, `0..100..5`, `2,4,8` or one value. `as_text` leaves all but integers as words."""
     if re.fullmatch(r"\s*[+-]?[0-9]{1,3}(,[0-9]{3})+\s*", text) and ",0" in text:
         return [options.whole(text)]
@@ -28,7 +30,7 @@ def several(text: str, as_text: bool = False, keep_plus: bool = False) -> list[A
             found += _range(part.strip())
         else:
             signed = part.strip() if part.strip()[0] == "+" and keep_plus else options.whole(part)
-            found.append(signed if as_text else value(part))
+            found.append(signed if as_text else value(part, bare))
         if len(found) > MAX_CELLS:
             raise LimitError(f"a table may have {MAX_CELLS:,} cells; give fewer values")
     return found
@@ -82,5 +84,5 @@ def named_values(words: Sequence[str], rule: str, as_text: bool = False) -> dict
             raise InputError(f"{rule}, not as {word.strip()}")
         if name in found:
             raise InputError(f"{name} is given twice; give it once")
-        found[name] = several(text, as_text, keep_plus=as_text)
+        found[name] = several(text, as_text, keep_plus=as_text, bare=Word)
     return found

@@ -11,15 +11,15 @@ from typing import Any, NamedTuple
 from exactdelina.base import arguments
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, InputTypeError, UndecidedError
+from exactdelina.base.literals import Word
 from exactdelina.dice.distribution import Distribution, named
 from exactdelina.game.answers import questions
 from exactdelina.game.answers.best.strategy import Strategy
 from exactdelina.game.answers.questions import Questions
 from exactdelina.game.answers.results import by_value
 from exactdelina.game.answers.views import Stage, is_conditional
-from exactdelina.game.model import LOCK, Aim, Model
-from exactdelina.game.places import Line, current_line
-from exactdelina.game.running.callees import Call, unwrapped
+from exactdelina.game.model import LOCK, Aim, Model, require_outside_a_game
+from exactdelina.game.running.callees import Call, line_of, unwrapped
 from exactdelina.game.scripts.loading import loaded
 from exactdelina.game.states.world import World
 from exactdelina.game.steps.scope import RESUMABLE
@@ -40,27 +40,26 @@ class Game:
     """The exact chances of all that a function can return, given ideal random numbers.
 
     `Game(function, *args, **kwargs)` takes the function that plays one trial with `random` or
-    `numpy.random`. `Game("file.py:name", ...)` loads it from a script, without running the
-    script's trials; a keyword may then also set a global. The function is run, many times: this
+    `numpy.random`. `Game("file.py:name", ...)` runs a script up to its trials, and takes the
+    function from there; a keyword may then also set a global. The function is run, many times: this
     is no sandbox. It sees its globals as they were when the game was made, and leaves them alone.
     """
 
     __slots__ = ("_arguments", "_name", "_questions")
 
     def __init__(self, function: Callable[..., Any] | str, /, *args: Any, **kwargs: Any) -> None:
-        self._arguments, notes = dict(kwargs), list[str]()
+        world, spelling = None, ""
         if isinstance(function, str | os.PathLike):
             with LOCK:
-                function, kwargs, notes = loaded(os.fspath(function), kwargs)
-        call = Call(function, args, tuple(kwargs.items()))
-        name = getattr(function, "__name__", None) or getattr(
-            unwrapped(call).callee, "__name__", ""
-        )
-        name = name.strip("<>") if name and name != "<lambda>" else "game"
-        given = [*map(shown, args), *(f"{k}={shown(x)}" for k, x in self._arguments.items())]
-        self._name = f"{name}({', '.join(given)})"
-        self._arguments = _checked(call, name) | self._arguments
-        self._questions = Questions(Model(call, _line_of(call), notes), ())
+                require_outside_a_game()
+                call, world, name, spelling = loaded(os.fspath(function), args, kwargs)
+        else:
+            call = Call(function, args, tuple(kwargs.items()))
+            name = _name_of(call)
+        given = {k: str(x) if type(x) is Word else x for k, x in kwargs.items()}
+        self._arguments = _checked(call, name) | given
+        self._name = _title(name, spelling, call, given)
+        self._questions = Questions(Model(call, line_of(call), world), ())
 
     def probability(self, result: Any) -> Real:
         """The chance of returning that. Results compare by value, so `True` is 1."""
@@ -162,7 +161,7 @@ class Game:
                 "results with map(...)"
             )
         aim = Aim(sign, view if part is None else self[part]._questions.view)
-        model = Model(old.call, old.line, old.notes, old.world, aim)
+        model = Model(old.call, old.line, old.world, aim)
         return self._like(Questions(model, view), f".{name}({'' if part is None else shown(part)})")
 
     def _then(self, stage: Stage, suffix: str) -> Game:
@@ -204,7 +203,10 @@ def recycled(game: Game, values: dict[str, Any]) -> Game | None:
 
 def can_vary(game: Game, values: dict[str, Any]) -> bool:
     """Whether these are keywords of its function, and both old and new values are immutable."""
-    options = dict(game._questions.model.call.options)
+    model = game._questions.model
+    if model.world.repeated or values.keys() & model.world.pinned:
+        return False
+    options = dict(model.call.options)
     changed = (x for name in values for x in (values[name], options.get(name, [])))
     return all(x is None or type(x) in (int, bool, float, str, Fraction) for x in changed)
 
@@ -247,13 +249,21 @@ def _checked(call: Call, name: str) -> dict[str, Any]:
         ) from None
 
 
-def _line_of(call: Call) -> Line:
-    code = getattr(unwrapped(call).callee, "__code__", None)
-    found = Line(code.co_filename, code.co_firstlineno) if code else current_line(None)
-    return found or Line("the game", 1)
+def _name_of(call: Call) -> str:
+    name = getattr(call.callee, "__name__", None) or getattr(unwrapped(call).callee, "__name__", "")
+    return name.strip("<>") if name and name != "<lambda>" else "game"
+
+
+def _title(name: str, spelling: str, call: Call, given: dict[str, Any]) -> str:
+    """Give the call as it is shown, with the globals that were given among its arguments."""
+    options = {k: x for k, x in call.options if not k.startswith("_")} | given
+    named = [f"{k}={shown(x)}" for k, x in (given if spelling else options).items()]
+    if spelling:
+        return spelling + f" with {', '.join(named)}" * bool(named)
+    return f"{name}({', '.join([*map(shown, call.args), *named])})"
 
 
 def _stage(kind: Any, function: Callable[[Any], Any]) -> Stage:
     arguments.function(f"the argument of {kind}", function)
     with LOCK:
-        return Stage(kind, function, World([function], _line_of(Call(function, (), ()))))
+        return Stage(kind, function, World([function], line_of(Call(function, (), ()))))

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from exactdelina.base import budget
-from exactdelina.base.errors import InputError, OutOfTimeError
+from exactdelina.base.errors import InputError, OutOfTimeError, UndecidedError
 from exactdelina.base.watchdog import watched
 from exactdelina.chains.exploring import Explorer
 from exactdelina.game import guard
@@ -39,16 +39,11 @@ class Aim(NamedTuple):
 
 class Model:
     def __init__(
-        self,
-        call: Call,
-        line: Line,
-        notes: Sequence[str] = (),
-        world: World | None = None,
-        aim: Aim | None = None,
+        self, call: Call, line: Line, world: World | None = None, aim: Aim | None = None
     ) -> None:
-        self.call, self.line, self.notes, self.aim = call, line, notes, aim
+        self.call, self.line, self.aim = call, line, aim
         with LOCK:
-            _require_outside_a_game()
+            require_outside_a_game()
             self.world = world or world_of(call, line)
         self.trail = Trail()
         self.trail.may_choose = aim is not None
@@ -70,8 +65,8 @@ class Model:
         return self._machine
 
     def all_notes(self) -> list[str]:
-        """On its script, and the first few on the floats and notation that it has met so far."""
-        return [*self.notes, *sorted(self.trail.notes)[:_MOST_NOTES]]
+        """Give the first few notes on the floats and notation that it has met so far."""
+        return sorted(self.trail.notes)[:_MOST_NOTES]
 
     def restart(self, call: Call) -> None:
         """Become the model of a call that differs only in immutable arguments."""
@@ -86,7 +81,7 @@ class Model:
         with LOCK:
             if self._is_asking:
                 return work()
-            _require_outside_a_game()
+            require_outside_a_game()
             self._is_asking = True
             try:
                 return self._within_budget(work)
@@ -154,11 +149,25 @@ class Model:
         """If the real generators move, each run is watched to see whether it or a thread drew."""
         before = patches.real_state()
         try:
-            return work()
+            return self._checked(work)
         finally:
             is_watched = self.world.reach.has_library or HIDDEN_DRAWS in self._lessons
             if not is_watched and patches.has_moved(before) and not self.pace.is_over:
                 raise Lesson(HIDDEN_DRAWS)
+
+    def _checked(self, work: Callable[[], _Answer]) -> _Answer:
+        """Bounds are an answer too, so the checks also come before an undecided one is raised."""
+        try:
+            answer = work()
+        except UndecidedError:
+            self._check()
+            raise
+        self._check()
+        return answer
+
+    def _check(self) -> None:
+        if self._machine:
+            self._machine.check_script()
 
     def _refuse_effect(self, act: str) -> NoReturn:
         reason = f"this {act}, which a game cannot do; do that outside the function"
@@ -182,6 +191,7 @@ class Model:
             (explorer.grow_likeliest if guide else explorer.grow)(work, pace.must_stop, *guide)
         pace.begin_pause()
         self.machine.check_counters(lambda: channels_of(explorer))
+        self.machine.check_script()
         return explorer.work > before
 
     def why_open(self) -> str:
@@ -206,6 +216,6 @@ def world_of(call: Call, line: Line, settings: Sequence[Setting] = ()) -> World:
     return world
 
 
-def _require_outside_a_game() -> None:
+def require_outside_a_game() -> None:
     if playing.trail:
         raise InputError("a game cannot solve another game; call its function instead")

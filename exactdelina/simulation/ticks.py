@@ -66,16 +66,4 @@ def _instrumented(function: FunctionType, cutoff: Cutoff, clock: Clock) -> CodeT
     new = [x for x in made.co_consts if isinstance(x, CodeType)][-1]
     # Outside its class, a private name would be spelled differently.
     is_same = new.co_freevars == old.co_freevars and set(old.co_names) <= set(new.co_names)
-    return _with_clock(new, clock) if is_same else None
-
-
-def _with_clock(code: CodeType, clock: Clock) -> CodeType:
-    constants = (
-        _with_clock(x, clock)
-        if isinstance(x, CodeType)
-        else clock
-        if type(x) is str and x == _MARK
-        else x
-        for x in code.co_consts
-    )
-    return code.replace(co_consts=tuple(constants))
+    return source.with_constant(new, _MARK, clock) if is_same else None

@@ -54,7 +54,7 @@ def shared_answers(
 
     if (work := old.ask(size)) is None:
         return {}
-    model = Model(old.call, old.line, old.notes, old.world)
+    model = Model(old.call, old.line, old.world)
     calls = [old.call.with_options(x) for x in points]
     varied, groups, found = points[0].keys(), dict[str, list[int]](), dict[int, Fraction]()
     lasting = model.ask(lambda: _lasting(model, varied))

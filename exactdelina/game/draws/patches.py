@@ -1,6 +1,7 @@
 """Putting ideal draws in the place of real ones, for one thread, and taking them out again."""
 
 import builtins
+import io
 import os
 import random
 import sys
@@ -113,6 +114,11 @@ def keeping_real_state(when: Callable[[], bool]) -> Iterator[None]:
                 numpy.set_state(before_numpy)
 
 
+class _Sink(io.BytesIO):
+    def close(self) -> None:
+        """It stays open when a wrapper around it is dropped."""
+
+
 class Muted:
     """A stream that drops what one thread writes."""
 
@@ -126,7 +132,8 @@ class Muted:
         self.write("".join(lines))
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._stream, name)
+        is_hidden = name in ("buffer", "close", "detach", "reconfigure") and self._is_muted()
+        return getattr(io.TextIOWrapper(_Sink()) if is_hidden else self._stream, name)
 
 
 @contextmanager

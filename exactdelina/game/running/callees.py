@@ -14,6 +14,7 @@ from exactdelina.game.draws.choices import options_of
 from exactdelina.game.draws.rolls import read_in_play, roll
 from exactdelina.game.draws.trail import MAX_OPTIONS
 from exactdelina.game.draws.turns import Turns
+from exactdelina.game.places import Line, current_line
 from exactdelina.game.states.pool_symbols import FarText
 from exactdelina.game.states.saving import is_immutable
 from exactdelina.game.steps import far_dice, runtime
@@ -54,6 +55,13 @@ def unwrapped(call: Call) -> Call:
     if isinstance(callee, type) and makers[0] is object.__new__ and type(makers[1]) is FunctionType:
         return Call(runtime.construct, (callee, *args), options)
     return call
+
+
+def line_of(call: Call) -> Line:
+    """Give the first line of the function that is called, or else the user's line now."""
+    code = getattr(unwrapped(call).callee, "__code__", None)
+    found = Line(code.co_filename, code.co_firstlineno) if code else current_line(None)
+    return found or Line("the game", 1)
 
 
 def prepared(call: Call, program: Program) -> tuple[Call, Graph | None]:

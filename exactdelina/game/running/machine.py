@@ -7,10 +7,11 @@ from types import FunctionType
 from exactdelina.base.layout import words
 from exactdelina.chains.exploring import Explorer
 from exactdelina.game.draws.deck import WHOLE_SHUFFLES
-from exactdelina.game.draws.trail import Lesson, Refusal, Trail
+from exactdelina.game.draws.trail import Lesson, Refusal, Trail, following
 from exactdelina.game.running import callees
 from exactdelina.game.running.callees import Call
 from exactdelina.game.running.helpers import Helpers
+from exactdelina.game.running.leftovers import Leftovers
 from exactdelina.game.running.overflow import Overflow
 from exactdelina.game.running.rules import Rules
 from exactdelina.game.running.runs import Context
@@ -46,7 +47,8 @@ class Machine:
                 raise Refusal("a cache remembers this function's draws; leave the cache out", line)
         self.program = program = Program(survey, trail, lessons)
         states = States(world, program.places)
-        self.context = Context(world, program, states, trail, {}, set(), set(), Overflow(survey))
+        checks = Overflow(survey), Leftovers(world)
+        self.context = Context(world, program, states, trail, {}, set(), set(), *checks)
         self.helpers = Helpers(self.context, must_stop)
         self.start(call)
 
@@ -65,6 +67,27 @@ class Machine:
         self.rules = Rules(self.helpers, (ideal[0], self.graph))
         starts = Starts(self.rules, list(map(callees.unwrapped, ideal)), self.graph)
         self.explorer = Explorer(starts, START, Ending)
+
+    def check_script(self) -> None:
+        """Refuse a script's game whose runs so far show that it is not what the user meant."""
+        with following(self.context.trail):
+            self.context.leftovers.check(self.rules)
+        words, errors = self.context.world.words, self.context.messages
+        if not words or not errors:
+            return
+        explorer = self.explorer
+        returns = any(explorer.states[node].kind == "result" for node in explorer.endings)
+        for ending, message in errors.items():
+            if ending.detail[0] in ("TypeError", "AttributeError") or (
+                explorer.is_closed and not returns
+            ):
+                name, word = next(iter(words.items()))
+                raise Refusal(
+                    f"{name}={word} passes the text {str(word)!r}, and the game then raises "
+                    f"{ending.detail[0]} ({message}); give a number, a Python literal, or the name "
+                    "of a global of the script",
+                    ending.detail[1],
+                )
 
     def check_counters(self, channels: Callable[[], set[Channel]]) -> None:
         """`channels` gives those that a chain adds to."""

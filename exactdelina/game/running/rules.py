@@ -19,6 +19,7 @@ from exactdelina.game.running.states import (
     HEAVY,
     NEVER,
     REPLAY,
+    RESTART,
     START,
     Ending,
     Position,
@@ -187,8 +188,10 @@ class Rules:
     def _once(self, state: State, choice: Any, script: tuple[int, ...]) -> Edge:
         self.trail.begin(script)
         try:
-            if state == START:
+            if state[0] in (START[0], RESTART):
                 assert self.root
+                if state != START:
+                    self.states.applied(state[1])
                 edge = self.runner.started(*self.root)
             elif state[0] == CALLING:
                 edge = self.runner.helper_started(*state[1:])

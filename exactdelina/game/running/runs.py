@@ -9,6 +9,7 @@ from exactdelina.game.draws.trail import WHOLE_TYPES, Lesson, Refusal, Signal, T
 from exactdelina.game.places import Line, is_ours
 from exactdelina.game.running import callees
 from exactdelina.game.running.callees import Call
+from exactdelina.game.running.leftovers import Leftovers
 from exactdelina.game.running.overflow import Overflow
 from exactdelina.game.running.states import Ending, Position, State, States, is_light, place_number
 from exactdelina.game.states.kinds import UnsavableError
@@ -41,6 +42,7 @@ class Context(NamedTuple):
     added: set[Channel]  # channels that stand for an addition that was skipped
     spoiled: set[Channel]  # channels with a value that is no integer
     overflow: Overflow
+    leftovers: Leftovers
 
 
 class Runner:
@@ -178,15 +180,15 @@ class Runner:
             else:
                 self.context.spoiled.add(channel)
         try:
-            return Ending(
-                "result", ResultSaver(self.world.constants).record((), [value]), (*whole,)
-            )
+            record = ResultSaver(self.world.constants).record((), [value])
         except (UnsavableError, RecursionError) as error:
             what = "a deeply nested value" if isinstance(error, RecursionError) else error
             reason = (
                 f"the result holds {what}; return numbers, strings, or lists and tuples of them"
             )
             self.trail.stop(Refusal(reason))
+        self.context.leftovers.note()
+        return Ending("result", record, (*whole,))
 
     def _failed(self, error: BaseException, inputs: Sequence[Any]) -> Ending:
         if self.is_helper:
@@ -196,6 +198,7 @@ class Runner:
         ending = Ending("error", (type(error).__name__, runtime.line_of(error)))
         if ending not in self.context.messages:
             self.context.messages[ending] = _message(error)
+        self.context.leftovers.note()
         return ending
 
     def _effects(self, inputs: Sequence[Any], values: Sequence[Any]) -> Record:

@@ -7,6 +7,7 @@
 - `(CALLING, record, unordered)` starts a helper that is solved by itself.
 - `(REPLAY, state, choice, script, weights)` is part-way through a step, before a draw.
 - `(ENTRY, number)` starts one of several calls that share a chain.
+- `(RESTART, record)` starts the game in a world that an earlier trial has left.
 - `START`, `NEVER` and an `Ending`.
 """
 
@@ -25,7 +26,7 @@ from exactdelina.game.steps.counters import Channel
 from exactdelina.game.steps.routine import Place
 
 State = tuple[Any, ...]
-HEAVY, CALLING, REPLAY, ENTRY = -2, -3, -4, -7
+HEAVY, CALLING, REPLAY, ENTRY, RESTART = -2, -3, -4, -7, -8
 START, NEVER = (-5,), (-6,)
 _LIGHT = PLAIN | {bool, float, tuple, Fraction, Unbound}
 

@@ -1,1 +1,1 @@
-"""Getting a game out of a script, without running the script's trials, prompts or plots."""
+"""Running a script for real, up to its trials, and taking the game that those trials play."""

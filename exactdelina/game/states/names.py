@@ -2,7 +2,7 @@
 
 import dis
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from types import CodeType
 from typing import NamedTuple
 
@@ -37,7 +37,7 @@ def names_of(code: CodeType) -> Names:
     return _names_of(code, code.co_filename)
 
 
-@cache
+@lru_cache(maxsize=4096)
 def _names_of(code: CodeType, file: str) -> Names:
     """The file is a part of the key, as code objects from two files may compare equal."""
     found = Names.empty()

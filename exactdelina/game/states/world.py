@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from functools import wraps
 from operator import is_
 from types import CellType, FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from exactdelina.game.draws import generators, patches
 from exactdelina.game.draws.trail import playing, refuse
@@ -101,10 +101,24 @@ def _checked_cache(cached: Any) -> Any:
     return checked
 
 
+class Repeated(NamedTuple):
+    """The trials at `line` play the game again and again, each in the world that the last left.
+
+    `totals`, with their first values, and the objects whose ids are in `tallies`, bear on none.
+    """
+
+    line: Line
+    totals: list[tuple[Namespace, list[Any]]]
+    tallies: set[int]
+
+
 class World:
     def __init__(self, roots: Sequence[Any], line: Line, settings: Iterable[Setting] = ()) -> None:
         """The `settings` are a part of it, beside those that the code names."""
         self.constants = Constants()
+        self.repeated: Repeated | None = None
+        self.pinned: set[str] = set()  # the variables that a script's setup was given
+        self.words: dict[str, str] = {}  # the arguments that were typed as bare words
         self.reach = reach = Reach(roots, self.constants, line)
         generators.require_independent(reach.draws, reach.labels, line)
         assigned = reach.names.set_globals | reach.names.set_attributes

@@ -32,6 +32,17 @@ def only_code(code: CodeType) -> CodeType:
     return next(x for x in code.co_consts if isinstance(x, CodeType))
 
 
+def with_constant(code: CodeType, mark: str, value: object) -> CodeType:
+    """Give a copy in which the value has taken the place of a constant string."""
+
+    def changed(constant: object) -> object:
+        if isinstance(constant, CodeType):
+            return with_constant(constant, mark, value)
+        return value if type(constant) is str and constant == mark else constant
+
+    return code.replace(co_consts=tuple(map(changed, code.co_consts)))
+
+
 def trust(code: CodeType, origin: str | CodeType) -> None:
     """It was compiled from parts of a text, or of the text of some other code."""
     text = origin if isinstance(origin, str) else _origins[origin]
@@ -107,14 +118,18 @@ def _first_line(node: ast.AST) -> int:
     return min(getattr(x, "lineno", 0) for x in (node, *getattr(node, "decorator_list", ())))
 
 
+def is_definition_of(node: Definition, code: CodeType) -> bool:
+    """Tell whether it has the code's name and place. A lambda around the right one has too."""
+    if _first_line(node) != code.co_firstlineno:
+        return False
+    if isinstance(node, ast.FunctionDef):
+        return node.name == code.co_name
+    return code.co_name == "<lambda>" and _holds(node.body, code)
+
+
 def _candidates(statement: ast.stmt, code: CodeType) -> Iterator[Definition]:
-    for node in ast.walk(statement):
-        if isinstance(node, Definition) and _first_line(node) == code.co_firstlineno:
-            if isinstance(node, ast.FunctionDef):
-                if node.name == code.co_name:
-                    yield node
-            elif code.co_name == "<lambda>" and _holds(node.body, code):
-                yield node
+    nodes = (node for node in ast.walk(statement) if isinstance(node, Definition))
+    return (node for node in nodes if is_definition_of(node, code))
 
 
 def _holds(body: ast.expr, code: CodeType) -> bool:

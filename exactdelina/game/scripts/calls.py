@@ -1,0 +1,288 @@
+"""The call that one turn of a trial loop makes, as a function with its arguments."""
+
+import ast
+import inspect
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from types import FunctionType
+from typing import Any, NamedTuple
+
+from exactdelina.game.running.callees import Call
+from exactdelina.game.scripts import totals
+from exactdelina.game.scripts.changes import mutations
+from exactdelina.game.scripts.lookup import Code, Lookup, block, parts_of
+from exactdelina.game.scripts.loops import Loop, exposed_names
+from exactdelina.game.scripts.sources import last_name, locals_of, returns_a_value
+from exactdelina.game.states.kinds import UNBOUND
+from exactdelina.game.states.saving import is_immutable
+from exactdelina.game.steps import source, syntax
+
+# An argument with one of these is a new object in each trial.
+_FRESH = ast.Call | ast.List | ast.Dict | ast.Set | ast.Slice | syntax.Comprehension
+_SKIPPING = ast.IfExp | ast.Lambda | syntax.Comprehension | ast.For | ast.While | ast.Match
+
+
+class Trial(NamedTuple):
+    """One turn of a loop. `call` makes all of its draws, after the statements in `preparing`.
+
+    `rest` is what else the turn does, and `pieces` are the functions that the call may run.
+    """
+
+    code: Code
+    call: ast.Call
+    function: ast.AST
+    preparing: list[ast.stmt]
+    rest: list[ast.stmt]
+    pieces: list[Code]
+
+
+def turn_of(loop: Loop, code: Code) -> Code:
+    """Give the loop's body, in which the names that it assigns have no values yet."""
+    return code.at(block(loop.body)).without(loop.indices | syntax.writes_in(loop.body))
+
+
+def trial_of(loop: Loop, code: Code, lookup: Lookup) -> Trial | None:
+    """Give None unless one call of a function that returns a value makes all of a turn's draws."""
+    code = turn_of(loop, code)
+    drawing = set(lookup.drawing_calls(code))
+    around = [x for x in parts_of(code.node) if drawing <= set(ast.walk(x)) and type(x) is ast.Call]
+    for call in reversed(around if drawing else []):
+        function = _function_of(call, code, lookup)
+        earlier = _before(call, loop.body)
+        if function and returns_a_value(function) and earlier is not None:
+            pieces = lookup.run_by([code.at(call)])[1:]
+            kept = _needed(earlier, [call, *(x.node for x in pieces)], code, lookup)
+            hidden = _hiding(call, kept)
+            rest = [syntax.copied(x, hidden) for x in loop.body]
+            return (
+                Trial(code, call, function, kept, rest, pieces) if _can_move(call, kept) else None
+            )
+    return None
+
+
+def _hiding(call: ast.Call, kept: Collection[ast.AST]) -> Any:
+    return lambda x: syntax.constant(0, x) if x is call else ast.Pass() if x in kept else None
+
+
+def _function_of(call: ast.Call, code: Code, lookup: Lookup) -> ast.AST | None:
+    """Give the definition that it calls, under any decorators."""
+    value = code.value(call.func)
+    if isinstance(value, type):
+        return None
+    if value is UNBOUND:
+        found = [x.node for x in lookup.run_by([code.at(call.func)])[1:]]
+    else:
+        found = [x.node for x in lookup.run_by(lookup.definitions(value))]
+    names = (
+        last_name(call.func),
+        getattr(value, "__name__", "") if type(value) is FunctionType else "",
+    )
+    named = (x for name in names for x in found if getattr(x, "name", None) == name)
+    is_sure = value is not UNBOUND or not isinstance(call.func, ast.Attribute)
+    return next(named, found[0] if found and is_sure else None)
+
+
+def _before(call: ast.Call, body: Sequence[ast.stmt]) -> list[ast.stmt] | None:
+    """Give the statements that come before the call, or None unless each turn makes it once."""
+    for place, statement in enumerate(body):
+        if call not in ast.walk(statement):
+            continue
+        heads = totals.header_of(statement)
+        if any(call in ast.walk(head) for head in heads):
+            is_sure = not isinstance(statement, ast.While) and any(_is_sure(call, x) for x in heads)
+            return list(body[:place]) if is_sure else None
+        inner = _before(call, statement.body) if isinstance(statement, ast.Try) else None
+        return None if inner is None else [*body[:place], *inner]
+    return None
+
+
+def _is_sure(call: ast.Call, node: ast.AST) -> bool:
+    """Tell whether evaluating the node makes the call exactly once."""
+    parts: Any = ast.iter_child_nodes(node)
+    if isinstance(node, ast.IfExp | ast.BoolOp):
+        parts = [node.test if isinstance(node, ast.IfExp) else node.values[0]]
+    elif isinstance(node, _SKIPPING):
+        return False
+    return node is call or any(_is_sure(call, part) for part in parts)
+
+
+def _needed(
+    earlier: Sequence[ast.stmt], users: Sequence[ast.AST], code: Code, lookup: Lookup
+) -> list[ast.stmt]:
+    """Give those of the earlier statements that may bear on the call and its functions."""
+    names = {x for node in users for x in _mentioned(node) - locals_of(node)}
+    kept: list[ast.stmt] = []
+    for statement in reversed(earlier):
+        pieces = [x.node for x in lookup.run_by([code.at(statement)])]
+        is_total = any(totals.only_updates(statement, x) for x in _mentioned(statement) - names)
+        acts = any(mutations(x) for x in pieces) or any(
+            isinstance(part, ast.Global | ast.Nonlocal) for x in pieces for part in ast.walk(x)
+        )
+        if syntax.writes(statement) & names or (
+            acts and not is_total and not totals.only_shows(statement)
+        ):
+            kept.insert(0, statement)
+            names |= {x for node in pieces for x in _mentioned(node) - locals_of(node)}
+    return kept
+
+
+def _mentioned(node: ast.AST) -> set[str]:
+    return set(filter(None, map(last_name, ast.walk(node))))
+
+
+def _can_move(call: ast.Call, preparing: Sequence[ast.stmt]) -> bool:
+    """Tell whether it would all mean the same in a function of its own."""
+    leaving = ast.Return | ast.Yield | ast.YieldFrom | ast.Await
+    parts = [part for node in (call, *preparing) for part in ast.walk(node)]
+    names = [x for x in map(last_name, parts) if not x.endswith("__")]
+    if any(isinstance(x, leaving) for x in parts) or any(
+        x[:2] == "__" or x == "super" for x in names
+    ):
+        return False
+    return not any(_leaves_turn(statement) for statement in preparing)
+
+
+def _leaves_turn(node: ast.AST) -> bool:
+    inner = () if isinstance(node, ast.For | ast.While) else ast.iter_child_nodes(node)
+    return isinstance(node, ast.Break | ast.Continue) or any(map(_leaves_turn, inner))
+
+
+def _evaluated(node: ast.expr, code: Code) -> Any:
+    tree = ast.fix_missing_locations(ast.Expression(syntax.copied(node)))
+    return eval(compile(tree, code.source.file, "eval"), code.shared, dict(code.names))
+
+
+def _is_plain(node: ast.AST, code: Code) -> bool:
+    """Tell whether it can be evaluated once, for all of the trials."""
+    parts = list(ast.walk(node))
+    is_known = all(code.value(x) is not UNBOUND for x in syntax.reads(node))
+    is_repeated = any(isinstance(x, ast.BinOp) for x in parts) and any(
+        type(code.value(x)) in (list, set, dict) for x in parts
+    )
+    return (
+        is_known and not is_repeated and not any(isinstance(x, _FRESH | ast.Lambda) for x in parts)
+    )
+
+
+def parameters_of(trial: Trial) -> dict[str, inspect.Parameter]:
+    """Give those that the call can still fill."""
+    if _is_plain(trial.call.func, trial.code):
+        with suppress(TypeError, ValueError):
+            found = dict(inspect.signature(_evaluated(trial.call.func, trial.code)).parameters)
+            if not all(x.kind in (x.VAR_POSITIONAL, x.VAR_KEYWORD) for x in found.values()):
+                return found
+    arguments: ast.arguments = getattr(trial.function, "args")  # noqa: B009
+    names = [
+        x.arg for x in (*arguments.args, *arguments.kwonlyargs) if x.arg not in ("self", "cls")
+    ]
+    return {
+        name: inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in names
+    }
+
+
+def arguments_of(trial: Trial) -> Iterator[tuple[str, ast.expr]]:
+    """Give each argument that the script passes, with its parameter's name where that is known."""
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    places = [name * (x.kind == kind) for name, x in parameters_of(trial).items()]
+    for place, arg in enumerate(trial.call.args):
+        places = [] if isinstance(arg, ast.Starred) else places
+        yield places[place] if place < len(places) else "", arg
+    yield from ((x.arg or "", x.value) for x in trial.call.keywords)
+
+
+def without(trial: Trial, names: Collection[str]) -> Trial:
+    """Give the trial with those arguments left out, and any after them passed by name."""
+    old, args, keywords = trial.call, list[ast.expr](), list[ast.keyword]()
+    pairs = list(arguments_of(trial))
+    for place, (name, arg) in enumerate(pairs):
+        if name in names:
+            continue
+        if place >= len(old.args):
+            keywords.append(old.keywords[place - len(old.args)])
+        elif len(args) == place:
+            args.append(arg)
+        else:
+            keywords.append(syntax.placed(ast.keyword(name, arg), arg))
+    return trial._replace(call=syntax.placed(ast.Call(old.func, args, keywords), old))
+
+
+def inputs_of(trial: Trial) -> set[str]:
+    """Give the names whose values, from before the turn, go into the call."""
+    return exposed_names([*trial.preparing, ast.Expr(trial.call)])
+
+
+def as_call(trial: Trial, options: Mapping[str, Any]) -> tuple[Call, str]:
+    """Give the call with more arguments, and its text where its values cannot show what it is."""
+    code, call = trial.code, trial.call
+    used = {x for piece in trial.pieces for x in _mentioned(piece.node) - locals_of(piece.node)}
+    if not trial.preparing and all(_is_plain(x, code) for x in ast.iter_child_nodes(call)):
+        gather = syntax.expression("lambda *args, **options: (args, options)", call)
+        args, given = _evaluated(ast.Call(gather, call.args, call.keywords), code)
+        # A shuffle makes a new list, and only one that a function names is seen to last.
+        if "shuffle" not in used or list not in map(type, (*args, *given.values())):
+            made = Call(_evaluated(call.func, code), args, tuple((given | dict(options)).items()))
+            return made, "" if all(map(_is_literal, (*args, *given.values()))) else ast.unparse(
+                call
+            )
+    passed = [
+        syntax.placed(ast.keyword(x, ast.Name(f"given_{x}", ast.Load())), call) for x in options
+    ]
+    shared = syntax.writes_in(trial.preparing) & used - locals_of(code.scope)
+    lines = [f"global {', '.join(sorted(shared))}"] * bool(shared)
+    lines += [f"given_{x} = {x}" for x in options]
+    lines += map(ast.unparse, trial.preparing)
+    lines.append(f"return {ast.unparse(ast.Call(call.func, call.args, call.keywords + passed))}")
+    free = {x: code.names[x] for x in sorted(inputs_of(trial)) if _is_local(x, code)}
+    function = function_of("trial", options, lines, code, free, call.lineno)
+    return Call(function, (), tuple(options.items())), ast.unparse(call)
+
+
+def _is_literal(value: Any) -> bool:
+    if type(value) in (list, tuple, set, dict):
+        return all(map(_is_literal, value.items() if type(value) is dict else value))
+    return is_immutable(value)
+
+
+def _is_local(name: str, code: Code) -> bool:
+    value = code.names.get(name, UNBOUND)
+    return (
+        value is not UNBOUND
+        and code.scope is not code.source.tree
+        and (name in locals_of(code.scope) or name not in code.shared)
+    )
+
+
+def function_of(
+    name: str,
+    parameters: Collection[str],
+    lines: Sequence[str],
+    code: Code,
+    free: Mapping[str, Any],
+    last_line: int,
+) -> Any:
+    """Give a new function in the code's module, which sees the `free` values as variables."""
+    inner = ast.parse(f"def {name}({', '.join(parameters)}): pass")
+    getattr(inner.body[0], "body")[:] = ast.parse("\n".join(lines)).body  # noqa: B009
+    text = ast.unparse(_enclosed(inner.body[0], free, syntax.placed(ast.Pass(), inner.body[0])))
+    text = "\n" * (last_line - text.count("\n")) + text  # so that errors name a line nearby
+    return _made(ast.parse(text), text, code, free)
+
+
+def detached(function: ast.FunctionDef, code: Code, free: Mapping[str, Any]) -> Any:
+    """Give an inner function without running the one around it."""
+    return _made(_enclosed(function, free, function), code.source.text, code, free)
+
+
+def _enclosed(function: Any, free: Collection[str], at: ast.AST) -> ast.Module:
+    text = f"def _({', '.join(free)}):\n INNER\n return {function.name}"
+    return block(syntax.statements(text, at, INNER=[function]))
+
+
+def _made(tree: ast.Module, text: str, code: Code, free: Mapping[str, Any]) -> Any:
+    compiled, scope = (
+        source.compiled(tree, code.source.file, code.source.code.co_flags),
+        dict[str, Any](),
+    )
+    source.trust(compiled, text)
+    exec(compiled, code.shared, scope)
+    return scope["_"](*free.values())

@@ -1,0 +1,76 @@
+"""A script that exits or raises before any trials begin."""
+
+import ast
+from traceback import walk_tb
+from types import FrameType
+
+from exactdelina.base.errors import InputError
+from exactdelina.game.places import Line
+from exactdelina.game.scripts import changes, totals
+from exactdelina.game.scripts.course import Course
+from exactdelina.game.scripts.execution import Execution, Stop
+from exactdelina.game.scripts.lookup import Code, block
+from exactdelina.game.scripts.request import Request, pin
+from exactdelina.game.scripts.sources import last_name
+from exactdelina.game.scripts.taint import Taint
+from exactdelina.game.steps import syntax
+
+_MOST_WORDS = 4
+
+
+def recover(run: Execution, request: Request, error: BaseException) -> None:
+    """Return if the script only exited, or may have failed over something that we made up for it.
+
+    In the second case, whatever the code that did not get to run may change is tainted.
+    """
+    is_success = isinstance(error, SystemExit) and not error.code
+    course = Course(run, [frame for frame, _ in reversed(_frames(run, error))], None)
+    if _may_lack_words(run, course, error) and run.plan.words < _MOST_WORDS:
+        raise Stop(run.plan._replace(words=run.plan.words + 1))
+    pin(run, request.values.keys() & run.source.assigned_globals)
+    if not run.made_up and not run.plan.words:
+        if is_success:
+            return
+        raise explained(run, error)
+    cause = run.made_up or Taint("comes from the command line")
+    for code in *map(_unfinished, course.places), *course.remaining:
+        for change in changes.possible_changes([code], [code]):
+            run.taint.mark(change, cause)
+        run.taint.taint_callees(code, cause)
+
+
+def _may_lack_words(run: Execution, course: Course, error: BaseException) -> bool:
+    """Tell whether the script may have stopped for want of arguments on its command line."""
+    nodes: list[ast.AST] = run.source.nodes
+    if not isinstance(error, IndexError):
+        around = (x for at in course.places for x in (at.node, *at.source.ancestors(at.node)))
+        heads = (x for x in around if isinstance(x, ast.stmt) and not isinstance(x, syntax.Scoped))
+        nodes = [part for x in heads for head in totals.header_of(x) for part in ast.walk(head)]
+    return any(last_name(node) in ("argv", "parse_args") for node in nodes)
+
+
+def _unfinished(place: Code) -> Code:
+    """Give the statement that a frame was at, or the outermost loop around that."""
+    around = (place.node, *place.source.ancestors(place.node))
+    statements = [x for x in around if isinstance(x, ast.stmt) and x is not place.scope]
+    loops = [x for x in statements if isinstance(x, ast.For | ast.While)]
+    return place.at(block(loops[-1:] or statements[:1]))
+
+
+def _frames(run: Execution, error: BaseException) -> list[tuple[FrameType, int]]:
+    frames = walk_tb(error.__traceback__)
+    return [pair for pair in frames if pair[0].f_code.co_filename in run.lookup.modules]
+
+
+def explained(run: Execution, error: BaseException) -> InputError:
+    causes = (x for _, found in run.taint.marks.values() for x in found if x.origin)
+    if cause := min(causes, key=lambda x: x.origin, default=None):
+        return InputError(f"`{cause.origin}` {cause.reason}; give {cause.origin}=VALUE")
+    frame, number = _frames(run, error)[-1]
+    is_exit = isinstance(error, SystemExit)
+    what = "the script exits here" if is_exit else f"{type(error).__name__}: {error}"
+    blame = f", perhaps as a value {run.made_up.reason}" if run.made_up else ""
+    return InputError(
+        f"{Line(frame.f_code.co_filename, number)}: {what}{blame}; the script must run as far as "
+        "its trials"
+    )

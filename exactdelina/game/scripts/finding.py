@@ -1,0 +1,153 @@
+"""Watching a script run, to find where its trials begin.
+
+A loop runs trials if it draws, if nothing but totals passes from turn to turn, and if it is long
+or its totals are divided by its count.
+"""
+
+import ast
+import itertools
+import math
+import operator
+from collections import Counter
+from types import FrameType
+from typing import Any, NoReturn
+
+from exactdelina.base.errors import InputError
+from exactdelina.game.scripts import calls, failures
+from exactdelina.game.scripts.course import Course
+from exactdelina.game.scripts.execution import Execution, Stop
+from exactdelina.game.scripts.from_name import take_at_the_end, take_named
+from exactdelina.game.scripts.from_trials import FromTrials
+from exactdelina.game.scripts.lookup import Code, in_frame
+from exactdelina.game.scripts.loops import MANY, Loop
+from exactdelina.game.scripts.named import Named
+from exactdelina.game.scripts.obvious import TEMPLATE, drawing_functions, obvious
+from exactdelina.game.scripts.request import Request
+from exactdelina.game.scripts.sources import last_name, returns_a_value
+from exactdelina.game.scripts.taint import Taint
+
+# The turns that an averaged loop needs. A function that returns a short average may be a game.
+_FEWEST, _FEWEST_IN_A_FUNCTION = 10, 100
+_LONGEST_RUN = 2000  # turns of a loop that draws and is not the game's trials
+_LOOKS = 5  # times that a loop is found not to be trials, before that is taken for granted
+
+
+class Finder:
+    """The watcher of one run. It stops that with a game, an error, or a plan for another run."""
+
+    def __init__(self, run: Execution, request: Request) -> None:
+        self._run, self._request, self._lookup = run, request, run.lookup
+        self._passed = Counter[Loop]()
+
+    def at_loop(self, loop: Loop, frame: FrameType, items: Any) -> Any:
+        """A long loop of other draws is cut short. That is sound, as all it changes is tainted."""
+        run, is_while = self._run, isinstance(loop.node, ast.While)
+        is_plain = not (is_while or run.made_up or run.plan.words)
+        if self._passed[loop] >= _LOOKS or (is_plain and _length(items) < _FEWEST):
+            return items
+        code = in_frame(loop.node, loop.source, frame)
+        turns = loop.turns_of_while(code) if is_while else _length(items)
+        if self._has_made_up_count(loop, code, frame):
+            turns = math.inf
+        if turns < _FEWEST or not self._lookup.draws(calls.turn_of(loop, code)):
+            self._passed[loop] += 1
+            return items
+        course = Course(run, run.stack(frame), loop.node)
+        if self._are_trials(loop, course, turns):
+            self._at_trials(loop, course)
+        else:
+            self._passed[loop] += turns <= _LONGEST_RUN
+        if is_while or _length(items) <= _LONGEST_RUN:
+            return items
+        run.taint.tick(frame)
+        cause = Taint(f"comes from the trials at line {loop.node.lineno}", is_drawn=True)
+        run.made_up = run.made_up or cause
+        return itertools.islice(items, _LONGEST_RUN)
+
+    def _has_made_up_count(self, loop: Loop, code: Code, frame: FrameType) -> bool:
+        """Tell whether it seems to run trials, of which the script has asked for the number."""
+        tracker = self._run.taint
+        activation, outer = next(tracker.running(frame))
+        cause = tracker.read([loop.count], activation, outer) or activation.control
+        is_asked = any(last_name(x) in ("input", "argv") for x in ast.walk(loop.count))
+        if not is_asked and (not cause or cause.is_drawn):
+            return False
+        names = {x.id for x in ast.walk(loop.count) if isinstance(x, ast.Name)}
+        return loop.seems_trials(code.without(names))
+
+    def _are_trials(self, loop: Loop, course: Course, turns: float) -> bool:
+        if not loop.is_repetition:
+            return False
+        for other, code in (x for _, loops in course.later for x in loops if x[0] is not loop):
+            if any(x.node is loop.scope for x in self._lookup.run_by([calls.turn_of(other, code)])):
+                return False  # it is a part of the game that those later trials play
+        in_function = returns_a_value(loop.scope)
+        if turns < _FEWEST_IN_A_FUNCTION:
+            return not in_function and loop.is_averaged()
+        is_averaged = any(loop.is_averaged(place, turns) for place in course.places)
+        return is_averaged or (turns >= MANY and (not in_function or loop.says_trials))
+
+    def _at_trials(self, loop: Loop, course: Course) -> None:
+        """Return only if these trials are of some other game, and the one named comes later."""
+        run, request, code = self._run, self._request, course.places[0]
+        trial, named = calls.trial_of(loop, code, self._lookup), request.named
+        if not named:
+            if not trial:
+                raise self._unclear(loop, code)
+            FromTrials(run, request, course, loop, trial).take()
+        own = named.definitions(self._lookup)
+        for scope in (x for x in course.scopes if x in own):  # it runs these trials itself
+            raise Stop(run.plan._replace(last_call=(scope, run.calls[scope])))
+        is_called = bool(trial and trial.function in own)
+        is_given = request.args or request.values.keys() & set(named.maker_parameters())
+        if trial and is_called and not is_given:
+            FromTrials(run, request, course, loop, trial).take()
+        is_used = any(x.node in own for x in self._lookup.run_by([calls.turn_of(loop, code)]))
+        comes_later = any(x.node in own for x in self._lookup.run_by(course.remaining))
+        if named.is_defined(self._lookup.main()) and (is_used or not comes_later):
+            varying = [code, *course.around()] if is_used else course.remaining
+            line = loop.source.line(loop.node) if is_called else None
+            take_named(run, request, named, varying, line)
+
+    def _unclear(self, loop: Loop, code: Code) -> InputError:
+        functions = drawing_functions(self._run.source, self._lookup)
+        drawing = self._lookup.drawing_calls(calls.turn_of(loop, code))
+        called = {last_name(call.func) for call in drawing}
+        choices = [name for name in functions if name.rpartition(".")[2] in called][-1:]
+        choices += (f"{k} with a count of 1" for k, x in functions.items() if x.node is loop.scope)
+        hints = " or ".join(f"{self._request.path}:{choice}" for choice in choices)
+        return InputError(
+            f"{loop.source.line(loop.node)}: these trials have no one function that makes all of "
+            f"their draws and returns the result; {TEMPLATE}"
+            + f". To solve one function alone, give {hints}"
+            * bool(hints)
+        )
+
+    def at_last_call(self, frame: FrameType) -> NoReturn:
+        assert self._request.named
+        course = Course(self._run, self._run.stack(frame)[1:], None)
+        varying = *course.around(), *course.before_later_trials()
+        take_named(self._run, self._request, self._request.named, varying)
+
+    def at_end(self, error: BaseException | None) -> NoReturn:
+        run, request = self._run, self._request
+        if error:
+            failures.recover(run, request, error)
+        path = request.path
+        named = request.named or Named(run.source, obvious(run.source, path, self._lookup), path)
+        if error and not named.is_defined(self._lookup.main()):
+            raise failures.explained(run, error)
+        take_at_the_end(run, request, named)
+
+
+def _length(items: Any) -> float:
+    """Give the length of what a loop goes over, where no code of the user's is needed for that."""
+    if type(items) is itertools.count:
+        return math.inf
+    is_safe = type(items) in (range, list, tuple, itertools.repeat)
+    if not is_safe and type(items).__module__.partition(".")[0] not in ("tqdm", "numpy"):
+        return 0
+    try:
+        return operator.length_hint(items)
+    except OverflowError:
+        return math.inf

@@ -1,0 +1,147 @@
+"""The game as the script's own trials play it: their call, with their arguments."""
+
+import ast
+from collections.abc import Iterator
+from inspect import Parameter
+from typing import Any, NoReturn
+
+from exactdelina.base.errors import InputError
+from exactdelina.game.scripts import calls
+from exactdelina.game.scripts.calls import Trial
+from exactdelina.game.scripts.course import Course
+from exactdelina.game.scripts.execution import Execution
+from exactdelina.game.scripts.lookup import Code, block, parts_of
+from exactdelina.game.scripts.loops import Loop
+from exactdelina.game.scripts.obvious import drawing_functions
+from exactdelina.game.scripts.request import Request, pin, require_known
+from exactdelina.game.scripts.sources import last_name, locals_of
+from exactdelina.game.scripts.taking import VARIED, Taking
+from exactdelina.game.steps import syntax
+
+
+class FromTrials:
+    def __init__(
+        self, run: Execution, request: Request, course: Course, loop: Loop, trial: Trial
+    ) -> None:
+        self._run, self._request, self._course = run, request, course
+        self._loop, self._trial = loop, trial
+        self._parameters = calls.parameters_of(trial)
+        self._name = getattr(trial.function, "name", "") or last_name(trial.call.func) or "game"
+        own = dict.fromkeys(syntax.writes_in(loop.body) | loop.indices, loop.node.lineno)
+        varied = course.varied_locals() | own
+        self._varied = {name: line for name, line in varied.items() if name not in run.pinned_names}
+
+    def take(self) -> NoReturn:
+        run, request, course = self._run, self._request, self._course
+        options = request.options(run, self._parameters)
+        variables = request.values.keys() - options.keys()
+        if not request.named:
+            self._require_one_game()
+        pin(run, variables, course.scopes)
+        options = request.by_position(self._parameters) | options
+        trial = calls.without(self._trial, self._replaced(options))
+        inputs = calls.inputs_of(trial) - {last_name(trial.call.func)}
+        self._require_steady(calls.inputs_of(trial) if not request.named else inputs)
+        run.repin()
+        call, spelling = calls.as_call(trial, options)
+        taking = Taking(run, call, self._name, trial.function)
+        if inputs or taking.has_data():  # they may come from a variable that is also passed
+            passed = (k for k, x in calls.arguments_of(self._trial) if last_name(x) == k)
+            pin(run, request.values.keys() & set(passed), course.scopes)
+        require_known(run, variables, self._parameters, self._name, taking.reach)
+        self._require_clean(calls.inputs_of(trial), taking)
+        taking.require_unchanged_by([trial.code.at(block(trial.rest))], "is changed between trials")
+        taking.require_unchanged_by(map(self._unprepared, course.around()), VARIED)
+        later = map(self._unprepared, course.before_later_trials())
+        taking.require_unchanged_by(later, "is set again for later trials")
+        taking.finish(self._loop.source.line(self._loop.node), request.values, spelling)
+
+    def _unprepared(self, code: Code) -> Code:
+        """Leave out the statements that are a part of the game, as they prepare each trial."""
+        own = set(map(ast.unparse, self._trial.preparing))
+        found = {x for x in parts_of(code.node) if isinstance(x, ast.stmt) and own}
+        found = {x for x in found if ast.unparse(x) in own}
+        return code.at(syntax.copied(code.node, lambda x: ast.Pass() if x in found else None))
+
+    def _later_trials(self) -> Iterator[tuple[Loop, Trial | None]]:
+        """Give the other loops that seem to run trials, apart from any inside the game."""
+        inside = {code.node for code in self._trial.pieces}
+        for _, loops in self._course.later:
+            for loop, code in loops:
+                if loop is not self._loop and loop.scope not in inside:
+                    yield loop, calls.trial_of(loop, code, self._run.lookup)
+
+    def _require_one_game(self) -> None:
+        lookup, trial = self._run.lookup, self._trial
+        functions = drawing_functions(self._run.source, lookup)
+        runners = {loop.scope for _, loops in self._course.later for loop, _ in loops}
+        reached = {x.node for x in lookup.run_by(code for code, _ in self._course.later)}
+        reached -= {code.node for code in trial.pieces}
+        others = [
+            name
+            for name, code in functions.items()
+            if code.node in reached and runners.isdisjoint(x.node for x in lookup.run_by([code]))
+        ]
+        if others or any(
+            not x or x.function is not trial.function for _, x in self._later_trials()
+        ):
+            own = next((k for k, x in functions.items() if x.node is trial.function), self._name)
+            listing = f"; these draw and return: {', '.join([own, *others])}" * bool(others)
+            raise InputError(
+                f"this script runs trials of more than one game, from line {self._loop.node.lineno}"
+                "; name the function that plays one trial, as in "
+                f"{self._request.path}:{own}{listing}"
+            )
+
+    def _replaced(self, options: dict[str, Any]) -> set[str]:
+        """Give the parameters whose arguments are not the script's, and add any to the options.
+
+        One that the script varies must be given, unless the function was named and has a default.
+        """
+        trial, replaced = self._trial, set(options)
+        passed, inputs = dict(calls.arguments_of(trial)), calls.inputs_of(trial)
+        varied = {
+            name: self._varied[x.id]
+            for name, arg in passed.items()
+            for x in syntax.reads(arg)
+            if x.id in self._varied and x.id in inputs
+        }
+        for _, other in self._later_trials():
+            if other and other.function is trial.function:
+                spelled = {(name, ast.unparse(arg)) for name, arg in calls.arguments_of(other)}
+                spelled ^= {(name, ast.unparse(arg)) for name, arg in passed.items()}
+                varied |= {name: other.call.lineno for name, _ in spelled}
+        for name in sorted(varied.keys() & self._parameters.keys() - replaced):
+            if all(x.id != name for x in syntax.reads(trial.function)):
+                options[name] = None  # it is never read, as when `map` passes an index
+            elif not self._request.named or self._parameters[name].default is Parameter.empty:
+                raise InputError(f"`{name}` {VARIED}, from line {varied[name]}; give {name}=VALUE")
+            replaced.add(name)
+        return replaced
+
+    def _require_steady(self, names: set[str]) -> None:
+        for name in sorted(names & self._varied.keys()):
+            if name in syntax.writes_in(self._loop.body):
+                advice = "these trials carry state, and the long run cannot be solved"
+            else:
+                advice = f"give {name}=VALUE"
+            raise InputError(f"`{name}` {VARIED}, from line {self._varied[name]}; {advice}")
+
+    def _require_clean(self, names: set[str], taking: Taking) -> None:
+        """Require that neither these variables nor the game's world is tainted."""
+        tracker = self._run.taint
+        running = list(tracker.running(self._course.frames[0]))
+        for activation, frame in running:  # a loop that is under way has had its effects too
+            statement, cause = activation.statement, activation.cause
+            if cause and isinstance(statement, ast.For | ast.While):
+                if statement is self._loop.node:
+                    continue
+                tracker.taint_effects(statement, cause, activation, frame)
+        activation, frame = running[0]
+        for name in sorted(names - self._run.pinned_names):
+            is_data = name in locals_of(activation.scope) and not callable(frame.f_locals.get(name))
+            control = activation.control if is_data else None
+            cause = tracker.of_name(name, activation, frame) or control
+            if cause and self._trial.function not in cause.within:
+                taking.refuse(name, cause)
+        taking.require_clean()

@@ -1,0 +1,242 @@
+"""A script's loops, in one form, and what their shape says of whether they run trials."""
+
+import ast
+import math
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+from exactdelina.base.layout import words
+from exactdelina.game.scripts import totals
+from exactdelina.game.scripts.changes import ADDERS, mutations
+from exactdelina.game.scripts.lookup import Code, block
+from exactdelina.game.scripts.sources import Source, last_name, returns_a_value, root_name
+from exactdelina.game.steps import syntax
+
+MANY = 1000  # turns, from which a loop that is not averaged may still be trials
+TURN = "_turn"  # the index of a loop that has no name for it
+_MEANS = words("mean fmean average nanmean hist histogram value_counts")
+_MAPS = words("map imap imap_unordered")
+_SAYS_TRIALS = re.compile(r"trial|sim|games|iter|runs|experiment|samples|rep(s|e)", re.IGNORECASE)
+
+
+class Loop:
+    """A `for`, a `while`, a comprehension or a `map`, with the `body` that each turn runs.
+
+    `count` is what it goes over, or for a `while` the test.
+    """
+
+    def __init__(self, node: Any, source: Source) -> None:
+        self.node, self.source, self.scope = node, source, source.scope_of(node)
+        self.indices: set[str] = set()
+        self.count: ast.expr
+        self.body: list[ast.stmt]
+        if isinstance(node, ast.While):
+            self.count, self.body = node.test, node.body
+            self.indices = {x.id for x in syntax.reads(node.test) if _is_stepped(x.id, node.body)}
+        elif isinstance(node, ast.For):
+            self.count, self.body, self.indices = node.iter, node.body, syntax.writes(node.target)
+        elif isinstance(node, ast.Call):
+            self.count, self.indices = node.args[1], {TURN}
+            self.body = syntax.statements(f"_kept.append(F({TURN}))", node, F=node.args[0])
+        else:
+            last = node.generators[-1]
+            self.count, self.indices = last.iter, syntax.writes(last.target)
+            values = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
+            self.body = [syntax.statements("_kept.append(X)", x, X=x)[0] for x in values[::-1][:1]]
+            for test in reversed(last.ifs):
+                self.body = syntax.statements("if T: B", test, T=test, B=self.body)
+
+    @cached_property
+    def is_repetition(self) -> bool:
+        """Tell whether each turn is alike: nothing but totals passes from one to the next."""
+        exposed = exposed_names(self.body)
+        filled = {root_name(x) for x, name in mutations(block(self.body)) if not name}
+        changed = syntax.writes_in(self.body) | self.indices
+        for name in exposed:
+            uses = list(totals.statements_using(name, self.body))
+            is_tally = name in filled and any(_adds_to(name, x) for x in uses)
+            if (name in changed or is_tally) and not all(
+                self._is_bookkeeping(name, x) for x in uses
+            ):
+                return False
+        return True
+
+    def _is_bookkeeping(self, name: str, statement: ast.AST) -> bool:
+        if totals.only_shows(statement) or totals.only_updates(statement, name):
+            return True
+        heads = [x for head in totals.header_of(statement) for x in ast.walk(head)]
+        if any(isinstance(getattr(x, "op", None), ast.Div) for x in heads):  # a running average
+            return True
+        if name not in self.indices:
+            return False
+        # An index may pick the slot for a result, be handed on, or say when to report.
+        allowed = [x.slice for x in heads if isinstance(x, ast.Subscript) and _is_store(x)]
+        allowed += (x.left for x in heads if isinstance(x, ast.BinOp) and type(x.op) is ast.Mod)
+        for call in (x for x in heads if isinstance(x, ast.Call)):
+            allowed += call.args if last_name(call.func) in ADDERS else ()
+            allowed += (x for x in call.args if isinstance(x, ast.Name))
+        inside = {part for node in allowed for part in ast.walk(node)}
+        return all(x in inside for x in heads if last_name(x) == name)
+
+    def is_averaged(self, code: Code | None = None, turns: float = math.nan) -> bool:
+        """Tell whether its scope, or else the scope of that code, divides by its count."""
+        scope = code.scope if code else self.scope
+        own = {
+            _text(x)
+            for x in ast.walk(self.count)
+            if isinstance(x, ast.Name | ast.Constant | ast.Attribute)
+        }
+        own -= {"range", "self", "0", "1", "len", "int", "True"}
+        for part in _scope_parts(scope):
+            if isinstance(part, ast.Call) and last_name(part.func) in _MEANS:
+                return True
+            if isinstance(getattr(part, "op", None), ast.Div):
+                below = list(ast.walk(getattr(part, "right", None) or part.value))
+                values = (code.value(x) for x in below if code)
+                if any(type(x) in (int, float) and x == turns for x in values):
+                    return True
+                if any(_text(x) in own or last_name(x) == "len" for x in below):
+                    return True
+        return False
+
+    @cached_property
+    def says_trials(self) -> bool:
+        """Tell whether its names call it trials, or its function returns all of the results."""
+        names = (*map(last_name, ast.walk(self.count)), *self.indices)
+        kept = {
+            root_name(x)
+            for x, _ in mutations(self.node)
+            if not isinstance(self.source.parent[x], ast.AugAssign)
+        }
+        for part in _scope_parts(self.scope):
+            if isinstance(part, ast.Assign) and part.value is self.node:
+                kept |= syntax.writes(part)
+        returned = [x.value for x in _scope_parts(self.scope) if isinstance(x, ast.Return)]
+        returned += (
+            x.args[0]
+            for x in list(returned)
+            if isinstance(x, ast.Call) and x.args and last_name(x.func) in ("Counter", "array")
+        )
+        is_returned = any(
+            x is self.node or (type(x) is ast.Name and x.id in kept) for x in returned
+        )
+        return is_returned or any(map(_SAYS_TRIALS.search, names))
+
+    def seems_trials(self, code: Code) -> bool:
+        """Guess, before it has begun, whether it will be taken for trials if it draws."""
+        if not self.is_repetition:
+            return False
+        sizes = [x for part in ast.walk(self.count) if type(x := _number(part, code)) is int]
+        if sizes and max(sizes) >= MANY:
+            return not returns_a_value(self.scope) or self.says_trials or self.is_averaged()
+        is_counted = isinstance(self.count, ast.Call | ast.Compare)
+        is_unknown = any(
+            _number(x, code) is None for x in syntax.reads(self.count) if x.id != "range"
+        )
+        if not is_counted or not (is_unknown or max(sizes, default=0) >= 10):
+            return False
+        return self.is_averaged() or (is_unknown and self.says_trials)
+
+    def turns_of_while(self, code: Code) -> float:
+        """Give the turns that a `while` has left, where a counter or a clock ends it; or else 0."""
+        parts = [x for statement in self.body for x in syntax.in_scope(statement)]
+        match self.count:
+            case ast.Constant(True | 1):
+                return 0 if any(isinstance(x, ast.Break | ast.Return) for x in parts) else math.inf
+            case ast.Compare(left, [_], [right]):
+                if any(
+                    "time" in last_name(x).lower()
+                    for x in ast.walk(self.count)
+                    if type(x) is ast.Attribute
+                ):
+                    return math.inf
+                ends = _number(left, code), _number(right, code)
+                if self.indices and ends[0] is not None and ends[1] is not None:
+                    return abs(ends[0] - ends[1])
+        return 0
+
+
+def _number(node: ast.AST, code: Code) -> int | None:
+    match node:
+        case ast.Call(ast.Name("len"), [items]) if type(found := code.value(items)) is list:
+            return len(found)
+        case ast.Call(ast.Name("int"), [inner]):
+            return _number(inner, code)
+        case ast.BinOp(left, ast.Pow() | ast.Mult() | ast.Add() | ast.Sub() as op, right):
+            a, b = _number(left, code), _number(right, code)
+            if a is None or b is None:
+                return None
+            is_power = isinstance(op, ast.Pow)
+            return a ** min(abs(b), 30) if is_power else a * b if isinstance(op, ast.Mult) else a
+    value = code.value(node)
+    return int(value) if type(value) in (int, float) and math.isfinite(value) else None
+
+
+def _text(node: ast.AST) -> str:
+    return ast.unparse(node) if isinstance(node, ast.Name | ast.Constant | ast.Attribute) else ""
+
+
+def _adds_to(name: str, statement: ast.AST) -> bool:
+    """An attribute of an object is left to the game, which may well use the object itself."""
+    changed = (x for x, _ in mutations(statement) if root_name(x) == name)
+    has_attribute = any(isinstance(part, ast.Attribute) for x in changed for part in ast.walk(x))
+    return totals.only_updates(statement, name) and not has_attribute
+
+
+def _is_store(node: ast.Subscript) -> bool:
+    return isinstance(node.ctx, ast.Store)
+
+
+def _is_stepped(name: str, body: Sequence[ast.stmt]) -> bool:
+    """Tell whether each turn moves it by one, or appends to it."""
+    steps = [f"{name} {sign}= 1" for sign in "+-"] + [f"{name} = {name} {x} 1" for x in "+-"]
+    return any(x in steps or x.startswith(f"{name}.append(") for x in map(ast.unparse, body))
+
+
+def _scope_parts(scope: Any) -> Iterator[Any]:
+    body = scope.body if isinstance(scope.body, list) else [scope.body]
+    return (part for statement in body for part in syntax.in_scope(statement))
+
+
+def exposed_names(body: Sequence[ast.stmt], assigned: frozenset[str] = frozenset()) -> set[str]:
+    """Give the names that the statements may read before they have assigned them."""
+    return _exposed(body, set(assigned))
+
+
+def _exposed(body: Sequence[ast.stmt], assigned: set[str]) -> set[str]:
+    """It adds to `assigned` what the statements are sure to assign."""
+    found = set[str]()
+    for statement in body:
+        heads = totals.header_of(statement)
+        own = syntax.writes_in(heads) if not isinstance(statement, ast.AugAssign) else set()
+        reads = (
+            syntax.reads(statement)
+            if type(statement) is ast.AugAssign
+            else [x for head in heads for x in syntax.reads(head)]
+        )
+        walrus = {x.target.id for head in heads for x in ast.walk(head) if type(x) is ast.NamedExpr}
+        found |= {x.id for x in reads} - assigned - walrus
+        inside = []
+        for field in "body", "orelse", "finalbody":
+            inside.append(sure := assigned | own)
+            found |= _exposed(getattr(statement, field, ()), sure)
+        for branch in (*getattr(statement, "handlers", ()), *getattr(statement, "cases", ())):
+            found |= _exposed(branch.body, assigned | syntax.writes(branch))
+        is_choice = isinstance(statement, ast.If)
+        assigned |= inside[0] & inside[1] if is_choice else inside[0]
+        assigned |= (
+            syntax.writes(statement) if isinstance(statement, syntax.Scoped | ast.Match) else set()
+        )
+    return found
+
+
+def is_loop(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        is_plain = len(node.args) == 2 and not any(type(x) is ast.Starred for x in node.args)
+        return last_name(node.func) in _MAPS and is_plain
+    return isinstance(node, ast.For | ast.While | syntax.Comprehension)
+
+
+loop_at = lru_cache(maxsize=4096)(Loop)

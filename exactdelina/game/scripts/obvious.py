@@ -1,0 +1,131 @@
+"""The game of a script that runs no trials, where one of its functions is obviously that."""
+
+import ast
+
+from exactdelina.base.errors import InputError
+from exactdelina.game.scripts import totals
+from exactdelina.game.scripts.calls import trial_of, turn_of
+from exactdelina.game.scripts.lookup import Code, Lookup, block, parts_of
+from exactdelina.game.scripts.loops import is_loop, loop_at
+from exactdelina.game.scripts.sources import Source, last_name, returns_a_value
+
+TEMPLATE = """write one that plays a single trial and returns its result, such as
+
+    def play():
+        total = random.randint(1, 6) + random.randint(1, 6)
+        return total >= 8
+
+If the trial is the body of a loop, move that body into the function"""
+
+
+def drawing_functions(source: Source, lookup: Lookup) -> dict[str, Code]:
+    """Give the script's functions that draw and return a value, by their dotted names."""
+    codes = {code.node: code for code in lookup.pieces()}
+    found = {name: codes[node] for name, node in source.functions.items()}
+    return {k: x for k, x in found.items() if returns_a_value(x.node) and lookup.draws(x)}
+
+
+def obvious(source: Source, path: str, lookup: Lookup) -> str:
+    """Give the one function that draws and returns, and neither runs trials nor is a helper."""
+    drawing = drawing_functions(source, lookup)
+    runs = {name: lookup.run_by([code]) for name, code in drawing.items()}
+    games = [name for name in drawing if name != "main" and not _drives(runs[name], lookup)]
+    helpers = {code.node for name in games for code in runs[name][1:]}
+    # Methods are told apart by name alone, which is too little to choose one by.
+    methods = [x for x in drawing if "." in x and x.partition(".")[0] not in source.functions]
+    found = [name for name in games if drawing[name].node not in helpers and name not in methods]
+    if len(found) == 1 and not (user := _combiner(drawing[found[0]].node, lookup)):
+        return found[0]
+    if len(found) == 1:
+        raise InputError(
+            f"{user} seems to play a game of which {found[0]} is only a part; {TEMPLATE}. For "
+            f"{found[0]} alone, give {path}:{found[0]}"
+        )
+    if listed := found or methods or list(drawing):
+        hint = (
+            ""
+            if found or methods
+            else "; one that runs many trials is a game if you give it just 1"
+        )
+        raise InputError(
+            f"name the function that plays one trial, as in {path}:{listed[0]}; "
+            f"these draw and return: {', '.join(listed)}{hint}"
+        )
+    raise InputError(f"{path} has no function that draws and returns a result; {TEMPLATE}")
+
+
+def _drives(pieces: list[Code], lookup: Lookup) -> bool:
+    """Tell whether this code asks for input, or seems to run trials."""
+    for code in pieces:
+        for node in parts_of(code.node):
+            if last_name(node) in ("input", "argv", "parse_args", "stdin"):
+                return True
+            if is_loop(node) and (loop := loop_at(node, code.source)).seems_trials(code):
+                is_trials = loop.says_trials and lookup.draws(turn_of(loop, code))
+                if is_trials or (
+                    loop.is_averaged()
+                    and _is_long(loop.count, code)
+                    and trial_of(loop, code, lookup)
+                ):
+                    return True
+    return False
+
+
+def _is_long(count: ast.expr, code: Code) -> bool:
+    return any(type(x := code.value(part)) is int and x >= 100 for part in ast.walk(count))
+
+
+def _combiner(function: ast.AST, lookup: Lookup) -> object:
+    """Give the line of some code that uses the function's result together with other draws."""
+    for code in lookup.pieces():
+        if code.node is function or any(x.node is code.node for x in _run_by(function, lookup)):
+            continue
+        body = block(x for x in getattr(code.node, "body", ()) if not totals.only_shows(x))
+        shown = {y for x in parts_of(body) if totals.only_shows(x) for y in ast.walk(x)}
+        calls = [x for x in lookup.drawing_calls(code.at(body)) if x not in shown]
+        own = [x for x in calls if last_name(x.func) == getattr(function, "name", "")]
+        for call in own:
+            loops = [loop_at(x, code.source) for x in code.source.ancestors(call) if is_loop(x)]
+            for loop in loops[:1]:
+                adds = any(
+                    isinstance(x, ast.AugAssign) or last_name(x) == "sum"
+                    for x in ast.walk(code.source.statement_of(loop.node))
+                )
+                is_trials = loop.is_averaged() or loop.says_trials or not adds
+                is_open = isinstance(loop.node, ast.While) and not loop.indices
+                if is_open or not (
+                    is_trials and loop.is_repetition and trial_of(loop, code, lookup)
+                ):
+                    return code.source.line(call)
+        alone = [x for x in calls if not any(map(is_loop, code.source.ancestors(x)))]
+        if len(alone) > 1 and (both := [x for x in alone if x in own]) and _meet(alone, code):
+            return code.source.line(both[0])
+    return None
+
+
+def _meet(calls: list[ast.Call], code: Code) -> bool:
+    """Tell whether some one statement uses the results of two of the calls."""
+    holders = [
+        {
+            x.id
+            for x in ast.walk(code.source.statement_of(call))
+            if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Store)
+        }
+        for call in calls
+    ]
+    for statement in (x for x in parts_of(code.node) if isinstance(x, ast.stmt)):
+        parts = [x for head in totals.header_of(statement) for x in ast.walk(head)]
+        names = {x.id for x in parts if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Load)}
+        if (
+            sum(
+                call in parts or bool(held & names)
+                for call, held in zip(calls, holders, strict=True)
+            )
+            > 1
+        ):
+            return True
+    return False
+
+
+def _run_by(function: ast.AST, lookup: Lookup) -> list[Code]:
+    return lookup.run_by(code for code in lookup.pieces() if code.node is function)

@@ -1,0 +1,64 @@
+"""What the user gave with a script, and which of the values are arguments and which variables."""
+
+import ast
+from collections.abc import Collection, Iterable, Mapping
+from inspect import Parameter
+from typing import Any, NamedTuple
+
+from exactdelina.base.errors import InputError, InputTypeError
+from exactdelina.game.scripts.execution import Execution, Stop
+from exactdelina.game.scripts.named import Named
+from exactdelina.game.scripts.sources import last_name, locals_of
+from exactdelina.game.states.reach import Reach
+
+Parameters = Mapping[str, Parameter]
+
+
+class Request(NamedTuple):
+    """With `only_parameters`, a run's outcome is the names of the game's parameters."""
+
+    path: str
+    named: Named | None
+    args: tuple[Any, ...] = ()
+    values: Mapping[str, Any] = {}
+    only_parameters: bool = False
+
+    def options(self, run: Execution, parameters: Parameters) -> dict[str, Any]:
+        """Give the values that are arguments of the game, and not variables of the script."""
+        if self.only_parameters:
+            raise Stop(list(parameters))
+        takes_any = any(x.kind == x.VAR_KEYWORD for x in parameters.values())
+        own = {
+            *parameters,
+            *(self.values.keys() - run.source.assigned_globals if takes_any else ()),
+        }
+        return {name: run.meaning(value) for name, value in self.values.items() if name in own}
+
+    def by_position(self, parameters: Parameters) -> dict[str, Any]:
+        """Give the arguments that came with no names, under those of their parameters."""
+        places = [name for name, x in parameters.items() if x.kind == x.POSITIONAL_OR_KEYWORD]
+        if len(places) < len(self.args) or self.values.keys() & set(places[: len(self.args)]):
+            raise InputTypeError("the arguments do not fit the game; give each as NAME=VALUE")
+        return dict(zip(places, self.args, strict=False))
+
+
+def pin(run: Execution, names: Collection[str], scopes: Iterable[ast.AST] = ()) -> None:
+    """Run the script again, unless these globals and locals had their given values all along."""
+    own = {(name, scope) for scope in scopes for name in names if name in locals_of(scope)}
+    if not (wanted := {*own, *((name, None) for name in names)}) <= run.plan.pins:
+        raise Stop(run.plan._replace(pins=run.plan.pins | wanted))
+
+
+def require_known(
+    run: Execution, names: Iterable[str], parameters: Collection[str], game: str, reach: Reach
+) -> None:
+    """Require that each name is a variable which the script or the game reads."""
+    sources = [source for source, _ in run.lookup.modules.values()]
+    variables = {name for source in sources for name in source.assigned_globals}
+    nodes = (x for source in sources for x in source.nodes)
+    read = {last_name(x) for x in nodes if isinstance(getattr(x, "ctx", None), ast.Load)}
+    used = {x for holder, found in reach.spaces.values() if type(holder) is dict for x in found}
+    own = {name for name, scope in run.plan.pins if scope}
+    for unknown in sorted(set(names) - (variables & read) - used - own):
+        choices = ", ".join(sorted({*parameters, *(variables & used)})) or "nothing"
+        raise InputError(f"{game} does not depend on {unknown}; it takes {choices}")

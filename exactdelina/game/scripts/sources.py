@@ -1,0 +1,157 @@
+"""A script, or one of its own modules, as a syntax tree."""
+
+import ast
+import os
+import warnings
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from importlib.util import decode_source
+from itertools import islice
+from pathlib import Path
+from types import FrameType
+
+from exactdelina.base.encodings import wide_encoding
+from exactdelina.base.errors import InputError, LimitError
+from exactdelina.game.places import Line
+from exactdelina.game.steps import source, syntax
+
+MAX_BYTES = 10**7
+
+
+def text_of(path: str) -> str:
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read {path}: {reason}; give a Python file") from None
+    if len(data) > MAX_BYTES:
+        raise LimitError(
+            f"{path} is over {MAX_BYTES // 10**6} MB; put the game in a file of its own"
+        )
+    if path.endswith(".ipynb"):
+        raise InputError(
+            f"{path} is a notebook; call Game(function) inside it, or export it as .py"
+        )
+    try:
+        if name := wide_encoding(data):
+            data = data.decode(name).encode()
+        return decode_source(data)
+    except (SyntaxError, UnicodeError, LookupError):
+        raise InputError(
+            f"{path} is not UTF-8, and names no encoding that fits; save it as UTF-8"
+        ) from None
+
+
+class Source:
+    """One file. Its tree is shared between loads, and is never changed.
+
+    `functions` has those at the top, their inner functions and the methods, by dotted name.
+    """
+
+    def __init__(self, file: str, text: str) -> None:
+        self.file, self.text = file, text
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                self.code = compile(text, file, "exec", dont_inherit=True)
+                self.tree = ast.parse(text)
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            number = getattr(error, "lineno", None)
+            where = Line(file, number) if number else os.path.basename(file)
+            message = getattr(error, "msg", None) or error
+            raise InputError(f"{where}: this is not valid Python 3: {message}") from None
+        self.nodes = list(ast.walk(self.tree))
+        self.parent = {part: node for node in self.nodes for part in ast.iter_child_nodes(node)}
+        self.definitions = [x for x in self.nodes if isinstance(x, source.Definition)]
+        self.functions = dict(_functions(self.tree))
+
+    @cached_property
+    def assigned_globals(self) -> set[str]:
+        """Give those that it assigns, other than by an import."""
+        stored = (x for x in self.nodes if isinstance(x, ast.Name) and type(x.ctx) is ast.Store)
+        scopes = ((x.id, self.scope_of(x)) for x in stored)
+        return {k for k, x in scopes if k not in locals_of(x) and not isinstance(x, ast.ClassDef)}
+
+    def at(self, frame: FrameType) -> ast.AST:
+        """Give the call that a frame of this source is making, or else its innermost statement."""
+        _, line, _, column = next(islice(frame.f_code.co_positions(), frame.f_lasti // 2, None))
+        for node in self.nodes:
+            if isinstance(node, ast.Call) and (node.end_lineno, node.end_col_offset) == (
+                line,
+                column,
+            ):
+                return node
+        inner = [x for x in self.nodes if isinstance(x, ast.stmt) and x.lineno <= frame.f_lineno]
+        return [self.tree, *(x for x in inner if frame.f_lineno <= (x.end_lineno or 0))][-1]
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        """Give the nodes around it, from the inside out, up to that of its scope."""
+        while node in self.parent:
+            yield (node := self.parent[node])
+            if isinstance(node, syntax.Scoped):
+                return
+
+    def scope_of(self, node: ast.AST) -> ast.AST:
+        return [node, *self.ancestors(node)][-1]
+
+    def statement_of(self, node: ast.AST) -> ast.stmt:
+        while not isinstance(node, ast.stmt):
+            node = self.parent[node]
+        return node
+
+    def after(self, statement: ast.AST) -> Iterator[ast.stmt]:
+        """Give the statements of its scope that may follow it."""
+        for around in self.ancestors(statement):
+            for block in vars(around).values():
+                if isinstance(block, list) and statement in block:
+                    rest = block[block.index(statement) + 1 :]
+                    yield from (x for x in rest if isinstance(x, ast.stmt))
+            statement = around
+
+    def line(self, node: ast.AST) -> Line:
+        return Line(self.file, getattr(node, "lineno", 1))
+
+
+_parsed = lru_cache(maxsize=32)(Source)
+
+
+def source_of(path: str) -> Source:
+    return _parsed(os.path.abspath(path), text_of(path))
+
+
+def _functions(scope: ast.AST, prefix: str = "") -> Iterator[tuple[str, ast.FunctionDef]]:
+    for node in (x for statement in getattr(scope, "body", ()) for x in syntax.in_scope(statement)):
+        if isinstance(node, ast.FunctionDef):
+            yield prefix + node.name, node
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and not prefix:
+            yield from _functions(node, f"{node.name}.")
+
+
+@lru_cache(maxsize=1024)
+def locals_of(scope: ast.AST) -> set[str]:
+    """Give the names that belong to a function. A module has none."""
+    if not isinstance(scope, source.Definition):
+        return set()
+    body = scope.body if isinstance(scope.body, list) else [scope.body]
+    parts = (part for statement in body for part in syntax.in_scope(statement))
+    shared = {name for x in parts if isinstance(x, ast.Global | ast.Nonlocal) for name in x.names}
+    return {*syntax.parameters(scope.args), *syntax.writes_in(body)} - shared
+
+
+def returns_a_value(scope: ast.AST) -> bool:
+    if not isinstance(scope, ast.FunctionDef):
+        return isinstance(scope, ast.Lambda)
+    parts = (part for statement in scope.body for part in syntax.in_scope(statement))
+    return any(isinstance(part, ast.Return) and part.value for part in parts)
+
+
+def last_name(node: ast.AST) -> str:
+    """Give `play` for `play` or for `table.play`."""
+    return getattr(node, "id", None) or getattr(node, "attr", "")
+
+
+def root_name(node: ast.AST) -> str:
+    """Give the name that an expression starts from, or "" if there is none."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else ""

@@ -1,0 +1,342 @@
+"""Which of a script's values depend on a draw in its setup, or on something that we made up.
+
+A statement is tainted if it draws, reads what is tainted, calls code that does either, or runs
+only because of a tainted test. What it assigns or changes in place is then tainted too. For a
+tainted test, that covers the branches that were not taken, so luck cannot hide a dependence.
+"""
+
+import ast
+import gc
+import sys
+from collections import deque
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import islice
+from traceback import walk_stack
+from types import FrameType, ModuleType
+from typing import Any, NamedTuple
+
+from exactdelina.game.draws import patches
+from exactdelina.game.places import owner_of_module
+from exactdelina.game.scripts import changes, totals
+from exactdelina.game.scripts.changes import Change
+from exactdelina.game.scripts.lookup import (
+    Code,
+    Lookup,
+    block,
+    draws_itself,
+    in_frame,
+    is_draw,
+    is_generator,
+    parts_of,
+)
+from exactdelina.game.scripts.sources import Source, last_name, locals_of
+from exactdelina.game.steps import syntax
+
+_CELLS = object()  # the holder of all variables that closures share, which go by name alone
+_WIDEST = 300  # objects that are searched for a tainted one, inside each value that is read
+_LOOKS = 3  # runs of a statement with no draw, after which its calls are taken to be the same
+_BRANCHING = ast.If | ast.Match | ast.For | ast.While | ast.BoolOp | ast.IfExp | ast.comprehension
+_COMPOUND = ast.If | ast.Match | ast.With | ast.Try | ast.TryStar
+
+
+class Taint(NamedTuple):
+    """`reason` follows a name, as "comes from input at line 4" does.
+
+    `origin` is the variable that first held an input. `within` has the functions that were running.
+    """
+
+    reason: str
+    is_drawn: bool = False
+    origin: str = ""
+    within: frozenset[ast.AST] = frozenset()
+
+
+class Activation:
+    """One call of a function, or a module's run. It holds no frame, lest a file close late."""
+
+    __slots__ = ("cause", "control", "end", "names", "scope", "source", "state", "statement")
+
+    def __init__(self, source: Source, scope: ast.AST) -> None:
+        self.source, self.scope = source, scope
+        self.statement: ast.stmt | None = None
+        self.cause: Taint | None = None  # of the statement that is running
+        self.control: Taint | None = None  # of all statements up to the line `end`
+        self.end: float = 0
+        self.names: dict[str, Taint] = {}
+        self.state: Any = None  # of the shared generators, before a statement calls a library
+
+
+class _Shape(NamedTuple):
+    """`parts` are what runs as the statement begins: for a branch or a block, only its head."""
+
+    parts: list[ast.AST]
+    calls: list[ast.Call]
+    writes: set[str]
+    branches: bool
+
+
+@lru_cache(maxsize=8192)
+def _shape(statement: ast.AST) -> _Shape:
+    heads = totals.header_of(statement) if isinstance(statement, _COMPOUND) else [statement]
+    is_lambda = isinstance(statement, ast.Lambda)
+    parts = list(ast.walk(statement) if is_lambda else parts_of(block(heads)))
+    if not is_lambda:
+        later = {y for x in parts if isinstance(x, ast.Lambda) for y in ast.walk(x.body)}
+        parts = [x for x in parts if x not in later]
+    calls = [x for x in parts if isinstance(x, ast.Call)]
+    branches = any(isinstance(x, _BRANCHING) for x in (statement, *parts))
+    return _Shape(parts, calls, syntax.writes_in(heads), branches)
+
+
+class Tracker:
+    def __init__(self, lookup: Lookup, asking: frozenset[str]) -> None:
+        """A statement that has one of the names in `asking` counts as asking for input."""
+        self._lookup, self._asking = lookup, asking
+        self.active: dict[int, Activation] = {}
+        self.marks: dict[tuple[int, str | None], tuple[Change, set[Taint]]] = {}
+        self.first: Taint | None = None
+        self._holders: dict[int, Taint] = {}
+        self._quiet: dict[ast.AST, int] = {}
+        self._spread: set[ast.AST] = set()
+
+    def running(self, frame: FrameType) -> Iterator[tuple[Activation, FrameType]]:
+        """Give the script's calls that are under way, from the inside out."""
+        frames = (x for x, _ in walk_stack(frame))
+        return ((self.active[id(x)], x) for x in frames if id(x) in self.active)
+
+    def tick(self, frame: FrameType, cause: Taint | None = None) -> None:
+        """Taint each statement under way, as far out as an import. By default it is as a draw."""
+        for activation, outer in self.running(frame):
+            activation.cause = activation.cause or cause or _drawn_in(activation, outer)
+            self.first = self.first or activation.cause
+            if isinstance(activation.scope, ast.Module):
+                break
+
+    def enter(self, frame: FrameType, source: Source, scope: ast.AST) -> None:
+        made = Activation(source, scope)
+        if self.first and isinstance(scope, ast.FunctionDef):
+            for caller, outer in islice(self.running(frame), 1):
+                self._inherit(made, scope, caller, outer)
+        self.active[id(frame)] = made
+
+    def _inherit(
+        self, made: Activation, function: ast.FunctionDef, caller: Activation, frame: FrameType
+    ) -> None:
+        if not caller.cause or not caller.statement:
+            return
+        shape = _shape(caller.statement)
+        if caller.control or shape.branches:
+            made.control, made.end = caller.cause, float("inf")
+            return
+        name = function.name
+        name = getattr(made.source.parent[function], "name", name) if name == "__init__" else name
+        calls = [x for x in shape.calls if last_name(x.func) == name]
+        for parameter in syntax.parameters(function.args):
+            given = [x for call in calls for x in changes.arguments_for(parameter, function, call)]
+            has_call = any(isinstance(x, ast.Call) for arg in given for x in ast.walk(arg))
+            if not calls or has_call or self.read(given, caller, frame):
+                made.names[parameter] = caller.cause
+
+    def leave(self, frame: FrameType) -> None:
+        if activation := self.active.get(id(frame)):
+            self.close(activation, frame)
+            del self.active[id(frame)]
+
+    def before(self, frame: FrameType, statement: ast.stmt) -> None:
+        activation = self.active[id(frame)]
+        if self.first or activation.state:
+            self.close(activation, frame)
+        activation.statement = statement
+        if activation.control and statement.lineno <= activation.end:
+            activation.cause = activation.control
+            return
+        activation.control = None
+        if self.first or self._quiet.get(statement, 0) < _LOOKS:
+            self.look(frame, activation.source, statement)
+
+    def look(self, frame: FrameType, source: Source, node: ast.AST) -> None:
+        """Taint what is under way, if this statement or lambda draws or reads what is tainted."""
+        shape, code = _shape(node), in_frame(node, source, frame)
+        activation = self.active.get(id(frame))
+        if any(draws_itself(call, code) for call in shape.calls):
+            self.tick(frame)
+        elif any(last_name(part) in self._asking for part in shape.parts):
+            self.tick(frame, Taint(f"comes from the command line at {_place(source, node, frame)}"))
+        elif self.first and (cause := self._read(shape.parts, code, activation, frame)):
+            self.tick(frame, cause)
+        elif activation and any(_calls_a_library(call, code) for call in shape.calls):
+            activation.state = patches.real_state()
+        else:
+            self._quiet[node] = self._quiet.get(node, 0) + 1
+
+    def read(self, nodes: Iterable[ast.AST], caller: Activation, frame: FrameType) -> Taint | None:
+        """Give the taint of anything that the expressions read in that frame."""
+        parts = [part for node in nodes for part in ast.walk(node)]
+        code = in_frame(caller.statement or caller.scope, caller.source, frame)
+        return self._read(parts, code, caller, frame)
+
+    def _read(
+        self, parts: list[ast.AST], code: Code, activation: Activation | None, frame: FrameType
+    ) -> Taint | None:
+        bases = {x.value for x in parts if isinstance(x, ast.Attribute)}
+        for part in parts:
+            if isinstance(part, ast.AugAssign):
+                part = part.target
+            elif not isinstance(getattr(part, "ctx", None), ast.Load):
+                continue
+            if isinstance(part, ast.Name):
+                found = self.of_name(part.id, activation, frame)
+            elif isinstance(part, ast.Attribute):
+                holder = code.value(part.value)
+                holders = (vars(holder),) if type(holder) is ModuleType else (holder, type(holder))
+                found = next(filter(None, (self._marked(x, part.attr) for x in holders)), None)
+            else:
+                continue
+            value = code.value(part)
+            if not found and self._holders and not (part in bases and _is_users(value)):
+                found = self._inside(value)
+            if found:
+                return found
+        return None
+
+    def of_name(self, name: str, activation: Activation | None, frame: FrameType) -> Taint | None:
+        code = frame.f_code
+        own = activation.names.get(name) if activation else None
+        if name in code.co_cellvars or name in code.co_freevars:
+            return own or self._marked(_CELLS, name)
+        return own if name in code.co_varnames else self._marked(frame.f_globals, name)
+
+    def of_global(self, name: str, shared: object) -> set[Taint]:
+        return self.marks.get((id(shared), name), (None, set[Taint]()))[1]
+
+    def of_cell(self, name: str) -> set[Taint]:
+        return self.of_global(name, _CELLS)
+
+    def _marked(self, holder: Any, name: str) -> Taint | None:
+        found = self.marks.get((id(holder), name)) or self.marks.get((id(holder), None))
+        return next(iter(found[1])) if found else None
+
+    def _inside(self, value: Any) -> Taint | None:
+        waiting = [value]
+        for part in islice(waiting, _WIDEST):
+            if found := self._holders.get(id(part)):
+                return found
+            is_data = isinstance(part, list | tuple | dict | set | deque)
+            if is_data or (_is_users(part) and not isinstance(part, type | ModuleType)):
+                waiting += (x for x in gc.get_referents(part)[:_WIDEST] if type(x) is not int)
+        return None
+
+    def close(self, activation: Activation, frame: FrameType) -> None:
+        """Account for the statement that has just ended, or whose head has."""
+        if not (statement := activation.statement):
+            return
+        if activation.state and patches.has_moved(activation.state):
+            self.tick(frame)
+        cause, activation.cause, activation.state = activation.cause, None, None
+        activation.statement = None
+        if cause:
+            self.taint_effects(statement, cause, activation, frame)
+        elif isinstance(statement, ast.Assign | ast.AnnAssign | ast.FunctionDef | ast.ClassDef):
+            for name in _shape(statement).writes:
+                self.clear(name, activation, frame)
+        elif isinstance(statement, ast.ImportFrom):
+            self._follow_import(statement, frame.f_globals)
+
+    def clear(self, name: str, activation: Activation, frame: FrameType) -> None:
+        activation.names.pop(name, None)
+        if name not in locals_of(activation.scope):
+            self.marks.pop((id(frame.f_globals), name), None)
+
+    def _follow_import(self, statement: ast.ImportFrom, shared: dict[str, Any]) -> None:
+        endings = [m for k, m in sys.modules.items() if k.endswith(statement.module or "")]
+        homes = {id(vars(module)) for module in endings if type(module) is ModuleType}
+        for (holder, name), (_, taints) in list(self.marks.items()):
+            for alias in statement.names if holder in homes and name else ():
+                if alias.name in (name, "*"):
+                    new = alias.asname or str(name)
+                    self.mark(Change(shared, new, new), next(iter(taints)))
+
+    def taint_effects(
+        self, statement: ast.stmt, cause: Taint, activation: Activation, frame: FrameType
+    ) -> None:
+        source, shape = activation.source, _shape(statement)
+        steers = shape.branches and not activation.control
+        region, names = [statement], shape.writes
+        if steers and isinstance(statement, _BRANCHING):
+            leaves = any(isinstance(x, ast.Return) for x in syntax.in_scope(statement))
+            region += source.after(statement) if leaves else ()
+            activation.control, activation.end = cause, max(x.end_lineno or 0 for x in region)
+            names = syntax.writes_in(region)
+        if activation.end == float("inf"):  # no local of this call is clean
+            names = names - locals_of(activation.scope) | names & {*frame.f_code.co_cellvars}
+        is_head = isinstance(statement, _COMPOUND | ast.FunctionDef) and not steers
+        if not (names or steers or (not is_head and changes.mutations(statement))):
+            return
+        # A draw that a plain test lets through may be made once only, and then kept for good.
+        is_once = not activation.control and isinstance(statement, ast.Assign)
+        is_once &= any(
+            isinstance(x, ast.If | ast.ExceptHandler) for x in source.ancestors(statement)
+        )
+        within = frozenset(() if is_once else (x.scope for x, _ in self.running(frame)))
+        cause, code = cause._replace(within=within), in_frame(statement, source, frame)
+        for name in names:
+            self._taint_name(name, cause, activation, frame)
+        for part in () if is_head else region:
+            for change in changes.changed_objects(code.at(part)):
+                self.mark(change, cause)
+        if steers and statement not in self._spread:
+            self._spread.add(statement)
+            self.taint_callees(code.at(block(region)), cause)
+
+    def taint_callees(self, code: Code, cause: Taint) -> None:
+        """Taint what the functions that the code names may change, whether or not they ran."""
+        pieces = self._lookup.run_by([code])
+        cause = cause._replace(within=cause.within | {x.node for x in pieces})
+        for change in changes.possible_changes(pieces[1:], pieces):
+            self.mark(change, cause)
+
+    def _taint_name(
+        self, name: str, cause: Taint, activation: Activation, frame: FrameType
+    ) -> None:
+        value = frame.f_locals.get(name, frame.f_globals.get(name))
+        if is_generator(value) or is_draw(value):  # an ideal one takes its place
+            return
+        cause = cause._replace(origin=cause.origin or name * (not cause.is_drawn))
+        if name in frame.f_code.co_cellvars or name in frame.f_code.co_freevars:
+            self.mark(Change(_CELLS, name, name), cause)
+        elif name in locals_of(activation.scope):
+            activation.names[name] = cause
+        else:
+            self.mark(Change(frame.f_globals, name, name), cause)
+
+    def mark(self, change: Change, cause: Taint) -> None:
+        self.first = self.first or cause
+        self.marks.setdefault(change.key, (change, set()))[1].add(cause)
+        if change.name is None or not (type(change.holder) is dict or change.holder is _CELLS):
+            self._holders[id(change.holder)] = cause
+
+
+def _place(source: Source, node: ast.AST, frame: FrameType) -> str:
+    line = source.line(node)
+    return f"line {line.number}" if frame.f_globals.get("__name__") == "__main__" else str(line)
+
+
+def _drawn_in(activation: Activation, frame: FrameType) -> Taint:
+    where = _place(activation.source, activation.statement or activation.scope, frame)
+    return Taint(f"is drawn at random at {where}, outside the game", is_drawn=True)
+
+
+def _is_users(value: Any) -> bool:
+    return isinstance(value, type | ModuleType) or owner_of_module(type(value).__module__) == "user"
+
+
+def _calls_a_library(call: ast.Call, code: Code) -> bool:
+    """Tell whether it may call code of which we do not know whether it draws."""
+    for part in ast.walk(call.func):
+        value = code.value(part)
+        home = value.__name__ if type(value) is ModuleType else type(value).__module__
+        home = getattr(value, "__module__", home) if home == "builtins" else home
+        if owner_of_module(home) == "library":
+            return True
+    return False

@@ -1,0 +1,145 @@
+"""Taking a game out of a script that has stopped, once it is sure to be the script's own game."""
+
+import ast
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from importlib import import_module
+from typing import Any, NamedTuple, NoReturn
+
+from exactdelina.base.errors import InputError
+from exactdelina.base.literals import Word
+from exactdelina.game.model import world_of
+from exactdelina.game.places import Line
+from exactdelina.game.running.callees import Call, line_of
+from exactdelina.game.scripts import changes, totals
+from exactdelina.game.scripts.execution import Execution, Stop
+from exactdelina.game.scripts.lookup import Code
+from exactdelina.game.scripts.sources import locals_of
+from exactdelina.game.scripts.taint import Taint
+from exactdelina.game.states.kinds import Namespace
+from exactdelina.game.states.reach import Reach
+from exactdelina.game.states.saving import Constants, is_fixed, is_immutable
+from exactdelina.game.states.world import Repeated, World
+
+VARIED = "is set as the trials run"
+
+
+class Loaded(NamedTuple):
+    """A script's game. `spelling` is its call as the script has it, if values cannot show that."""
+
+    call: Call
+    world: World
+    name: str
+    spelling: str
+
+
+class Taking:
+    """The checks on one call. Each raises an error that says what to give or to change."""
+
+    def __init__(self, run: Execution, call: Call, name: str, function: ast.AST | None) -> None:
+        self._run, self._call, self._name, self._function = run, call, name, function
+        self._was_played = False  # the setup has played the game, and has left it changed
+        self.reach = self._reach_of(call)
+        if absent := self.reach.names.imports.keys() - sys.modules.keys():
+            for module in absent:
+                with suppress(Exception):  # the game will meet the error itself
+                    import_module(module)
+            self.reach = self._reach_of(call)
+        self._pieces = [x for f in self.reach.functions for x in run.lookup.definitions(f, 0)]
+
+    def _reach_of(self, roots: Iterable[Any]) -> Reach:
+        return Reach(roots, Constants(), line_of(self._call), is_strict=False)
+
+    def has_data(self) -> bool:
+        """Tell whether the game uses any value that the setup has made, other than code."""
+        spaces = self.reach.spaces.values()
+        values = (x.get(name) for x, names in spaces if type(x) is dict for name in names)
+        has_cells = any(x.__closure__ or x.__defaults__ for x in self.reach.functions)
+        return has_cells or any(x is not None and _is_data(x) for x in values)
+
+    def refuse(self, name: str, cause: Taint) -> NoReturn:
+        name = cause.origin or name
+        is_variable = name.isidentifier() and not callable(vars(self._run.main).get(name))
+        advice = f"give {name}=VALUE, or set it" if is_variable else "do that"
+        raise InputError(f"`{name}` {cause.reason}; {advice} inside {self._name}")
+
+    def require_own(self, name: str, causes: Iterable[Taint]) -> None:
+        """What the game itself left behind, as the setup played it, is judged as for its trials."""
+        for cause in sorted(causes, key=lambda x: x[:3]):
+            if self._function not in cause.within:
+                self.refuse(name, cause)
+            self._was_played = True
+
+    def require_clean(self) -> None:
+        """Require that nothing which the game uses comes from a draw in setup, or from input."""
+        tracker = self._run.taint
+        for change, causes in tracker.marks.values():
+            if change.is_seen_by(self.reach):
+                self.require_own(change.text, causes)
+        for name in sorted({x for f in self.reach.functions for x in f.__code__.co_freevars}):
+            self.require_own(name, tracker.of_cell(name))
+
+    def require_unchanged_by(self, codes: Iterable[Code], reason: str) -> None:
+        """Require that the code, apart from the game's own, changes nothing that the game uses."""
+        for code in codes:
+            pieces = self._run.lookup.run_by([code], but=filter(None, [self._function]))
+            for change in changes.possible_changes(pieces, pieces):
+                name = change.name or re.findall(r"\w+", change.text.partition("[")[0])[-1]
+                if change.is_seen_by(self.reach) and not self._is_harmless(name):
+                    line = min(getattr(x, "lineno", sys.maxsize) for x in ast.walk(code.node))
+                    self.refuse(change.text, Taint(f"{reason}, from line {line}"))
+
+    def _is_harmless(self, name: str) -> bool:
+        """Tell whether it was given, or is a total of the game's on which no trial depends."""
+        is_attribute = name in self.reach.names.attributes
+        users = [x.node for x in self._pieces if is_attribute or name not in locals_of(x.node)]
+        is_used = any(True for _ in totals.statements_using(name, users))
+        is_total = is_used and not self.reach.goes_by_name and totals.is_total(name, users)
+        return is_total or name in self._run.pinned_names
+
+    def _repeated(self, line: Line) -> Repeated:
+        reach = self.reach
+        holders = [x for x in reach.spaces.values() if type(x[0]) is dict or x[0] in reach.classes]
+        instances = (x for x in reach.objects if type(x).__dictoffset__ and not callable(x))
+        holders += ((vars(x), vars(x).keys() & reach.names.attributes.keys()) for x in instances)
+        harmless = set(filter(self._is_harmless, {x for _, names in holders for x in names}))
+        spaces = [Namespace(holder, sorted(names & harmless)) for holder, names in holders]
+        tallies = [x for space in spaces for x in space.read() if _is_data(x)]
+        tallies = [x for x in tallies if not is_immutable(x) and id(x) not in reach.met_twice]
+        for value in tallies:
+            inner = value.values() if isinstance(value, dict) else value
+            found = (
+                (x for x in inner if type(x) in (list, dict)) if type(value) in (list, dict) else ()
+            )
+            tallies += (x for x in found if id(x) not in reach.met_twice)
+        return Repeated(line, [(x, x.read()) for x in spaces if x.names], set(map(id, tallies)))
+
+    def finish(self, trials: Line | None, values: Mapping[str, Any], spelling: str) -> NoReturn:
+        """End the run with the game. `trials` is the line of the loop that plays it, if any."""
+        run, line = self._run, line_of(self._call)
+        self._require_no_twin_classes(values)
+        run.make_plain(self.reach.functions)
+        world = world_of(self._call, line, run.settings())
+        if world.can_change and (trials or self._was_played):
+            world.repeated = self._repeated(trials or line)
+        world.pinned = run.pinned_names
+        words = {name: x for name, x in values.items() if type(x) is Word}
+        world.words = {name: x for name, x in words.items() if type(run.meaning(x)) is str}
+        raise Stop(Loaded(self._call, world, self._name, spelling))
+
+    def _require_no_twin_classes(self, values: Mapping[str, Any]) -> None:
+        """A value of the caller's may be of a class that the script has made afresh for itself."""
+        modules = self._run.modules
+        again = modules.hidden.keys() & modules.loaded.keys() - {"__main__"}
+        for cls in self._reach_of(values.values()).classes:
+            if cls.__module__ in again:
+                raise InputError(
+                    f"an argument holds a {cls.__name__}, but the script gets its own copy of the "
+                    f"module {cls.__module__}; import the function, and give that to Game"
+                )
+
+
+def _is_data(value: Any) -> bool:
+    return not callable(value) and (is_immutable(value) or not is_fixed(value))

@@ -1,0 +1,74 @@
+"""Totals: what trials add to, and never look at in a way that could change a later trial."""
+
+import ast
+from collections.abc import Iterable, Iterator, Sequence
+
+from exactdelina.base.layout import words
+from exactdelina.game.scripts.changes import ADDERS
+from exactdelina.game.scripts.sources import last_name
+
+_SHOWING = words(
+    "print write flush info debug warning set_description set_postfix sleep time perf_counter seed"
+)
+_PLAIN_CALLS = words("max min get len sum abs int float round str format tuple sorted keys list")
+
+
+def only_shows(statement: ast.AST) -> bool:
+    """Tell whether it does no more than print, log, or move a progress bar."""
+    match statement:
+        case ast.Expr(ast.Call(ast.Attribute(holder, "update"))):
+            return any(word in last_name(holder).lower() for word in ("bar", "progress"))
+        case ast.Expr(ast.Call(callee)):
+            return last_name(callee) in _SHOWING
+        case ast.If(_, body, otherwise):
+            return all(map(only_shows, (*body, *otherwise)))
+    return isinstance(statement, ast.Pass)
+
+
+def _spine(node: ast.AST) -> Iterator[ast.AST]:
+    """Give `a.b[k]`, `a.b` and `a`, but not `k`."""
+    yield node
+    if isinstance(node, ast.Attribute | ast.Subscript):
+        yield from _spine(node.value)
+
+
+def only_updates(statement: ast.AST, name: str) -> bool:
+    """Tell whether all that it changes is the variable or attribute of that name."""
+    match statement:
+        case ast.Assign([target]) | ast.AugAssign(target):
+            pass
+        case ast.Expr(ast.Call(ast.Attribute(target, method))) if method in ADDERS:
+            pass
+        case ast.If(_, body, otherwise):
+            return all(only_updates(x, name) or only_shows(x) for x in (*body, *otherwise))
+        case _:
+            return False
+    return any(last_name(x) == name for x in _spine(target))
+
+
+def _is_handed_on(statement: ast.AST, name: str) -> bool:
+    calls = (x for x in ast.walk(statement) if isinstance(x, ast.Call))
+    unknown = (x for x in calls if last_name(x.func) not in _PLAIN_CALLS | ADDERS | _SHOWING)
+    return any(last_name(part) == name for call in unknown for part in ast.walk(call))
+
+
+def header_of(statement: ast.AST) -> list[ast.AST]:
+    """Give the parts of a statement that are not in one of its blocks."""
+    inner = ast.stmt | ast.ExceptHandler | ast.match_case
+    return [x for x in ast.iter_child_nodes(statement) if not isinstance(x, inner)]
+
+
+def statements_using(name: str, nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    for statement in (x for node in nodes for x in ast.walk(node)):
+        if isinstance(statement, ast.stmt | ast.Lambda | ast.match_case):
+            parts = (part for head in header_of(statement) for part in ast.walk(head))
+            if any(last_name(part) == name for part in parts):
+                yield statement
+
+
+def is_total(name: str, nodes: Sequence[ast.AST]) -> bool:
+    """Tell whether its value, in all of this code, flows only into itself or onto the screen."""
+    return all(
+        (only_shows(x) or only_updates(x, name)) and not _is_handed_on(x, name)
+        for x in statements_using(name, nodes)
+    )
