@@ -306,6 +306,8 @@ def check(path: str, max_work: float = MAX_WORK) -> tuple[int, str]:
         return MALFORMED, f"cannot read {path}: {error.strerror}"
     except ValueError as error:
         return MALFORMED, f"{path} is not a certificate: {error}"
+    except MemoryError:
+        return TOO_MUCH_WORK, "NOT CHECKED: this needs more memory; check a smaller certificate"
     word = {HOLDS: "VERIFIED", FALSE: "FALSE", TOO_MUCH_WORK: "NOT CHECKED"}[status]
     return status, f"{word}: {subject}: {reason}"
 

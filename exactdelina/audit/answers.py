@@ -83,7 +83,7 @@ def held_to_column(column: Sequence[Answer], is_printed: bool) -> list[Answer]:
             return answer
         if usual is not None:
             return own._replace(place=min(own.place, usual))
-        return own if "." in own.text and not answer.binary else own._replace(place=None)
+        return own if own.place < 0 and not answer.binary else own._replace(place=None)
 
     return [held(x) if x.value in (0, 1) else x for x in column]
 

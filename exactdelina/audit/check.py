@@ -1,5 +1,6 @@
 """`cross_check`."""
 
+import itertools
 import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -50,8 +51,9 @@ def cross_check(
     Without one the problem is Delina's, the solver takes T and G or is a class with
     `getProbability`, and the inputs are the contest's 2,000 unless given. A table has its own.
 
-    An answer passes if it meets any tolerance given, and the default is an absolute 1e-9. With
-    `mod`, it must be the fraction's residue. A function runs in this process, with no time limit.
+    An answer passes if it meets any tolerance given, and the default is an absolute 1e-9, or a
+    relative one where 0 would pass every input. With `mod`, it must be the fraction's residue. A
+    function runs in this process, with no time limit.
     """
     allowed, progress = tolerance(abs_tol, rel_tol, ulps, printed, mod), checked(progress)
     die = {name: n for name, n in (("sides", sides), ("copies", copies)) if n is not None}
@@ -96,7 +98,10 @@ def against(
         given, skipped = [collected[i] for i in order], len(asked.points) - len(order)
         lines = [""] * len(order)
     given = answers.held_to_column(given, allowed.printed)
-    entries, rough = _judged(found, lines, given, truths_of(values, found), allowed, progress)
+    ahead, truths = itertools.tee(truths_of(values, found))
+    allowed = allowed.for_values(ahead)
+    del ahead  # or it would keep every later value, and each of those its game
+    entries, rough = _judged(found, lines, given, truths, allowed, progress)
     slip = None
     if allowed.modulus is not None:
         slip = reference_slips.diagnose_residues(entries, allowed.modulus)

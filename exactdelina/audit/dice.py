@@ -70,7 +70,7 @@ def cross_check_dice(
         found = [Column([Row("", kind or "exact", k, k, x) for k, x in _given(dist, table)])]
     found = [_held(x, printed) for x in found]
     rows = [row for across in zip(*(x.rows for x in found), strict=True) for row in across]
-    entries = []
+    entries, allowed = [], allowed.for_values(Real(chances.chance(dist, row)) for row in rows)
     for row in budget.each(rows, "Judging", progress):
         truth, outcome = Real(chances.chance(dist, row)), row.high if row.low is None else row.low
         verdict = judge(row.answer, truth, allowed)

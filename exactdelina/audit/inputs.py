@@ -3,7 +3,7 @@
 import inspect
 import itertools
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Sized
 from copy import deepcopy
 from typing import Any, NamedTuple
 
@@ -13,7 +13,8 @@ from exactdelina.base.layout import clipped, printable
 from exactdelina.loop.contest import MAX_INPUTS
 
 Point = tuple[Any, ...]
-_FIELD = re.compile(r"\{(\w*)\}")
+_FIELD = re.compile(r"\{(\w*|[A-Za-z_ ][^{}\"'\n]*)\}")  # braces around anything else are text
+_LENGTH = re.compile(r"len\((\w+)\)")
 _WIDEST = 40
 
 
@@ -36,11 +37,16 @@ class Inputs(NamedTuple):
         return function(*point)
 
     def writer(self, template: str | None) -> Callable[[Point], str]:
-        """The text of an input. A field is a name, a place from 0, or empty for the next value."""
+        """Give what writes an input.
+
+        A field is a name, a place from 0, empty for the next value, or `len(...)` of one of those.
+        """
         if template is None:
             return _words
         places, following = list[int](), itertools.count()
-        for field in _FIELD.findall(template):
+        lengths = [_LENGTH.fullmatch(x) for x in _FIELD.findall(template)]
+        for whole, length in zip(_FIELD.findall(template), lengths, strict=True):
+            field = length[1] if length else whole
             if field in self.names:
                 places.append(self.names.index(field))
             elif field.isdecimal() or not field:
@@ -49,7 +55,11 @@ class Inputs(NamedTuple):
                 places.append(len(self.names))
             if places[-1] >= len(self.names):
                 known = ", ".join(f"{{{name}}}" for name in self.names) or "none"
-                raise InputError(f"the input has no value for {{{field}}}; its fields are {known}")
+                raise InputError(f"the input has no value for {{{whole}}}; its fields are {known}")
+            if length and not all(isinstance(x[places[-1]], Sized) for x in self.points):
+                raise InputError(
+                    f"the input has {{{whole}}}, but {field} is no list; use {{{field}}}"
+                )
         if self.names and not places:
             raise InputError(
                 f"the input {shown(template)} needs a field, as in {{{self.names[0]}}}"
@@ -57,7 +67,10 @@ class Inputs(NamedTuple):
         between = _FIELD.split(template.removesuffix("\n"))[::2]
 
         def write(point: Point) -> str:
-            fields = [_words(point[place]) for place in places]
+            fields = [
+                _words(len(point[n]) if x else point[n])
+                for n, x in zip(places, lengths, strict=True)
+            ]
             return "".join(map(str.__add__, between, [*fields, ""]))
 
         return write

@@ -40,6 +40,7 @@ def of_delina(
         found, notes = candidates.collect(solver, points, phase(progress, 0, candidates.SHARE))
         results = [("", asked[i], found[i]) for i in sorted(found)]
         skipped, progress = len(asked) - len(found), phase(progress, candidates.SHARE, 1)
+    allowed = allowed.for_values(loop.forever() for _, loop, _ in results)
     entries = _judged(results, allowed, progress)
     numeric, slip = [entry for entry in entries if entry.answer.value is not None], None
     if failing := worst_first(numeric):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -16,8 +17,9 @@ from exactdelina.base.errors import InputError
 from exactdelina.base.rationals import from_mpq
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
-from exactdelina.real.number import Real
+from exactdelina.real.number import Real, at_hand, best_enclosure
 
+_DEFAULT = Fraction(1, 10**9)
 _ERROR_BITS = 40
 _LARGEST, _LARGEST_ULP = 2**1023, 2**970
 
@@ -30,6 +32,7 @@ class Tolerance(NamedTuple):
     ulps: Fraction | None
     printed: bool
     modulus: int | None = None  # it stands alone
+    is_default: bool = False
 
     def measure(self) -> int:
         """Which of a verdict's errors to rank failures by."""
@@ -44,7 +47,27 @@ class Tolerance(NamedTuple):
             for name, bound in zip(names, self[:3], strict=True)
             if bound is not None
         ]
-        return " or ".join(parts + ["every printed digit right"] * self.printed)
+        why = ", as an absolute one would pass 0" * (self.is_default and self.relative is not None)
+        return " or ".join(parts + ["every printed digit right"] * self.printed) + why
+
+    def for_values(self, truths: Iterable[Real | float]) -> Tolerance:
+        """The default is relative if a constant 0 would be wrong, and yet pass every input."""
+        are_zero = True
+        for truth in truths if self.is_default else ():
+            if not (size := _size_of(truth)) <= _DEFAULT:
+                return self
+            are_zero &= not size
+        return self if are_zero else self._replace(absolute=None, relative=_DEFAULT)
+
+
+def _size_of(truth: Real | float) -> Fraction | float:
+    """Give a close lower bound on its size."""
+    if isinstance(truth, float):
+        return abs(truth)
+    if (value := at_hand(truth)) is not None:
+        return abs(value)
+    bounds = best_enclosure(truth, _ERROR_BITS)[0]
+    return max(bounds.lower, -bounds.upper, Fraction(0))
 
 
 def tolerance(
@@ -63,7 +86,7 @@ def tolerance(
             raise InputError("a residue is right or wrong; leave out the tolerance")
         return Tolerance(None, None, None, False, integer("the modulus", mod, 2))
     if bounds == [None] * 3 and not printed:
-        bounds[0] = Fraction(1, 10**9)
+        return Tolerance(_DEFAULT, None, None, False, is_default=True)
     return Tolerance(bounds[0], bounds[1], bounds[2], printed)
 
 

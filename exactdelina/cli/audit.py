@@ -1,7 +1,7 @@
 """Check a Python function, any program, a table or samples of dice against certified values.
 
 The problem is a --game, some --dice, or else Delina's loop. An answer passes if it meets any one
-of the tolerances given. The default is --abs 1e-9.
+of the tolerances given. The default is --abs 1e-9, or --rel 1e-9 where 0 would pass every input.
 """
 
 from argparse import ArgumentParser, Namespace
