@@ -187,17 +187,6 @@ def test_setup_leaves_files_alone(cli, script, tmp_path):
     assert (tmp_path / "log.txt").read_text() == "earlier results"
 
 
-def test_a_global_that_the_trials_change_is_noted(cli, script):
-    text = (
-        "bonus = 0\n" + COIN.replace("return", "return bonus +") + "while flip():\n    bonus += 1"
-    )
-    found = solved(cli, script(text))
-    assert found["mean"]["exact"] == "3/2"
-    assert "Line 7 may change `bonus`" in found["notes"][0]
-    assert "Line 7 may change `bonus`" in cli("solve", "game.py", "sides=2,3")[1]
-    assert "Line 7 may change `bonus`" in cli("compare", "game.py", "d2")[2]
-
-
 BUGGY = """
     import random
     def play():

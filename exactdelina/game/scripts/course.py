@@ -17,12 +17,14 @@ from exactdelina.game.steps import syntax
 class Course:
     """`places` has the node that each of the script's frames is at, from the inside out."""
 
-    def __init__(self, run: Execution, frames: Sequence[FrameType], first: ast.AST | None) -> None:
-        self._run, self._lookup, self.frames = run, run.lookup, frames
+    def __init__(
+        self, run: Execution, stack: Sequence[tuple[FrameType, int]], first: ast.AST | None
+    ) -> None:
+        self._run, self._lookup, self.frames = run, run.lookup, [x for x, _ in stack]
         self.places: list[Code] = []
-        for frame in frames:
+        for frame, offset in stack:
             source = run.lookup.modules[frame.f_code.co_filename][0]
-            node = first if first and not self.places else source.at(frame)
+            node = first if first and not self.places else source.at(frame.f_code, offset)
             self.places.append(in_frame(node, source, frame))
 
     @cached_property

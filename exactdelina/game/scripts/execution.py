@@ -63,7 +63,9 @@ class Execution:
         self.source, self.plan, self._values = source, plan, values
         self.pinned_names = {name for name, _ in plan.pins}
         self.lookup, self.main = Lookup(), ModuleType("__main__")
-        self.taint = Tracker(self.lookup, frozenset({"argv", "parse_args"} if plan.words else ()))
+        self.taint = Tracker(
+            self.lookup, plan.pins, frozenset({"argv", "parse_args"} if plan.words else ())
+        )
         self.modules = OwnModules(os.path.dirname(os.path.realpath(source.file)), self._run_module)
         self.calls = Counter[ast.AST]()
         self.made_up: Taint | None = None  # the first value that plain Python would not have had
@@ -221,10 +223,10 @@ class Execution:
                 for bound in syntax.writes(alias):
                     self.taint.mark(Change(frame.f_globals, bound, bound), cause)
 
-    def stack(self, frame: FrameType) -> list[FrameType]:
-        """Give the frames of the script's code, from the inside out."""
+    def stack(self, frame: FrameType) -> list[tuple[FrameType, int]]:
+        """Give the frames of the script's code, from the inside out, with their offsets."""
         frames = (x for x, _ in walk_stack(frame))
-        return [x for x in frames if id(x.f_code) in self._plain]
+        return [(x, x.f_lasti) for x in frames if id(x.f_code) in self._plain]
 
     def make_plain(self, functions: Iterable[FunctionType]) -> None:
         """Give each function the code that Python would have compiled for it."""

@@ -1,8 +1,7 @@
 """A script that exits or raises before any trials begin."""
 
 import ast
-from traceback import walk_tb
-from types import FrameType
+from types import TracebackType
 
 from exactdelina.base.errors import InputError
 from exactdelina.game.places import Line
@@ -24,7 +23,7 @@ def recover(run: Execution, request: Request, error: BaseException) -> None:
     In the second case, whatever the code that did not get to run may change is tainted.
     """
     is_success = isinstance(error, SystemExit) and not error.code
-    course = Course(run, [frame for frame, _ in reversed(_frames(run, error))], None)
+    course = Course(run, [(x.tb_frame, x.tb_lasti) for x in _steps(run, error)], None)
     if _may_lack_words(run, course, error) and run.plan.words < _MOST_WORDS:
         raise Stop(run.plan._replace(words=run.plan.words + 1))
     pin(run, request.values.keys() & run.source.assigned_globals)
@@ -57,20 +56,22 @@ def _unfinished(place: Code) -> Code:
     return place.at(block(loops[-1:] or statements[:1]))
 
 
-def _frames(run: Execution, error: BaseException) -> list[tuple[FrameType, int]]:
-    frames = walk_tb(error.__traceback__)
-    return [pair for pair in frames if pair[0].f_code.co_filename in run.lookup.modules]
+def _steps(run: Execution, error: BaseException) -> list[TracebackType]:
+    """Give the script's part of the traceback, from the inside out."""
+    steps, step = list[TracebackType](), error.__traceback__
+    while step:
+        steps[:0] = [step] * (step.tb_frame.f_code.co_filename in run.lookup.modules)
+        step = step.tb_next
+    return steps
 
 
 def explained(run: Execution, error: BaseException) -> InputError:
     causes = (x for _, found in run.taint.marks.values() for x in found if x.origin)
     if cause := min(causes, key=lambda x: x.origin, default=None):
         return InputError(f"`{cause.origin}` {cause.reason}; give {cause.origin}=VALUE")
-    frame, number = _frames(run, error)[-1]
+    step = _steps(run, error)[0]
     is_exit = isinstance(error, SystemExit)
     what = "the script exits here" if is_exit else f"{type(error).__name__}: {error}"
     blame = f", perhaps as a value {run.made_up.reason}" if run.made_up else ""
-    return InputError(
-        f"{Line(frame.f_code.co_filename, number)}: {what}{blame}; the script must run as far as "
-        "its trials"
-    )
+    line = Line(step.tb_frame.f_code.co_filename, step.tb_lineno)
+    return InputError(f"{line}: {what}{blame}; the script must run as far as its trials")

@@ -4,10 +4,12 @@ import ast
 from collections.abc import Iterable
 from typing import NoReturn
 
+from exactdelina.base.errors import InputError
 from exactdelina.game.places import Line
 from exactdelina.game.running.callees import Call
 from exactdelina.game.scripts import calls
 from exactdelina.game.scripts.calls import Trial
+from exactdelina.game.scripts.changes import arguments_for
 from exactdelina.game.scripts.execution import Execution
 from exactdelina.game.scripts.lookup import Code, parts_of
 from exactdelina.game.scripts.loops import is_loop, loop_at
@@ -63,7 +65,18 @@ def take_at_the_end(run: Execution, request: Request, named: Named) -> NoReturn:
     if not request.named and len({ast.unparse(use.node) for use in uses}) == 1:
         varied = set[str]().union(*(syntax.writes(x.node) | indices[x.node] for x in loops))
         site = _lasting_call(run, uses[0], varied | locals_of(uses[0].scope))
+    if not request.named and not site and named.node and not request.args:
+        _require_given(request, named.node, uses)
     take_named(run, request, named, loops, site=site)
+
+
+def _require_given(request: Request, function: ast.FunctionDef, uses: list[Code]) -> None:
+    """A default is not the script's own argument, if each of its calls passes something else."""
+    for name in syntax.parameters(function.args) if uses else ():
+        sites = (use.node for use in uses if isinstance(use.node, ast.Call))
+        if name not in request.values and all(arguments_for(name, function, x) for x in sites):
+            line = uses[0].source.line(uses[0].node)
+            raise InputError(f"`{name}` is set by the script, at {line}; give {name}=VALUE")
 
 
 def _lasting_call(run: Execution, use: Code, varied: set[str]) -> ast.Call | None:

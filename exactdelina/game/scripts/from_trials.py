@@ -115,17 +115,23 @@ class FromTrials:
             if all(x.id != name for x in syntax.reads(trial.function)):
                 options[name] = None  # it is never read, as when `map` passes an index
             elif not self._request.named or self._parameters[name].default is Parameter.empty:
+                reads = {x.id for x in syntax.reads(passed.get(name, ast.Pass()))}
+                self._require_steady(reads & inputs & syntax.writes_in(self._loop.body))
                 raise InputError(f"`{name}` {VARIED}, from line {varied[name]}; give {name}=VALUE")
             replaced.add(name)
         return replaced
 
     def _require_steady(self, names: set[str]) -> None:
         for name in sorted(names & self._varied.keys()):
-            if name in syntax.writes_in(self._loop.body):
-                advice = "these trials carry state, and the long run cannot be solved"
-            else:
-                advice = f"give {name}=VALUE"
-            raise InputError(f"`{name}` {VARIED}, from line {self._varied[name]}; {advice}")
+            if name in syntax.writes_in(self._loop.body) - self._loop.indices:
+                raise InputError(
+                    f"{self._loop.source.line(self._loop.node)}: these trials carry state: each "
+                    f"passes `{name}` on to the next, and the long run cannot be solved; put the "
+                    "loop in a function that plays one whole game"
+                )
+            raise InputError(
+                f"`{name}` {VARIED}, from line {self._varied[name]}; give {name}=VALUE"
+            )
 
     def _require_clean(self, names: set[str], taking: Taking) -> None:
         """Require that neither these variables nor the game's world is tainted."""

@@ -34,19 +34,19 @@ class Overlay:
     def __init__(self, on_read: Callable[[], object]) -> None:
         self._on_read, self._thread = on_read, 0
         self._gone: set[str] = set()
-        self._is_used = self._is_making = False
+        self._is_used = self._is_trusted = False
 
     @cached_property
     def _root(self) -> str:
-        self._is_making = True
-        root = os.path.realpath(tempfile.mkdtemp(prefix="exactdelina-"))
-        self._is_used, self._is_making = True, False
+        with replaced(self, "_is_trusted", True):
+            root = os.path.realpath(tempfile.mkdtemp(prefix="exactdelina-"))
+        self._is_used = True
         return root
 
     def may_write(self, path: str) -> bool:
-        """Tell whether it is under the private folder, or a wrapper is making that folder."""
+        """Tell whether it is under the private folder, or a wrapper is working on that."""
         is_inside = self._is_used and path.startswith(self._root + os.sep)
-        return is_inside or self._is_making
+        return is_inside or self._is_trusted
 
     def may_read(self, path: str) -> bool:
         if not self._thread or not self._is_used or path.startswith(self._root + os.sep):
@@ -119,7 +119,8 @@ class Overlay:
             raise OSError(errno.ENOTEMPTY, os.strerror(errno.ENOTEMPTY), path)
         twin = self._for_writing(path, keeps=False)
         if twin != os.devnull and not os.path.islink(self._for_reading(path)):
-            real(twin, *args, **options)
+            with replaced(self, "_is_trusted", True):  # `rmtree` names files by their folders
+                real(twin)
         self._gone.add(self._real(path, follow=False))
 
     def _rename(self, real: Any, path: Any, target: Any) -> None:

@@ -1,6 +1,7 @@
 """What the user gave with a script, and which of the values are arguments and which variables."""
 
 import ast
+import builtins
 from collections.abc import Collection, Iterable, Mapping
 from inspect import Parameter
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from exactdelina.game.scripts.execution import Execution, Stop
 from exactdelina.game.scripts.named import Named
 from exactdelina.game.scripts.sources import last_name, locals_of
 from exactdelina.game.states.reach import Reach
+from exactdelina.game.steps import syntax
 
 Parameters = Mapping[str, Parameter]
 
@@ -49,6 +51,11 @@ def pin(run: Execution, names: Collection[str], scopes: Iterable[ast.AST] = ()) 
         raise Stop(run.plan._replace(pins=run.plan.pins | wanted))
 
 
+def _bound_by(node: ast.AST) -> set[str]:
+    is_binding = isinstance(node, ast.Name | ast.alias | ast.FunctionDef | ast.ClassDef)
+    return {node.arg} if isinstance(node, ast.arg) else syntax.writes(node) if is_binding else set()
+
+
 def require_known(
     run: Execution, names: Iterable[str], parameters: Collection[str], game: str, reach: Reach
 ) -> None:
@@ -59,6 +66,13 @@ def require_known(
     read = {last_name(x) for x in nodes if isinstance(getattr(x, "ctx", None), ast.Load)}
     used = {x for holder, found in reach.spaces.values() if type(holder) is dict for x in found}
     own = {name for name, scope in run.plan.pins if scope}
+    # A name that is read and never bound is a global that comes by other means.
+    bound = {x for source in sources for node in source.nodes for x in _bound_by(node)}
+    own |= (
+        {x.id for source in sources for x in source.nodes if type(x) is ast.Name}
+        - bound
+        - set(dir(builtins))
+    )
     for unknown in sorted(set(names) - (variables & read) - used - own):
         choices = ", ".join(sorted({*parameters, *(variables & used)})) or "nothing"
         raise InputError(f"{game} does not depend on {unknown}; it takes {choices}")

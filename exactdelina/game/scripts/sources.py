@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from importlib.util import decode_source
 from itertools import islice
 from pathlib import Path
-from types import FrameType
+from types import CodeType
 
 from exactdelina.base.encodings import wide_encoding
 from exactdelina.base.errors import InputError, LimitError
@@ -72,17 +72,15 @@ class Source:
         scopes = ((x.id, self.scope_of(x)) for x in stored)
         return {k for k, x in scopes if k not in locals_of(x) and not isinstance(x, ast.ClassDef)}
 
-    def at(self, frame: FrameType) -> ast.AST:
-        """Give the call that a frame of this source is making, or else its innermost statement."""
-        _, line, _, column = next(islice(frame.f_code.co_positions(), frame.f_lasti // 2, None))
+    def at(self, code: CodeType, offset: int) -> ast.AST:
+        """Give the call that an instruction of this source makes, or else its statement."""
+        first, *end = next(islice(code.co_positions(), offset // 2, None))
         for node in self.nodes:
-            if isinstance(node, ast.Call) and (node.end_lineno, node.end_col_offset) == (
-                line,
-                column,
-            ):
+            if isinstance(node, ast.Call) and [node.end_lineno, node.end_col_offset] == end[::2]:
                 return node
-        inner = [x for x in self.nodes if isinstance(x, ast.stmt) and x.lineno <= frame.f_lineno]
-        return [self.tree, *(x for x in inner if frame.f_lineno <= (x.end_lineno or 0))][-1]
+        statements = (x for x in self.nodes if isinstance(x, ast.stmt))
+        around = (x for x in statements if x.lineno <= (first or 0) <= (x.end_lineno or 0))
+        return [self.tree, *around][-1]
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         """Give the nodes around it, from the inside out, up to that of its scope."""

@@ -4,6 +4,7 @@ import atexit
 import builtins
 import io
 import os
+import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -20,7 +21,7 @@ from exactdelina.game.states.settings import SETTINGS, Setting
 # Whatever depends on these is marked as coming from input, so they only have to get past a prompt.
 STAND_IN_ANSWERS = "2", "10", "1000", "1", "y", "n", "0.5", "yes", "no", "q", ""
 _MOST_ANSWERS = 4 * len(STAND_IN_ANSWERS)
-_CLEARING = "clear", "cls", "pause", "color", ""
+_CLEARS_SCREEN = re.compile(r"(clear|cls|pause|color( \w+)?|cls *\|\| *clear)?").fullmatch
 
 
 class Keyboard(io.TextIOBase):
@@ -75,7 +76,7 @@ class SerialPool:
         return SimpleNamespace(get=self.submit(work, *args).result)
 
 
-def _skipped(real: Callable[..., Any], when: Callable[..., bool] = lambda *_: True) -> Any:
+def _skipped(real: Callable[..., Any], when: Callable[..., object] = lambda *_: True) -> Any:
     """Give a function that does nothing for a script, and is the real one for a library."""
 
     def function(*args: Any, **options: Any) -> Any:
@@ -104,9 +105,7 @@ class Surroundings:
         self._replace(builtins, input=keyboard.input)
         self._replace(time, sleep=_skipped(time.sleep))
         self._replace(atexit, register=_skipped(atexit.register))
-        self._replace(
-            os, system=_skipped(os.system, lambda line: line.partition(" ")[0] in _CLEARING)
-        )
+        self._replace(os, system=_skipped(os.system, _CLEARS_SCREEN))
 
     def _replace(self, holder: Any, **values: Any) -> None:
         for name, value in values.items():

@@ -30,6 +30,7 @@ from exactdelina.game.scripts.lookup import (
     is_generator,
     parts_of,
 )
+from exactdelina.game.scripts.probes import Pin
 from exactdelina.game.scripts.sources import Source, last_name, locals_of
 from exactdelina.game.steps import syntax
 
@@ -90,9 +91,9 @@ def _shape(statement: ast.AST) -> _Shape:
 
 
 class Tracker:
-    def __init__(self, lookup: Lookup, asking: frozenset[str]) -> None:
+    def __init__(self, lookup: Lookup, pins: frozenset[Pin], asking: frozenset[str]) -> None:
         """A statement that has one of the names in `asking` counts as asking for input."""
-        self._lookup, self._asking = lookup, asking
+        self._lookup, self._pins, self._asking = lookup, pins, asking
         self.active: dict[int, Activation] = {}
         self.marks: dict[tuple[int, str | None], tuple[Change, set[Taint]]] = {}
         self.first: Taint | None = None
@@ -132,7 +133,9 @@ class Tracker:
         name = function.name
         name = getattr(made.source.parent[function], "name", name) if name == "__init__" else name
         calls = [x for x in shape.calls if last_name(x.func) == name]
-        for parameter in syntax.parameters(function.args):
+        for parameter in (
+            x for x in syntax.parameters(function.args) if (x, function) not in self._pins
+        ):
             given = [x for call in calls for x in changes.arguments_for(parameter, function, call)]
             has_call = any(isinstance(x, ast.Call) for arg in given for x in ast.walk(arg))
             if not calls or has_call or self.read(given, caller, frame):
@@ -301,6 +304,8 @@ class Tracker:
     ) -> None:
         value = frame.f_locals.get(name, frame.f_globals.get(name))
         if is_generator(value) or is_draw(value):  # an ideal one takes its place
+            return
+        if (name, activation.scope if name in locals_of(activation.scope) else None) in self._pins:
             return
         cause = cause._replace(origin=cause.origin or name * (not cause.is_drawn))
         if name in frame.f_code.co_cellvars or name in frame.f_code.co_freevars:

@@ -103,7 +103,8 @@ class Taking:
         reach = self.reach
         holders = [x for x in reach.spaces.values() if type(x[0]) is dict or x[0] in reach.classes]
         instances = (x for x in reach.objects if type(x).__dictoffset__ and not callable(x))
-        holders += ((vars(x), vars(x).keys() & reach.names.attributes.keys()) for x in instances)
+        named, assigned = reach.names.attributes.keys(), reach.names.set_attributes
+        holders += ((vars(x), vars(x).keys() & named | assigned) for x in instances)
         harmless = set(filter(self._is_harmless, {x for _, names in holders for x in names}))
         spaces = [Namespace(holder, sorted(names & harmless)) for holder, names in holders]
         tallies = [x for space in spaces for x in space.read() if _is_data(x)]

@@ -66,9 +66,16 @@ def statements_using(name: str, nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
                 yield statement
 
 
+def _only_assigns(statement: ast.AST, name: str) -> bool:
+    uses = (x for x in ast.walk(statement) if last_name(x) == name)
+    is_plain = isinstance(statement, ast.Assign | ast.AnnAssign)
+    return is_plain and all(isinstance(getattr(x, "ctx", None), ast.Store) for x in uses)
+
+
 def is_total(name: str, nodes: Sequence[ast.AST]) -> bool:
     """Tell whether its value, in all of this code, flows only into itself or onto the screen."""
     return all(
         (only_shows(x) or only_updates(x, name)) and not _is_handed_on(x, name)
         for x in statements_using(name, nodes)
+        if not _only_assigns(x, name)
     )

@@ -242,7 +242,8 @@ class Reach:
                     continue
                 is_data = type(values[name]) in (list, dict, set) and name != "modules"
                 if whose != "python" or name in changed:
-                    self._use(values, name, self._lines.get(name, line))
+                    own = Line(str(values.get("__file__")), 1) if whose == "library" else line
+                    self._use(values, name, self._lines.get(name, own))
                 elif isinstance(values[name], ModuleType) or is_data:
                     self._wait_for(values[name], name, line)
             if whose == "user" and "__getattr__" in values:

@@ -1,0 +1,142 @@
+"""A draw in setup must not reach the game, and no trial may depend on the one before."""
+
+import pytest
+
+from exactdelina import Game, InputError
+
+TRIALS = "print(sum(play() for _ in range(10**9)) / 10**9)\n"
+TABLE = "TABLE = [1, 2]\nBONUS = 0\ndef play(): return random.choice(TABLE[:1]) + BONUS\n"
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "BONUS = random.randint(1, 1)",
+        "from random import randint as r\nBONUS = r(1, 6)",
+        "rng = random.Random(1)\ndraw = rng.random\nBONUS = draw()",
+        "import numpy as np\nBONUS = np.random.default_rng().integers(6)",
+        "import numpy as np\nrng = np.random.default_rng(1)\nrng.shuffle(TABLE)",
+        "import secrets\nBONUS = secrets.randbelow(6)",
+        "from exactdelina import roll\nBONUS = roll('d6')",
+        "random.shuffle(TABLE)",
+        "other = TABLE\nrandom.shuffle(other)",
+        "def mix(cards): random.shuffle(cards)\nmix(TABLE)",
+        "for cards in [TABLE, []]: random.shuffle(cards)",
+        "TABLE.sort(key=lambda x: random.random())",
+        "x = random.random()\ny = [x]\nBONUS = int(y[0])",
+        "if random.random() < 1e-9: BONUS = 5",
+        "def grow(): TABLE.insert(0, 9)\nif random.random() < 1e-9: grow()",
+        "def grow(cards): cards.insert(0, 9)\nrandom.random() < 1e-9 and grow(TABLE)",
+        "while random.random() < 1e-9: BONUS += 1",
+        "def go():\n global BONUS\n if random.random() > 1e-9: return\n BONUS = 1\ngo()",
+        "def keep(x):\n    global BONUS\n    BONUS = x\nkeep(random.randint(1, 6))",
+        "class Board:\n    mine = random.randint(1, 10)\nBONUS = Board.mine",
+        "class B:\n def __init__(self): self.mine = random.randint(1, 9)\nBONUS = B().mine",
+        "from drawn import BONUS",
+        "import drawn\nBONUS = drawn.BONUS",
+        "BONUS = play()",
+        "BONUS = sum(map(random.randrange, [6]))",
+        "open('x', 'w').write(str(random.randint(1, 6)))\nBONUS = int(open('x').read())",
+    ],
+)
+@pytest.mark.parametrize("trials", ["", TRIALS])
+def test_a_draw_that_reaches_the_game(answer, setup, trials):
+    drawn = "import random\nBONUS = random.randint(1, 6)"
+    assert "is drawn at random at" in answer(f"{TABLE}{setup}\n{trials}", name=":play", drawn=drawn)
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "hand = random.sample(TABLE, 2)\nprint(hand)",
+        "def demo():\n    cards = list(TABLE)\n    random.shuffle(cards)\n    print(cards)\ndemo()",
+        "def main():\n    global BONUS\n    print(play())\n    BONUS = 0\nmain()",
+        "import numpy as np\nrng = np.random.default_rng(random.getrandbits(32))",
+        "from drawn import ZERO as BONUS",
+        "if play():\n    print('yes')",
+    ],
+)
+def test_a_draw_that_does_not(answer, setup):
+    drawn = "import random\nZERO = 0\nprint(x := random.randint(1, 6))"
+    assert answer(f"{TABLE}{setup}\n{TRIALS}", drawn=drawn) == "1"
+
+
+def test_a_draw_that_is_passed_or_enclosed(answer):
+    script = "def play(x): return random.randint(1, x)\ndef main():\n    x = random.randint(1, 6)\n"
+    assert "`x` is drawn" in answer(script + "    rs = [play(x) for _ in range(1000)]\nmain()")
+    script += "    def one(): return play(x)\n    rs = [one() for _ in range(1000)]\nmain()"
+    assert "`x` is drawn" in answer(script)
+    assert answer(script, "x=3") == "2"
+
+
+def test_a_draw_that_the_first_play_keeps_for_good(answer):
+    script = """
+        mine = None
+        def play():
+            global mine
+            if mine is None:
+                mine = random.randint(1, 3)
+            return random.randint(1, mine)
+    """
+    assert "carry state" in answer(script + "    " + TRIALS)
+    assert "`mine` is drawn" in answer(script + "    print(play())\n        " + TRIALS)
+
+
+CARRIED = [
+    "streak = 0\ndef play():\n    global streak\n    streak += 1\n"
+    "    if random.random() < streak / 10:\n        streak = 0\n    return streak == 0",
+    "shoe = [1, 2] * 9\ndef play():\n    random.shuffle(shoe)\n    return shoe.pop()",
+    "last = [0]\ndef play():\n    last.append(random.randint(0, 1))\n    return last[-2]",
+    "def play(seen=set()):\n    seen.add(random.randint(0, 1))\n    return len(seen)",
+    "class Hero:\n    hp = 9\ndef play():\n    Hero.hp -= random.randint(0, 1)\n    return Hero.hp",
+    "rare = 0\ndef play():\n    global rare\n    if random.random() < 1e-9:\n        rare = 1\n"
+    "        return 0\n    return rare",
+]
+ALIKE = [
+    "wins = 0\ndef play():\n global wins\n r = random.randint(1, 3)\n wins += r\n return r",
+    "log = []\ndef play():\n    log.append(r := random.randint(1, 3))\n    return r",
+    "seen = {}\ndef play():\n    r = random.randint(1, 3)\n    seen[r] = seen.get(r, 0) + 1\n"
+    "    return r",
+    "hp = 0\ndef play():\n    global hp\n    hp = 0\n    hp += random.randint(1, 3)\n    return hp",
+    "def play():\n    global r\n    a = random.randint(0, 1)\n    r = random.randint(1, 2)\n"
+    "    return a + r",
+    "deck = [1, 2, 3]\ndef play():\n    random.shuffle(deck)\n    return deck[0]",
+    "class T:\n    games = 0\n    def go(self):\n        self.games += 1\n        self.hand = []\n"
+    "        self.hand.append(random.randint(1, 3))\n        return self.hand[0]\nplay = T().go",
+    "memo = {}\ndef play():\n    r = random.randint(1, 3)\n    if r not in memo:\n"
+    "        memo[r] = r\n    return memo[r]",
+]
+
+
+@pytest.mark.parametrize("game", CARRIED)
+def test_trials_that_carry_state(answer, game):
+    assert "these trials carry state" in answer(f"{game}\n{TRIALS}")
+    assert "these trials carry state" in answer(f"{game}\n{TRIALS}", name=":play")
+
+
+@pytest.mark.parametrize("game", ALIKE[:-1])
+@pytest.mark.parametrize("demo", ["", "print(play())\nfor _ in range(3): print(play())\n"])
+def test_trials_that_leave_nothing_that_matters(answer, game, demo):
+    assert answer(f"{game}\n{demo}{TRIALS}") == "2"
+
+
+def test_a_table_that_the_trials_fill_in(answer):
+    assert answer(f"{ALIKE[-1]}\n{TRIALS}") == "2"
+
+
+def test_an_argument_that_the_trials_use_up(answer):
+    script = "def play(deck):\n    random.shuffle(deck)\n    return deck.{}\ndeck = [1, 2, 3]\n"
+    script += "rs = [play(deck) for _ in range(1000)]"
+    assert "carry state" in answer(script.format("pop()"))
+    assert answer(script.format("__getitem__(0)")) == "2"
+    script = "def step(x): return x + random.randint(0, 1)\nx = 0\n"
+    assert "carry state" in answer(script + "for _ in range(1000):\n    x = step(x)")
+
+
+def test_one_trial_from_a_given_start(answer, folder):
+    assert answer(f"{CARRIED[0]}\n{TRIALS}", "streak=4") == "1/2"
+    folder(pity=f"import random\n{CARRIED[0]}\n{TRIALS}")
+    game = Game("pity.py")
+    for ask in game.mean, game.items, game.forever, game.mean:
+        with pytest.raises(InputError, match="leaves `streak` changed"):
+            ask()

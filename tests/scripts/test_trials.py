@@ -1,0 +1,175 @@
+"""The game is the call that the trials make, and where that is unclear there is no answer."""
+
+import json
+
+import pytest
+
+GAME = """
+def die():
+    return random.randint(1, 6)
+def play(dice=1):
+    return sum(die() for _ in range(dice))
+N = 10**9
+"""
+
+
+@pytest.mark.parametrize(
+    "trials",
+    [
+        "print(sum(play(2) for _ in range(N)) / N)",
+        "print(sum(play(dice=2) for _ in range(20)) / 20)",
+        "results = [play(2) for _ in range(5000)]",
+        "wins = sum(1 for _ in range(N) if play(2) > 7)",
+        "k = 1\nwins = 0\nfor i in range(N):\n    if play(k + 1) > 7:\n        wins += 1",
+        "counts = {}\nfor i in range(N):\n    r = play(2)\n    counts[r] = counts.get(r, 0) + 1\n"
+        "    if i % 1000 == 0:\n        print(i, counts)",
+        "import numpy as np\nout = np.zeros(5000)\nfor i in range(5000):\n    out[i] = play(2)",
+        "best = total = 0\nmeans = []\nfor i in range(1, N):\n    r = play(2)\n    total += r\n"
+        "    best = max(best, r)\n    means.append(total / i)",
+        "n = total = 0\nwhile n < N:\n    n += 1\n    total += play(2)",
+        "rs = []\nwhile len(rs) < N:\n    rs.append(play(2))",
+        "n = 0\nwhile True:\n    n += play(2)\n    print(n)",
+        "from tqdm import trange\nrs = [play(2) for _ in trange(N)]",
+        "import itertools\nrs = [play(2) for _ in itertools.repeat(None, N)]",
+        "for seed in range(N):\n    random.seed(seed)\n    print(play(2))",
+        "def estimate(f, n):\n    return sum(f(2) for _ in range(n)) / n\nprint(estimate(play, N))",
+        "def count(n):\n    t = 0\n    for _ in range(n):\n        t += play(2)\n    return t\n"
+        "print(count(N) / N)",
+        "def run(dice, n):\n    return [play(dice) for _ in range(n)]\nrun(2, N)",
+        "def main():\n    n = int(input())\n    print(sum(play(2) for _ in range(n)) / n)\nmain()",
+        "def run(k, n):\n    print(sum(play(k) for _ in range(n)) / n)\nrun(2, int(input()))",
+        "for n in (1000, 10000):\n    print(sum(play(2) for _ in range(n)) / n)",
+        "a = [play(2) for _ in range(N)]\nb = [play(2) for _ in range(N)]",
+        "def one(_):\n    return play(2)\nrs = list(map(one, range(N)))",
+        "from multiprocessing import Pool\ndef one(_):\n    return play(2)\n"
+        "with Pool(4) as pool:\n    rs = pool.map(one, range(N))",
+        "from functools import partial\ntwo = partial(play, 2)\nrs = [two() for _ in range(N)]",
+        "two = lambda: play(2)\nrs = [two() for _ in range(N)]",
+        "def add(a, b): return a + b\nrs = [add(die(), die()) for _ in range(N)]",
+        "class Sim:\n    def __init__(self, k):\n        self.k, self.total, self.all = k, 0, []\n"
+        "    def one(self):\n        return play(self.k)\n    def run(self, n):\n"
+        "        for _ in range(n):\n            r = self.one()\n            self.total += r\n"
+        "            self.all.append(r)\n        return self.total / n\nSim(2).run(N)",
+        "class Cup:\n    def __init__(self, k): self.k = k\n    def go(self): return play(self.k)\n"
+        "for _ in range(N):\n    cup = Cup(2)\n    print(cup.go())",
+        "def use(left):\n    return play(left.pop())\nrs = [use([2]) for _ in range(N)]",
+        "def use(): return play(left.pop())\nfor _ in range(N):\n    left = [2]\n    r = use()",
+        "def main():\n    k = 2\n    def one():\n        return play(k)\n"
+        "    print(sum(one() for _ in range(N)) / N)\nmain()",
+        "print(play(2))",
+    ],
+)
+def test_the_game_is_the_call_that_the_trials_make(answer, trials):
+    assert answer(GAME + trials) == "7"
+
+
+def test_a_loop_inside_the_game_is_not_its_trials(answer):
+    script = """
+        def flip():
+            return random.random() < 0.5
+        def share(games=100):
+            wins = 0
+            for _ in range(games):
+                wins += flip()
+            return wins / games > 2
+        print(share())
+        print(sum(share() for _ in range(100000)) / 100000)
+    """
+    assert answer(script) == "0"
+    script = (
+        "def walk():\n    return sum(random.choice([0, 2]) for _ in range(1000))\nprint(walk())"
+    )
+    assert answer(script) == "1000"
+
+
+@pytest.mark.parametrize(
+    ("trials", "message"),
+    [
+        ("n = sum(die() == 6 and die() == 6 for _ in range(N))", "no one function"),
+        ("n = sum(random.random() < 0.5 for _ in range(N))", "no one function"),
+        ("for _ in range(N):\n    print(play() + random.randint(0, 1))", "no one function"),
+        ("def go():\n    print(play())\nfor _ in range(N):\n    go()", "no one function"),
+        ("x = 0\nfor _ in range(100):\n    x += play()\nprint(x > 9)", "play is only a part"),
+        ("a = play()\nb = play()\nwon = a > b", "play is only a part"),
+        ("x = 9\nwhile x > 0:\n    x -= play()", "play is only a part"),
+        (
+            "run = best = 0\nfor _ in range(N):\n    run = run + 1 if play() > 3 else 0\n"
+            "    best = max(best, run)\nprint(best / N)",
+            "play is only a part",
+        ),
+        ("for k in 1, 2:\n    rs = [play(k) for _ in range(N)]", "give dice=VALUE"),
+        ("rs = [[play(k) for _ in range(N)] for k in (1, 2)]", "give dice=VALUE"),
+        ("rs = [play(k) for k in (1, 2) for _ in range(N)]", "give dice=VALUE"),
+        ("a = [play() for _ in range(N)]\nb = [play(2) for _ in range(N)]", "give dice=VALUE"),
+        (
+            "def run(k): return sum(play(k) for _ in range(N)) / N\nprint(run(1), run(2))",
+            "give dice=VALUE",
+        ),
+        ("a = [play() for _ in range(N)]\nb = [die() for _ in range(N)]", "more than one game"),
+        (
+            "def other(): return -die()\ndef run(f): return sum(f() for _ in range(N)) / N\n"
+            "print(run(play))\nprint(run(other))",
+            "these draw and return: play, other",
+        ),
+        (
+            "def run(f): return sum(f() for _ in range(N)) / N\nfor f in play, die:\n    run(f)",
+            "`f` is set as the trials run",
+        ),
+    ],
+)
+def test_unclear_trials_are_refused(answer, trials, message):
+    assert message in answer(GAME + trials)
+
+
+def test_naming_and_giving_settle_what_is_unclear(answer):
+    script = GAME + "def other(): return -die()\ndef run(f, *args):\n"
+    script += "    return sum(f(*args) for _ in range(N)) / N\nrun(play, 2)\nrun(other)"
+    assert answer(script, name=":other") == "-7/2"
+    assert answer(script, name=":die") == "7/2"
+    script = GAME + "for k in 1, 2:\n    rs = [play(k) for _ in range(N)]"
+    assert answer(script, "dice=4") == answer(script, "k=4") == "14"
+    assert answer(script, name=":play") == "7/2"
+    script = GAME + "def run(k):\n    faces = [k]\n    def one(): return play(faces[0])\n"
+    script += "    return sum(one() for _ in range(N)) / N\nrun(1)\nrun(2)"
+    assert "is set as the trials run" in answer(script)
+    assert answer(script, "k=4") == "14"
+
+
+def test_a_variable_that_is_passed_and_also_used(answer):
+    script = "n = 2\nBONUS = 10 * n\ndef play(n): return random.randint(n, n) + BONUS\n"
+    assert answer(script + "rs = [play(n) for _ in range(1000)]", "n=3") == "33"
+
+
+def test_a_function_that_runs_the_trials_itself_starts_afresh(answer):
+    script = """
+        FACES = [1]
+        def estimate(trials):
+            FACES.append(3)
+            return sum(random.choice(FACES) for _ in range(trials)) / trials
+        print(estimate(10**9))
+    """
+    assert answer(script, "trials=1", name=":estimate") == "2"
+
+
+@pytest.mark.parametrize(
+    "trials",
+    [
+        "for SIDES in 4, 6:\n    rs = [play() for _ in range(1000)]",
+        "for _ in range(2):\n    rs = [play() for _ in range(1000)]\n    grow()",
+        "a = [play() for _ in range(1000)]\nSIDES = 20\nb = [play() for _ in range(1000)]",
+        "for _ in range(1000):\n    if play() == 1:\n        grow()",
+    ],
+)
+def test_a_global_that_differs_between_trials(answer, trials):
+    script = "SIDES = 6\ndef play(): return random.randint(1, SIDES)\n"
+    script += "def grow():\n    global SIDES\n    SIDES += 1\n" + trials
+    assert "give SIDES=VALUE" in answer(script)
+    assert answer(script, "SIDES=3") == "2"
+
+
+def test_the_title_is_the_scripts_call(cli, folder):
+    folder(a=f"import random\n{GAME}rs = [play(2) for _ in range(N)]")
+    found = json.loads(cli("solve", "a.py", "--json")[1])
+    assert (found["game"], found["arguments"]) == ("play(2)", {"dice": 2})
+    folder(b=f"import random\n{GAME}rs = [play(len([1])) for _ in range(N)]")
+    assert cli("solve", "b.py")[1].startswith("play(len([1])): ")
