@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         ExactDelinaError,
         InputError,
         InputTypeError,
+        InternalError,
         LimitError,
         NoExactMethodError,
         NotationError,
@@ -53,7 +54,7 @@ _HOMES = {
     "dice.comparison": "Comparison compare",
     "dice.distribution": "Distribution d distribution",
     "base.budget": "budget",
-    "base.errors": "ExactDelinaError InputError InputTypeError LimitError "
+    "base.errors": "ExactDelinaError InputError InputTypeError InternalError LimitError "
     "NoExactMethodError NotationError UndecidedError",
     "game.draws.choices": "choose",
     "game.draws.pools": "deal pool tally",
@@ -86,6 +87,7 @@ __all__ = [
     "Game",
     "InputError",
     "InputTypeError",
+    "InternalError",
     "Interval",
     "LimitError",
     "Loop",

@@ -9,7 +9,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import wraps
+from functools import partial, wraps
+from threading import get_ident
 from typing import ParamSpec, TypeVar
 
 from exactdelina.base.arguments import RationalLike, integer, rational, shown
@@ -27,6 +28,13 @@ _LONGEST_STRIDE = 256
 
 _Item = TypeVar("_Item")
 _Arguments = ParamSpec("_Arguments")
+
+
+def own_time() -> Callable[[], float]:
+    """Give a clock of the work that this thread has done, which any other thread can read."""
+    if not hasattr(time, "pthread_getcpuclockid"):
+        return time.process_time
+    return partial(time.clock_gettime, time.pthread_getcpuclockid(get_ident()))
 
 
 class Task:
@@ -49,10 +57,10 @@ class Request:
     """What one command, one `budget` block or one call of the library has used."""
 
     __slots__ = (
-        "_clock",
         "_start",
         "_step",
         "chosen",
+        "clock",
         "megabytes",
         "on_step",
         "predicted",
@@ -62,8 +70,8 @@ class Request:
     def __init__(self, seconds: float | None = None, megabytes: int | None = None) -> None:
         self.chosen, self.megabytes = seconds, megabytes or GAME_MEGABYTES
         # The default limit is on work, so waiting for a pager or a candidate costs nothing.
-        self._clock = time.thread_time if seconds is None else time.monotonic
-        self._start = self._clock()
+        self.clock = own_time() if seconds is None else time.monotonic
+        self._start = self.clock()
         self._step = "", 0.0, 0.0  # its name, and its start and predicted end on the wall clock
         self.predicted = 0.0
         self.tasks: list[Task] = []
@@ -74,7 +82,7 @@ class Request:
         return self.chosen or REQUEST_SECONDS
 
     def used(self) -> float:
-        return self._clock() - self._start
+        return self.clock() - self._start
 
     def check(self) -> None:
         if self.used() > GRACE * self.limit:
@@ -158,6 +166,11 @@ def one_request(function: Callable[_Arguments, _Item]) -> Callable[_Arguments, _
             _current.reset(token)
 
     return counted
+
+
+def clock() -> Callable[[], float]:
+    """Give the clock that the limits go by. A default limit counts only this work's own time."""
+    return own_time() if current().chosen is None else time.monotonic
 
 
 def step_seconds(usual: float = STEP_SECONDS) -> float:

@@ -42,6 +42,10 @@ class NoExactMethodError(InputError):
     """Exploding dice were combined in a way that can only be answered with a `depth` cut."""
 
 
+class InternalError(RuntimeError):
+    """A check on our own work has failed. It is a bug, so nothing may take it for bad input."""
+
+
 class UndecidedError(ExactDelinaError, ArithmeticError):
     """The precision budget ran out. `enclosure` is the last `Interval` proved."""
 

@@ -1,8 +1,8 @@
 """How much memory work may take. GMP aborts when it runs out, so that is checked in advance."""
 
-import os
 import sys
 from math import inf
+from typing import Any
 
 from exactdelina.base.errors import LimitError
 
@@ -17,27 +17,21 @@ def room() -> float:
     import resource
 
     left = inf
-    for kind, field in ((resource.RLIMIT_AS, 0), (resource.RLIMIT_DATA, 5)):
+    for kind, field in ((resource.RLIMIT_AS, "vms"), (resource.RLIMIT_DATA, "data")):
         if (cap := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
-            left = min(left, cap - _from_proc(field))
+            left = min(left, cap - getattr(_usage(), field, 0))
     return max(left, 0)
 
 
 def resident() -> int:
-    """The bytes that this process holds now or, off Linux, at its peak. On Windows, 0."""
-    if (held := _from_proc(1)) or sys.platform == "win32":
-        return held
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    """The bytes that this process holds now."""
+    return int(_usage().rss)
 
 
-def _from_proc(field: int) -> int:
-    try:
-        with open("/proc/self/statm", "rb") as file:
-            return int(file.read().split()[field]) * os.sysconf("SC_PAGE_SIZE")
-    except OSError:
-        return 0
+def _usage() -> Any:
+    import psutil  # on demand, for start-up
+
+    return psutil.Process().memory_info()
 
 
 def require(peak: float, advice: str) -> None:

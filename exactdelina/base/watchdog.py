@@ -2,11 +2,10 @@
 
 import ctypes
 import threading
-import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from exactdelina.base import budget
+from exactdelina.base import backstop, budget
 
 _Result = TypeVar("_Result")
 _POLL_SECONDS = 0.05
@@ -20,14 +19,17 @@ def one_step(
     work: Callable[[], _Result], advice: str, usual: float = budget.STEP_SECONDS
 ) -> _Result:
     """Work that cannot be priced, held to the time that a step may take."""
-    end, limit = time.monotonic() + budget.seconds_left(usual), budget.step_seconds(usual)
-    return watched(work, lambda: time.monotonic() > end, lambda: budget.ran_out(limit, advice))
+    clock, limit = budget.clock(), budget.step_seconds(usual)
+    end = clock() + budget.seconds_left(usual)
+    with backstop.held_to(limit):
+        return watched(work, lambda: clock() > end, lambda: budget.ran_out(limit, advice))
 
 
 def watched(
     work: Callable[[], _Result],
     must_stop: Callable[[], bool],
     refusal: Callable[[], BaseException],
+    poll_seconds: float = _POLL_SECONDS,
 ) -> _Result:
     """The result of `work`; or `refusal()` is raised, once `must_stop()` holds.
 
@@ -40,7 +42,7 @@ def watched(
 
     def watch() -> None:
         nonlocal fired
-        while not done.wait(_POLL_SECONDS):
+        while not done.wait(min(poll_seconds, _POLL_SECONDS)):
             if fired or must_stop():
                 with lock:
                     if not done.is_set():

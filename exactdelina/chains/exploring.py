@@ -16,6 +16,7 @@ from exactdelina.chains.graph import Chain
 Row = tuple[Sequence[tuple[Any, Any]], Sequence[int]]
 _WORK_OF_A_STATE = 4  # in edges
 _STRIDE = 200  # work between two looks at whether to stop
+_BITS_OF_AN_EDGE = 256
 _NEARLY_ALL = 99  # in 100
 
 
@@ -107,6 +108,8 @@ class Explorer:
             next_look = self.work + self.stride
             while left and self.work < next_look:
                 step()
+            # Long numbers slow down all that is done with a state, so they count as more work.
+            self.work += self.stride * (_longest(self.states[-1]) // _BITS_OF_AN_EDGE)
 
     def expand(self, node: int) -> None:
         """Give a node that is no ending its row, if it has none yet."""
@@ -152,3 +155,11 @@ class Explorer:
         waiting = (node for node in solver.sinks if type(self.states[node]) is not self.final)
         left = sum(flow.arrived.get(node, 0) for node in waiting) >> solver.rounding_bits
         return max(most - max(left, 0).bit_length(), 0)
+
+
+def _longest(state: Any, depth: int = 4) -> int:
+    """Give the bits of the longest integer near the top of a state."""
+    if type(state) is int:
+        return state.bit_length()
+    parts = state[:20] if depth and isinstance(state, tuple) else ()
+    return max((_longest(part, depth - 1) for part in parts), default=0)

@@ -14,8 +14,9 @@ def ending_cleanly() -> Iterator[None]:
     numbers = [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]
     if threading.current_thread() is not threading.main_thread():
         numbers = []
+    interrupt = signal.getsignal(signal.SIGINT)
     for number in numbers:
-        signal.signal(number, signal.default_int_handler)
+        signal.signal(number, interrupt if callable(interrupt) else signal.default_int_handler)
     try:
         yield
     finally:

@@ -1,16 +1,19 @@
 """The entry point: pick the command, run it, and turn every expected ending into a status."""
 
 import argparse
+import os
+import re
 import sys
 from importlib import import_module
 from types import ModuleType
 from typing import NoReturn
 
 from exactdelina import __version__
-from exactdelina.base import budget
-from exactdelina.base.errors import ExactDelinaError, UndecidedError
+from exactdelina.base import backstop, budget
+from exactdelina.base.errors import ExactDelinaError, InputError, InternalError, UndecidedError
 from exactdelina.cli import output, plotting
 from exactdelina.cli.bar import Bar
+from exactdelina.cli.supervisor import supervised
 from exactdelina.cli.terminal import complain, discard, note, open_closed_streams, writable
 from exactdelina.reports.document import Document
 
@@ -27,6 +30,7 @@ COMMANDS = {
     "verify": "re-check a certificate of `forever` or `solve`, without our engine",
 }
 _LAST_RESORT = 1.75  # times the seconds allowed: after the budget's own grace
+_OUTPUTS = "plot", "certificate", "output"
 _BUG = 70  # EX_SOFTWARE
 
 
@@ -40,14 +44,22 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: list[str] | None = None) -> int:
+    """With no `argv`, this is the whole process, and so the command can be supervised."""
     open_closed_streams()
+    return supervised(lambda: main(sys.argv[1:])) if argv is None else _status_of(argv)
+
+
+def _status_of(argv: list[str]) -> int:
     try:
-        status = _dispatch(sys.argv[1:] if argv is None else argv)
+        status = _dispatch(argv)
         sys.stdout.flush()
         return status
     except ExactDelinaError as error:
         complain(str(error))
         return 3 if isinstance(error, UndecidedError) else 2
+    except InternalError as error:
+        complain(str(error))
+        return _BUG
     except KeyboardInterrupt:
         note("exactdelina: interrupted")
         return 130
@@ -92,8 +104,10 @@ def _dispatch(words: list[str]) -> int:
         args.seconds and args.seconds.strip(), getattr(args, "megabytes", None)
     )
     seconds = request.chosen
+    _require_other_outputs(args)
     plotting.check(args)
-    with budget.serving(request), Bar(request) as bar:
+    deadline = backstop.held_to(request.limit, on_the_clock=seconds is not None)
+    with budget.serving(request), Bar(request) as bar, deadline:
         if seconds is None:
             return _run(command, args, bar)
         from exactdelina.base.watchdog import watched  # for whatever never looks at the clock
@@ -110,8 +124,25 @@ def _run(command: ModuleType, args: argparse.Namespace, bar: Bar) -> int:
     if report is None:
         return 0
     form = "json" if args.json else "csv" if getattr(args, "csv", False) else "text"
-    output.write(report, form, sys.stdout, bar.close)
+
+    def before_writing() -> None:
+        bar.close()
+        backstop.posted[backstop.CLOCK] = 0  # a pager may keep it waiting
+
+    output.write(report, form, sys.stdout, before_writing)
     return report.status
+
+
+def _require_other_outputs(args: argparse.Namespace) -> None:
+    """Not even --force writes over a file that the command reads, or over a Python module."""
+    given = {name: x if isinstance(x, list) else [x] for name, x in vars(args).items() if x}
+    outputs = [str(x) for name in _OUTPUTS for x in given.pop(name, ())]
+    words = [str(x).strip() for values in given.values() for x in values]
+    starts = {y for x in words for y in (x, x.rpartition(":")[0], *re.findall(r"^.*?\.py\b", x))}
+    for target in filter(os.path.isfile, outputs):
+        is_read = any(os.path.isfile(x) and os.path.samefile(x, target) for x in starts)
+        if is_read or target.endswith(".py"):
+            raise InputError(f"{target} is an input, and would be lost; choose another name")
 
 
 def _protected(words: list[str]) -> list[str]:

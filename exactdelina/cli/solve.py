@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from exactdelina.base.errors import InputError
-from exactdelina.base.files import replacing
+from exactdelina.base.files import check_target, replacing
 from exactdelina.cli import game_flags, game_options, options, plotting, questions, sweeps
 from exactdelina.cli.endings import ending_cleanly
 from exactdelina.cli.terminal import note
@@ -66,8 +66,10 @@ def run(args: Namespace) -> Document:
 
 
 def _certify(game: Game, path: Path, force: bool) -> None:
+    check_target(path, force)
+    text = certificate_text(game)
     with ending_cleanly(), replacing(path, force) as scratch:
-        scratch.write_text(certificate_text(game), encoding="ascii")
+        scratch.write_text(text, encoding="ascii")
     note(f"Wrote {path}")
 
 

@@ -64,7 +64,8 @@ def table(
     jobs = min(integer("jobs", 1 if args.jobs is None else args.jobs, 1, MAX_JOBS), count)
     points, request = list(itertools.product(*parameters.values())), budget.current()
     end = time.time() + request.limit - request.used()
-    row = partial(_row, evaluate, tuple(parameters), end, request.chosen, request.megabytes)
+    left = partial(_seconds_left, end if request.chosen else None, jobs > 1)
+    row = partial(_row, evaluate, tuple(parameters), left, request.chosen, request.megabytes)
     found = []
     with budget.task("Filling the table") as report, _mapping(jobs, count) as each:
         for point, cells in zip(points, each(row, points), strict=True):
@@ -89,16 +90,23 @@ def _with_flags(row: Cells | Failure) -> Cells | Failure:
     return {k: reworded(x) for k, x in row.items()} if isinstance(row, dict) else reworded(row)
 
 
+def _seconds_left(end: float | None, is_worker: bool) -> float:
+    """A limit that was given ends on the clock, and the default counts each process's own work."""
+    if end is not None:
+        return end - time.time()
+    return budget.REQUEST_SECONDS - (time.process_time() if is_worker else budget.current().used())
+
+
 def _row(
     evaluate: Evaluator,
     names: Sequence[str],
-    end: float,
+    seconds_left: Callable[[], float],
     seconds: float | None,
     megabytes: int,
     point: Sequence[Any],
 ) -> Cells | Failure:
     """Each row is a request of its own, within what is left of the table's time."""
-    if (left := end - time.time()) <= 0:
+    if (left := seconds_left()) <= 0:
         return failure(budget.ran_out(seconds or budget.REQUEST_SECONDS, "give fewer values"))
     try:
         with budget.serving(budget.Request(seconds and left, megabytes)):

@@ -13,7 +13,7 @@ from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, InputTypeError, UndecidedError
 from exactdelina.base.literals import Word
 from exactdelina.dice.distribution import Distribution, named
-from exactdelina.game.answers import questions
+from exactdelina.game.answers import net, questions
 from exactdelina.game.answers.best.strategy import Strategy
 from exactdelina.game.answers.questions import Questions
 from exactdelina.game.answers.results import by_value
@@ -59,7 +59,7 @@ class Game:
         given = {k: str(x) if type(x) is Word else x for k, x in kwargs.items()}
         self._arguments = _checked(call, name) | given
         self._name = _title(name, spelling, call, given)
-        self._questions = Questions(Model(call, line_of(call), world), ())
+        self._questions = Questions(Model(call, line_of(call), world, net=net.check), ())
 
     def probability(self, result: Any) -> Real:
         """The chance of returning that. Results compare by value, so `True` is 1."""
@@ -161,7 +161,7 @@ class Game:
                 "results with map(...)"
             )
         aim = Aim(sign, view if part is None else self[part]._questions.view)
-        model = Model(old.call, old.line, old.world, aim)
+        model = Model(old.call, old.line, old.world, aim, old.net)
         return self._like(Questions(model, view), f".{name}({'' if part is None else shown(part)})")
 
     def _then(self, stage: Stage, suffix: str) -> Game:

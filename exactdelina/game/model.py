@@ -3,12 +3,13 @@
 import gc
 import sys
 import threading
+import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
-from exactdelina.base import budget
-from exactdelina.base.errors import InputError, OutOfTimeError, UndecidedError
+from exactdelina.base import backstop, budget
+from exactdelina.base.errors import InputError, LimitError, OutOfTimeError, UndecidedError
 from exactdelina.base.watchdog import watched
 from exactdelina.chains.exploring import Explorer
 from exactdelina.game import guard
@@ -37,11 +38,29 @@ class Aim(NamedTuple):
     view: tuple[Any, ...]
 
 
+class _Raised(NamedTuple):
+    error: Exception
+
+
+class _OverrunError(Exception):
+    pass
+
+
+# It checks a model's first chain, given the seconds that were spent on that.
+Net = Callable[["Model", Explorer, float], None]
+
+
 class Model:
     def __init__(
-        self, call: Call, line: Line, world: World | None = None, aim: Aim | None = None
+        self,
+        call: Call,
+        line: Line,
+        world: World | None = None,
+        aim: Aim | None = None,
+        net: Net | None = None,
     ) -> None:
         self.call, self.line, self.aim = call, line, aim
+        self.net = self._net = net  # the second is None once it has passed
         with LOCK:
             require_outside_a_game()
             self.world = world or world_of(call, line)
@@ -70,7 +89,7 @@ class Model:
 
     def restart(self, call: Call) -> None:
         """Become the model of a call that differs only in immutable arguments."""
-        self.call = call
+        self.call, self._net = call, self.net
         self.pace.forget()
         self.cache.clear()
         if self._machine:
@@ -90,28 +109,56 @@ class Model:
 
     @budget.one_request
     def _within_budget(self, work: Callable[[], _Answer]) -> _Answer:
-        pace, thread, lines = self.pace, threading.get_ident(), list[Line | None]()
+        pace, start = self.pace, time.thread_time()
         pace.begin_question()
+        limits = backstop.held_to(budget.step_seconds(), megabytes=budget.current().megabytes)
+        with limits, self._inside():
+            outcome, explorer = self._in_stages(work)
+            is_answer = not isinstance(outcome, _Raised) or type(outcome.error) is UndecidedError
+            if self._net and explorer and is_answer:
+                self._net(self, explorer, time.thread_time() - start)
+                self._net = None
+        if isinstance(outcome, _Raised):
+            raise outcome.error
+        return outcome
+
+    def _in_stages(
+        self, work: Callable[[], _Answer]
+    ) -> tuple["_Answer | _Raised", Explorer | None]:
+        """Give the outcome of the last stage that finished, and the chain that it came from."""
+        pace, thread, lines = self.pace, threading.get_ident(), list[Line | None]()
+        stages: list[tuple[_Answer | _Raised, Explorer | None]] = []
+
+        def run() -> None:
+            while not stages or pace.next_stage():
+                outcome = self._until_done(work)
+                stages[:] = [(outcome, self._machine.explorer if self._machine else None)]
 
         def is_over() -> bool:
             if pace.has_overrun():
                 lines.append(current_line(self.trail.outermost, sys._current_frames()[thread]))
             return pace.is_over
 
-        def refusal() -> BaseException:
-            if self.trail.signal and isinstance(self.trail.signal, Refusal):
-                return self._refused(self.trail.signal)
-            where = f"; it was at {lines[0]}, where a loop may never end" if lines[0] else ""
-            return OutOfTimeError(f"{self.pace.shortage()}{where}")
-
-        with self._inside():
+        while True:
             try:
-                return watched(lambda: self._until_done(work), is_over, refusal)
+                watched(run, is_over, _OverrunError)
+                return stages[0]
+            except _OverrunError:
+                self._forget()  # an interruption may have left anything half made
+                self.world.reset()
             except BaseException as error:
-                # An interruption may have left anything half made.
-                if not isinstance(error, InputError | ArithmeticError) or pace.is_over:
+                if not isinstance(error, InputError | ArithmeticError):
                     self._forget()
                 raise
+            if isinstance(self.trail.signal, Refusal):
+                raise self._refused(self.trail.signal)
+            may_try_again = pace.retreat()
+            if stages:
+                return stages[0]
+            if lines[0] or not may_try_again:
+                where = f"; it was at {lines[0]}, where a loop may never end" if lines[0] else ""
+                raise OutOfTimeError(f"{pace.shortage()}{where}")
+            lines.clear()
 
     @contextmanager
     def _inside(self) -> Iterator[None]:
@@ -130,7 +177,7 @@ class Model:
             finally:
                 gc.set_threshold(*thresholds)
 
-    def _until_done(self, work: Callable[[], _Answer]) -> _Answer:
+    def _until_done(self, work: Callable[[], _Answer]) -> "_Answer | _Raised":
         self.trail.outermost = sys._getframe()
         while True:
             try:
@@ -145,7 +192,7 @@ class Model:
                 self._forget()
                 raise self._refused(refusal) from None
 
-    def _with_no_real_draws(self, work: Callable[[], _Answer]) -> _Answer:
+    def _with_no_real_draws(self, work: Callable[[], _Answer]) -> "_Answer | _Raised":
         """If the real generators move, each run is watched to see whether it or a thread drew."""
         before = patches.real_state()
         try:
@@ -155,19 +202,16 @@ class Model:
             if not is_watched and patches.has_moved(before) and not self.pace.is_over:
                 raise Lesson(HIDDEN_DRAWS)
 
-    def _checked(self, work: Callable[[], _Answer]) -> _Answer:
-        """Bounds are an answer too, so the checks also come before an undecided one is raised."""
+    def _checked(self, work: Callable[[], _Answer]) -> "_Answer | _Raised":
+        """Bounds are an answer too, and a later stage may get past a limit."""
+        outcome: _Answer | _Raised
         try:
-            answer = work()
-        except UndecidedError:
-            self._check()
-            raise
-        self._check()
-        return answer
-
-    def _check(self) -> None:
+            outcome = work()
+        except (UndecidedError, LimitError) as error:
+            outcome = _Raised(error)
         if self._machine:
             self._machine.check_script()
+        return outcome
 
     def _refuse_effect(self, act: str) -> NoReturn:
         reason = f"this {act}, which a game cannot do; do that outside the function"

@@ -1,7 +1,12 @@
-"""`Pace`: when exploring must stop, so that what it found can still be solved within the budget."""
+"""`Pace`: when exploring must stop, so that what it found can still be solved within the budget.
 
-import time
+The time to solve a chain can only be guessed at first, so a question is answered in stages. The
+first stops early, on a cautious guess. If that leaves much of the budget, the next goes on with
+the time that solving was seen to take, and the earlier answer is kept in case it overruns.
+"""
+
 from collections.abc import Callable
+from math import inf
 
 from exactdelina.base import budget, memory
 from exactdelina.chains.exploring import Explorer
@@ -13,9 +18,13 @@ _TIME_SHARE, _MEMORY_SHARE = 0.9, 0.6
 # guide, and else a part of one.
 _FIRST_SOLVES, _WHOLE_SOLVES, _PART_SOLVES = 12, 3, 10
 _BYTES_TO_SOLVE = 700  # for each unit of work, in a chain with cycles
+_LATER_CAUTION = 0.3  # the share of those times that a later stage keeps back
+_LATEST_STAGE, _LEAST_GAIN = 0.75, 1.05  # a share of the time, and the growth of the stage before
 LEAST_WORK = 5000
-_OVERRUN = 1.25
-_MEMORY_EVERY = 0.02  # seconds
+# Past these shares of the limit, work is interrupted: a stage, and then each try at a smaller one.
+_OVERRUNS = 0.1, 0.3, 0.45
+_RETREAT = 8
+_LOOK_EVERY = 0.02  # seconds
 
 
 class Pace:
@@ -24,80 +33,143 @@ class Pace:
     def __init__(self) -> None:
         self.is_short = self.is_over = False
         self.report: Callable[[float], None] = lambda share: None
-        self._limits = self._spent_limits = (0.0, 0)
-        self._start = self._next_look = self._grown_at = self._solving = 0.0
-        self._work_before = 0
+        self._limits = self._spent_limits = self._capped_limits = (0.0, 0)
+        self._start = self._next_look = self._grown_at = self._solving = self._least_solving = 0.0
+        self._work_before = self._stage = self._retreats = self._most_work = self._safe_work = 0
+        self._cap: float = inf  # on the work, after a solve has overrun
         self._growing: Explorer | None = None
         self._base_memory: int | None = None
-        self._short_of = ""
+        self._used_memory = 0
+        self._short_of, self._has_more = "", False
 
     def begin_question(self) -> None:
         chosen = budget.current().megabytes
         megabytes = int(min(chosen, memory.room() / memory.MEGABYTE))
         self._limits, self._seconds = (budget.step_seconds(), chosen), budget.seconds_left()
-        self._bytes, self._start = megabytes * memory.MEGABYTE, time.monotonic()
-        self._base_memory = self._base_memory or memory.resident()
-        self.is_short = all(a <= b for a, b in zip(self._limits, self._spent_limits, strict=True))
-        self.is_over = False
+        self.clock = budget.clock()
+        self._bytes, self._start = megabytes * memory.MEGABYTE, self.clock()
+        self.is_short = self._is_within(self._spent_limits)
+        self._cap = self._cap if self._is_within(self._capped_limits) else inf
+        self.is_over = self._has_more = False
+        self._was_short, self._stage, self._retreats = self.is_short, 0, 0
+        self._next_look = self._least_solving = self._used_memory = 0
+        self._grown_at = min(self._grown_at, self._start)
+
+    def _is_within(self, limits: tuple[float, int]) -> bool:
+        return all(a <= b for a, b in zip(self._limits, limits, strict=True))
 
     def forget(self) -> None:
         """The states are gone, and so is what they used."""
-        self._growing, self._spent_limits = None, (0.0, 0)
+        self._growing, self._spent_limits, self.is_short = None, (0.0, 0), False
 
     def has_overrun(self) -> bool:
-        """Whether even solving must be interrupted."""
-        self._check(_OVERRUN, 1)
+        """Tell whether even solving must be interrupted. Another thread asks this.
+
+        It alone measures memory, so that a quick game does not pay for that.
+        """
+        size = memory.resident()
+        self._base_memory = size if self._base_memory is None else self._base_memory
+        self._used_memory = size - self._base_memory
+        seconds = self._seconds + _OVERRUNS[self._retreats] * self._limits[0]
+        self.is_over |= self._passes(seconds, self._bytes)
         return self.is_over
 
-    def _check(self, time_share: float, memory_share: float) -> bool:
-        used = memory.resident() - (self._base_memory or 0)
-        if time.monotonic() - self._start > time_share * self._seconds:
+    def _passes(self, seconds: float, size: float) -> bool:
+        if self.clock() - self._start > seconds:
             self._short_of = "time"
-        elif used > memory_share * self._bytes:
+        elif self._used_memory > size:
             self._short_of = "memory"
         else:
             return False
-        self.is_over |= memory_share == 1
         return True
 
     def must_stop(self) -> bool:
-        """Whether exploring has used its share of the budget, now or in an earlier question."""
-        if not self.is_short and (now := time.monotonic()) > self._next_look:
-            self._next_look = now + _MEMORY_EVERY
+        """Tell whether exploring has used its share of the budget, in this question or before."""
+        if self.is_short:
+            return True
+        self._most_work = max(self._most_work, work := self._work())
+        is_late = work > self._cap
+        if not is_late and (now := self.clock()) > self._next_look:
+            self._next_look = now + _LOOK_EVERY
             self.report(min((now - self._start) / (self._seconds or 1), 1))
             seconds, size = self._kept_for_solving(now)
-            shares = _TIME_SHARE - seconds / (self._seconds or 1), 1 - size / (self._bytes or 1)
-            if self._check(shares[0], min(shares[1], _MEMORY_SHARE)):
-                self.is_short, self._spent_limits = True, self._limits
+            size = max(size, (1 - _MEMORY_SHARE) * self._bytes)
+            is_late = not self._retreats and self._passes(
+                _TIME_SHARE * self._seconds - seconds, self._bytes - size
+            )
+        if is_late:
+            self.is_short, self._spent_limits = True, self._limits
         return self.is_short
 
+    def _work(self) -> int:
+        return self._growing.work + self._growing.rule.burden if self._growing else 0
+
     def _kept_for_solving(self, now: float) -> tuple[float, float]:
-        """Seconds and bytes."""
+        """Give the seconds and the bytes."""
         if not (explorer := self._growing):
             return 0, 0
-        done = explorer.work + explorer.rule.burden - self._work_before
         first = 1 + _FIRST_SOLVES * explorer.cyclic_share
-        rate = self._solving or first * (now - self._grown_at) / max(done, LEAST_WORK)
+        done = max(self._work() - self._work_before, LEAST_WORK)
+        rate = self._solving or first * (now - self._grown_at) / done
+        if self._stage:
+            return max(_LATER_CAUTION * rate, self._least_solving) * explorer.work, 0
         return rate * explorer.work, _BYTES_TO_SOLVE * explorer.work * explorer.cyclic_share
 
     def end_pause(self, explorer: Explorer, is_guided: bool) -> None:
         """Exploring starts, or goes on."""
         if explorer is self._growing and self._grown_at > self._start:
-            last = (time.monotonic() - self._grown_at) / (explorer.work or 1)
+            last = (self.clock() - self._grown_at) / (explorer.work or 1)
             self._solving = last * (_WHOLE_SOLVES if is_guided else _PART_SOLVES)
         else:
-            self._growing, self._solving, self._grown_at = explorer, 0.0, time.monotonic()
-            self._work_before = explorer.work + explorer.rule.burden
+            self._growing, self._solving, self._grown_at = explorer, 0.0, self.clock()
+            self._work_before = self._work()
 
     def begin_pause(self) -> None:
         """The time from now until exploring goes on counts as that of solving."""
-        self._grown_at = time.monotonic()
+        self._grown_at = self.clock()
+
+    def may_insist(self) -> bool:
+        """Tell whether to look for the end of states that seem endless, as a later stage may."""
+        self._has_more = budget.current().chosen is not None and not self._stage
+        return budget.current().chosen is not None and bool(self._stage)
+
+    def next_stage(self) -> bool:
+        """After an answer, tell whether more exploring is wanted and can be afforded."""
+        now, explorer, work = self.clock(), self._growing, self._work()
+        is_wanted = (self.is_short or self._has_more) and not self._was_short and self._cap == inf
+        has_grown = not self._stage or work > _LEAST_GAIN * self._safe_work
+        if not (explorer and is_wanted and has_grown):
+            return False
+        if self._passes(_LATEST_STAGE * self._seconds, _LATEST_STAGE * _MEMORY_SHARE * self._bytes):
+            return False
+        self._solving = self._least_solving = (now - self._grown_at) / (explorer.work or 1) or 1e-12
+        self._stage, self._safe_work, self._grown_at, self._next_look = (
+            self._stage + 1,
+            work,
+            now,
+            0,
+        )
+        self.is_short, self._has_more, self._spent_limits = False, False, (0.0, 0)
+        return True
+
+    def retreat(self) -> bool:
+        """After an overrun, cap the work, and tell whether there is time to try that afresh."""
+        lower = min(self._cap, self._most_work) / _RETREAT
+        is_known = 0 < self._safe_work < self._cap and self._safe_work < self._most_work
+        self._cap, self._capped_limits = self._safe_work if is_known else lower, self._limits
+        if self._short_of != "time" or self._retreats + 1 == len(_OVERRUNS) or self._cap < 100:
+            return False
+        self._retreats, self.is_over = self._retreats + 1, False
+        return True
 
     def shortage(self) -> str:
         seconds, megabytes = self._limits
         if self._short_of == "memory":
             limit = f"{min(megabytes, self._bytes // memory.MEGABYTE):,} MB"
-            return f"the game does not fit in {limit}, which budget(megabytes=N) raises"
+            return (
+                f"its states, with room to solve them, do not fit in {limit}, which "
+                "budget(megabytes=N) raises"
+            )
         return (
             f"the game does not fit in {budget.duration(seconds)}, which budget(seconds=N) raises"
         )

@@ -2,7 +2,6 @@
 
 import math
 import sys
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
@@ -62,7 +61,8 @@ def _search(
     extra, tried_exact = 0, False
     to_gather = {False, True} if steps else set()  # before and after it is seen to have a value
     enclosure = stuck = None
-    first = began = time.monotonic()
+    now = budget.clock()
+    first = began = now()
     while True:
         try:
             if steps:
@@ -91,7 +91,7 @@ def _search(
                     return settle(terms.exact(value), bits, attempt)
         if stuck:
             raise UndecidedError(str(stuck), enclosure)
-        last, began = began, time.monotonic()
+        last, began = began, now()
         late = extra and began - first + _RETRY_COST * (began - last) > budget.step_seconds()
         if late or 2 * extra + 64 > bits + patience:
             break

@@ -1,9 +1,9 @@
 """A game: its results, each part of them, and the ways in which it fails to return."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from exactdelina.base.errors import ExactDelinaError
 from exactdelina.base.layout import counted, printable, spreadsheet_text
@@ -23,6 +23,7 @@ from exactdelina.reports.style import PLAIN, TABLE_DIGITS, WORDS, Asked, Style
 from exactdelina.reports.words import as_cell, as_json, label
 
 _MOST_JOINT_ROWS, _MOST_PARTS, _MOST_ERRORS = 40, 12, 20
+_Made = TypeVar("_Made")
 
 
 class GameReport(Document):
@@ -57,8 +58,13 @@ class GameReport(Document):
         if not all(chance.is_narrow(digits) for chance in chances):
             self.status = 3
 
+    def _asked(self, work: Callable[[], _Made]) -> _Made:
+        """The work may be done again and left unfinished, so its status is kept with its result."""
+        made, self.status = self.model.ask(lambda: (work(), self.status))
+        return made
+
     def blocks(self) -> list[Block]:
-        return self.model.ask(self._blocks)
+        return self._asked(self._blocks)
 
     def _title(self) -> str:
         return f"{printable(name_of(self.game))}: {counted(self.questions.states(), 'state')}"
@@ -149,7 +155,7 @@ class GameReport(Document):
         return [printable(note) for note in notes]
 
     def data(self) -> dict[str, object]:
-        return self.model.ask(self._data)
+        return self._asked(self._data)
 
     def _data(self) -> dict[str, object]:
         found: dict[str, object] = {

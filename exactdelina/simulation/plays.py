@@ -1,7 +1,6 @@
 """Playing a game's function in plain Python, with real random numbers."""
 
 import math
-import time
 from collections import Counter
 from collections.abc import Hashable
 from fractions import Fraction
@@ -51,7 +50,7 @@ def _played(
     player = model.ask(lambda: Player(model)) if model.aim else None
 
     def play() -> None:
-        start, is_paid = time.monotonic(), False
+        start, is_paid = (now := budget.clock())(), False
         for done in budget.each(range(trials), "Playing", progress):
             clock.left = clock.ticks
             if player:
@@ -70,7 +69,7 @@ def _played(
                 except UnsavableError as error:
                     raise InputError(f"a result holds {error}, and cannot be counted") from None
             world.reset(ideal=False)
-            if not is_paid and (used := time.monotonic() - start) > _PILOT_SECONDS:
+            if not is_paid and (used := now() - start) > _PILOT_SECONDS:
                 is_paid, each = True, used / (done + 1)
                 most = int(0.8 * budget.seconds_left(budget.REQUEST_SECONDS) / each)
                 advice = f"lower the trials to {most:,} or fewer"

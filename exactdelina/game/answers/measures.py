@@ -13,7 +13,6 @@ from typing import Literal, NamedTuple, NoReturn
 
 from gmpy2 import mpq
 
-from exactdelina.base import budget
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, InputTypeError, LimitError, UndecidedError
 from exactdelina.base.progress import Progress
@@ -209,9 +208,8 @@ class Measure:
 
 def closed(tally: Tally) -> bool:
     """Look for the end of the states. A limit that the user chose is used up for that."""
-    is_insistent = budget.current().chosen is not None
     while not (level := tally.refresh()).is_closed:
-        if level.is_endless() or not level.close(is_insistent):
+        if level.is_endless() or not level.close():
             return False
     return True
 

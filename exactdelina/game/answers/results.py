@@ -151,6 +151,16 @@ def as_read(number: Any) -> Any:
     return meant(number, set()) if is_float else number
 
 
+def with_part(value: Any, channel: Channel, part: Any) -> Any:
+    """Give a fresh result with another value for one channel."""
+    if not channel:
+        return part
+    if type(value) is tuple:
+        return tuple(part if (i,) == channel else x for i, x in enumerate(value))
+    value[channel[0]] = part
+    return value
+
+
 def fixed_part(total: Counted) -> int:
     """Its value if the channel's total were 0."""
     return total.scale * total.last + total.shift

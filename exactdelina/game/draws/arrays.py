@@ -220,7 +220,7 @@ class IdealMethod:
 
     def __call__(self, *args: Any, **options: Any) -> Any:
         if playing.trail is None:
-            return self.real(*args, **options)
+            return self._rehearsed()(*args, **options)
         name, given = self.name, [x for x in (*args, *options.values()) if x is not None]
         if self.kind is None or name == "seed":
             if given and type(given[0]) is IdealGenerator:
@@ -245,6 +245,17 @@ class IdealMethod:
             refuse(_TOO_MANY)
         current().unordered &= np.ndim(example) < 2  # rows and columns are an order
         return _IDEAL[name](example, *args, **options)
+
+    def _rehearsed(self) -> Any:
+        """Give the real method, which in a rehearsal is that of its own generator."""
+        if not (rehearsal := playing.rehearsal) or not self.kind:
+            return self.real
+        if self.kind not in rehearsal.generators:
+            rehearsal.generators[self.kind] = self.kind(
+                np.random.PCG64(rehearsal.seed + len(rehearsal.generators))
+            )
+        name = "random" if self.name in ("ranf", "sample") else self.name
+        return getattr(rehearsal.generators[self.kind], name) if name != "seed" else lambda *_: None
 
     def __instancecheck__(self, value: object) -> bool:
         return isinstance(value, self.real)  # type: ignore[arg-type]

@@ -30,9 +30,10 @@ def _guarded(real: Callable[..., Any], reason: str, only_user: bool) -> Callable
     @wraps(real)
     def function(*args: Any, **options: Any) -> Any:
         caller = sys._getframe(1).f_code.co_filename
-        if playing.trail is None or (only_user and owner(caller) != "user"):
+        stop = refuse if playing.trail else getattr(playing.rehearsal, "cut_off", None)
+        if stop is None or (only_user and owner(caller) != "user"):
             return real(*args, **options)
-        return refuse(reason) if reason else None
+        return stop(reason) if reason else None
 
     return function
 

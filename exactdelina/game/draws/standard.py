@@ -153,10 +153,15 @@ _IDEAL: dict[str, Callable[..., Any]] = {
 }
 
 
-def _either(real: Callable[..., Any], ideal: Callable[..., Any]) -> Callable[..., Any]:
+def _either(kind: type, name: str, ideal: Callable[..., Any]) -> Callable[..., Any]:
+    real = getattr(kind, name)
+    plain = getattr(random.Random, name) if name != "seed" else lambda *_: None
+
     @wraps(real)
     def method(self: Any, *args: Any, **options: Any) -> Any:
         if playing.trail is None or self is _STEADY:
+            if playing.rehearsal and self is not _STEADY:
+                return plain(playing.rehearsal.random, *args, **options)
             return real(self, *args, **options)
         if type(self) not in GENERATORS:
             refuse("a subclass of `Random` may draw in its own way; use `random.Random` itself")
@@ -166,7 +171,7 @@ def _either(real: Callable[..., Any], ideal: Callable[..., Any]) -> Callable[...
 
 
 METHODS = {
-    (kind, name): _either(getattr(kind, name), ideal)
+    (kind, name): _either(kind, name, ideal)
     for kind in GENERATORS
     for name, ideal in _IDEAL.items()
     if hasattr(kind, name)

@@ -4,6 +4,7 @@ Code is run with the picks so far. If it asks for one more, it is stopped, and l
 each answer. So any code at all can be explored, provided that it repeats itself.
 """
 
+import random
 import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
@@ -65,10 +66,24 @@ class Trail:
         raise self.signal
 
 
+class Rehearsal:
+    """Real plays that draw from seeded generators of their own, and so disturb no other thread."""
+
+    def __init__(self, seed: int) -> None:
+        self.seed, self.random = seed, random.Random(seed)
+        self.generators: dict[type, Any] = {}  # NumPy's, by their classes
+        self.is_cut_off = False  # the play has been stopped, though it may have swallowed that
+
+    def cut_off(self, _: str = "") -> NoReturn:
+        self.is_cut_off = True
+        raise Signal
+
+
 class _Playing(threading.local):
     trail: Trail | None = None
     # In a real trial, gives the place of the option to take.
     player: Callable[[Sequence[Any], FrameType], int] | None = None
+    rehearsal: Rehearsal | None = None
 
 
 playing = _Playing()

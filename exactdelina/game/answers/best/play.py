@@ -7,7 +7,6 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from exactdelina.base import budget
 from exactdelina.base.errors import InputError, LimitError
 from exactdelina.base.rationals import from_mpq
 from exactdelina.chains.choices import aims
@@ -62,7 +61,7 @@ class Play:
             self.best, self.gaining_at = None, error.args[0]
 
     def _find_every_state(self) -> None:
-        if self.whole.close(budget.current().chosen is not None):
+        if self.whole.close():
             return
         if not self.model.machine.rules.decisions.found:
             raise InputError(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
-from exactdelina.game.answers.results import Counted
+from exactdelina.game.answers.results import Counted, with_part
 from exactdelina.game.model import Model
 from exactdelina.game.running.states import Ending
 from exactdelina.game.states.saving import Loader
@@ -97,7 +97,7 @@ class Level(ABC):
         """Whether no amount of exploring can close it."""
         return False
 
-    def close(self, is_insistent: bool) -> bool:
+    def close(self) -> bool:
         """Go on until every state is found, unless there seems to be no end to them."""
         return self.explore()
 
@@ -138,10 +138,5 @@ class Level(ABC):
                 part = Counted(channel, part, *((end + 1, high) if total > 0 else (low, start - 1)))
             else:
                 part += total
-            if not channel:
-                return part
-            if type(value) is tuple:
-                value = tuple(part if (i,) == channel else x for i, x in enumerate(value))
-            else:
-                value[channel[0]] = part
+            value = with_part(value, channel, part)
         return value

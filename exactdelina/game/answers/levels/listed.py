@@ -103,8 +103,8 @@ class ListedLevel(Level):
             self.model.grow(explorer, _ENDLESS_WORK if self.is_endless() else work or FIRST_WORK)
         return explorer.is_closed
 
-    def close(self, is_insistent: bool) -> bool:
-        explorer = self.explorer
+    def close(self) -> bool:
+        explorer, pace = self.explorer, self.model.pace
         while not self.explore():
             if self._settled[0] != explorer.work:
                 self._settled = (
@@ -112,7 +112,7 @@ class ListedLevel(Level):
                     explorer.settled_early(_EARLY_SHARE, _NEGLIGIBLE_BITS),
                 )
             self._seems_endless |= self._settled[1] == _NEGLIGIBLE_BITS
-            if (self._seems_endless and not is_insistent) or self.model.pace.must_stop():
+            if (self._seems_endless and not pace.may_insist()) or pace.must_stop():
                 return False
             # Where some chance has settled, the likeliest states go first, in case no end comes.
             self.grow(_NEGLIGIBLE_BITS if self._settled[1] else None)
