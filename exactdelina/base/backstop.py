@@ -13,6 +13,7 @@ CLOCK, PROCESSOR, MEGABYTES, SECONDS, STATUS, HEARD = range(6)
 SIZE = 6
 _LATEST = 1.9  # times the limit
 _LEAST_SECONDS = 1  # so that a tiny limit does not end start-up
+_STARTED = time.monotonic()
 posted: MutableSequence[float] = [0.0] * SIZE
 
 
@@ -23,7 +24,8 @@ def held_to(
     """An earlier deadline that is already posted still holds."""
     before, place = list(posted[:HEARD]), CLOCK if on_the_clock else PROCESSOR
     now = time.monotonic() if on_the_clock else time.process_time()
-    end = now + max(_LATEST * seconds, _LEAST_SECONDS)
+    start = _STARTED if on_the_clock else now  # a whole command's time includes its start-up
+    end = max(start + _LATEST * seconds, now + max(1.2 * seconds, _LEAST_SECONDS))
     try:
         if not posted[place] or end < posted[place]:
             posted[SECONDS], posted[place] = seconds, end

@@ -4,6 +4,7 @@ Python handles a signal, or stops at a limit, only between two instructions. The
 nothing but wait, so it can always act. Where there is no `fork`, the command runs by itself.
 """
 
+import gc
 import mmap
 import os
 import select
@@ -50,12 +51,14 @@ def supervised(command: Callable[[], int]) -> int:
     fcntl.fcntl(from_parent, fcntl.F_SETOWN, os.getpid())
     fcntl.fcntl(from_parent, fcntl.F_SETFL, os.O_ASYNC)
     if signal.SIGINT in heeded:
-        signal.signal(signal.SIGINT, interrupt_once)
+        signal.signal(signal.SIGINT, _interrupt_once)
     signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-    return command()
+    status = command()
+    gc.freeze()  # or ending would spend a share of the limit on freeing the states
+    return status
 
 
-def interrupt_once(*_: object) -> None:
+def _interrupt_once(*_: object) -> None:
     """A terminal signals both processes and the parent passes it on, so it may come twice."""
     if not backstop.posted[HEARD]:
         backstop.posted[HEARD] = 1

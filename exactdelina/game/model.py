@@ -136,7 +136,9 @@ class Model:
 
         def is_over() -> bool:
             if pace.has_overrun():
-                lines.append(current_line(self.trail.outermost, sys._current_frames()[thread]))
+                line = current_line(self.trail.outermost, sys._current_frames()[thread])
+                is_made = line and line.file == "<string>" != self.line.file  # by `namedtuple`
+                lines.append(None if is_made else line)
             return pace.is_over
 
         while True:

@@ -23,6 +23,7 @@ from exactdelina.game.steps import source
 
 _LEAST_DISTANCE, _MOST_SINGLES = 2, 3
 _EAGER_TRIES, _SPARE_TRIES, _MOST_RESTARTS = 8, 12, 12
+_MULTIPLIED = 2**128  # a value that has moved this far has not done so by steps of one size
 
 
 class Atlas:
@@ -83,7 +84,7 @@ class Atlas:
         moved = [now.shift - first.shift for now, first in pairs]
         distance = max(map(abs, moved), default=0)
         way = parts.shape, distance in moved
-        if distance < self._next_try.get(way, _LEAST_DISTANCE):
+        if not self._next_try.get(way, _LEAST_DISTANCE) <= distance < _MULTIPLIED:
             return False
         self._has_closed = False
         is_found = any(self._attempt(parts, x, needs_pool=False) for x in _directions(moved))
