@@ -190,6 +190,25 @@ def digits():
         row(name, duration(run.seconds), *cells)
 
 
+def self_check():
+    header("Game", "With the self-check", "Without", "Added", "Target")
+    for name, work in [
+        ("Two sixes", "Game(two_sixes).mean()"),
+        ("Snakes and Ladders", "Game(snakes).mean()"),
+        ("Risk, 200 v 200", "Game(risk, 200, 200).probability(True)"),
+        ("Risk, 500 v 500", "Game(risk, 500, 500).probability(True)"),
+        ("Ruin, 10,000 states", "Game(ruin, 5000, 10_000).probability(True)"),
+        ("The amoeba, which may not end", f"Game({str(ROOT / 'examples/amoeba.py')!r}).forever()"),
+    ]:
+        switch = "import os; os.environ['EXACTDELINA_SELF_CHECK'] = '{}'".format
+        on, off = race(*((OURS + switch(x), f"{work}.digits(50)") for x in (1, 0)))
+        assert on.result == off.result, name
+        added = on.seconds - off.seconds
+        target = "≤ 10% or 20 ms" + " **missed**" * (added > max(0.1 * off.seconds, 0.02))
+        cells = f"{added * 1e3:.0f} ms, {added / off.seconds:.0%}", target
+        row(name, duration(on.seconds), duration(off.seconds), *cells)
+
+
 def best_play():
     header("Best play, as a fraction", "Ours", "Memory", "Storm", "Ratio")
     for goal in 100, 300:
@@ -205,4 +224,4 @@ def best_play():
 
 
 if __name__ == "__main__":
-    main([exact, digits, best_play])
+    main([exact, digits, self_check, best_play])

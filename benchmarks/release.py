@@ -1,7 +1,7 @@
 """This tree beside an earlier commit: python benchmarks/release.py COMMIT
 
-It takes some of the slower rows for dice, Delina, auditing and simulation, and three heavy
-exploding rolls. It times no game.
+It takes some of the slower rows for dice, Delina, auditing, simulation and games, and three
+heavy exploding rolls.
 """
 
 import compileall
@@ -13,7 +13,9 @@ from pathlib import Path
 from harness import duration, header, race, row, times
 
 IMPORTS = (
-    "from exactdelina import Loop, cross_check, distribution, simulate\n"
+    f"sys.path.append({str(Path(__file__).parents[1] / 'tests/game')!r})\n"
+    "from reference import *\n"
+    "from exactdelina import Game, Loop, cross_check, distribution, simulate\n"
     "from exactdelina.cli.main import main\n"
     "import contextlib, io, re\n"
     "def command(line):\n"
@@ -37,6 +39,11 @@ WORK = [
     "Loop(10**6, 10**6, sides=10**6).forever().digits(1000)",
     "cross_check(lambda t, g: 0.5).ok",
     "simulate('adv(dis(d20))', 10**6, 1).agrees",
+    "Game(snakes).mean().exact",
+    "Game(risk, 200, 200).probability(True).digits(50)",
+    "Game(damage, 2000).mean().digits(50)",
+    "Game(grid, 60).mean().digits(50)",
+    "Game(ruin, 5000, 10_000).probability(True).digits(50)",
 ]
 
 if __name__ == "__main__":

@@ -123,3 +123,12 @@ def test_the_checker_runs_alone(tmp_path):
         assert (
             subprocess.run(command, input=data, text=True, capture_output=True).returncode == code
         )
+
+
+def test_running_out_of_memory_is_not_a_false_certificate(monkeypatch, tmp_path):
+    def parsed(_):
+        raise MemoryError
+
+    monkeypatch.setattr(verify, "parsed", parsed)
+    (path := tmp_path / "large.json").write_text("{}")
+    assert verify.check(str(path))[0] == verify.TOO_MUCH_WORK

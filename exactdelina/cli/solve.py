@@ -1,7 +1,7 @@
 """The exact answer for a Python function that plays one trial with `random`.
 
-The script's trial loop, prompts and plots are left out. Its function is run, many times, with
-your permissions: this is not a sandbox. Several values for a NAME make a table.
+The script is run until its trials begin, and the game is the call that they make. It is kept from
+changing your files, but this is not a sandbox. Several values for a NAME make a table.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -35,7 +35,9 @@ EXAMPLES = (
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add(
-        "file", metavar="FILE.py[:NAME]", help="the script, and its function if that is not obvious"
+        "file",
+        metavar="FILE.py[:NAME]",
+        help="the script, and a function if not that of its trials",
     )
     add("values", metavar="NAME=VALUES", nargs="*", help="an argument of the function, or a global")
     game_flags.add_view(parser)

@@ -137,8 +137,8 @@ class Model:
         def is_over() -> bool:
             if pace.has_overrun():
                 line = current_line(self.trail.outermost, sys._current_frames()[thread])
-                is_made = line and line.file == "<string>" != self.line.file  # by `namedtuple`
-                lines.append(None if is_made else line)
+                files = (x.__code__.co_filename for x in self.world.reach.functions)
+                lines.append(line if line and line.file in files else None)
             return pace.is_over
 
         while True:

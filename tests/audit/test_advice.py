@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from exactdelina import cross_check, cross_check_dice, distribution
+from exactdelina import InputError, Program, cross_check, cross_check_dice, distribution
 
 
 def test_a_bare_zero_is_not_a_truncation(cli):
@@ -72,3 +72,33 @@ def test_a_users_module_does_not_hide_ours(cli, tmp_path, monkeypatch):
     (tmp_path / "numbers.py").write_text("raise SystemExit(9)")
     (tmp_path / "solver.py").write_text("def solve(t, g): return 1.0")
     assert cli("audit", "-T", "1", "-G", "1-3", "--python", "solver.py:solve")[0] == 0
+
+
+@pytest.mark.parametrize("zero", ["0.", "0.e0", "-0."])
+def test_a_zero_with_a_point_has_no_places(zero):
+    options = {"reference": lambda n: Fraction(1, n), "inputs": [2, 3], "printed": True}
+    assert len(cross_check(lambda _: zero, **options).failures) == 2
+
+
+def test_the_default_is_relative_where_zero_would_pass():
+    tiny = {"reference": lambda n: Fraction(1, 6**n), "inputs": range(12, 41)}
+    report = cross_check(lambda n: 0, **tiny)
+    assert len(report.failures) == 29
+    assert "relative 1e-9, as an absolute one would pass 0" in str(report)
+    assert cross_check(lambda n: 6.0**-n, **tiny).ok
+    assert cross_check(lambda n: 0, **tiny, abs_tol="1e-9").ok
+    assert "absolute 1e-9" in str(cross_check(lambda n: 0, **tiny | {"inputs": range(11, 41)}))
+    assert cross_check(lambda n: 1e-17, reference=lambda n: 0, inputs=[1]).ok
+    assert not cross_check_dice("20d6", {120: 0, 119: 0}).ok
+    assert not cross_check(lambda t, g: 0, thresholds=[100], guides=[0], sides=100).ok
+
+
+def test_an_input_with_the_length_of_a_list():
+    code = "n = int(input()); a = input().split(); print(sum(map(int, a)) * (n == len(a)))"
+    options = {"reference": lambda a: sum(a), "inputs": [[1, 2], [3, 4, 5]]}
+    assert cross_check(Program([sys.executable, "-c", code], input="{len(a)}\n{a}"), **options).ok
+    for field in "{size(a)}", "{len(b)}", "{a[0]}", "{a:>3}":
+        with pytest.raises(InputError, match="the input has no value for"):
+            cross_check(Program(["true"], input=f"{field} {{a}}"), **options)
+    with pytest.raises(InputError, match="n is no list"):
+        cross_check(Program(["true"], input="{len(n)}"), reference=lambda n: n, inputs=[1])

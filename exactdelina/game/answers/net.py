@@ -196,7 +196,8 @@ class _Chain:
         explorer, left = self._explorer, outcomes - {_Unknown}
         for count, node in enumerate(explorer.endings if explorer.is_closed else ()):
             ending = explorer.states[node]
-            if ending.counted or (found := self._outcome(ending, ())) is _Unknown:
+            found = self._outcome(ending, [0] * len(ending.counted))
+            if (ending.counted and explorer.labels) or found is _Unknown:
                 left = {x for x in left if type(x) is Raised}
             else:
                 left.discard(found)

@@ -98,7 +98,9 @@ class ContinuousDraw(Continuous):
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         # A Fraction would ask a float for its value, and leaves anything else to its own methods.
-        return ContinuousDraw if sys._getframe(1).f_globals["__name__"] == "fractions" else float
+        if sys._getframe(1).f_globals["__name__"] == "fractions":
+            return ContinuousDraw
+        return type(self._as_numpy("float64", 0.0))
 
     def _then(self, scale: Fraction, offset: Fraction, other: Any) -> ContinuousDraw:
         return ContinuousDraw(self._span, scale, offset, self._is_numpy or hasattr(other, "dtype"))

@@ -23,7 +23,7 @@ class Overflow:
         called = {x: [y for y in functions if _names(x, y)] for x in functions}
         self._recursive = {x for x in functions if x in reached(called[x], called)}
         callers = survey.reach.functions if self._recursive else ()
-        self._catcher = next((x for f in callers for x in self._catchers(f, called)), None)
+        self.catcher = next((x for f in callers for x in self._catchers(f, called)), None)
         self._solved = 0
 
     def _catchers(
@@ -45,12 +45,12 @@ class Overflow:
 
     def note_framed(self, function: FunctionType) -> None:
         """Nothing bounds the depth of calls that run as a part of their caller."""
-        if self._catcher and function in self._recursive:
+        if self.catcher and function in self._recursive:
             reason = (
                 f"this may catch the RecursionError of `{function.__name__}`, which depends on "
                 "how deep Python's stack is; catch a narrower error, or count the depth yourself"
             )
-            current().stop(Refusal(reason, self._catcher))
+            current().stop(Refusal(reason, self.catcher))
 
 
 def _names(caller: FunctionType, callee: FunctionType) -> bool:

@@ -249,8 +249,11 @@ class Rules:
             if is_lazy and (cards := callees.list_to_shuffle(call)) is not None:
                 return _CALL if id(cards) in self.world.reach.pinned else _SHUFFLE
             tail = place.routine.counters.tails.get(place.node)
+            is_tail = graph and tail and tail[1] is None
             subject, otherwise = (graph, _FRAME) if graph else (place.line, _CALL)
-            if subject in self.helpers.not_alone or (graph and tail and tail[1] is None):
+            if subject in self.helpers.not_alone or (
+                is_tail and not self.helpers.context.overflow.catcher
+            ):
                 return otherwise
             try:
                 record = Saver(self.world.constants).record(self.world.changed(), call)

@@ -18,7 +18,8 @@ from exactdelina.game.steps import syntax
 ADDERS = words("append appendleft extend add update")
 _MUTATORS = ADDERS | words(
     "insert remove pop popleft popitem clear sort reverse discard setdefault subtract rotate "
-    "extendleft fill put difference_update intersection_update symmetric_difference_update"
+    "extendleft fill put difference_update intersection_update symmetric_difference_update "
+    "execute executemany"
 )
 _MUTATE_FIRST = words("shuffle heappush heappop heapify insort setattr setitem copyto next exec")
 _Aliases = Mapping[str, Sequence[tuple[ast.expr, bool]]]

@@ -78,7 +78,7 @@ class Execution:
     def run(self, watcher: Watcher) -> Any:
         """Give the outcome with which the watcher stopped it."""
         self.watcher, keyboard = watcher, Keyboard(lambda: self._make_up("comes from input at"))
-        overlay = Overlay(self._read_own_file)
+        overlay = Overlay(self.taint.open_file)
         argv = [self.source.file, *[STAND_IN_ANSWERS[0]] * self.plan.words]
         with ExitStack() as stack:
             self._surroundings = Surroundings(stack, argv, keyboard)
@@ -181,11 +181,6 @@ class Execution:
             where = f"line {line.number}" if line and line.file == self.source.file else line
             self.taint.tick(frame, cause := Taint(f"{reason} {where}"))
             self.made_up = self.made_up or cause
-
-    def _read_own_file(self) -> None:
-        """A file that the script wrote may hold whatever was tainted by then."""
-        if self.taint.first:
-            self.taint.tick(sys._getframe(), self.taint.first)
 
     def before(self, frame: FrameType, origin: Source, statement: ast.stmt) -> None:
         self.taint.before(frame, statement)

@@ -29,10 +29,10 @@ _PATH_WORDS = "file", "path", "database"
 
 
 class Overlay:
-    """`on_read` is called when the script reads a file that it has written."""
+    """`on_open` is given each twin that the script opens, with the mode."""
 
-    def __init__(self, on_read: Callable[[], object]) -> None:
-        self._on_read, self._thread = on_read, 0
+    def __init__(self, on_open: Callable[[str, str], object]) -> None:
+        self._on_open, self._thread = on_open, 0
         self._gone: set[str] = set()
         self._is_used = self._is_trusted = False
 
@@ -98,10 +98,10 @@ class Overlay:
         return twin
 
     def _open(self, real: Any, path: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
-        if not set(mode).isdisjoint("wax+"):
-            return real(self._for_writing(path, "w" not in mode), mode, *args, **options)
-        if (seen := self._for_reading(path)) is not path:
-            self._on_read()
+        is_read = set(mode).isdisjoint("wax+")
+        seen = self._for_reading(path) if is_read else self._for_writing(path, "w" not in mode)
+        if seen is not path and self.may_write(seen):
+            self._on_open(seen, mode)
         return real(seen, mode, *args, **options)
 
     def _os_open(self, real: Any, path: Any, flags: int, *args: Any, **options: Any) -> Any:

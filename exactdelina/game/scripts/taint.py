@@ -100,6 +100,8 @@ class Tracker:
         self._holders: dict[int, Taint] = {}
         self._quiet: dict[ast.AST, int] = {}
         self._spread: set[ast.AST] = set()
+        self._ticks = 0
+        self._files: dict[str, int] = {}  # the ticks as each was opened to be written, or −1
 
     def running(self, frame: FrameType) -> Iterator[tuple[Activation, FrameType]]:
         """Give the script's calls that are under way, from the inside out."""
@@ -108,11 +110,21 @@ class Tracker:
 
     def tick(self, frame: FrameType, cause: Taint | None = None) -> None:
         """Taint each statement under way, as far out as an import. By default it is as a draw."""
+        self._ticks += 1
         for activation, outer in self.running(frame):
             activation.cause = activation.cause or cause or _drawn_in(activation, outer)
             self.first = self.first or activation.cause
             if isinstance(activation.scope, ast.Module):
                 break
+
+    def open_file(self, path: str, mode: str) -> None:
+        """A file that the script wrote is tainted if any statement has been since it began that."""
+        frame = sys._getframe()
+        if "w" not in mode and self.first and self._files.get(path) != self._ticks:
+            self.tick(frame, self.first)
+        if not set(mode).isdisjoint("wax+"):
+            is_clean = not any(x.cause for x, _ in islice(self.running(frame), 1))
+            self._files[path] = self._ticks if is_clean else -1
 
     def enter(self, frame: FrameType, source: Source, scope: ast.AST) -> None:
         made = Activation(source, scope)

@@ -1,0 +1,254 @@
+"""Programs whose meaning is easy to lose: each is right, or is refused for its true cause."""
+
+import sys
+from fractions import Fraction
+
+import pytest
+
+from exactdelina import Game, InputError, UndecidedError
+from tests.game.brute import assert_agrees, game_of
+
+
+@pytest.fixture(autouse=True)
+def without_the_net(monkeypatch):
+    monkeypatch.setenv("EXACTDELINA_SELF_CHECK", "0")
+
+
+AGREEING = {
+    "a sort under another name": """
+        def play():
+            hand = [random.randint(1, 3)]
+            shown = hand
+            shown.sort()
+            hand.append(random.randint(1, 3))
+            return shown[-1]
+    """,
+    "a test that raises for some dice": """
+        def play():
+            digits = [random.randint(0, 4) for _ in range(3)]
+            return any(6 % d == 0 for d in digits)
+    """,
+    "a key that looks at what is left": """
+        def play():
+            bag = [1, 1, 2, 3]
+            return min(
+                (bag.pop(random.randrange(len(bag))) for _ in range(2)), key=lambda c: len(bag)
+            )
+    """,
+    "equal tuples that are not the same": """
+        def play():
+            units = [(hp, 3) for hp in (10, 10, 10)]
+            first = random.choice(units)
+            return first is random.choice(units)
+    """,
+    "the order of a set": """
+        def play():
+            waiting = {0, 1, 2}
+            for _ in range(4):
+                player = waiting.pop()
+                if random.randint(1, 3) == 3:
+                    return player
+                waiting.add(player)
+    """,
+    "a set of many small integers": """
+        def play():
+            left = set(range(12))
+            left.discard(random.randint(0, 2))
+            return min(left) + random.randint(0, 1)
+    """,
+    "a metaclass with a memory": """
+        class Single(type):
+            made = {}
+            def __call__(cls):
+                if cls not in cls.made:
+                    cls.made[cls] = super().__call__()
+                return cls.made[cls]
+        class Board(metaclass=Single):
+            score = 0
+        def play():
+            for _ in range(2):
+                die = random.randint(1, 3)
+                Board().score += die
+            return Board().score
+    """,
+    "classes that are never named": """
+        class Monster: pass
+        class Orc(Monster):
+            def hits(self): return random.random() < 0.5
+        class Troll(Monster):
+            def hits(self): return random.random() < 0.25
+        def play():
+            return random.choice(Monster.__subclasses__())().hits()
+    """,
+    "a named tuple": """
+        from collections import namedtuple
+        Card = namedtuple("Card", "rank suit")
+        def play():
+            return random.choice([Card(1, "s"), Card(2, "h")]).rank + random.randint(0, 1)
+    """,
+    "a shuffled list in JSON": """
+        import json
+        def play():
+            deck = [1, 2, 3]
+            random.shuffle(deck)
+            return json.dumps(deck, default=str)
+    """,
+    "a read-only array": """
+        import numpy as np
+        def play():
+            a = np.zeros(3, int)
+            a.flags.writeable = False
+            i = random.randrange(3)
+            a[i] = 1
+    """,
+    "a shallow recursion inside try": """
+        def dice(n):
+            return random.randint(1, 2) + dice(n - 1) * 2 if n else 0
+        def play():
+            try:
+                return 6 // (dice(2) - 3)
+            except Exception:
+                return -1
+    """,
+}
+
+
+@pytest.mark.parametrize("name", AGREEING)
+def test_as_in_cpython(name):
+    assert_agrees(AGREEING[name])
+
+
+MEANS = {
+    "the environment": (
+        4,
+        """
+        import os
+        def play():
+            os.environ["LAST_DIE"] = str(random.randint(1, 3))
+            n = random.randint(1, 3)
+            return n + int(os.environ["LAST_DIE"])
+        """,
+    ),
+    "the decimal context": (
+        Fraction(1, 2),
+        """
+        import decimal
+        def play():
+            decimal.getcontext().rounding = random.choice([decimal.ROUND_UP, decimal.ROUND_DOWN])
+            n = random.randint(1, 2)
+            return int((decimal.Decimal(n) / 3).quantize(1))
+        """,
+    ),
+    "a range too long for len": (
+        2,
+        """
+        def play():
+            for turn in range(1, 10**20):
+                if random.randint(1, 3) == 3 or turn == 3:
+                    return 2
+        """,
+    ),
+    "floats that are a rounding from short": (
+        Fraction(7, 20),
+        "def play(): return random.choice([0.1, 0.2]) + 0.2",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", MEANS)
+def test_means(name):
+    mean, source = MEANS[name]
+    assert game_of(source).mean() == mean
+
+
+def test_a_float_has_one_reading():
+    game = game_of("def play(): return sum(random.random() < 0.5 for _ in range(3)) / 3")
+    third = Fraction(1, 3)
+    assert (game.probability(third) * 8, game.probability(1 / 3) * 8) == (3, 3)
+    assert (game.at_least(third) * 8, game.at_most(third) * 8, game.mean() * 2) == (7, 4, 1)
+
+
+def test_an_assert_under_pytest():
+    import random
+
+    def play():
+        total = 0
+        while total < 40:
+            total += random.randint(1, 6)
+            assert total > 0
+        return total > 40
+
+    assert 0 < Game(play).probability(True).exact < 1
+
+
+@pytest.mark.parametrize(
+    ("cause", "source"),
+    [
+        (
+            "clock",
+            "from datetime import datetime\nnow = datetime.now\ndef play(): return now().day",
+        ),
+        (
+            "starts a thread",
+            "from threading import Thread as Worker\ndef play():\n    out = []\n"
+            "    Worker(target=lambda: out.append(random.randint(1, 6))).start()",
+        ),
+        (
+            "have the same seed",
+            "a, b = random.Random(4), random.Random(4)\ndef play(): return a.random() < b.random()",
+        ),
+        (
+            "have the same seed",
+            "import numpy as np\nrngs = [np.random.default_rng(1) for _ in range(2)]\n"
+            "rngs[0].random()\ndef play(): return sum(x.integers(6) for x in rngs)",
+        ),
+        (
+            "may catch the RecursionError of `ruin`",
+            "def ruin(n): return n if n in (0, 80) else ruin(n + random.choice([-1, 1]))\n"
+            "def play():\n    try: return ruin(40)\n    except RecursionError: return -1",
+        ),
+        (
+            "holds itself",
+            "def play():\n    x = [random.randint(1, 2)]\n    x.append(x)\n    return x",
+        ),
+        (
+            "`permuted` is not modelled",
+            "import numpy as np\ndef play(): return np.random.default_rng().permuted([1, 2])",
+        ),
+    ],
+)
+def test_refused(cause, source):
+    with pytest.raises(InputError, match=cause):
+        game_of(source).items()
+
+
+def test_text_for_a_chance_is_the_games_own_error():
+    assert game_of("def play(p): return random.random() < p", "p").errors()[0].name == "TypeError"
+
+
+def test_a_mean_is_not_given_on_condition_that_the_game_ends(short_of_work):
+    source = """
+        def play():
+            n = 1
+            while n:
+                n = sum(random.choice([0, 2, 2]) for _ in range(n))
+            return True
+    """
+    with pytest.raises((InputError, UndecidedError), match=r"game\.given\(\)"):
+        game_of(source).mean()
+
+
+def test_a_small_library_with_a_memory(tmp_path, monkeypatch):
+    (folder := tmp_path / "site-packages").mkdir()
+    text = "_last = [0]\ndef put(x): _last[0] = x\ndef get(): return _last[0]"
+    (folder / "scoreboard.py").write_text(text)
+    monkeypatch.syspath_prepend(folder)
+    source = """
+        import scoreboard
+        def play():
+            scoreboard.put(random.randint(1, 6))
+            second = random.randint(1, 6)
+            return scoreboard.get() + second
+    """
+    assert game_of(source).mean() == 7
+    del sys.modules["scoreboard"]
