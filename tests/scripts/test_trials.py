@@ -89,13 +89,13 @@ def test_a_loop_inside_the_game_is_not_its_trials(answer):
         ("n = sum(random.random() < 0.5 for _ in range(N))", "no one function"),
         ("for _ in range(N):\n    print(play() + random.randint(0, 1))", "no one function"),
         ("def go():\n    print(play())\nfor _ in range(N):\n    go()", "no one function"),
-        ("x = 0\nfor _ in range(100):\n    x += play()\nprint(x > 9)", "play is only a part"),
-        ("a = play()\nb = play()\nwon = a > b", "play is only a part"),
-        ("x = 9\nwhile x > 0:\n    x -= play()", "play is only a part"),
+        ("x = 0\nfor _ in range(100):\n    x += play()\nprint(x > 9)", "may be only a part"),
+        ("a = play()\nb = play()\nwon = a > b", "may be only a part"),
+        ("x = 9\nwhile x > 0:\n    x -= play()", "may be only a part"),
         (
             "run = best = 0\nfor _ in range(N):\n    run = run + 1 if play() > 3 else 0\n"
             "    best = max(best, run)\nprint(best / N)",
-            "play is only a part",
+            "may be only a part",
         ),
         ("for k in 1, 2:\n    rs = [play(k) for _ in range(N)]", "give dice=VALUE"),
         ("rs = [[play(k) for _ in range(N)] for k in (1, 2)]", "give dice=VALUE"),

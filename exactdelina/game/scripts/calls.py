@@ -12,7 +12,7 @@ from exactdelina.game.scripts import totals
 from exactdelina.game.scripts.changes import mutations
 from exactdelina.game.scripts.lookup import Code, Lookup, block, parts_of
 from exactdelina.game.scripts.loops import Loop, exposed_names
-from exactdelina.game.scripts.sources import last_name, locals_of, returns_a_value
+from exactdelina.game.scripts.sources import last_name, locals_of, returns_a_value, root_name
 from exactdelina.game.states.kinds import UNBOUND
 from exactdelina.game.states.saving import is_immutable
 from exactdelina.game.steps import source, syntax
@@ -51,7 +51,7 @@ def trial_of(loop: Loop, code: Code, lookup: Lookup) -> Trial | None:
         earlier = _before(call, loop.body)
         if function and returns_a_value(function) and earlier is not None:
             pieces = lookup.run_by([code.at(call)])[1:]
-            kept = _needed(earlier, [call, *(x.node for x in pieces)], code, lookup)
+            kept = _needed(earlier, [call, *(x.node for x in pieces)], loop)
             hidden = _hiding(call, kept)
             rest = [syntax.copied(x, hidden) for x in loop.body]
             return (
@@ -106,23 +106,21 @@ def _is_sure(call: ast.Call, node: ast.AST) -> bool:
     return node is call or any(_is_sure(call, part) for part in parts)
 
 
-def _needed(
-    earlier: Sequence[ast.stmt], users: Sequence[ast.AST], code: Code, lookup: Lookup
-) -> list[ast.stmt]:
-    """Give those of the earlier statements that may bear on the call and its functions."""
-    names = {x for node in users for x in _mentioned(node) - locals_of(node)}
-    kept: list[ast.stmt] = []
-    for statement in reversed(earlier):
-        pieces = [x.node for x in lookup.run_by([code.at(statement)])]
-        is_total = any(totals.only_updates(statement, x) for x in _mentioned(statement) - names)
-        acts = any(mutations(x) for x in pieces) or any(
-            isinstance(part, ast.Global | ast.Nonlocal) for x in pieces for part in ast.walk(x)
+def _needed(earlier: Sequence[ast.stmt], users: Sequence[ast.AST], loop: Loop) -> list[ast.stmt]:
+    """Give the earlier statements, without those that are sure not to bear on the call."""
+    kept = [x for x in earlier if not totals.only_shows(x)]
+    for statement in reversed(list(kept)):
+        others = *users, *(x for x in kept if x is not statement)
+        used = {x for node in others for x in _mentioned(node) - locals_of(node)}
+        names = syntax.writes(statement) or {root_name(x.target) for x in mutations(statement)}
+        is_plain = isinstance(statement, ast.Assign) and not mutations(statement)
+        is_plain &= all(
+            totals.is_plain_call(x) for x in ast.walk(statement) if isinstance(x, ast.Call)
         )
-        if syntax.writes(statement) & names or (
-            acts and not is_total and not totals.only_shows(statement)
-        ):
-            kept.insert(0, statement)
-            names |= {x for node in pieces for x in _mentioned(node) - locals_of(node)}
+        # A total outlives the turn, so it is no part of an object that the turn has made.
+        is_total = any(totals.only_updates(statement, x) for x in names - set(loop.fresh))
+        if (is_plain or is_total) and used.isdisjoint(names):
+            kept.remove(statement)
     return kept
 
 

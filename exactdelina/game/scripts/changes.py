@@ -2,45 +2,64 @@
 
 import ast
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from types import ModuleType
 from typing import Any, NamedTuple
 
 from exactdelina.base.layout import words
 from exactdelina.game.scripts.lookup import Code, attribute, parts_of
-from exactdelina.game.scripts.sources import last_name, locals_of, root_name
+from exactdelina.game.scripts.sources import (
+    arguments_for,
+    is_call_of,
+    last_name,
+    locals_of,
+    root_name,
+)
 from exactdelina.game.states.kinds import UNBOUND
 from exactdelina.game.states.reach import Reach
 from exactdelina.game.states.saving import is_immutable
 from exactdelina.game.steps import syntax
 
+ANYTHING = object()  # the holder of an attribute that may be any object's
 ADDERS = words("append appendleft extend add update")
 _MUTATORS = ADDERS | words(
     "insert remove pop popleft popitem clear sort reverse discard setdefault subtract rotate "
-    "extendleft fill put difference_update intersection_update symmetric_difference_update "
-    "execute executemany"
+    "extendleft fill put partition resize difference_update intersection_update "
+    "symmetric_difference_update execute executemany"
 )
-_MUTATE_FIRST = words("shuffle heappush heappop heapify insort setattr setitem copyto next exec")
-_Aliases = Mapping[str, Sequence[tuple[ast.expr, bool]]]
+_MUTATE_FIRST = words(
+    "shuffle heappush heappop heapify insort setattr setitem copyto fill_diagonal next exec"
+)
+_VIEWS = words("enumerate zip reversed sorted vars values items ravel reshape")
+_PICKS = words("get setdefault choice min max pop")
+_DEEPEST = 6  # names, calls and returns through which one object is followed
 
 
 class Change(NamedTuple):
     """It is to one `name` of the holder, or else to its contents, and `text` spells the place.
 
-    `path` has the attributes by which the script came to the holder.
+    `path` has the attributes by which the script came to the holder. A change that `adds` builds
+    on what was there, and any other takes its place.
     """
 
     holder: Any
     name: str | None
     text: str
     path: frozenset[str] = frozenset()
+    adds: bool = False
 
     @property
     def key(self) -> tuple[int, str | None]:
         return id(self.holder), self.name
 
     def is_seen_by(self, reach: Reach) -> bool:
+        if self.holder is ANYTHING:
+            holders = (
+                x for x in (*reach.objects, *reach.classes) if not isinstance(x, list | dict)
+            )
+            is_named = self.name in reach.names.attributes
+            return is_named and any(attribute(x, str(self.name)) is not UNBOUND for x in holders)
         if id(self.holder) in reach.spaces and self.name:
             return self.name in reach.spaces[id(self.holder)][1]
         if id(self.holder) not in reach.labels:
@@ -50,37 +69,53 @@ class Change(NamedTuple):
         return reach.goes_by_name or needed <= reach.names.attributes.keys()
 
 
+class Mutation(NamedTuple):
+    """The value of `target` has its attribute `name` set, or else its contents changed."""
+
+    target: ast.expr
+    name: str | None
+    adds: bool = True
+
+
 @lru_cache(maxsize=4096)
-def mutations(node: ast.AST) -> tuple[tuple[ast.expr, str | None], ...]:
-    """Give each expression whose value the node changes, with the attribute if it sets one."""
-    found: list[tuple[ast.expr, str | None]] = []
+def mutations(node: ast.AST) -> tuple[Mutation, ...]:
+    found, replacing = list[Mutation](), set[ast.AST]()
     for part in parts_of(node):
         match part:
+            case ast.Assign(targets, value):
+                places = (
+                    x for x in ast.walk(value) if isinstance(x, ast.Attribute | ast.Subscript)
+                )
+                used = set(map(ast.unparse, places))
+                replacing.update(x for x in targets if ast.unparse(x) not in used)
             case ast.Attribute(value, name, ast.Store() | ast.Del()):
-                found.append((value, name))
+                found.append(Mutation(value, name, part not in replacing))
             case ast.Subscript(value, _, ast.Store() | ast.Del()) | ast.AugAssign(value):
-                found.append((value, None))
-            case ast.Call(ast.Attribute(value, name)) if name in _MUTATORS:
-                found.append((value, None))
-            case ast.Call(callee, [first, *_]) if last_name(callee) in _MUTATE_FIRST:
-                found.append((first, None))
+                found.append(Mutation(value, None, part not in replacing))
+            case ast.Call(callee, args, options):
+                given = {x.arg: x.value for x in options}
+                changed = args[:1] if last_name(callee) in _MUTATE_FIRST else []
+                if isinstance(callee, ast.Attribute):
+                    changed += [callee.value] * (callee.attr in _MUTATORS or "inplace" in given)
+                found += (Mutation(x, None) for x in (*changed, given.get("out")) if x)
     return tuple(found)
 
 
 @lru_cache(maxsize=4096)
-def _aliases(node: ast.AST) -> _Aliases:
-    """Give what each name is assigned from, and whether it takes the items of that in turn."""
-    found = defaultdict[str, list[tuple[ast.expr, bool]]](list)
+def _aliases(node: ast.AST) -> dict[str, list[ast.expr]]:
+    """Give what each name is assigned. A subscript stands for any item of what a loop goes over."""
+    found = defaultdict[str, list[ast.expr]](list)
     for part in parts_of(node):
         match part:
-            case ast.Assign([target, *_], value) | ast.NamedExpr(target, value):
-                is_item = not isinstance(target, ast.Name)
-            case ast.For(target, value) | ast.comprehension(target, value):
-                is_item = True
-            case _:
-                continue
-        for name in syntax.writes(target):
-            found[name].append((value, is_item))
+            case ast.Assign([ast.Name(name), *_], value) | ast.NamedExpr(ast.Name(name), value):
+                found[name].append(value)
+            case (
+                ast.Assign([target, *_], value)
+                | ast.For(target, value)
+                | ast.comprehension(target, value)
+            ):
+                for name in syntax.writes(target):
+                    found[name].append(ast.Subscript(value, ast.Constant(0), ast.Load()))
     return dict(found)
 
 
@@ -93,94 +128,138 @@ def _items(values: Iterable[Any]) -> Iterator[Any]:
             yield value
 
 
-def _candidates(node: ast.expr, code: Code, aliases: _Aliases) -> list[Any]:
-    """Give the objects that the expression may be."""
+def _candidates(node: ast.expr, code: Code) -> list[Any]:
+    """Give the objects that the expression may be now."""
     match node:
-        case ast.Name(name):
-            found, others = [code.value(node)], {k: x for k, x in aliases.items() if k != name}
-            for origin, is_item in aliases.get(name, ()):
-                values = _candidates(origin, code, others)
-                found += _items(values) if is_item else values
-            return found
+        case ast.Name():
+            return [code.value(node)]
         case ast.Attribute(base, name):
-            return [attribute(x, name) for x in _candidates(base, code, aliases)]
-        case ast.Subscript(base, index) if not isinstance(index, ast.Slice):
-            return list(_items(_candidates(base, code, aliases)))
+            return [attribute(x, name) for x in _candidates(base, code)]
+        case ast.Subscript(base, ast.Slice()):
+            return [
+                x if hasattr(x, "dtype") else list(_items([x])) for x in _candidates(base, code)
+            ]
+        case ast.Subscript(base):
+            return list(_items(_candidates(base, code)))
         case ast.Call(ast.Name("globals" | "vars"), []):
             return [code.shared]
-        case ast.Call(ast.Attribute(base, "values" | "items")):
-            return _candidates(base, code, aliases)
-        case ast.Call(ast.Attribute(base, "get" | "setdefault")):
-            return list(_items(_candidates(base, code, aliases)))
-        case ast.Call(ast.Name("enumerate" | "zip" | "reversed" | "sorted" | "vars"), args):
-            return [x for arg in args for x in _candidates(arg, code, aliases)]
-        case ast.Call(ast.Attribute(_, "choice") | ast.Name("choice" | "min" | "max"), [arg]):
-            return list(_items(_candidates(arg, code, aliases)))
+        case ast.Call(callee, args) if last_name(callee) in _VIEWS | _PICKS:
+            given = *args, getattr(callee, "value", callee)
+            found = [x for arg in given for x in _candidates(arg, code)]
+            return list(_items(found)) if last_name(callee) in _PICKS else found
         case ast.Tuple(parts) | ast.List(parts):
-            return [[x for part in parts for x in _candidates(part, code, aliases)]]
+            return [[x for part in parts for x in _candidates(part, code)]]
+        case ast.IfExp(_, yes, no):
+            return [*_candidates(yes, code), *_candidates(no, code)]
     return []
 
 
-def _changes_to(node: ast.expr, name: str | None, code: Code) -> Iterator[Change]:
-    for holder in _candidates(node, code, _aliases(code.node)):
-        if holder is UNBOUND or is_immutable(holder):
-            continue
-        if type(holder) is not ModuleType or name:
-            text, path = _spelled(node, name)
-            yield Change(vars(holder) if type(holder) is ModuleType else holder, name, text, path)
+class _Tracer:
+    """Follows an expression to the objects that it may be, through the code in `context`."""
+
+    def __init__(self, context: Sequence[Code]) -> None:
+        self._context, self._seen = context, set[tuple[str, ast.AST]]()
+        self.is_lost = False  # it came to a parameter for which no call was found
+
+    def spellings(self, node: ast.expr, code: Code, depth: int) -> Iterator[Code]:
+        if (key := (ast.unparse(node), code.node)) in self._seen:
+            return
+        self._seen.add(key)
+        yield code.at(node)
+        self.is_lost |= not depth
+        for old, new, at in self._sources(node, code) if depth else ():
+            swapped = syntax.copied(node, _swapping(old, new))
+            yield from self.spellings(swapped, at, depth - 1)
+
+    def _sources(self, node: ast.expr, code: Code) -> Iterator[tuple[ast.AST, ast.expr, Code]]:
+        """Give a part of the expression, with another that it may be, and the code that has it."""
+        for part in _bases(node):
+            if isinstance(part, ast.Name):
+                yield from ((part, x, code) for x in _aliases(code.node).get(part.id, ()))
+                yield from ((part, *found) for found in self._arguments(part.id, code.node))
+                continue
+            for callee in self._context:  # a call, or a property
+                if getattr(callee.node, "name", None) == last_name(getattr(part, "func", part)):
+                    ends = (x for x in ast.walk(callee.node) if isinstance(x, ast.Return))
+                    yield from ((part, x.value, callee) for x in ends if x.value)
+
+    def _arguments(self, name: str, function: ast.AST) -> Iterator[tuple[ast.expr, Code]]:
+        if not isinstance(function, ast.FunctionDef) or name not in syntax.parameters(
+            function.args
+        ):
+            return
+        calls = [
+            (part, code)
+            for code in self._context
+            for part in parts_of(code.node)
+            if is_call_of(function, part)
+        ]
+        self.is_lost |= not calls and function.name != "__init__"
+        for call, code in calls:
+            yield from ((given, code) for given in arguments_for(name, function, call))
 
 
-@lru_cache(maxsize=4096)
-def _spelled(node: ast.expr, name: str | None) -> tuple[str, frozenset[str]]:
-    called = {x.func for x in ast.walk(node) if isinstance(x, ast.Call)}
-    path = (x.attr for x in ast.walk(node) if isinstance(x, ast.Attribute) and x not in called)
-    return ast.unparse(node) + f".{name}" * bool(name), frozenset(path)
+def _bases(node: ast.expr) -> Iterator[ast.expr]:
+    """Give the expression, and each part of it that may hold its value or be that value."""
+    yield node
+    inner: list[ast.expr] = []
+    match node:
+        case ast.Attribute(base) | ast.Subscript(base):
+            inner = [base]
+        case ast.Call(callee, args) if last_name(callee) in _VIEWS | _PICKS:
+            inner = [*args, getattr(callee, "value", callee)]
+        case ast.Tuple(parts) | ast.List(parts):
+            inner = parts
+    for part in inner:
+        yield from _bases(part)
 
 
-def changed_objects(code: Code) -> Iterator[Change]:
-    """Give what the code itself may change in place."""
-    for node, name in mutations(code.node):
-        yield from _changes_to(node, name, code)
+def _swapping(old: ast.AST, new: ast.expr) -> Any:
+    return lambda node: new if node is old else None
 
 
-def possible_changes(pieces: Sequence[Code], callers: Sequence[Code]) -> Iterator[Change]:
-    """Give the globals and objects that the pieces may change, when the `callers` call them."""
+def _changes_by(mutation: Mutation, code: Code, context: Sequence[Code]) -> Iterator[Change]:
+    target, name, adds = mutation
+    tracer = _Tracer(context)
+    for spelled in tracer.spellings(target, code, _DEEPEST):
+        assert isinstance(spelled.node, ast.expr)
+        for holder in _candidates(spelled.node, spelled):
+            if (
+                holder is UNBOUND
+                or is_immutable(holder)
+                or (type(holder) is ModuleType and not name)
+            ):
+                continue
+            called = {x.func for x in ast.walk(spelled.node) if isinstance(x, ast.Call)}
+            path = {x for x in ast.walk(spelled.node) if isinstance(x, ast.Attribute)} - called
+            text = ast.unparse(spelled.node if root_name(spelled.node) else target)
+            holder = vars(holder) if type(holder) is ModuleType else holder
+            attributes = frozenset(x.attr for x in path)
+            yield Change(holder, name, text + f".{name}" * bool(name), attributes, adds)
+    names = [name, *(x.attr for x in _bases(target) if isinstance(x, ast.Attribute))]
+    if tracer.is_lost and (last := next(filter(None, names), None)):
+        yield Change(ANYTHING, last, last, adds=adds)
+
+
+def changed_objects(code: Code, context: Sequence[Code] = ()) -> Iterator[Change]:
+    """Give what the code itself may change in place. The `context` has its callers and callees."""
+    for mutation in mutations(code.node):
+        yield from _changes_by(mutation, code, context)
+    for call in (x for x in parts_of(code.node) if isinstance(x, ast.Call) and x.args):
+        if isinstance(call.func, ast.Name) and _is_shuffle(code.value(call.func)):
+            yield from _changes_by(Mutation(call.args[0], None), code, context)
+
+
+def _is_shuffle(value: Any) -> bool:
+    return type(value).__name__.endswith("method") and value.__name__ == "shuffle"
+
+
+def possible_changes(pieces: Sequence[Code], context: Sequence[Code]) -> Iterator[Change]:
+    """Give the globals and objects that the pieces may change."""
     for code in pieces:
         body = code.node.body if isinstance(code.node, ast.FunctionDef) else [code.node]
+        parts = (x for x in parts_of(code.node) if isinstance(x, ast.Assign | ast.AugAssign))
+        updated = {x.id for y in parts for x in syntax.reads(y) if x.id in syntax.writes(y)}
         for name in sorted(syntax.writes_in(body) - locals_of(code.scope)):
-            yield Change(code.shared, name, name)
-        yield from changed_objects(code)
-        if isinstance(code.node, ast.FunctionDef):
-            yield from _through_parameters(code.node, callers)
-
-
-def _through_parameters(function: ast.FunctionDef, pieces: Sequence[Code]) -> Iterator[Change]:
-    """What a function does to a parameter, it may do to each argument of a call of that name."""
-    parameters = syntax.parameters(function.args)
-    for changed, name in mutations(function):
-        if (root := root_name(changed)) not in parameters:
-            continue
-        for code in pieces:
-            for call in parts_of(code.node):
-                if isinstance(call, ast.Call) and last_name(call.func) == function.name:
-                    for given in arguments_for(root, function, call):
-                        swapped = syntax.copied(changed, _swapping(root, given))
-                        yield from _changes_to(swapped, name, code)
-
-
-def _swapping(name: str, given: ast.expr) -> Any:
-    return lambda node: given if isinstance(node, ast.Name) and node.id == name else None
-
-
-def arguments_for(
-    parameter: str, function: ast.FunctionDef, call: ast.Call
-) -> Collection[ast.expr]:
-    """Give the arguments of the call that may be that parameter of the function."""
-    places = [x.arg for x in (*function.args.posonlyargs, *function.args.args)]
-    given = list(call.args)
-    if places[:1] in (["self"], ["cls"]):
-        given.insert(0, getattr(call.func, "value", call.func))
-    named = [x.value for x in call.keywords if x.arg in (parameter, None)]
-    if parameter not in places or any(isinstance(x, ast.Starred) for x in given):
-        return named or [*given, *(x.value for x in call.keywords)]
-    return named or given[places.index(parameter) :][:1]
+            yield Change(code.shared, name, name, adds=name in updated)
+        yield from changed_objects(code, context)

@@ -2,11 +2,13 @@
 
 import ast
 import copy
+import enum
 import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from functools import reduce
 from traceback import walk_stack
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, NamedTuple, NoReturn, Protocol
@@ -17,14 +19,16 @@ from exactdelina.game import guard
 from exactdelina.game.places import current_line
 from exactdelina.game.scripts import probes
 from exactdelina.game.scripts.changes import Change
-from exactdelina.game.scripts.lookup import Lookup
+from exactdelina.game.scripts.lookup import Lookup, attribute
 from exactdelina.game.scripts.loops import Loop, loop_at
+from exactdelina.game.scripts.marks import Taint
 from exactdelina.game.scripts.modules import DISPLAYS, Absent, OwnModules, why_absent
 from exactdelina.game.scripts.overlay import Overlay
 from exactdelina.game.scripts.probes import Pin
 from exactdelina.game.scripts.sources import Source, source_of
 from exactdelina.game.scripts.surroundings import STAND_IN_ANSWERS, Keyboard, Surroundings
-from exactdelina.game.scripts.taint import Taint, Tracker
+from exactdelina.game.scripts.taint import Tracker
+from exactdelina.game.states.kinds import UNBOUND
 from exactdelina.game.states.saving import is_immutable
 from exactdelina.game.states.settings import Setting
 from exactdelina.game.steps import syntax
@@ -155,14 +159,21 @@ class Execution:
         return frozenset(pin for pin in self.plan.pins if pin[1] or pin[0] in theirs)
 
     def meaning(self, given: Any) -> Any:
-        """A bare word means the global of that name, unless the script has that word as text."""
+        """A bare word means a global or a member of an enum, unless the script has it as text."""
         if type(given) is not Word:
             return given
         is_text = any(getattr(x, "value", None) == given for x in self.source.nodes)
-        return str(given) if is_text else vars(self.main).get(given, str(given))
+        first, *path = given.split(".")
+        found = reduce(attribute, path, vars(self.main).get(first, UNBOUND))
+        enums = (x for x in list(vars(self.main).values()) if isinstance(x, enum.EnumType))
+        members: list[Any] = [x[given] for x in enums if given in x.__members__]
+        found = members[0] if found is UNBOUND and len(members) == 1 else found
+        return str(given) if is_text or found is UNBOUND else found
 
     def pinned(self, name: str) -> Any:
         """Give a value that was given. A literal is copied, and again if setup has changed it."""
+        if name in self.source.typed_names:
+            return str(self._values[name])
         given = self.meaning(self._values[name])
         if given is not self._values[name] or type(given) not in (list, dict, set):
             return given
@@ -173,7 +184,7 @@ class Execution:
     def repin(self) -> None:
         for shared, name in self._homes:
             shared[name] = self.pinned(name)
-            self.taint.marks.pop((id(shared), name), None)
+            self.taint.marks.clear(shared, name)
 
     def _make_up(self, reason: str) -> None:
         if self.is_live:

@@ -9,9 +9,9 @@ from exactdelina.game.scripts import changes, totals
 from exactdelina.game.scripts.course import Course
 from exactdelina.game.scripts.execution import Execution, Stop
 from exactdelina.game.scripts.lookup import Code, block
+from exactdelina.game.scripts.marks import Taint
 from exactdelina.game.scripts.request import Request, pin
 from exactdelina.game.scripts.sources import last_name
-from exactdelina.game.scripts.taint import Taint
 from exactdelina.game.steps import syntax
 
 _MOST_WORDS = 4
@@ -66,7 +66,7 @@ def _steps(run: Execution, error: BaseException) -> list[TracebackType]:
 
 
 def explained(run: Execution, error: BaseException) -> InputError:
-    causes = (x for _, found in run.taint.marks.values() for x in found if x.origin)
+    causes = (x for _, found in run.taint.marks for x in found if x.origin)
     if cause := min(causes, key=lambda x: x.origin, default=None):
         return InputError(f"`{cause.origin}` {cause.reason}; give {cause.origin}=VALUE")
     step = _steps(run, error)[0]

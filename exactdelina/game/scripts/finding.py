@@ -1,7 +1,7 @@
 """Watching a script run, to find where its trials begin.
 
 A loop runs trials if it draws, if nothing but totals passes from turn to turn, and if it is long
-or its totals are divided by its count.
+or shows in some other way that it is no one game.
 """
 
 import ast
@@ -18,16 +18,14 @@ from exactdelina.game.scripts.course import Course
 from exactdelina.game.scripts.execution import Execution, Stop
 from exactdelina.game.scripts.from_name import take_at_the_end, take_named
 from exactdelina.game.scripts.from_trials import FromTrials
-from exactdelina.game.scripts.lookup import Code, in_frame
-from exactdelina.game.scripts.loops import MANY, Loop
+from exactdelina.game.scripts.lookup import Code, in_frame, parts_of
+from exactdelina.game.scripts.loops import FEW, MANY, Loop
+from exactdelina.game.scripts.marks import Taint
 from exactdelina.game.scripts.named import Named
 from exactdelina.game.scripts.obvious import TEMPLATE, drawing_functions, obvious
 from exactdelina.game.scripts.request import Request
-from exactdelina.game.scripts.sources import last_name, returns_a_value
-from exactdelina.game.scripts.taint import Taint
+from exactdelina.game.scripts.sources import last_name
 
-# The turns that an averaged loop needs. A function that returns a short average may be a game.
-_FEWEST, _FEWEST_IN_A_FUNCTION = 10, 100
 _LONGEST_RUN = 2000  # turns of a loop that draws and is not the game's trials
 _LOOKS = 5  # times that a loop is found not to be trials, before that is taken for granted
 
@@ -43,13 +41,13 @@ class Finder:
         """A long loop of other draws is cut short. That is sound, as all it changes is tainted."""
         run, is_while = self._run, isinstance(loop.node, ast.While)
         is_plain = not (is_while or run.made_up or run.plan.words)
-        if self._passed[loop] >= _LOOKS or (is_plain and _length(items) < _FEWEST):
+        if self._passed[loop] >= _LOOKS or (is_plain and _length(items) < FEW):
             return items
         code = in_frame(loop.node, loop.source, frame)
         turns = loop.turns_of_while(code) if is_while else _length(items)
         if self._has_made_up_count(loop, code, frame):
             turns = math.inf
-        if turns < _FEWEST or not self._lookup.draws(calls.turn_of(loop, code)):
+        if turns < FEW or not self._lookup.draws(calls.turn_of(loop, code)):
             self._passed[loop] += 1
             return items
         course = Course(run, run.stack(frame), loop.node)
@@ -76,16 +74,21 @@ class Finder:
         return loop.seems_trials(code.without(names))
 
     def _are_trials(self, loop: Loop, course: Course, turns: float) -> bool:
-        if not loop.is_repetition:
+        code, is_long = course.places[0], turns >= MANY
+        places = course.places if is_long else course.places[:1]
+        if not loop.runs_trials(turns, any(loop.is_averaged(at, turns) for at in places)):
             return False
-        for other, code in (x for _, loops in course.later for x in loops if x[0] is not loop):
-            if any(x.node is loop.scope for x in self._lookup.run_by([calls.turn_of(other, code)])):
+        turn = calls.turn_of(loop, code)
+        if any(isinstance(x, ast.Yield) for x in parts_of(turn.node)) and math.isinf(turns):
+            return bool(calls.trial_of(loop, code, self._lookup))
+        for other, at in (x for _, loops in course.later for x in loops if x[0] is not loop):
+            if any(x.node is loop.scope for x in self._lookup.run_by([calls.turn_of(other, at)])):
                 return False  # it is a part of the game that those later trials play
-        in_function = returns_a_value(loop.scope)
-        if turns < _FEWEST_IN_A_FUNCTION:
-            return not in_function and loop.is_averaged()
-        is_averaged = any(loop.is_averaged(place, turns) for place in course.places)
-        return is_averaged or (turns >= MANY and (not in_function or loop.says_trials))
+        for _, outer in () if is_long else course.sweeps():
+            if outer.is_repetition and not outer.uses_index:
+                return False  # a short loop, in one that repeats it, is a part of each turn
+        inner = course.trial_loops(turn) if not is_long or loop.uses_index else ()
+        return not any(x.says_trials or (x.expected_turns(at) or 0) >= MANY for x, at in inner)
 
     def _at_trials(self, loop: Loop, course: Course) -> None:
         """Return only if these trials are of some other game, and the one named comes later."""
@@ -107,7 +110,7 @@ class Finder:
         if named.is_defined(self._lookup.main()) and (is_used or not comes_later):
             varying = [code, *course.around()] if is_used else course.remaining
             line = loop.source.line(loop.node) if is_called else None
-            take_named(run, request, named, varying, line)
+            take_named(run, request, named, varying, line, pinned=course.around(are_pinned=True))
 
     def _unclear(self, loop: Loop, code: Code) -> InputError:
         functions = drawing_functions(self._run.source, self._lookup)
@@ -127,7 +130,13 @@ class Finder:
         assert self._request.named
         course = Course(self._run, self._run.stack(frame)[1:], None)
         varying = *course.around(), *course.before_later_trials()
-        take_named(self._run, self._request, self._request.named, varying)
+        take_named(
+            self._run,
+            self._request,
+            self._request.named,
+            varying,
+            pinned=course.around(are_pinned=True),
+        )
 
     def at_end(self, error: BaseException | None) -> NoReturn:
         run, request = self._run, self._request

@@ -9,13 +9,12 @@ from exactdelina.game.places import Line
 from exactdelina.game.running.callees import Call
 from exactdelina.game.scripts import calls
 from exactdelina.game.scripts.calls import Trial
-from exactdelina.game.scripts.changes import arguments_for
 from exactdelina.game.scripts.execution import Execution
 from exactdelina.game.scripts.lookup import Code, parts_of
 from exactdelina.game.scripts.loops import is_loop, loop_at
 from exactdelina.game.scripts.named import Named
 from exactdelina.game.scripts.request import Request, pin, require_known
-from exactdelina.game.scripts.sources import last_name, locals_of
+from exactdelina.game.scripts.sources import arguments_for, last_name, locals_of
 from exactdelina.game.scripts.taking import VARIED, Taking
 from exactdelina.game.steps import syntax
 
@@ -27,8 +26,12 @@ def take_named(
     varying: Iterable[Code],
     trials: Line | None = None,
     site: ast.Call | None = None,
+    pinned: Iterable[Code] = (),
 ) -> NoReturn:
-    """The code in `varying` must leave the game as it is. A `site` has the script's arguments."""
+    """The code in `varying` must leave the game as it is, and that in `pinned` not add to it.
+
+    A `site` is a call with the script's arguments.
+    """
     main = run.lookup.main()
     parameters = named.signature(main)
     options = request.options(run, parameters)
@@ -43,8 +46,9 @@ def take_named(
     taking = Taking(run, call, named.name, named.node)
     require_known(run, variables, parameters, named.name, taking.reach)
     for name in sorted(inputs):
-        taking.require_own(name, run.taint.of_global(name, main.shared))
+        taking.require_own(name, run.taint.marks.on(main.shared, name))
     taking.require_unchanged_by(varying, VARIED)
+    taking.require_unchanged_by(pinned, VARIED, only_adding=True)
     taking.require_clean()
     taking.finish(trials, request.values, spelling)
 
@@ -60,21 +64,23 @@ def take_at_the_end(run: Execution, request: Request, named: Named) -> NoReturn:
     ]
     loops = [use.at(x) for use in uses for x in use.source.ancestors(use.node) if is_loop(x)]
     indices = {code.node: loop_at(code.node, code.source).indices for code in loops}
-    loops = [x for x in loops if not indices[x.node] or indices[x.node] - run.pinned_names]
+    picked = [x for x in loops if indices[x.node] and indices[x.node] <= run.pinned_names]
+    loops = [x for x in loops if not any(x is y for y in picked)]
+    picked = [x.without(loop_at(x.node, x.source).fresh) for x in picked]
     site = None
-    if not request.named and len({ast.unparse(use.node) for use in uses}) == 1:
+    if (loops or not request.named) and len({ast.unparse(use.node) for use in uses}) == 1:
         varied = set[str]().union(*(syntax.writes(x.node) | indices[x.node] for x in loops))
         site = _lasting_call(run, uses[0], varied | locals_of(uses[0].scope))
     if not request.named and not site and named.node and not request.args:
         _require_given(request, named.node, uses)
-    take_named(run, request, named, loops, site=site)
+    take_named(run, request, named, loops, site=site, pinned=picked)
 
 
 def _require_given(request: Request, function: ast.FunctionDef, uses: list[Code]) -> None:
-    """A default is not the script's own argument, if each of its calls passes something else."""
+    """A default is not the script's own argument, if one of its calls passes something else."""
     for name in syntax.parameters(function.args) if uses else ():
         sites = (use.node for use in uses if isinstance(use.node, ast.Call))
-        if name not in request.values and all(arguments_for(name, function, x) for x in sites):
+        if name not in request.values and any(arguments_for(name, function, x) for x in sites):
             line = uses[0].source.line(uses[0].node)
             raise InputError(f"`{name}` is set by the script, at {line}; give {name}=VALUE")
 

@@ -16,6 +16,7 @@ from exactdelina.game.scripts.obvious import drawing_functions
 from exactdelina.game.scripts.request import Request, pin, require_known
 from exactdelina.game.scripts.sources import last_name, locals_of
 from exactdelina.game.scripts.taking import VARIED, Taking
+from exactdelina.game.scripts.varying import varied_at
 from exactdelina.game.steps import syntax
 
 
@@ -24,11 +25,11 @@ class FromTrials:
         self, run: Execution, request: Request, course: Course, loop: Loop, trial: Trial
     ) -> None:
         self._run, self._request, self._course = run, request, course
-        self._loop, self._trial = loop, trial
+        self._loop, self._trial, self._line = loop, trial, loop.source.line(loop.node)
         self._parameters = calls.parameters_of(trial)
         self._name = getattr(trial.function, "name", "") or last_name(trial.call.func) or "game"
         own = dict.fromkeys(syntax.writes_in(loop.body) | loop.indices, loop.node.lineno)
-        varied = course.varied_locals() | own
+        varied = varied_at(course) | own
         self._varied = {name: line for name, line in varied.items() if name not in run.pinned_names}
 
     def take(self) -> NoReturn:
@@ -41,20 +42,36 @@ class FromTrials:
         options = request.by_position(self._parameters) | options
         trial = calls.without(self._trial, self._replaced(options))
         inputs = calls.inputs_of(trial) - {last_name(trial.call.func)}
-        self._require_steady(calls.inputs_of(trial) if not request.named else inputs)
+        # A variable that is passed may also be one from which the other inputs come.
+        passed = {k for k, x in calls.arguments_of(self._trial) if last_name(x) == k}
+        pin(run, request.values.keys() & passed if inputs else (), course.scopes)
+        is_chosen = request.named and isinstance(trial.call.func, ast.Name)
+        self._require_steady(inputs if is_chosen else calls.inputs_of(trial))
+        self._require_no_fixed_seed()
         run.repin()
         call, spelling = calls.as_call(trial, options)
         taking = Taking(run, call, self._name, trial.function)
-        if inputs or taking.has_data():  # they may come from a variable that is also passed
-            passed = (k for k, x in calls.arguments_of(self._trial) if last_name(x) == k)
-            pin(run, request.values.keys() & set(passed), course.scopes)
+        pin(run, request.values.keys() & passed if taking.has_data() else (), course.scopes)
         require_known(run, variables, self._parameters, self._name, taking.reach)
         self._require_clean(calls.inputs_of(trial), taking)
         taking.require_unchanged_by([trial.code.at(block(trial.rest))], "is changed between trials")
         taking.require_unchanged_by(map(self._unprepared, course.around()), VARIED)
+        pinned = map(self._unprepared, course.around(are_pinned=True))
+        taking.require_unchanged_by(pinned, VARIED, only_adding=True)
         later = map(self._unprepared, course.before_later_trials())
         taking.require_unchanged_by(later, "is set again for later trials")
-        taking.finish(self._loop.source.line(self._loop.node), request.values, spelling)
+        taking.finish(self._line, request.values, spelling)
+
+    def _require_no_fixed_seed(self) -> None:
+        for call in parts_of(self._trial.code.node):
+            if isinstance(call, ast.Call) and last_name(call.func) == "seed" and call.args:
+                if any(isinstance(x, ast.Call) for x in ast.walk(call.args[0])):
+                    continue
+                if all(x.id not in self._varied for x in syntax.reads(call)):
+                    raise InputError(
+                        f"{self._loop.source.line(call)}: this gives each trial the same seed, so "
+                        "they are all the same; seed once, before the loop"
+                    )
 
     def _unprepared(self, code: Code) -> Code:
         """Leave out the statements that are a part of the game, as they prepare each trial."""
@@ -88,8 +105,8 @@ class FromTrials:
             own = next((k for k, x in functions.items() if x.node is trial.function), self._name)
             listing = f"; these draw and return: {', '.join([own, *others])}" * bool(others)
             raise InputError(
-                f"this script runs trials of more than one game, from line {self._loop.node.lineno}"
-                "; name the function that plays one trial, as in "
+                f"{self._line}: this script runs trials of more than "
+                "one game; name the function that plays one trial, as in "
                 f"{self._request.path}:{own}{listing}"
             )
 
@@ -111,6 +128,15 @@ class FromTrials:
                 spelled = {(name, ast.unparse(arg)) for name, arg in calls.arguments_of(other)}
                 spelled ^= {(name, ast.unparse(arg)) for name, arg in passed.items()}
                 varied |= {name: other.call.lineno for name, _ in spelled}
+                if other.code.scope is not trial.code.scope:  # its names are other variables
+                    own = locals_of(other.code.scope) | locals_of(trial.code.scope)
+                    local = (k for k, arg in passed.items() if own & _names_in(arg))
+                    varied |= dict.fromkeys(local, other.call.lineno)
+                if _preparation(other) != _preparation(trial):
+                    raise InputError(
+                        f"{self._line}: these trials and those at line {other.call.lineno} play "
+                        f"{self._name} on different objects; keep one of them"
+                    )
         for name in sorted(varied.keys() & self._parameters.keys() - replaced):
             if all(x.id != name for x in syntax.reads(trial.function)):
                 options[name] = None  # it is never read, as when `map` passes an index
@@ -125,13 +151,15 @@ class FromTrials:
         for name in sorted(names & self._varied.keys()):
             if name in syntax.writes_in(self._loop.body) - self._loop.indices:
                 raise InputError(
-                    f"{self._loop.source.line(self._loop.node)}: these trials carry state: each "
+                    f"{self._line}: these trials carry state: each "
                     f"passes `{name}` on to the next, and the long run cannot be solved; put the "
                     "loop in a function that plays one whole game"
                 )
-            raise InputError(
-                f"`{name}` {VARIED}, from line {self._varied[name]}; give {name}=VALUE"
-            )
+            value = self._trial.code.names.get(name)
+            advice = f"give {name}=VALUE"
+            if name == "self" or callable(value):
+                advice = "name one function, give the values that differ, or keep one experiment"
+            raise InputError(f"`{name}` {VARIED}, from line {self._varied[name]}; {advice}")
 
     def _require_clean(self, names: set[str], taking: Taking) -> None:
         """Require that neither these variables nor the game's world is tainted."""
@@ -151,3 +179,13 @@ class FromTrials:
             if cause and self._trial.function not in cause.within:
                 taking.refuse(name, cause)
         taking.require_clean()
+
+
+def _names_in(node: ast.AST) -> set[str]:
+    return {x.id for x in syntax.reads(node)}
+
+
+def _preparation(trial: Trial) -> list[str]:
+    """Give all of a trial's text but its arguments and the name of its function."""
+    holder = [trial.call.func.value] if isinstance(trial.call.func, ast.Attribute) else []
+    return list(map(ast.unparse, (*trial.preparing, *holder)))

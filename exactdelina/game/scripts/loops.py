@@ -9,15 +9,17 @@ from typing import Any
 
 from exactdelina.base.layout import words
 from exactdelina.game.scripts import totals
-from exactdelina.game.scripts.changes import ADDERS, mutations
+from exactdelina.game.scripts.changes import mutations
 from exactdelina.game.scripts.lookup import Code, block
 from exactdelina.game.scripts.sources import Source, last_name, returns_a_value, root_name
 from exactdelina.game.steps import syntax
 
-MANY = 1000  # turns, from which a loop that is not averaged may still be trials
+# The fewer its turns, the more plainly a loop must show that they are trials.
+FEW, SOME, MANY = 10, 100, 1000
 TURN = "_turn"  # the index of a loop that has no name for it
 _MEANS = words("mean fmean average nanmean hist histogram value_counts")
 _MAPS = words("map imap imap_unordered")
+_SAYS_WINS = re.compile(r"win|won|succe|hit|count|correct", re.IGNORECASE)
 _SAYS_TRIALS = re.compile(r"trial|sim|games|iter|runs|experiment|samples|rep(s|e)", re.IGNORECASE)
 
 
@@ -49,10 +51,88 @@ class Loop:
                 self.body = syntax.statements("if T: B", test, T=test, B=self.body)
 
     @cached_property
+    def all_indices(self) -> set[str]:
+        """Give its own, with those of a comprehension's other loops."""
+        return self.indices | syntax.writes_in(
+            x.target for x in getattr(self.node, "generators", ())
+        )
+
+    @cached_property
+    def uses_index(self) -> bool:
+        """Tell whether it hands its index to a call, other than to show it."""
+        uses = (x for name in self.indices for x in totals.statements_using(name, self.body))
+        heads = (y for x in uses for y in totals.header_of(x))
+        calls = (x for head in heads for x in ast.walk(head) if isinstance(x, ast.Call))
+        handed = (x for x in calls if last_name(x.func) not in ("print", "append", "format"))
+        return any(x.id in self.indices - {TURN} for call in handed for x in syntax.reads(call))
+
+    @cached_property
+    def fresh(self) -> list[str]:
+        """Give the names that each turn assigns before it reads them."""
+        return sorted(syntax.writes_in(self.body) - exposed_names(self.body))
+
+    @cached_property
+    def _lists(self) -> set[str]:
+        """Give the names of the containers in which it keeps its results."""
+        targets = (x.target for x in mutations(self.node))
+        found = {root_name(x) for x in targets if type(self.source.parent[x]) is not ast.AugAssign}
+        statement = self.source.statement_of(self.node)
+        is_list = isinstance(self.node, ast.ListComp) and isinstance(statement, ast.Assign)
+        holder = self.source.parent[self.node]
+        is_list &= holder is statement or last_name(getattr(holder, "func", holder)) == "array"
+        return found | syntax.writes(statement) if is_list else found
+
+    @cached_property
+    def _is_one_game(self) -> bool:
+        """Tell whether its results are used in their order, or against each other."""
+        for call in (x for x in _scope_parts(self.scope) if isinstance(x, ast.Call)):
+            around = self.source.parent[call]
+            roots, name = [root_name(x) for x in call.args], last_name(call.func)
+            if self._lists.isdisjoint(roots) and self.node not in call.args:
+                continue
+            is_sum = name in ("cumsum", "accumulate") and not isinstance(around, ast.BinOp)
+            is_zip = name == "zip" and not any(isinstance(x, ast.Call) for x in call.args)
+            is_size = name == "set" and last_name(getattr(around, "func", around)) == "len"
+            if is_sum or is_zip or is_size or name in ("groupby", "diff", "pairwise"):
+                return True
+        return False
+
+    @cached_property
+    def _counts(self) -> bool:
+        """Tell whether it counts or keeps its results, and does not merely add them up."""
+        parts = list(ast.walk(self.source.statement_of(self.node)))
+        added = [
+            x
+            for x in parts
+            if isinstance(x, ast.AugAssign) and syntax.whole_constant(x.value) is None
+        ]
+        is_sum = isinstance(self.node, syntax.Comprehension) and not self._lists
+        is_sum &= any(last_name(x) == "sum" for x in parts) and not any(
+            isinstance(x, ast.Compare) for x in parts
+        )
+        return not (added or is_sum) or any(
+            _SAYS_WINS.search(last_name(x))
+            for x in parts
+            if isinstance(getattr(x, "ctx", None), ast.Store)
+        )
+
+    def runs_trials(self, turns: float, is_averaged: bool) -> bool:
+        """Tell whether that many turns of it are trials, if they draw."""
+        if turns < FEW or not self.is_repetition or self._is_one_game:
+            return False
+        if returns_a_value(self.scope):  # which may be the result of one game
+            if turns >= MANY:
+                return is_averaged or self.says_trials
+            return turns >= SOME and self.says_trials and is_averaged
+        return (
+            turns >= MANY or is_averaged or (turns >= SOME and (self.says_trials or self._counts))
+        )
+
+    @cached_property
     def is_repetition(self) -> bool:
         """Tell whether each turn is alike: nothing but totals passes from one to the next."""
         exposed = exposed_names(self.body)
-        filled = {root_name(x) for x, name in mutations(block(self.body)) if not name}
+        filled = {root_name(x.target) for x in mutations(block(self.body)) if not x.name}
         changed = syntax.writes_in(self.body) | self.indices
         for name in exposed:
             uses = list(totals.statements_using(name, self.body))
@@ -72,11 +152,11 @@ class Loop:
         if name not in self.indices:
             return False
         # An index may pick the slot for a result, be handed on, or say when to report.
+        allowed: list[ast.AST]
         allowed = [x.slice for x in heads if isinstance(x, ast.Subscript) and _is_store(x)]
         allowed += (x.left for x in heads if isinstance(x, ast.BinOp) and type(x.op) is ast.Mod)
         for call in (x for x in heads if isinstance(x, ast.Call)):
-            allowed += call.args if last_name(call.func) in ADDERS else ()
-            allowed += (x for x in call.args if isinstance(x, ast.Name))
+            allowed += (*call.args, *call.keywords) * (last_name(call.func) != "range")
         inside = {part for node in allowed for part in ast.walk(node)}
         return all(x in inside for x in heads if last_name(x) == name)
 
@@ -105,14 +185,6 @@ class Loop:
     def says_trials(self) -> bool:
         """Tell whether its names call it trials, or its function returns all of the results."""
         names = (*map(last_name, ast.walk(self.count)), *self.indices)
-        kept = {
-            root_name(x)
-            for x, _ in mutations(self.node)
-            if not isinstance(self.source.parent[x], ast.AugAssign)
-        }
-        for part in _scope_parts(self.scope):
-            if isinstance(part, ast.Assign) and part.value is self.node:
-                kept |= syntax.writes(part)
         returned = [x.value for x in _scope_parts(self.scope) if isinstance(x, ast.Return)]
         returned += (
             x.args[0]
@@ -120,24 +192,28 @@ class Loop:
             if isinstance(x, ast.Call) and x.args and last_name(x.func) in ("Counter", "array")
         )
         is_returned = any(
-            x is self.node or (type(x) is ast.Name and x.id in kept) for x in returned
+            x is self.node or (type(x) is ast.Name and x.id in self._lists) for x in returned
         )
         return is_returned or any(map(_SAYS_TRIALS.search, names))
 
+    def expected_turns(self, code: Code) -> float | None:
+        """Give the turns that it will have, if the values that its names have now show that."""
+        names = (
+            x
+            for x in syntax.reads(self.count)
+            if x.id not in ("range", "trange", "tqdm", "len", "int")
+        )
+        sizes = [x for part in ast.walk(self.count) if (x := _number(part, code)) is not None]
+        is_known = all(_number(x, code) is not None or x.id in self.indices for x in names)
+        return max(sizes, default=0) if is_known or max(sizes, default=0) >= MANY else None
+
     def seems_trials(self, code: Code) -> bool:
         """Guess, before it has begun, whether it will be taken for trials if it draws."""
-        if not self.is_repetition:
-            return False
-        sizes = [x for part in ast.walk(self.count) if type(x := _number(part, code)) is int]
-        if sizes and max(sizes) >= MANY:
-            return not returns_a_value(self.scope) or self.says_trials or self.is_averaged()
+        if (turns := self.expected_turns(code)) is not None:
+            return self.runs_trials(turns, self.is_averaged())
         is_counted = isinstance(self.count, ast.Call | ast.Compare)
-        is_unknown = any(
-            _number(x, code) is None for x in syntax.reads(self.count) if x.id != "range"
-        )
-        if not is_counted or not (is_unknown or max(sizes, default=0) >= 10):
-            return False
-        return self.is_averaged() or (is_unknown and self.says_trials)
+        is_plain = self.is_averaged() or self.says_trials
+        return is_counted and is_plain and self.runs_trials(MANY, self.is_averaged())
 
     def turns_of_while(self, code: Code) -> float:
         """Give the turns that a `while` has left, where a counter or a clock ends it; or else 0."""
@@ -180,7 +256,7 @@ def _text(node: ast.AST) -> str:
 
 def _adds_to(name: str, statement: ast.AST) -> bool:
     """An attribute of an object is left to the game, which may well use the object itself."""
-    changed = (x for x, _ in mutations(statement) if root_name(x) == name)
+    changed = (x.target for x in mutations(statement) if root_name(x.target) == name)
     has_attribute = any(isinstance(part, ast.Attribute) for x in changed for part in ast.walk(x))
     return totals.only_updates(statement, name) and not has_attribute
 

@@ -6,7 +6,7 @@ from exactdelina.base.errors import InputError
 from exactdelina.game.scripts import totals
 from exactdelina.game.scripts.calls import trial_of, turn_of
 from exactdelina.game.scripts.lookup import Code, Lookup, block, parts_of
-from exactdelina.game.scripts.loops import is_loop, loop_at
+from exactdelina.game.scripts.loops import SOME, is_loop, loop_at
 from exactdelina.game.scripts.sources import Source, last_name, returns_a_value
 
 TEMPLATE = """write one that plays a single trial and returns its result, such as
@@ -38,8 +38,8 @@ def obvious(source: Source, path: str, lookup: Lookup) -> str:
         return found[0]
     if len(found) == 1:
         raise InputError(
-            f"{user} seems to play a game of which {found[0]} is only a part; {TEMPLATE}. For "
-            f"{found[0]} alone, give {path}:{found[0]}"
+            f"{user}: this uses several results of {found[0]} together, so that may be only a part "
+            f"of the game. For {found[0]} alone, give {path}:{found[0]}; for the whole, {TEMPLATE}"
         )
     if listed := found or methods or list(drawing):
         hint = (
@@ -61,18 +61,10 @@ def _drives(pieces: list[Code], lookup: Lookup) -> bool:
             if last_name(node) in ("input", "argv", "parse_args", "stdin"):
                 return True
             if is_loop(node) and (loop := loop_at(node, code.source)).seems_trials(code):
-                is_trials = loop.says_trials and lookup.draws(turn_of(loop, code))
-                if is_trials or (
-                    loop.is_averaged()
-                    and _is_long(loop.count, code)
-                    and trial_of(loop, code, lookup)
-                ):
+                is_plain = loop.says_trials or loop.expected_turns(code)
+                if is_plain and lookup.draws(turn_of(loop, code)):
                     return True
     return False
-
-
-def _is_long(count: ast.expr, code: Code) -> bool:
-    return any(type(x := code.value(part)) is int and x >= 100 for part in ast.walk(count))
 
 
 def _combiner(function: ast.AST, lookup: Lookup) -> object:
@@ -87,15 +79,9 @@ def _combiner(function: ast.AST, lookup: Lookup) -> object:
         for call in own:
             loops = [loop_at(x, code.source) for x in code.source.ancestors(call) if is_loop(x)]
             for loop in loops[:1]:
-                adds = any(
-                    isinstance(x, ast.AugAssign) or last_name(x) == "sum"
-                    for x in ast.walk(code.source.statement_of(loop.node))
-                )
-                is_trials = loop.is_averaged() or loop.says_trials or not adds
                 is_open = isinstance(loop.node, ast.While) and not loop.indices
-                if is_open or not (
-                    is_trials and loop.is_repetition and trial_of(loop, code, lookup)
-                ):
+                is_trials = loop.runs_trials(SOME, loop.is_averaged()) or loop.seems_trials(code)
+                if is_open or not (is_trials and trial_of(loop, code, lookup)):
                     return code.source.line(call)
         alone = [x for x in calls if not any(map(is_loop, code.source.ancestors(x)))]
         if len(alone) > 1 and (both := [x for x in alone if x in own]) and _meet(alone, code):

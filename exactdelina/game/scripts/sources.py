@@ -9,6 +9,7 @@ from importlib.util import decode_source
 from itertools import islice
 from pathlib import Path
 from types import CodeType
+from typing import Any
 
 from exactdelina.base.encodings import wide_encoding
 from exactdelina.base.errors import InputError, LimitError
@@ -47,6 +48,7 @@ class Source:
     """One file. Its tree is shared between loads, and is never changed.
 
     `functions` has those at the top, their inner functions and the methods, by dotted name.
+    A method's node has the name of its class as its `owner`.
     """
 
     def __init__(self, file: str, text: str) -> None:
@@ -64,13 +66,36 @@ class Source:
         self.parent = {part: node for node in self.nodes for part in ast.iter_child_nodes(node)}
         self.definitions = [x for x in self.nodes if isinstance(x, source.Definition)]
         self.functions = dict(_functions(self.tree))
+        for node in self.definitions:
+            is_static = "staticmethod" in map(last_name, getattr(node, "decorator_list", ()))
+            if isinstance(owner := self.parent[node], ast.ClassDef) and not is_static:
+                vars(node)["owner"] = owner.name
 
     @cached_property
     def assigned_globals(self) -> set[str]:
-        """Give those that it assigns, other than by an import."""
-        stored = (x for x in self.nodes if isinstance(x, ast.Name) and type(x.ctx) is ast.Store)
+        """Give those that it assigns, other than from a module's global of the same name."""
+        stored = [x for x in self.nodes if isinstance(x, ast.Name) and type(x.ctx) is ast.Store]
+        stored = [
+            x
+            for x in stored
+            if last_name(getattr(self.parent[x], "value", x)) != x.id
+            or not isinstance(self.parent[x], ast.Assign)
+        ]
         scopes = ((x.id, self.scope_of(x)) for x in stored)
         return {k for k, x in scopes if k not in locals_of(x) and not isinstance(x, ast.ClassDef)}
+
+    @cached_property
+    def typed_names(self) -> set[str]:
+        """Give the variables that only ever hold text as it was typed, from `input` or `argv`."""
+        typed, others = set[str](), set[str]()
+        for node in self.nodes:
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                value = getattr(self.parent[node], "value", node)
+                while last_name(getattr(value, "func", value)) in ("strip", "lower", "upper"):
+                    value = value.func.value if isinstance(value, ast.Call) else node  # type: ignore[attr-defined]
+                head = value.func if isinstance(value, ast.Call) else getattr(value, "value", node)
+                (typed if last_name(head) in ("input", "argv") else others).add(node.id)
+        return typed - others
 
     def at(self, code: CodeType, offset: int) -> ast.AST:
         """Give the call that an instruction of this source makes, or else its statement."""
@@ -146,6 +171,28 @@ def returns_a_value(scope: ast.AST) -> bool:
 def last_name(node: ast.AST) -> str:
     """Give `play` for `play` or for `table.play`."""
     return getattr(node, "id", None) or getattr(node, "attr", "")
+
+
+def is_call_of(function: ast.AST, node: ast.AST) -> bool:
+    """Tell whether the node is a call by the function's name, or by its class's for `__init__`."""
+    name = getattr(function, "name", None)
+    names = (name, getattr(function, "owner", name)) if name == "__init__" else (name,)
+    return isinstance(node, ast.Call) and last_name(node.func) in names
+
+
+def arguments_for(parameter: str, function: ast.FunctionDef, call: Any) -> list[ast.expr]:
+    """Give the arguments of a call that may be that parameter of the function."""
+    places = [x.arg for x in (*function.args.posonlyargs, *function.args.args)]
+    given = list(call.args)
+    if hasattr(function, "owner"):
+        is_new = function.name == "__init__" and last_name(call.func) != "__init__"
+        given.insert(0, ast.Constant(None) if is_new else getattr(call.func, "value", call.func))
+    named = [x.value for x in call.keywords if x.arg in (parameter, None)]
+    if parameter in (x.arg for x in function.args.kwonlyargs):
+        return named
+    if parameter not in places or any(isinstance(x, ast.Starred) for x in given):
+        return named or [*given, *(x.value for x in call.keywords)]
+    return named or given[places.index(parameter) :][:1]
 
 
 def root_name(node: ast.AST) -> str:

@@ -6,9 +6,7 @@ tainted test, that covers the branches that were not taken, so luck cannot hide 
 """
 
 import ast
-import gc
 import sys
-from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
@@ -30,27 +28,14 @@ from exactdelina.game.scripts.lookup import (
     is_generator,
     parts_of,
 )
+from exactdelina.game.scripts.marks import CELLS, Marks, Taint, is_users
 from exactdelina.game.scripts.probes import Pin
-from exactdelina.game.scripts.sources import Source, last_name, locals_of
+from exactdelina.game.scripts.sources import Source, arguments_for, is_call_of, last_name, locals_of
 from exactdelina.game.steps import syntax
 
-_CELLS = object()  # the holder of all variables that closures share, which go by name alone
-_WIDEST = 300  # objects that are searched for a tainted one, inside each value that is read
 _LOOKS = 3  # runs of a statement with no draw, after which its calls are taken to be the same
 _BRANCHING = ast.If | ast.Match | ast.For | ast.While | ast.BoolOp | ast.IfExp | ast.comprehension
 _COMPOUND = ast.If | ast.Match | ast.With | ast.Try | ast.TryStar
-
-
-class Taint(NamedTuple):
-    """`reason` follows a name, as "comes from input at line 4" does.
-
-    `origin` is the variable that first held an input. `within` has the functions that were running.
-    """
-
-    reason: str
-    is_drawn: bool = False
-    origin: str = ""
-    within: frozenset[ast.AST] = frozenset()
 
 
 class Activation:
@@ -95,9 +80,8 @@ class Tracker:
         """A statement that has one of the names in `asking` counts as asking for input."""
         self._lookup, self._pins, self._asking = lookup, pins, asking
         self.active: dict[int, Activation] = {}
-        self.marks: dict[tuple[int, str | None], tuple[Change, set[Taint]]] = {}
+        self.marks = Marks()
         self.first: Taint | None = None
-        self._holders: dict[int, Taint] = {}
         self._quiet: dict[ast.AST, int] = {}
         self._spread: set[ast.AST] = set()
         self._ticks = 0
@@ -142,13 +126,11 @@ class Tracker:
         if caller.control or shape.branches:
             made.control, made.end = caller.cause, float("inf")
             return
-        name = function.name
-        name = getattr(made.source.parent[function], "name", name) if name == "__init__" else name
-        calls = [x for x in shape.calls if last_name(x.func) == name]
+        calls = [x for x in shape.calls if is_call_of(function, x)]
         for parameter in (
             x for x in syntax.parameters(function.args) if (x, function) not in self._pins
         ):
-            given = [x for call in calls for x in changes.arguments_for(parameter, function, call)]
+            given = [x for call in calls for x in arguments_for(parameter, function, call)]
             has_call = any(isinstance(x, ast.Call) for arg in given for x in ast.walk(arg))
             if not calls or has_call or self.read(given, caller, frame):
                 made.names[parameter] = caller.cause
@@ -203,14 +185,12 @@ class Tracker:
             if isinstance(part, ast.Name):
                 found = self.of_name(part.id, activation, frame)
             elif isinstance(part, ast.Attribute):
-                holder = code.value(part.value)
-                holders = (vars(holder),) if type(holder) is ModuleType else (holder, type(holder))
-                found = next(filter(None, (self._marked(x, part.attr) for x in holders)), None)
+                found = self.marks.of_attribute(code.value(part.value), part.attr)
             else:
                 continue
             value = code.value(part)
-            if not found and self._holders and not (part in bases and _is_users(value)):
-                found = self._inside(value)
+            if not found and not (part in bases and is_users(value)):
+                found = self.marks.inside(value)
             if found:
                 return found
         return None
@@ -219,28 +199,8 @@ class Tracker:
         code = frame.f_code
         own = activation.names.get(name) if activation else None
         if name in code.co_cellvars or name in code.co_freevars:
-            return own or self._marked(_CELLS, name)
-        return own if name in code.co_varnames else self._marked(frame.f_globals, name)
-
-    def of_global(self, name: str, shared: object) -> set[Taint]:
-        return self.marks.get((id(shared), name), (None, set[Taint]()))[1]
-
-    def of_cell(self, name: str) -> set[Taint]:
-        return self.of_global(name, _CELLS)
-
-    def _marked(self, holder: Any, name: str) -> Taint | None:
-        found = self.marks.get((id(holder), name)) or self.marks.get((id(holder), None))
-        return next(iter(found[1])) if found else None
-
-    def _inside(self, value: Any) -> Taint | None:
-        waiting = [value]
-        for part in islice(waiting, _WIDEST):
-            if found := self._holders.get(id(part)):
-                return found
-            is_data = isinstance(part, list | tuple | dict | set | deque)
-            if is_data or (_is_users(part) and not isinstance(part, type | ModuleType)):
-                waiting += (x for x in gc.get_referents(part)[:_WIDEST] if type(x) is not int)
-        return None
+            return own or self.marks.of_name(CELLS, name)
+        return own if name in code.co_varnames else self.marks.of_name(frame.f_globals, name)
 
     def close(self, activation: Activation, frame: FrameType) -> None:
         """Account for the statement that has just ended, or whose head has."""
@@ -261,13 +221,13 @@ class Tracker:
     def clear(self, name: str, activation: Activation, frame: FrameType) -> None:
         activation.names.pop(name, None)
         if name not in locals_of(activation.scope):
-            self.marks.pop((id(frame.f_globals), name), None)
+            self.marks.clear(frame.f_globals, name)
 
     def _follow_import(self, statement: ast.ImportFrom, shared: dict[str, Any]) -> None:
         endings = [m for k, m in sys.modules.items() if k.endswith(statement.module or "")]
         homes = {id(vars(module)) for module in endings if type(module) is ModuleType}
-        for (holder, name), (_, taints) in list(self.marks.items()):
-            for alias in statement.names if holder in homes and name else ():
+        for (holder, name, *_), taints in self.marks:
+            for alias in statement.names if id(holder) in homes and name else ():
                 if alias.name in (name, "*"):
                     new = alias.asname or str(name)
                     self.mark(Change(shared, new, new), next(iter(taints)))
@@ -286,7 +246,9 @@ class Tracker:
         if activation.end == float("inf"):  # no local of this call is clean
             names = names - locals_of(activation.scope) | names & {*frame.f_code.co_cellvars}
         is_head = isinstance(statement, _COMPOUND | ast.FunctionDef) and not steers
-        if not (names or steers or (not is_head and changes.mutations(statement))):
+        if not (
+            names or steers or (not is_head and bool(shape.calls or changes.mutations(statement)))
+        ):
             return
         # A draw that a plain test lets through may be made once only, and then kept for good.
         is_once = not activation.control and isinstance(statement, ast.Assign)
@@ -297,8 +259,13 @@ class Tracker:
         cause, code = cause._replace(within=within), in_frame(statement, source, frame)
         for name in names:
             self._taint_name(name, cause, activation, frame)
-        for part in () if is_head else region:
-            for change in changes.changed_objects(code.at(part)):
+        for part in () if is_head else map(code.at, region):
+            targets = (x for found in changes.mutations(part.node) for x in ast.walk(found.target))
+            is_returned = any(
+                isinstance(x, ast.Call) or type(part.value(x)) is property for x in targets
+            )
+            context = self._lookup.run_by([part]) if is_returned else ()
+            for change in changes.changed_objects(part, context):
                 self.mark(change, cause)
         if steers and statement not in self._spread:
             self._spread.add(statement)
@@ -321,7 +288,7 @@ class Tracker:
             return
         cause = cause._replace(origin=cause.origin or name * (not cause.is_drawn))
         if name in frame.f_code.co_cellvars or name in frame.f_code.co_freevars:
-            self.mark(Change(_CELLS, name, name), cause)
+            self.mark(Change(CELLS, name, name), cause)
         elif name in locals_of(activation.scope):
             activation.names[name] = cause
         else:
@@ -329,9 +296,7 @@ class Tracker:
 
     def mark(self, change: Change, cause: Taint) -> None:
         self.first = self.first or cause
-        self.marks.setdefault(change.key, (change, set()))[1].add(cause)
-        if change.name is None or not (type(change.holder) is dict or change.holder is _CELLS):
-            self._holders[id(change.holder)] = cause
+        self.marks.add(change, cause)
 
 
 def _place(source: Source, node: ast.AST, frame: FrameType) -> str:
@@ -342,10 +307,6 @@ def _place(source: Source, node: ast.AST, frame: FrameType) -> str:
 def _drawn_in(activation: Activation, frame: FrameType) -> Taint:
     where = _place(activation.source, activation.statement or activation.scope, frame)
     return Taint(f"is drawn at random at {where}, outside the game", is_drawn=True)
-
-
-def _is_users(value: Any) -> bool:
-    return isinstance(value, type | ModuleType) or owner_of_module(type(value).__module__) == "user"
 
 
 def _calls_a_library(call: ast.Call, code: Code) -> bool:

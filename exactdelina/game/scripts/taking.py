@@ -16,8 +16,8 @@ from exactdelina.game.running.callees import Call, line_of
 from exactdelina.game.scripts import changes, totals
 from exactdelina.game.scripts.execution import Execution, Stop
 from exactdelina.game.scripts.lookup import Code
+from exactdelina.game.scripts.marks import CELLS, Taint
 from exactdelina.game.scripts.sources import locals_of
-from exactdelina.game.scripts.taint import Taint
 from exactdelina.game.states.kinds import Namespace
 from exactdelina.game.states.reach import Reach
 from exactdelina.game.states.saving import Constants, is_fixed, is_immutable
@@ -60,10 +60,11 @@ class Taking:
         return has_cells or any(x is not None and _is_data(x) for x in values)
 
     def refuse(self, name: str, cause: Taint) -> NoReturn:
-        name = cause.origin or name
+        name = cause.origin or (name if name != self._name else f"a default of {name}")
+        shown = name if name.startswith("a default") else f"`{name}`"
         is_variable = name.isidentifier() and not callable(vars(self._run.main).get(name))
         advice = f"give {name}=VALUE, or set it" if is_variable else "do that"
-        raise InputError(f"`{name}` {cause.reason}; {advice} inside {self._name}")
+        raise InputError(f"{shown} {cause.reason}; {advice} inside {self._name}")
 
     def require_own(self, name: str, causes: Iterable[Taint]) -> None:
         """What the game itself left behind, as the setup played it, is judged as for its trials."""
@@ -75,19 +76,25 @@ class Taking:
     def require_clean(self) -> None:
         """Require that nothing which the game uses comes from a draw in setup, or from input."""
         tracker = self._run.taint
-        for change, causes in tracker.marks.values():
+        for change, causes in tracker.marks:
             if change.is_seen_by(self.reach):
                 self.require_own(change.text, causes)
         for name in sorted({x for f in self.reach.functions for x in f.__code__.co_freevars}):
-            self.require_own(name, tracker.of_cell(name))
+            self.require_own(name, tracker.marks.on(CELLS, name))
 
-    def require_unchanged_by(self, codes: Iterable[Code], reason: str) -> None:
+    def require_unchanged_by(
+        self, codes: Iterable[Code], reason: str, only_adding: bool = False
+    ) -> None:
         """Require that the code, apart from the game's own, changes nothing that the game uses."""
         for code in codes:
             pieces = self._run.lookup.run_by([code], but=filter(None, [self._function]))
             for change in changes.possible_changes(pieces, pieces):
-                name = change.name or re.findall(r"\w+", change.text.partition("[")[0])[-1]
-                if change.is_seen_by(self.reach) and not self._is_harmless(name):
+                name = change.name or re.findall(r"\w*$", change.text.partition("[")[0])[0]
+                if (
+                    (change.adds or not only_adding)
+                    and change.is_seen_by(self.reach)
+                    and not self._is_harmless(name)
+                ):
                     line = min(getattr(x, "lineno", sys.maxsize) for x in ast.walk(code.node))
                     self.refuse(change.text, Taint(f"{reason}, from line {line}"))
 

@@ -46,9 +46,13 @@ def only_updates(statement: ast.AST, name: str) -> bool:
     return any(last_name(x) == name for x in _spine(target))
 
 
+def is_plain_call(call: ast.Call) -> bool:
+    return last_name(call.func) in _PLAIN_CALLS | _SHOWING
+
+
 def _is_handed_on(statement: ast.AST, name: str) -> bool:
     calls = (x for x in ast.walk(statement) if isinstance(x, ast.Call))
-    unknown = (x for x in calls if last_name(x.func) not in _PLAIN_CALLS | ADDERS | _SHOWING)
+    unknown = (x for x in calls if not is_plain_call(x) and last_name(x.func) not in ADDERS)
     return any(last_name(part) == name for call in unknown for part in ast.walk(call))
 
 

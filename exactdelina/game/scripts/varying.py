@@ -1,0 +1,107 @@
+"""Which variables may have other values in a script's next experiment than in this one."""
+
+import ast
+import sys
+from collections.abc import Collection, Iterator
+
+from exactdelina.game.scripts import changes
+from exactdelina.game.scripts.course import Course
+from exactdelina.game.scripts.lookup import Code, parts_of
+from exactdelina.game.scripts.loops import exposed_names
+from exactdelina.game.scripts.sources import arguments_for, is_call_of, locals_of, root_name
+from exactdelina.game.steps import syntax
+
+Varied = dict[str, int]  # with a line that varies each
+
+
+def varied_at(course: Course) -> Varied:
+    """Give those of the innermost frame, by following them in from the outermost."""
+    run, places = course.run, course.places
+    between = course.before_later_trials()
+    pieces = run.lookup.run_by(between)
+    shared = {
+        change.text: _first_line(code)
+        for code in between
+        for change in changes.possible_changes(run.lookup.run_by([code]), ())
+        if change.holder is code.shared and change.name
+    }
+    varied: Varied = {}
+    for depth, at in reversed(list(enumerate(places))):
+        caller = places[depth + 1] if depth + 1 < len(places) else at
+        if caller.scope is not at.scope:  # else this is a comprehension of the same scope
+            varied = _passed_on(course, varied, caller, at, pieces)
+        varied |= {name: line for name, line in shared.items() if name not in locals_of(at.scope)}
+        for code in (x for x in between if x.scope is at.scope):
+            varied |= dict.fromkeys(syntax.writes(code.node), _first_line(code))
+        for loop in (x for place, x in course.sweeps() if place is at):
+            names = syntax.writes(loop.node) | loop.all_indices
+            if course.is_pinned(loop):  # only what its earlier turns would have passed on
+                names &= exposed_names(loop.body) - loop.all_indices
+            varied |= dict.fromkeys(names, loop.node.lineno)
+        varied = _derived(varied, at, run.pinned_names)
+    return varied
+
+
+def _first_line(code: Code) -> int:
+    return min(getattr(x, "lineno", sys.maxsize) for x in ast.walk(code.node))
+
+
+def _passed_on(
+    course: Course, varied: Varied, caller: Code, callee: Code, later: Collection[Code]
+) -> Varied:
+    function, call = callee.scope, caller.node
+    if not isinstance(function, ast.FunctionDef | ast.Lambda):
+        return {}
+    found = {name: line for name, line in varied.items() if name not in locals_of(function)}
+    others = [x.at(y) for x in later for y in parts_of(x.node) if is_call_of(function, y)]
+    for name in syntax.parameters(function.args):
+        if isinstance(function, ast.FunctionDef) and is_call_of(function, call):
+            lines = list(_differences(name, function, caller, others, varied))
+        else:
+            comes_again = any(code.node is function for code in later)
+            lines = [_first_line(caller)] * (comes_again or course.is_called_back(caller, callee))
+            lines += (varied[x.id] for x in syntax.reads(call) if x.id in varied)
+        found |= {name: lines[0]} if lines else {}
+    return found
+
+
+def _differences(
+    name: str, function: ast.FunctionDef, call: Code, others: list[Code], varied: Varied
+) -> Iterator[int]:
+    """Give the lines at which a parameter may get another argument than in this call."""
+    given = arguments_for(name, function, call.node)
+    read = {x.id for arg in given for x in syntax.reads(arg)}
+    yield from (varied[x] for x in sorted(read & varied.keys()))
+    for other in others:
+        theirs = arguments_for(name, function, other.node)
+        is_shadowed = other.scope is not call.scope and read & {
+            *locals_of(other.scope),
+            *locals_of(call.scope),
+        }
+        if is_shadowed or list(map(ast.unparse, theirs)) != list(map(ast.unparse, given)):
+            yield _first_line(other)
+
+
+def _derived(varied: Varied, at: Code, pinned: Collection[str]) -> Varied:
+    """Add the locals that are worked out from varied ones, before the place that the code is at."""
+    varied = {name: line for name, line in varied.items() if name not in pinned}
+    around = [at.node, *at.source.ancestors(at.node)]
+    blocks = (part for node in around[:0:-1] for part in ast.iter_child_nodes(node))
+    for part in blocks if isinstance(at.scope, ast.FunctionDef) else ():
+        if part in around or getattr(part, "lineno", 0) > getattr(at.node, "lineno", 0):
+            continue
+        lines = [varied[x.id] for x in syntax.reads(part) if x.id in varied]
+        lines += (varied[x.id] for x in _tested(part, at) if x.id in varied)
+        changed = {root_name(x.target) for x in changes.mutations(part)}
+        if isinstance(part, ast.Expr) and isinstance(part.value, ast.Call):
+            changed.add(root_name(part.value.func) * isinstance(part.value.func, ast.Attribute))
+        own = syntax.writes(part) | changed & locals_of(at.scope)
+        for name in own - set(pinned) if lines else ():
+            varied.setdefault(name, lines[0])
+    return varied
+
+
+def _tested(node: ast.AST, at: Code) -> Iterator[ast.Name]:
+    """Give the names in the tests on which it depends whether the node runs."""
+    for around in at.source.ancestors(node):
+        yield from syntax.reads(around.test) if isinstance(around, ast.If) else ()
