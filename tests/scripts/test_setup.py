@@ -150,6 +150,19 @@ def test_a_given_list_is_not_added_to(answer):
     assert answer(script + TRIALS, "FACES=[1,3]") == "5"
 
 
+def test_a_value_for_a_prompt_is_as_typed(answer):
+    script = "p = float(input())\np = p / 100\ndef play(): return random.random() < p\n"
+    assert answer(script + TRIALS, "p=30") == "3/10"
+    script = f"size = input().strip()\nSIDES = 20 if size == '1' else 6\n{PLAY}"
+    assert answer(script + TRIALS, "size=1") == "21/2"
+
+
+def test_a_bare_word_for_a_member_of_an_enum(answer):
+    script = "import enum\nDie = enum.Enum('Die', 'small large')\n"
+    script += "def play(die): return random.randint(1, 20 if die is Die.large else 6)"
+    assert answer(script, "die=large") == answer(script, "die=Die.large") == "21/2"
+
+
 def test_bare_words(answer):
     script = """
         class Player:

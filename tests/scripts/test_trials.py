@@ -57,6 +57,11 @@ N = 10**9
         "def main():\n    k = 2\n    def one():\n        return play(k)\n"
         "    print(sum(one() for _ in range(N)) / N)\nmain()",
         "print(play(2))",
+        "print(play())\nrs = [play(2) for _ in range(500)]",
+        "wins = 0\nfor _ in range(100):\n    wins += play(2) > 7\nprint(wins, '%')",
+        "def use(party): return play(party[0]['k'])\nfor _ in range(N):\n    hero = {'k': 1}\n"
+        "    party = [hero]\n    hero['k'] += 1\n    print(use(party))",
+        "import csv\nw = csv.writer(open('x', 'w'))\nfor i in range(N): w.writerow([i, play(2)])",
     ],
 )
 def test_the_game_is_the_call_that_the_trials_make(answer, trials):
@@ -98,6 +103,37 @@ def test_a_loop_inside_the_game_is_not_its_trials(answer):
             "may be only a part",
         ),
         ("for k in 1, 2:\n    rs = [play(k) for _ in range(N)]", "give dice=VALUE"),
+        ("k = 1\na = [play(k) for _ in range(N)]\nk = 2\nb = [play(k) for _ in range(N)]", "dice="),
+        ("def run(k): return [play(k) for _ in range(N)]\nk = 1\nrun(k)\nk = 2\nrun(k)", "dice="),
+        ("def run(k): return [play(k) for _ in range(N)]\nlist(map(run, [1, 2]))", "dice="),
+        (
+            "def run(k):\n    if k:\n        j = k + 1\n"
+            "        return [play(j) for _ in range(N)]\n"
+            "for k in 1, 2: run(k)",
+            "give dice=VALUE",
+        ),
+        (
+            "class Cup:\n    def __init__(s, k): s.k = k\n    def go(s): return play(s.k)\n"
+            "a, b = Cup(1), Cup(2)\nx = [a.go() for _ in range(N)]\ny = [b.go() for _ in range(N)]",
+            "on different objects",
+        ),
+        (
+            "if input() == '1': rs = [play() for _ in range(N)]\n"
+            "else: rs = [die() for _ in range(N)]",
+            "more than one game",
+        ),
+        (
+            "means = []\nfor _ in range(500):\n    s = 0\n    for _ in range(30): s += play()\n"
+            "    means.append(s / 30)",
+            "may be only a part",
+        ),
+        (
+            "a = [play() for _ in range(1000)]\nb = [play() for _ in range(1000)]\n"
+            "print(sum(x > y for x, y in zip(a, b)) / 1000)",
+            "may be only a part",
+        ),
+        ("for _ in range(N):\n    random.seed(1)\n    print(play())", "the same seed"),
+        ("print(play())\nprint(play(2))", "`dice` is set by the script"),
         ("rs = [[play(k) for _ in range(N)] for k in (1, 2)]", "give dice=VALUE"),
         ("rs = [play(k) for k in (1, 2) for _ in range(N)]", "give dice=VALUE"),
         ("a = [play() for _ in range(N)]\nb = [play(2) for _ in range(N)]", "give dice=VALUE"),
@@ -138,6 +174,8 @@ def test_naming_and_giving_settle_what_is_unclear(answer):
 def test_a_variable_that_is_passed_and_also_used(answer):
     script = "n = 2\nBONUS = 10 * n\ndef play(n): return random.randint(n, n) + BONUS\n"
     assert answer(script + "rs = [play(n) for _ in range(1000)]", "n=3") == "33"
+    script = "def play(n, k): return random.randint(n, n) + k\nn = 2\n"
+    assert answer(script + "rs = [play(n, n // 2) for _ in range(1000)]", "n=10") == "15"
 
 
 def test_a_function_that_runs_the_trials_itself_starts_afresh(answer):
@@ -165,6 +203,32 @@ def test_a_global_that_differs_between_trials(answer, trials):
     script += "def grow():\n    global SIDES\n    SIDES += 1\n" + trials
     assert "give SIDES=VALUE" in answer(script)
     assert answer(script, "SIDES=3") == "2"
+
+
+def test_a_change_between_trials_through_several_calls(answer):
+    script = """
+        class Hero:
+            def __init__(me): me.attack, me.bag = 0, []
+            def level_up(me): me.attack += 1
+            def reward(me): me.level_up()
+            def things(me): return me.bag
+        def add(bag): bag.append(1)
+        def loot(hero): add(hero.things())
+        def fight(hero): return random.randint(1, 6) + hero.attack + len(hero.bag)
+        hero = Hero()
+        for _ in range(1000):
+            if fight(hero) > 3: {}
+    """
+    for change in "hero.reward()", "loot(hero)", "[x.reward() for x in [hero]]":
+        assert "is changed between trials" in answer(script.format(change))
+    assert answer(script.format("Hero().reward()")) == "7/2"
+
+
+def test_one_turn_of_a_sweep_that_builds_on_the_last(answer):
+    script = "def play(): return random.choice(deck)\ndeck = [0]\nfor k in range(5):\n    {}\n"
+    script += "    rs = [play() for _ in range(1000)]"
+    assert "give deck=VALUE" in answer(script.format("deck.append(k)"), "k=4")
+    assert answer(script.format("deck = [0]; deck.append(k)"), "k=4") == "2"
 
 
 def test_the_title_is_the_scripts_call(cli, folder):

@@ -145,7 +145,7 @@ class Execution:
         shared, pins = vars(module), self._pins_in(origin)
         shared[guard.SCRIPT_MARK] = True
         self.lookup.modules[origin.file] = origin, shared
-        self._homes += ((shared, name) for name, scope in pins if scope is None)
+        self._homes += ((shared, x) for x, scope in pins if not scope and x not in origin.asked)
         self.repin()
         code = probes.probed(origin, pins, _Probe(self, origin))
         self._plain |= {id(pair[0]): pair for pair in probes.twins(code, origin)}
@@ -172,7 +172,7 @@ class Execution:
 
     def pinned(self, name: str) -> Any:
         """Give a value that was given. A literal is copied, and again if setup has changed it."""
-        if name in self.source.typed_names:
+        if any(source.asked.get(name) for source, _ in self.lookup.modules.values()):
             return str(self._values[name])
         given = self.meaning(self._values[name])
         if given is not self._values[name] or type(given) not in (list, dict, set):
@@ -188,7 +188,7 @@ class Execution:
 
     def _make_up(self, reason: str) -> None:
         if self.is_live:
-            frame, line = sys._getframe(), current_line(None)
+            frame, line = sys._getframe(1), current_line(None)
             where = f"line {line.number}" if line and line.file == self.source.file else line
             self.taint.tick(frame, cause := Taint(f"{reason} {where}"))
             self.made_up = self.made_up or cause

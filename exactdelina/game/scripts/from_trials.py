@@ -36,22 +36,25 @@ class FromTrials:
         run, request, course = self._run, self._request, self._course
         options = request.options(run, self._parameters)
         variables = request.values.keys() - options.keys()
+        # A variable that is passed may also be one from which the game's other inputs come.
+        passed = {k for k, x in calls.arguments_of(self._trial) if last_name(x) == k}
+        passed &= request.values.keys()
+        others = calls.inputs_of(calls.without(self._trial, options)) - {
+            last_name(self._trial.call.func)
+        }
+        pin(run, variables | passed if others else variables, course.scopes)
         if not request.named:
             self._require_one_game()
-        pin(run, variables, course.scopes)
         options = request.by_position(self._parameters) | options
         trial = calls.without(self._trial, self._replaced(options))
         inputs = calls.inputs_of(trial) - {last_name(trial.call.func)}
-        # A variable that is passed may also be one from which the other inputs come.
-        passed = {k for k, x in calls.arguments_of(self._trial) if last_name(x) == k}
-        pin(run, request.values.keys() & passed if inputs else (), course.scopes)
         is_chosen = request.named and isinstance(trial.call.func, ast.Name)
         self._require_steady(inputs if is_chosen else calls.inputs_of(trial))
         self._require_no_fixed_seed()
         run.repin()
         call, spelling = calls.as_call(trial, options)
         taking = Taking(run, call, self._name, trial.function)
-        pin(run, request.values.keys() & passed if taking.has_data() else (), course.scopes)
+        pin(run, passed if taking.has_data() else (), course.scopes)
         require_known(run, variables, self._parameters, self._name, taking.reach)
         self._require_clean(calls.inputs_of(trial), taking)
         taking.require_unchanged_by([trial.code.at(block(trial.rest))], "is changed between trials")

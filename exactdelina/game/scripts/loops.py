@@ -19,7 +19,7 @@ FEW, SOME, MANY = 10, 100, 1000
 TURN = "_turn"  # the index of a loop that has no name for it
 _MEANS = words("mean fmean average nanmean hist histogram value_counts")
 _MAPS = words("map imap imap_unordered")
-_SAYS_WINS = re.compile(r"win|won|succe|hit|count|correct", re.IGNORECASE)
+_SAYS_WINS = re.compile(r"win|won|succe|hit|count|correct|trial|simul", re.IGNORECASE)
 _SAYS_TRIALS = re.compile(r"trial|sim|games|iter|runs|experiment|samples|rep(s|e)", re.IGNORECASE)
 
 
@@ -101,20 +101,13 @@ class Loop:
     def _counts(self) -> bool:
         """Tell whether it counts or keeps its results, and does not merely add them up."""
         parts = list(ast.walk(self.source.statement_of(self.node)))
-        added = [
-            x
-            for x in parts
-            if isinstance(x, ast.AugAssign) and syntax.whole_constant(x.value) is None
-        ]
-        is_sum = isinstance(self.node, syntax.Comprehension) and not self._lists
-        is_sum &= any(last_name(x) == "sum" for x in parts) and not any(
-            isinstance(x, ast.Compare) for x in parts
-        )
-        return not (added or is_sum) or any(
-            _SAYS_WINS.search(last_name(x))
-            for x in parts
-            if isinstance(getattr(x, "ctx", None), ast.Store)
-        )
+        if any(_SAYS_WINS.search(last_name(x)) for x in parts):
+            return True
+        if isinstance(self.node, syntax.Comprehension):
+            is_sum = any(last_name(x) == "sum" for x in parts)
+            return not is_sum or any(isinstance(x, ast.Compare) for x in parts)
+        added = (x.value for x in parts if isinstance(x, ast.AugAssign))
+        return all(syntax.whole_constant(x) is not None for x in added)
 
     def runs_trials(self, turns: float, is_averaged: bool) -> bool:
         """Tell whether that many turns of it are trials, if they draw."""

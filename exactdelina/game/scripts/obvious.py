@@ -6,7 +6,7 @@ from exactdelina.base.errors import InputError
 from exactdelina.game.scripts import totals
 from exactdelina.game.scripts.calls import trial_of, turn_of
 from exactdelina.game.scripts.lookup import Code, Lookup, block, parts_of
-from exactdelina.game.scripts.loops import SOME, is_loop, loop_at
+from exactdelina.game.scripts.loops import MANY, SOME, is_loop, loop_at
 from exactdelina.game.scripts.sources import Source, last_name, returns_a_value
 
 TEMPLATE = """write one that plays a single trial and returns its result, such as
@@ -81,6 +81,8 @@ def _combiner(function: ast.AST, lookup: Lookup) -> object:
             for loop in loops[:1]:
                 is_open = isinstance(loop.node, ast.While) and not loop.indices
                 is_trials = loop.runs_trials(SOME, loop.is_averaged()) or loop.seems_trials(code)
+                is_repeated = any(x.is_repetition and not x.uses_index for x in loops[1:])
+                is_trials &= not is_repeated or (loop.expected_turns(code) or MANY) >= MANY
                 if is_open or not (is_trials and trial_of(loop, code, lookup)):
                     return code.source.line(call)
         alone = [x for x in calls if not any(map(is_loop, code.source.ancestors(x)))]

@@ -12,12 +12,11 @@ from types import CodeType
 from typing import Any
 
 from exactdelina.game.scripts.loops import is_loop
-from exactdelina.game.scripts.sources import Source, last_name, locals_of
+from exactdelina.game.scripts.sources import ASKING, Source, last_name, locals_of
 from exactdelina.game.states.names import nested
 from exactdelina.game.steps import source, syntax
 
 _MARK = "_ed_probe"
-_ASKING = "input", "argv", "stdin"
 # A name that was given a value, with the function that it belongs to, or None for a global.
 Pin = tuple[str, ast.AST | None]
 
@@ -65,12 +64,11 @@ class _Inserter:
         if not isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
             return [*found, made]
         names = syntax.writes(node)
-        if any(isinstance(x, ast.While) for x in around):  # it may be what ends the loop
-            names -= {x.id for x in syntax.reads(node)}
+        # An update may be what ends a loop, or may convert what was given as it would be typed.
+        in_while = any(isinstance(x, ast.While) for x in around)
+        names -= {x.id for x in syntax.reads(node) if in_while or x.id in self._source.asked}
         again = self._repinned(names, node)
-        only_asks = len(again) == len(names) and any(
-            last_name(x) in _ASKING for x in ast.walk(node)
-        )
+        only_asks = len(again) == len(names) and any(last_name(x) in ASKING for x in ast.walk(node))
         return [*found, *([] if again and only_asks else [made]), *again]
 
     def _repinned(self, names: set[str], at: ast.AST) -> list[ast.stmt]:

@@ -17,6 +17,7 @@ from exactdelina.game.places import Line
 from exactdelina.game.steps import source, syntax
 
 MAX_BYTES = 10**7
+ASKING = "input", "argv", "stdin"
 
 
 def text_of(path: str) -> str:
@@ -85,17 +86,15 @@ class Source:
         return {k for k, x in scopes if k not in locals_of(x) and not isinstance(x, ast.ClassDef)}
 
     @cached_property
-    def typed_names(self) -> set[str]:
-        """Give the variables that only ever hold text as it was typed, from `input` or `argv`."""
-        typed, others = set[str](), set[str]()
+    def asked(self) -> dict[str, bool]:
+        """Give the variables that are assigned what a user types, and whether it stays text."""
+        found: dict[str, bool] = {}
         for node in self.nodes:
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                value = getattr(self.parent[node], "value", node)
-                while last_name(getattr(value, "func", value)) in ("strip", "lower", "upper"):
-                    value = value.func.value if isinstance(value, ast.Call) else node  # type: ignore[attr-defined]
-                head = value.func if isinstance(value, ast.Call) else getattr(value, "value", node)
-                (typed if last_name(head) in ("input", "argv") else others).add(node.id)
-        return typed - others
+            match node:
+                case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
+                    if value and any(last_name(x) in ASKING for x in ast.walk(value)):
+                        found[name] = found.get(name, True) and _is_text(value)
+        return found
 
     def at(self, code: CodeType, offset: int) -> ast.AST:
         """Give the call that an instruction of this source makes, or else its statement."""
@@ -140,6 +139,15 @@ _parsed = lru_cache(maxsize=32)(Source)
 
 def source_of(path: str) -> Source:
     return _parsed(os.path.abspath(path), text_of(path))
+
+
+def _is_text(node: ast.expr) -> bool:
+    match node:
+        case ast.Call(ast.Attribute(inner, "strip" | "lower" | "upper")):
+            return _is_text(inner)
+        case ast.Call(head) | ast.Subscript(head, ast.Constant()):
+            return last_name(head) in ASKING
+    return False
 
 
 def _functions(scope: ast.AST, prefix: str = "") -> Iterator[tuple[str, ast.FunctionDef]]:

@@ -103,7 +103,7 @@ class Tracker:
 
     def open_file(self, path: str, mode: str) -> None:
         """A file that the script wrote is tainted if any statement has been since it began that."""
-        frame = sys._getframe()
+        frame = sys._getframe(1)  # its own would be a cycle, and keep the script's files open
         if "w" not in mode and self.first and self._files.get(path) != self._ticks:
             self.tick(frame, self.first)
         if not set(mode).isdisjoint("wax+"):
