@@ -24,7 +24,8 @@ LEAST_WORK = 5000
 # Past these shares of the limit, work is interrupted: a stage, and then each try at a smaller one.
 _OVERRUNS = 0.1, 0.3, 0.45
 _RETREAT = 8
-_LOOK_EVERY = 0.02  # seconds
+_LOOK_EVERY, _QUICK = 0.02, 0.8  # seconds
+_ROOMY = 1000  # megabytes
 
 
 class Pace:
@@ -65,11 +66,12 @@ class Pace:
     def has_overrun(self) -> bool:
         """Tell whether even solving must be interrupted. Another thread asks this.
 
-        It alone measures memory, so that a quick game does not pay for that.
+        It alone measures memory, and not for a quick game with room to spare, as that is slow.
         """
-        size = memory.resident()
-        self._base_memory = size if self._base_memory is None else self._base_memory
-        self._used_memory = size - self._base_memory
+        if self._bytes < _ROOMY * memory.MEGABYTE or self.clock() - self._start > _QUICK:
+            size = memory.resident()
+            self._base_memory = size if self._base_memory is None else self._base_memory
+            self._used_memory = size - self._base_memory
         seconds = self._seconds + _OVERRUNS[self._retreats] * self._limits[0]
         self.is_over |= self._passes(seconds, self._bytes)
         return self.is_over

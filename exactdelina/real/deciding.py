@@ -61,8 +61,7 @@ def _search(
     extra, tried_exact = 0, False
     to_gather = {False, True} if steps else set()  # before and after it is seen to have a value
     enclosure = stuck = None
-    now = budget.clock()
-    first = began = now()
+    first = began = 0.0  # the clock is a system call, so only a second try reads it
     while True:
         try:
             if steps:
@@ -91,7 +90,8 @@ def _search(
                     return settle(terms.exact(value), bits, attempt)
         if stuck:
             raise UndecidedError(str(stuck), enclosure)
-        last, began = began, now()
+        last, began = began, budget.clock()()
+        first = first or began
         late = extra and began - first + _RETRY_COST * (began - last) > budget.step_seconds()
         if late or 2 * extra + 64 > bits + patience:
             break

@@ -41,7 +41,7 @@ from exactdelina.game.states.saving import Loader
 SWITCH = "EXACTDELINA_SELF_CHECK"
 RISK = 1e-12
 # It may take this long for the first game of each function, and this share of the solving.
-_FIRST_SECONDS, _SHARE, _LEAST_SECONDS = 0.009, 0.05, 0.002
+_FIRST_SECONDS, _SHARE, _LEAST_SECONDS = 0.008, 0.04, 0.002
 _PLAYING, _PATIENCE = 0.7, 0.3  # the share of that for real plays, and how far one may overrun
 _PILOT, _MOST_EVENTS = 8, 48
 _SIZES = sorted({round(20 * 1.25**n) for n in range(36)})
