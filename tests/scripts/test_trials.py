@@ -57,6 +57,9 @@ N = 10**9
         "def main():\n    k = 2\n    def one():\n        return play(k)\n"
         "    print(sum(one() for _ in range(N)) / N)\nmain()",
         "print(play(2))",
+        "def batch(n):\n    wins = 0\n    for i in range(n):\n"
+        "        if play(2) > 7: wins = wins + 1\n"
+        "    return wins\nprint(batch(int(input())))",
         "print(play())\nrs = [play(2) for _ in range(500)]",
         "wins = 0\nfor _ in range(100):\n    wins += play(2) > 7\nprint(wins, '%')",
         "def use(party): return play(party[0]['k'])\nfor _ in range(N):\n    hero = {'k': 1}\n"
@@ -164,7 +167,14 @@ def test_naming_and_giving_settle_what_is_unclear(answer):
     assert answer(script, name=":die") == "7/2"
     script = GAME + "for k in 1, 2:\n    rs = [play(k) for _ in range(N)]"
     assert answer(script, "dice=4") == answer(script, "k=4") == "14"
-    assert answer(script, name=":play") == "7/2"
+    assert "give dice=VALUE" in answer(script, name=":play")
+    script = GAME + "rs = [play(2) - die() for _ in range(N)]"
+    assert answer(script, name=":play") == "7"
+    assert "give dice=VALUE" in answer(
+        script.replace("die() for _ in range(N)", "play(3) for _ in range(N)"), name=":play"
+    )
+    script = GAME + "def other(dice=1): return -play(dice)\nfor f in play, other:\n"
+    assert "give dice=VALUE" in answer(script + "    rs = [f(2) for _ in range(N)]", name=":other")
     script = GAME + "def run(k):\n    faces = [k]\n    def one(): return play(faces[0])\n"
     script += "    return sum(one() for _ in range(N)) / N\nrun(1)\nrun(2)"
     assert "is set as the trials run" in answer(script)
@@ -227,8 +237,32 @@ def test_a_change_between_trials_through_several_calls(answer):
 def test_one_turn_of_a_sweep_that_builds_on_the_last(answer):
     script = "def play(): return random.choice(deck)\ndeck = [0]\nfor k in range(5):\n    {}\n"
     script += "    rs = [play() for _ in range(1000)]"
-    assert "give deck=VALUE" in answer(script.format("deck.append(k)"), "k=4")
+    for lasting in "deck.append(k)", "if k == 2: deck = [9]", "deck[k - 4] = k":
+        assert "give deck=VALUE" in answer(script.format(lasting), "k=4")
+    assert "give deck=VALUE" in answer(script.format("pass") + "\n    deck = [k]", "k=4")
+    assert answer(script.format("if k: deck = [1]\n    else: deck = [2]"), "k=4") == "1"
     assert answer(script.format("deck = [0]; deck.append(k)"), "k=4") == "2"
+
+
+def test_a_value_for_what_each_trial_prepares(answer):
+    script = "def play(c): return random.randint(c, c)\ndef main():\n    for _ in range(1000):\n"
+    script += "        cash = 5\n        {}\n        print(play(cash))\nmain()"
+    assert answer(script.format("pass"), "cash=2") == "2"
+    assert "sets `cash` for itself" in answer(script.format("cash += 1"), "cash=2")
+
+
+def test_an_attribute_cannot_be_given(answer):
+    script = "class Die:\n    def __init__(self): self.sides = 6\n"
+    script += "    def roll(self): return random.randint(1, self.sides)\n"
+    script += "die = Die()\nrs = [die.roll() for _ in range(1000)]"
+    assert "sides is no argument of roll" in answer(script, "sides=20")
+
+
+@pytest.mark.parametrize("call", ["", "print(best_of())"])
+def test_a_short_match_with_no_trials(answer, call):
+    script = "def flip(): return random.random() < 0.5\ndef best_of(games=7):\n    wins = 0\n"
+    script += f"    for _ in range(games): wins += flip()\n    return wins >= 6\n{call}"
+    assert answer(script) == "1/16"
 
 
 def test_the_title_is_the_scripts_call(cli, folder):

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from exactdelina.game.running.callees import Call
 from exactdelina.game.scripts import totals
 from exactdelina.game.scripts.changes import mutations
+from exactdelina.game.scripts.flow import exposed_names, header_of
 from exactdelina.game.scripts.lookup import Code, Lookup, block, parts_of
-from exactdelina.game.scripts.loops import Loop, exposed_names
+from exactdelina.game.scripts.loops import Loop
 from exactdelina.game.scripts.sources import last_name, locals_of, returns_a_value, root_name
 from exactdelina.game.states.kinds import UNBOUND
 from exactdelina.game.states.saving import is_immutable
@@ -87,7 +88,7 @@ def _before(call: ast.Call, body: Sequence[ast.stmt]) -> list[ast.stmt] | None:
     for place, statement in enumerate(body):
         if call not in ast.walk(statement):
             continue
-        heads = totals.header_of(statement)
+        heads = header_of(statement)
         if any(call in ast.walk(head) for head in heads):
             is_sure = not isinstance(statement, ast.While) and any(_is_sure(call, x) for x in heads)
             return list(body[:place]) if is_sure else None

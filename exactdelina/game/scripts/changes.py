@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from exactdelina.base.layout import words
+from exactdelina.game.scripts.flow import settled_names
 from exactdelina.game.scripts.lookup import Code, attribute, parts_of
 from exactdelina.game.scripts.sources import (
     arguments_for,
@@ -39,8 +40,8 @@ _DEEPEST = 6  # names, calls and returns through which one object is followed
 class Change(NamedTuple):
     """It is to one `name` of the holder, or else to its contents, and `text` spells the place.
 
-    `path` has the attributes by which the script came to the holder. A change that `adds` builds
-    on what was there, and any other takes its place.
+    `path` has the attributes by which the script came to the holder. A change that `adds` may keep
+    some of what was there, and any other is sure to take its place.
     """
 
     holder: Any
@@ -80,14 +81,18 @@ class Mutation(NamedTuple):
 @lru_cache(maxsize=4096)
 def mutations(node: ast.AST) -> tuple[Mutation, ...]:
     found, replacing = list[Mutation](), set[ast.AST]()
+    top = node.body if isinstance(node, ast.Module | ast.FunctionDef) else []
     for part in parts_of(node):
         match part:
-            case ast.Assign(targets, value):
+            case ast.Assign(targets, value) if part in top:
                 places = (
                     x for x in ast.walk(value) if isinstance(x, ast.Attribute | ast.Subscript)
                 )
                 used = set(map(ast.unparse, places))
-                replacing.update(x for x in targets if ast.unparse(x) not in used)
+                fixed = (
+                    x for x in targets if syntax.is_literal(getattr(x, "slice", ast.Constant(0)))
+                )
+                replacing.update(x for x in fixed if ast.unparse(x) not in used)
             case ast.Attribute(value, name, ast.Store() | ast.Del()):
                 found.append(Mutation(value, name, part not in replacing))
             case ast.Subscript(value, _, ast.Store() | ast.Del()) | ast.AugAssign(value):
@@ -258,8 +263,9 @@ def possible_changes(pieces: Sequence[Code], context: Sequence[Code]) -> Iterato
     """Give the globals and objects that the pieces may change."""
     for code in pieces:
         body = code.node.body if isinstance(code.node, ast.FunctionDef) else [code.node]
-        parts = (x for x in parts_of(code.node) if isinstance(x, ast.Assign | ast.AugAssign))
-        updated = {x.id for y in parts for x in syntax.reads(y) if x.id in syntax.writes(y)}
+        settled = settled_names(
+            code.node.body if isinstance(code.node, ast.Module | ast.FunctionDef) else []
+        )
         for name in sorted(syntax.writes_in(body) - locals_of(code.scope)):
-            yield Change(code.shared, name, name, adds=name in updated)
+            yield Change(code.shared, name, name, adds=name not in settled)
         yield from changed_objects(code, context)

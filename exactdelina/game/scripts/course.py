@@ -3,14 +3,44 @@
 import ast
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from types import FrameType
+from typing import NamedTuple
 
 from exactdelina.game.scripts.calls import turn_of
 from exactdelina.game.scripts.execution import Execution
+from exactdelina.game.scripts.flow import settled_names
 from exactdelina.game.scripts.lookup import Code, block, in_frame, parts_of
 from exactdelina.game.scripts.loops import Loop, is_loop, loop_at
 from exactdelina.game.scripts.sources import is_call_of, locals_of
 from exactdelina.game.steps import syntax
+
+
+class PickedTurn(NamedTuple):
+    """One turn of a sweep, run without those before it, which is sound only if they leave nothing.
+
+    `plain` are the simple statements on the way to the place, and `rest` is all else in the loop.
+    The names in `settled` are sure to be assigned afresh on that way.
+    """
+
+    plain: Code
+    rest: Code
+    settled: set[str]
+
+
+def picked_turn(at: Code, loop: Loop) -> PickedTurn:
+    way = [at.node, *at.source.ancestors(at.node)]
+    earlier = [
+        statement
+        for inner, outer in reversed(list(pairwise(way[: way.index(loop.node) + 1])))
+        for body in vars(outer).values()
+        if isinstance(body, list) and inner in body and isinstance(inner, ast.stmt)
+        for statement in body[: body.index(inner)]
+    ]
+    plain = [x for x in earlier if not hasattr(x, "body")]
+    rest = syntax.copied(loop.node, lambda x: ast.Pass() if x in plain else None)
+    settled = settled_names(earlier) | loop.all_indices
+    return PickedTurn(at.at(block(plain)).without(settled), at.at(rest).without(settled), settled)
 
 
 class Course:
@@ -112,10 +142,12 @@ class Course:
         indices = loop.all_indices - loop.indices if loop is self._own else loop.all_indices
         return bool(indices) and indices <= self.run.pinned_names
 
-    def around(self, are_pinned: bool = False) -> list[Code]:
+    def around(self) -> list[Code]:
         """Give the loops that will come back to this place."""
-        found = (pair for pair in self.sweeps() if self.is_pinned(pair[1]) == are_pinned)
-        return [at.at(loop.node).without(loop.fresh * are_pinned) for at, loop in found]
+        return [at.at(loop.node) for at, loop in self.sweeps() if not self.is_pinned(loop)]
+
+    def picked(self) -> list[PickedTurn]:
+        return [picked_turn(at, loop) for at, loop in self.sweeps() if self.is_pinned(loop)]
 
     def is_called_back(self, caller: Code, callee: Code) -> bool:
         """Tell whether a library's code makes the call, as `map` does, perhaps again and again."""

@@ -5,9 +5,10 @@ from types import TracebackType
 
 from exactdelina.base.errors import InputError
 from exactdelina.game.places import Line
-from exactdelina.game.scripts import changes, totals
+from exactdelina.game.scripts import changes
 from exactdelina.game.scripts.course import Course
 from exactdelina.game.scripts.execution import Execution, Stop
+from exactdelina.game.scripts.flow import header_of
 from exactdelina.game.scripts.lookup import Code, block
 from exactdelina.game.scripts.marks import Taint
 from exactdelina.game.scripts.request import Request, pin
@@ -44,7 +45,7 @@ def _may_lack_words(run: Execution, course: Course, error: BaseException) -> boo
     if not isinstance(error, IndexError):
         around = (x for at in course.places for x in (at.node, *at.source.ancestors(at.node)))
         heads = (x for x in around if isinstance(x, ast.stmt) and not isinstance(x, syntax.Scoped))
-        nodes = [part for x in heads for head in totals.header_of(x) for part in ast.walk(head)]
+        nodes = [part for x in heads for head in header_of(x) for part in ast.walk(head)]
     return any(last_name(node) in ("argv", "parse_args") for node in nodes)
 
 

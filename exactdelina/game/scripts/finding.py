@@ -9,6 +9,7 @@ import itertools
 import math
 import operator
 from collections import Counter
+from collections.abc import Iterable
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -16,15 +17,16 @@ from exactdelina.base.errors import InputError
 from exactdelina.game.scripts import calls, failures
 from exactdelina.game.scripts.course import Course
 from exactdelina.game.scripts.execution import Execution, Stop
-from exactdelina.game.scripts.from_name import take_at_the_end, take_named
+from exactdelina.game.scripts.from_name import Situation, take_at_the_end, take_named
 from exactdelina.game.scripts.from_trials import FromTrials
 from exactdelina.game.scripts.lookup import Code, in_frame, parts_of
-from exactdelina.game.scripts.loops import FEW, MANY, Loop
+from exactdelina.game.scripts.loops import FEW, MANY, SOME, Loop
 from exactdelina.game.scripts.marks import Taint
 from exactdelina.game.scripts.named import Named
 from exactdelina.game.scripts.obvious import TEMPLATE, drawing_functions, obvious
 from exactdelina.game.scripts.request import Request
-from exactdelina.game.scripts.sources import last_name
+from exactdelina.game.scripts.sources import last_name, locals_of
+from exactdelina.game.steps import syntax
 
 _LONGEST_RUN = 2000  # turns of a loop that draws and is not the game's trials
 _LOOKS = 5  # times that a loop is found not to be trials, before that is taken for granted
@@ -71,11 +73,11 @@ class Finder:
         if not is_asked and (not cause or cause.is_drawn):
             return False
         names = {x.id for x in ast.walk(loop.count) if isinstance(x, ast.Name)}
-        return loop.seems_trials(code.without(names))
+        return loop.seems_trials(code.without(names), is_asked=True)
 
     def _are_trials(self, loop: Loop, course: Course, turns: float) -> bool:
         code, is_long = course.places[0], turns >= MANY
-        places = course.places if is_long else course.places[:1]
+        places = course.places if turns >= SOME else course.places[:1]
         if not loop.runs_trials(turns, any(loop.is_averaged(at, turns) for at in places)):
             return False
         turn = calls.turn_of(loop, code)
@@ -105,19 +107,28 @@ class Finder:
         is_given = request.args or request.values.keys() & set(named.maker_parameters())
         if trial and is_called and not is_given:
             FromTrials(run, request, course, loop, trial).take()
-        is_used = any(x.node in own for x in self._lookup.run_by([calls.turn_of(loop, code)]))
-        comes_later = any(x.node in own for x in self._lookup.run_by(course.remaining))
-        if named.is_defined(self._lookup.main()) and (is_used or not comes_later):
-            varying = [code, *course.around()] if is_used else course.remaining
+        is_used = self._may_run(own, [calls.turn_of(loop, code)])
+        is_defined = named.is_defined(self._lookup.main())
+        if is_defined and (is_used or not self._may_run(own, course.remaining)):
+            around = course.around()
+            is_handed = not is_called and self._may_run(own, around) and not is_used
+            handed = [code.at(trial.call)] if trial and is_handed else []
+            varying = [code, *around] if is_used or handed else course.remaining
             line = loop.source.line(loop.node) if is_called else None
-            take_named(run, request, named, varying, line, pinned=course.around(are_pinned=True))
+            now = Situation(varying, course.picked(), course.remaining, handed, line)
+            take_named(run, request, named, now)
+
+    def _may_run(self, functions: set[ast.AST], codes: Iterable[Code]) -> bool:
+        return any(code.node in functions for code in self._lookup.run_by(codes))
 
     def _unclear(self, loop: Loop, code: Code) -> InputError:
         functions = drawing_functions(self._run.source, self._lookup)
         drawing = self._lookup.drawing_calls(calls.turn_of(loop, code))
         called = {last_name(call.func) for call in drawing}
-        choices = [name for name in functions if name.rpartition(".")[2] in called][-1:]
-        choices += (f"{k} with a count of 1" for k, x in functions.items() if x.node is loop.scope)
+        choices = [name for name in functions if name.rpartition(".")[2] in called]
+        counts = [x.id for x in syntax.reads(loop.count) if x.id in locals_of(loop.scope)]
+        runners = (name for name, x in functions.items() if x.node is loop.scope)
+        choices += (f"{name} {count}=1" for name in runners for count in counts[:1])
         hints = " or ".join(f"{self._request.path}:{choice}" for choice in choices)
         return InputError(
             f"{loop.source.line(loop.node)}: these trials have no one function that makes all of "
@@ -130,20 +141,15 @@ class Finder:
         assert self._request.named
         course = Course(self._run, self._run.stack(frame)[1:], None)
         varying = *course.around(), *course.before_later_trials()
-        take_named(
-            self._run,
-            self._request,
-            self._request.named,
-            varying,
-            pinned=course.around(are_pinned=True),
-        )
+        now = Situation(varying, course.picked(), course.remaining)
+        take_named(self._run, self._request, self._request.named, now)
 
     def at_end(self, error: BaseException | None) -> NoReturn:
         run, request = self._run, self._request
         if error:
             failures.recover(run, request, error)
         path = request.path
-        named = request.named or Named(run.source, obvious(run.source, path, self._lookup), path)
+        named = request.named or Named(run.source, obvious(run, path), path)
         if error and not named.is_defined(self._lookup.main()):
             raise failures.explained(run, error)
         take_at_the_end(run, request, named)

@@ -1,37 +1,40 @@
-"""The game as a function of the script's that is named or obvious, apart from any trials."""
+"""The game as a function of the script's that is named or obvious, apart from its trials' call."""
 
 import ast
-from collections.abc import Iterable
-from typing import NoReturn
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, NoReturn
 
 from exactdelina.base.errors import InputError
 from exactdelina.game.places import Line
 from exactdelina.game.running.callees import Call
 from exactdelina.game.scripts import calls
 from exactdelina.game.scripts.calls import Trial
+from exactdelina.game.scripts.course import PickedTurn, picked_turn
 from exactdelina.game.scripts.execution import Execution
 from exactdelina.game.scripts.lookup import Code, parts_of
 from exactdelina.game.scripts.loops import is_loop, loop_at
 from exactdelina.game.scripts.named import Named
 from exactdelina.game.scripts.request import Request, pin, require_known
-from exactdelina.game.scripts.sources import arguments_for, last_name, locals_of
+from exactdelina.game.scripts.sources import arguments_for, is_call_of, locals_of
 from exactdelina.game.scripts.taking import VARIED, Taking
 from exactdelina.game.steps import syntax
 
 
-def take_named(
-    run: Execution,
-    request: Request,
-    named: Named,
-    varying: Iterable[Code],
-    trials: Line | None = None,
-    site: ast.Call | None = None,
-    pinned: Iterable[Code] = (),
-) -> NoReturn:
-    """The code in `varying` must leave the game as it is, and that in `pinned` not add to it.
+class Situation(NamedTuple):
+    """Where the script has stopped. The code in `varying` must leave the game as it is.
 
-    A `site` is a call with the script's arguments.
+    `coming` is more code that may call the function, and `handed` are calls that may be of it under
+    another name. `trials` is the line of a loop that plays it again and again.
     """
+
+    varying: Sequence[Code]
+    picked: Sequence[PickedTurn]
+    coming: Sequence[Code] = ()
+    handed: Sequence[Code] = ()
+    trials: Line | None = None
+
+
+def take_named(run: Execution, request: Request, named: Named, now: Situation) -> NoReturn:
     main = run.lookup.main()
     parameters = named.signature(main)
     options = request.options(run, parameters)
@@ -39,56 +42,85 @@ def take_named(
     run.repin()
     function, rest = named.function(main, options)
     call, spelling, inputs = Call(function, request.args, tuple(rest.items())), "", set[str]()
-    if site and named.node and not request.args:
+    if named.node and (site := _own_call(run, request, named, now)):
         pieces = run.lookup.run_by([main.at(site)])[1:]
         trial = calls.without(Trial(main, site, named.node, [], [], pieces), options)
         (call, spelling), inputs = calls.as_call(trial, options), calls.inputs_of(trial)
     taking = Taking(run, call, named.name, named.node)
     require_known(run, variables, parameters, named.name, taking.reach)
+    taking.require_unchanged_by(now.varying, VARIED)
+    taking.require_own_turns(now.picked)
     for name in sorted(inputs):
         taking.require_own(name, run.taint.marks.on(main.shared, name))
-    taking.require_unchanged_by(varying, VARIED)
-    taking.require_unchanged_by(pinned, VARIED, only_adding=True)
     taking.require_clean()
-    taking.finish(trials, request.values, spelling)
+    taking.finish(now.trials, request.values, spelling)
 
 
 def take_at_the_end(run: Execution, request: Request, named: Named) -> NoReturn:
     """Take it from a script that has run no trials, though it may have called the function."""
-    uses = [
-        code.at(part)
-        for code in run.lookup.pieces()
-        if run.calls[code.node] and code.node is not named.node
-        for part in parts_of(code.node)
-        if isinstance(part, ast.Call) and last_name(part.func) == named.name
-    ]
-    loops = [use.at(x) for use in uses for x in use.source.ancestors(use.node) if is_loop(x)]
-    indices = {code.node: loop_at(code.node, code.source).indices for code in loops}
-    picked = [x for x in loops if indices[x.node] and indices[x.node] <= run.pinned_names]
-    loops = [x for x in loops if not any(x is y for y in picked)]
-    picked = [x.without(loop_at(x.node, x.source).fresh) for x in picked]
-    site = None
-    if (loops or not request.named) and len({ast.unparse(use.node) for use in uses}) == 1:
-        varied = set[str]().union(*(syntax.writes(x.node) | indices[x.node] for x in loops))
-        site = _lasting_call(run, uses[0], varied | locals_of(uses[0].scope))
-    if not request.named and not site and named.node and not request.args:
-        _require_given(request, named.node, uses)
-    take_named(run, request, named, loops, site=site, pinned=picked)
+    varying, picked = [], []
+    for use in _uses(run, named.node, ()):
+        for loop in (loop_at(x, use.source) for x in use.source.ancestors(use.node) if is_loop(x)):
+            if loop.all_indices and loop.all_indices <= run.pinned_names:
+                picked.append(picked_turn(use, loop))
+            else:
+                varying.append(use.at(loop.node))
+    take_named(run, request, named, Situation(varying, picked))
 
 
-def _require_given(request: Request, function: ast.FunctionDef, uses: list[Code]) -> None:
-    """A default is not the script's own argument, if one of its calls passes something else."""
-    for name in syntax.parameters(function.args) if uses else ():
-        sites = (use.node for use in uses if isinstance(use.node, ast.Call))
-        if name not in request.values and any(arguments_for(name, function, x) for x in sites):
-            line = uses[0].source.line(uses[0].node)
+def _uses(run: Execution, function: ast.AST | None, coming: Iterable[Code]) -> list[Code]:
+    """Give the calls of the function in the code that has run or is still to, but for its own."""
+    live = {code.node for code in run.lookup.run_by(coming)}
+    pieces = (x for x in run.lookup.pieces() if run.calls[x.node] or x.node in live)
+    inside = set(ast.walk(function)) if function else set[ast.AST]()
+    found = {part: code for code in pieces for part in parts_of(code.node) if part not in inside}
+    return [code.at(x) for x, code in found.items() if function and is_call_of(function, x)]
+
+
+def _own_call(run: Execution, request: Request, named: Named, now: Situation) -> ast.Call | None:
+    """Give the script's one call of the function, or else require all that its calls pass."""
+    assert named.node
+    uses = [*_uses(run, named.node, (*now.varying, *now.coming)), *now.handed]
+    passing = [use for use in uses if _passed(named.node, use) - request.values.keys()]
+    if request.args:
+        return None
+    is_one = len({ast.unparse(use.node) for use in uses}) == 1 and not now.handed
+    if passing and is_one and not named.inner and _is_lasting(run, uses[0], now.varying):
+        assert isinstance(uses[0].node, ast.Call)
+        return uses[0].node
+    makers = [(named.maker, x) for x in _uses(run, named.maker, now.coming) if named.maker]
+    for function, use in *((named.node, x) for x in passing), *makers:
+        for name in sorted(_passed(function, use) - request.values.keys()):
+            line = use.source.line(use.node)
             raise InputError(f"`{name}` is set by the script, at {line}; give {name}=VALUE")
+    return None
 
 
-def _lasting_call(run: Execution, use: Code, varied: set[str]) -> ast.Call | None:
-    """Give the call if its arguments can be worked out again, now that the script has ended."""
-    assert isinstance(use.node, ast.Call)
+def _passed(function: ast.FunctionDef, use: Code) -> set[str]:
+    """Give the parameters to which a call passes something other than their defaults."""
+    spec, read = function.args, {x.id for x in syntax.reads(function)}
+    names = [x.arg for x in (*spec.posonlyargs, *spec.args)]
+    defaults = dict(zip(names[::-1], spec.defaults[::-1], strict=False))
+    defaults |= {x.arg: y for x, y in zip(spec.kwonlyargs, spec.kw_defaults, strict=True) if y}
+    return {
+        name
+        for name in (*names[hasattr(function, "owner") :], *(x.arg for x in spec.kwonlyargs))
+        for given in arguments_for(name, function, use.node)
+        if name not in defaults or (name in read and not _is_same(given, defaults[name]))
+    }
+
+
+def _is_same(given: ast.expr, default: ast.expr) -> bool:
+    return isinstance(default, ast.Constant) and ast.unparse(given) == ast.unparse(default)
+
+
+def _is_lasting(run: Execution, use: Code, varying: Iterable[Code]) -> bool:
+    """Tell whether the call's arguments can be worked out here and now, and stay as they are."""
+    scopes = (x for x in use.source.definitions if use.node in ast.walk(x))
+    inner = (x for x in use.source.ancestors(use.node) if isinstance(x, syntax.Comprehension))
+    varied = set[str]().union(*map(locals_of, scopes), *map(syntax.targets_of, inner))
+    varied |= syntax.writes_in(code.node for code in varying) - run.pinned_names
     names = {x.id for x in syntax.reads(use.node)}
     if use.source is not run.source or names & varied or not all(x in use.names for x in names):
-        return None
-    return use.node if run.lookup.drawing_calls(use) == [use.node] else None
+        return False
+    return run.lookup.drawing_calls(use) == [use.node]

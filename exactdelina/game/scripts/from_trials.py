@@ -2,12 +2,12 @@
 
 import ast
 from collections.abc import Iterator
-from inspect import Parameter
 from typing import Any, NoReturn
 
 from exactdelina.base.errors import InputError
 from exactdelina.game.scripts import calls
 from exactdelina.game.scripts.calls import Trial
+from exactdelina.game.scripts.changes import possible_changes
 from exactdelina.game.scripts.course import Course
 from exactdelina.game.scripts.execution import Execution
 from exactdelina.game.scripts.lookup import Code, block, parts_of
@@ -46,7 +46,7 @@ class FromTrials:
         if not request.named:
             self._require_one_game()
         options = request.by_position(self._parameters) | options
-        trial = calls.without(self._trial, self._replaced(options))
+        trial = self._with_pins(calls.without(self._trial, self._replaced(options)))
         inputs = calls.inputs_of(trial) - {last_name(trial.call.func)}
         is_chosen = request.named and isinstance(trial.call.func, ast.Name)
         self._require_steady(inputs if is_chosen else calls.inputs_of(trial))
@@ -59,11 +59,27 @@ class FromTrials:
         self._require_clean(calls.inputs_of(trial), taking)
         taking.require_unchanged_by([trial.code.at(block(trial.rest))], "is changed between trials")
         taking.require_unchanged_by(map(self._unprepared, course.around()), VARIED)
-        pinned = map(self._unprepared, course.around(are_pinned=True))
-        taking.require_unchanged_by(pinned, VARIED, only_adding=True)
+        taking.require_own_turns(x._replace(rest=self._unprepared(x.rest)) for x in course.picked())
         later = map(self._unprepared, course.before_later_trials())
         taking.require_unchanged_by(later, "is set again for later trials")
         taking.finish(self._line, request.values, spelling)
+
+    def _with_pins(self, trial: Trial) -> Trial:
+        """Put each value that was given in the place of the assignment that prepares it."""
+        run, pinned = self._run, self._run.pinned_names
+        assignments = (x for x in trial.preparing if isinstance(x, ast.Assign))
+        replaced = [x for x in assignments if set(map(ast.unparse, x.targets)) <= pinned]
+        kept = [x for x in trial.preparing if x not in replaced]
+        pieces = run.lookup.run_by([trial.code.at(block(kept))])
+        changed = {x.text for x in possible_changes(pieces, pieces)} | syntax.writes_in(kept)
+        for name in sorted(changed & pinned):
+            raise InputError(
+                f"{self._line}: each of these trials sets `{name}` for itself, so a value cannot "
+                "be given; change it in the script, or make it an argument"
+            )
+        values = {name: run.pinned(name) for name in syntax.writes_in(replaced)}
+        names = {**trial.code.names, **values}
+        return trial._replace(preparing=kept, code=trial.code._replace(names=names))
 
     def _require_no_fixed_seed(self) -> None:
         for call in parts_of(self._trial.code.node):
@@ -114,10 +130,7 @@ class FromTrials:
             )
 
     def _replaced(self, options: dict[str, Any]) -> set[str]:
-        """Give the parameters whose arguments are not the script's, and add any to the options.
-
-        One that the script varies must be given, unless the function was named and has a default.
-        """
+        """Give the parameters whose arguments are not the script's, and add any to the options."""
         trial, replaced = self._trial, set(options)
         passed, inputs = dict(calls.arguments_of(trial)), calls.inputs_of(trial)
         varied = {
@@ -143,7 +156,7 @@ class FromTrials:
         for name in sorted(varied.keys() & self._parameters.keys() - replaced):
             if all(x.id != name for x in syntax.reads(trial.function)):
                 options[name] = None  # it is never read, as when `map` passes an index
-            elif not self._request.named or self._parameters[name].default is Parameter.empty:
+            else:
                 reads = {x.id for x in syntax.reads(passed.get(name, ast.Pass()))}
                 self._require_steady(reads & inputs & syntax.writes_in(self._loop.body))
                 raise InputError(f"`{name}` {VARIED}, from line {varied[name]}; give {name}=VALUE")

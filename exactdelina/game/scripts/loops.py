@@ -10,6 +10,7 @@ from typing import Any
 from exactdelina.base.layout import words
 from exactdelina.game.scripts import totals
 from exactdelina.game.scripts.changes import mutations
+from exactdelina.game.scripts.flow import exposed_names, header_of
 from exactdelina.game.scripts.lookup import Code, block
 from exactdelina.game.scripts.sources import Source, last_name, returns_a_value, root_name
 from exactdelina.game.steps import syntax
@@ -20,6 +21,7 @@ TURN = "_turn"  # the index of a loop that has no name for it
 _MEANS = words("mean fmean average nanmean hist histogram value_counts")
 _MAPS = words("map imap imap_unordered")
 _SAYS_WINS = re.compile(r"win|won|succe|hit|count|correct|trial|simul", re.IGNORECASE)
+_RUNS_TRIALS = re.compile(r"sim.*(s$|N|_n)|trials|[mM]onte_?[cC]arlo|count_?[wW]ins")
 _SAYS_TRIALS = re.compile(r"trial|sim|games|iter|runs|experiment|samples|rep(s|e)", re.IGNORECASE)
 
 
@@ -61,7 +63,7 @@ class Loop:
     def uses_index(self) -> bool:
         """Tell whether it hands its index to a call, other than to show it."""
         uses = (x for name in self.indices for x in totals.statements_using(name, self.body))
-        heads = (y for x in uses for y in totals.header_of(x))
+        heads = (y for x in uses for y in header_of(x))
         calls = (x for head in heads for x in ast.walk(head) if isinstance(x, ast.Call))
         handed = (x for x in calls if last_name(x.func) not in ("print", "append", "format"))
         return any(x.id in self.indices - {TURN} for call in handed for x in syntax.reads(call))
@@ -98,10 +100,15 @@ class Loop:
         return False
 
     @cached_property
+    def _says_wins(self) -> bool:
+        parts = ast.walk(self.source.statement_of(self.node))
+        return any(_SAYS_WINS.search(last_name(x)) for x in parts)
+
+    @cached_property
     def _counts(self) -> bool:
         """Tell whether it counts or keeps its results, and does not merely add them up."""
         parts = list(ast.walk(self.source.statement_of(self.node)))
-        if any(_SAYS_WINS.search(last_name(x)) for x in parts):
+        if self._says_wins:
             return True
         if isinstance(self.node, syntax.Comprehension):
             is_sum = any(last_name(x) == "sum" for x in parts)
@@ -115,7 +122,7 @@ class Loop:
             return False
         if returns_a_value(self.scope):  # which may be the result of one game
             if turns >= MANY:
-                return is_averaged or self.says_trials
+                return is_averaged or self.says_trials or self._says_wins
             return turns >= SOME and self.says_trials and is_averaged
         return (
             turns >= MANY or is_averaged or (turns >= SOME and (self.says_trials or self._counts))
@@ -139,7 +146,7 @@ class Loop:
     def _is_bookkeeping(self, name: str, statement: ast.AST) -> bool:
         if totals.only_shows(statement) or totals.only_updates(statement, name):
             return True
-        heads = [x for head in totals.header_of(statement) for x in ast.walk(head)]
+        heads = [x for head in header_of(statement) for x in ast.walk(head)]
         if any(isinstance(getattr(x, "op", None), ast.Div) for x in heads):  # a running average
             return True
         if name not in self.indices:
@@ -178,6 +185,8 @@ class Loop:
     def says_trials(self) -> bool:
         """Tell whether its names call it trials, or its function returns all of the results."""
         names = (*map(last_name, ast.walk(self.count)), *self.indices)
+        if _RUNS_TRIALS.search(getattr(self.scope, "name", "")):
+            return True
         returned = [x.value for x in _scope_parts(self.scope) if isinstance(x, ast.Return)]
         returned += (
             x.args[0]
@@ -200,12 +209,15 @@ class Loop:
         is_known = all(_number(x, code) is not None or x.id in self.indices for x in names)
         return max(sizes, default=0) if is_known or max(sizes, default=0) >= MANY else None
 
-    def seems_trials(self, code: Code) -> bool:
-        """Guess, before it has begun, whether it will be taken for trials if it draws."""
+    def seems_trials(self, code: Code, is_asked: bool = False) -> bool:
+        """Guess, before it has begun, whether it will be taken for trials if it draws.
+
+        A count that `is_asked` of the user is likelier to be one of trials.
+        """
         if (turns := self.expected_turns(code)) is not None:
             return self.runs_trials(turns, self.is_averaged())
         is_counted = isinstance(self.count, ast.Call | ast.Compare)
-        is_plain = self.is_averaged() or self.says_trials
+        is_plain = self.is_averaged() or self.says_trials or (is_asked and self._says_wins)
         return is_counted and is_plain and self.runs_trials(MANY, self.is_averaged())
 
     def turns_of_while(self, code: Code) -> float:
@@ -267,38 +279,6 @@ def _is_stepped(name: str, body: Sequence[ast.stmt]) -> bool:
 def _scope_parts(scope: Any) -> Iterator[Any]:
     body = scope.body if isinstance(scope.body, list) else [scope.body]
     return (part for statement in body for part in syntax.in_scope(statement))
-
-
-def exposed_names(body: Sequence[ast.stmt], assigned: frozenset[str] = frozenset()) -> set[str]:
-    """Give the names that the statements may read before they have assigned them."""
-    return _exposed(body, set(assigned))
-
-
-def _exposed(body: Sequence[ast.stmt], assigned: set[str]) -> set[str]:
-    """It adds to `assigned` what the statements are sure to assign."""
-    found = set[str]()
-    for statement in body:
-        heads = totals.header_of(statement)
-        own = syntax.writes_in(heads) if not isinstance(statement, ast.AugAssign) else set()
-        reads = (
-            syntax.reads(statement)
-            if type(statement) is ast.AugAssign
-            else [x for head in heads for x in syntax.reads(head)]
-        )
-        walrus = {x.target.id for head in heads for x in ast.walk(head) if type(x) is ast.NamedExpr}
-        found |= {x.id for x in reads} - assigned - walrus
-        inside = []
-        for field in "body", "orelse", "finalbody":
-            inside.append(sure := assigned | own)
-            found |= _exposed(getattr(statement, field, ()), sure)
-        for branch in (*getattr(statement, "handlers", ()), *getattr(statement, "cases", ())):
-            found |= _exposed(branch.body, assigned | syntax.writes(branch))
-        is_choice = isinstance(statement, ast.If)
-        assigned |= inside[0] & inside[1] if is_choice else inside[0]
-        assigned |= (
-            syntax.writes(statement) if isinstance(statement, syntax.Scoped | ast.Match) else set()
-        )
-    return found
 
 
 def is_loop(node: ast.AST) -> bool:

@@ -30,13 +30,13 @@ class Named:
         self.source, self.node = source, source.functions.get(self.name)
         self.top, _, self.inner = self.name.partition(".")
         self.is_method = bool(self.inner) and self.top not in source.functions
-        self._maker = source.functions.get(f"{self.top}.__init__") if self.is_method else None
+        self.maker = source.functions.get(f"{self.top}.__init__") if self.is_method else None
 
     def is_defined(self, code: Code) -> bool:
         return self.top in code.shared
 
     def maker_parameters(self) -> list[str]:
-        return syntax.parameters(self._maker.args)[1:] if self._maker else []
+        return syntax.parameters(self.maker.args)[1:] if self.maker else []
 
     def _outer_variables(self) -> set[str]:
         if not self.inner or self.is_method or not self.node:
@@ -84,7 +84,7 @@ class Named:
         self, method: ast.FunctionDef, code: Code, values: Mapping[str, Any]
     ) -> Any:
         passed = []
-        for node in self._maker, method:
+        for node in self.maker, method:
             names = [x.arg for x in node.args.args[1:]] if node else []
             required = names[: len(names) - len(node.args.defaults)] if node else []
             for missing in (x for x in required if x not in values):

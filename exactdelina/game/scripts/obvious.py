@@ -5,9 +5,12 @@ import ast
 from exactdelina.base.errors import InputError
 from exactdelina.game.scripts import totals
 from exactdelina.game.scripts.calls import trial_of, turn_of
+from exactdelina.game.scripts.execution import Execution
+from exactdelina.game.scripts.flow import header_of
 from exactdelina.game.scripts.lookup import Code, Lookup, block, parts_of
-from exactdelina.game.scripts.loops import MANY, SOME, is_loop, loop_at
+from exactdelina.game.scripts.loops import MANY, SOME, Loop, is_loop, loop_at
 from exactdelina.game.scripts.sources import Source, last_name, returns_a_value
+from exactdelina.game.steps import syntax
 
 TEMPLATE = """write one that plays a single trial and returns its result, such as
 
@@ -25,11 +28,12 @@ def drawing_functions(source: Source, lookup: Lookup) -> dict[str, Code]:
     return {k: x for k, x in found.items() if returns_a_value(x.node) and lookup.draws(x)}
 
 
-def obvious(source: Source, path: str, lookup: Lookup) -> str:
+def obvious(run: Execution, path: str) -> str:
     """Give the one function that draws and returns, and neither runs trials nor is a helper."""
+    source, lookup = run.source, run.lookup
     drawing = drawing_functions(source, lookup)
     runs = {name: lookup.run_by([code]) for name, code in drawing.items()}
-    games = [name for name in drawing if name != "main" and not _drives(runs[name], lookup)]
+    games = [name for name in drawing if name != "main" and not _drives(runs[name], run)]
     helpers = {code.node for name in games for code in runs[name][1:]}
     # Methods are told apart by name alone, which is too little to choose one by.
     methods = [x for x in drawing if "." in x and x.partition(".")[0] not in source.functions]
@@ -54,17 +58,31 @@ def obvious(source: Source, path: str, lookup: Lookup) -> str:
     raise InputError(f"{path} has no function that draws and returns a result; {TEMPLATE}")
 
 
-def _drives(pieces: list[Code], lookup: Lookup) -> bool:
-    """Tell whether this code asks for input, or seems to run trials."""
+def _drives(pieces: list[Code], run: Execution) -> bool:
+    """Tell whether this code asks for input, or has not run and seems to run trials."""
     for code in pieces:
         for node in parts_of(code.node):
             if last_name(node) in ("input", "argv", "parse_args", "stdin"):
                 return True
-            if is_loop(node) and (loop := loop_at(node, code.source)).seems_trials(code):
-                is_plain = loop.says_trials or loop.expected_turns(code)
-                if is_plain and lookup.draws(turn_of(loop, code)):
+            if (
+                is_loop(node)
+                and not run.calls[code.node]
+                and (loop := loop_at(node, code.source)).seems_trials(code)
+            ):
+                is_plain = loop.expected_turns(code) or (loop.says_trials and not _is_short(loop))
+                if is_plain and run.lookup.draws(turn_of(loop, code)):
                     return True
     return False
+
+
+def _is_short(loop: Loop) -> bool:
+    """Tell whether it seems to be one match: a default makes it short, or it returns a verdict."""
+    if not isinstance(loop.scope, ast.FunctionDef):
+        return False
+    defaults = (syntax.whole_constant(x) for x in loop.scope.args.defaults)
+    ends = (x.value for x in ast.walk(loop.scope) if isinstance(x, ast.Return))
+    is_few = bool(sizes := [x for x in defaults if x]) and max(sizes) < SOME
+    return (is_few and not loop.is_averaged()) or any(isinstance(x, ast.Compare) for x in ends)
 
 
 def _combiner(function: ast.AST, lookup: Lookup) -> object:
@@ -102,7 +120,7 @@ def _meet(calls: list[ast.Call], code: Code) -> bool:
         for call in calls
     ]
     for statement in (x for x in parts_of(code.node) if isinstance(x, ast.stmt)):
-        parts = [x for head in totals.header_of(statement) for x in ast.walk(head)]
+        parts = [x for head in header_of(statement) for x in ast.walk(head)]
         names = {x.id for x in parts if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Load)}
         if (
             sum(

@@ -61,18 +61,16 @@ def require_known(
 ) -> None:
     """Require that each name is a variable which the script or the game reads."""
     sources = [source for source, _ in run.lookup.modules.values()]
+    nodes = [node for source in sources for node in source.nodes]
     variables = {name for source in sources for name in source.assigned_globals}
-    nodes = (x for source in sources for x in source.nodes)
     read = {last_name(x) for x in nodes if isinstance(getattr(x, "ctx", None), ast.Load)}
-    used = {x for holder, found in reach.spaces.values() if type(holder) is dict for x in found}
-    own = {name for name, scope in run.plan.pins if scope}
     # A name that is read and never bound is a global that comes by other means.
-    bound = {x for source in sources for node in source.nodes for x in _bound_by(node)}
-    own |= (
-        {x.id for source in sources for x in source.nodes if type(x) is ast.Name}
-        - bound
-        - set(dir(builtins))
-    )
-    for unknown in sorted(set(names) - (variables & read) - used - own):
-        choices = ", ".join(sorted({*parameters, *(variables & used)})) or "nothing"
-        raise InputError(f"{game} does not depend on {unknown}; it takes {choices}")
+    free = {x.id for x in nodes if isinstance(x, ast.Name)} - set(dir(builtins))
+    free -= {name for node in nodes for name in _bound_by(node)}
+    own = {name for name, scope in run.plan.pins if scope}
+    for unknown in sorted(set(names) - (variables & read) - free - own):
+        choices = ", ".join(sorted({*parameters, *variables.intersection(reach.used_names)}))
+        what = f"{game} does not depend on {unknown}"
+        if unknown in read:
+            what = f"{unknown} is no argument of {game}, and no global of the script"
+        raise InputError(f"{what}; it takes {choices or 'nothing'}")

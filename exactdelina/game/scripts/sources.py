@@ -176,6 +176,10 @@ def returns_a_value(scope: ast.AST) -> bool:
     return any(isinstance(part, ast.Return) and part.value for part in parts)
 
 
+def first_line(node: ast.AST) -> int:
+    return min((vars(x)["lineno"] for x in ast.walk(node) if "lineno" in vars(x)), default=1)
+
+
 def last_name(node: ast.AST) -> str:
     """Give `play` for `play` or for `table.play`."""
     return getattr(node, "id", None) or getattr(node, "attr", "")

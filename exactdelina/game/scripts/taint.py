@@ -16,8 +16,9 @@ from typing import Any, NamedTuple
 
 from exactdelina.game.draws import patches
 from exactdelina.game.places import owner_of_module
-from exactdelina.game.scripts import changes, totals
+from exactdelina.game.scripts import changes
 from exactdelina.game.scripts.changes import Change
+from exactdelina.game.scripts.flow import header_of
 from exactdelina.game.scripts.lookup import (
     Code,
     Lookup,
@@ -64,7 +65,7 @@ class _Shape(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def _shape(statement: ast.AST) -> _Shape:
-    heads = totals.header_of(statement) if isinstance(statement, _COMPOUND) else [statement]
+    heads = header_of(statement) if isinstance(statement, _COMPOUND) else [statement]
     is_lambda = isinstance(statement, ast.Lambda)
     parts = list(ast.walk(statement) if is_lambda else parts_of(block(heads)))
     if not is_lambda:

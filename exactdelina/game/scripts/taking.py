@@ -3,8 +3,9 @@
 import ast
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple, NoReturn
 
@@ -13,11 +14,13 @@ from exactdelina.base.literals import Word
 from exactdelina.game.model import world_of
 from exactdelina.game.places import Line
 from exactdelina.game.running.callees import Call, line_of
-from exactdelina.game.scripts import changes, totals
+from exactdelina.game.scripts import totals
+from exactdelina.game.scripts.changes import Change, possible_changes
+from exactdelina.game.scripts.course import PickedTurn
 from exactdelina.game.scripts.execution import Execution, Stop
 from exactdelina.game.scripts.lookup import Code
 from exactdelina.game.scripts.marks import CELLS, Taint
-from exactdelina.game.scripts.sources import locals_of
+from exactdelina.game.scripts.sources import first_line, locals_of
 from exactdelina.game.states.kinds import Namespace
 from exactdelina.game.states.reach import Reach
 from exactdelina.game.states.saving import Constants, is_fixed, is_immutable
@@ -83,20 +86,21 @@ class Taking:
             self.require_own(name, tracker.marks.on(CELLS, name))
 
     def require_unchanged_by(
-        self, codes: Iterable[Code], reason: str, only_adding: bool = False
+        self, codes: Iterable[Code], reason: str, counts: Callable[[Change], bool] = bool
     ) -> None:
         """Require that the code, apart from the game's own, changes nothing that the game uses."""
         for code in codes:
             pieces = self._run.lookup.run_by([code], but=filter(None, [self._function]))
-            for change in changes.possible_changes(pieces, pieces):
+            for change in filter(counts, possible_changes(pieces, pieces)):
                 name = change.name or re.findall(r"\w*$", change.text.partition("[")[0])[0]
-                if (
-                    (change.adds or not only_adding)
-                    and change.is_seen_by(self.reach)
-                    and not self._is_harmless(name)
-                ):
-                    line = min(getattr(x, "lineno", sys.maxsize) for x in ast.walk(code.node))
-                    self.refuse(change.text, Taint(f"{reason}, from line {line}"))
+                if change.is_seen_by(self.reach) and not self._is_harmless(name):
+                    self.refuse(change.text, Taint(f"{reason}, from line {first_line(code.node)}"))
+
+    def require_own_turns(self, turns: Iterable[PickedTurn]) -> None:
+        """Require that the turns which were left out of these sweeps would have left nothing."""
+        for turn in turns:
+            self.require_unchanged_by([turn.plain], VARIED, partial(_lasts, turn.settled, True))
+            self.require_unchanged_by([turn.rest], VARIED, partial(_lasts, turn.settled, False))
 
     def _is_harmless(self, name: str) -> bool:
         """Tell whether it was given, or is a total of the game's on which no trial depends."""
@@ -147,6 +151,10 @@ class Taking:
                     f"an argument holds a {cls.__name__}, but the script gets its own copy of the "
                     f"module {cls.__module__}; import the function, and give that to Game"
                 )
+
+
+def _lasts(settled: set[str], is_made_each_turn: bool, change: Change) -> bool:
+    return change.text not in settled and (change.adds or not is_made_each_turn)
 
 
 def _is_data(value: Any) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from exactdelina.base.layout import words
 from exactdelina.game.scripts.changes import ADDERS
+from exactdelina.game.scripts.flow import header_of
 from exactdelina.game.scripts.sources import last_name
 
 _SHOWING = words(
@@ -54,12 +55,6 @@ def _is_handed_on(statement: ast.AST, name: str) -> bool:
     calls = (x for x in ast.walk(statement) if isinstance(x, ast.Call))
     unknown = (x for x in calls if not is_plain_call(x) and last_name(x.func) not in ADDERS)
     return any(last_name(part) == name for call in unknown for part in ast.walk(call))
-
-
-def header_of(statement: ast.AST) -> list[ast.AST]:
-    """Give the parts of a statement that are not in one of its blocks."""
-    inner = ast.stmt | ast.ExceptHandler | ast.match_case
-    return [x for x in ast.iter_child_nodes(statement) if not isinstance(x, inner)]
 
 
 def statements_using(name: str, nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:

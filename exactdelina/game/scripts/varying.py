@@ -1,14 +1,18 @@
 """Which variables may have other values in a script's next experiment than in this one."""
 
 import ast
-import sys
 from collections.abc import Collection, Iterator
 
 from exactdelina.game.scripts import changes
-from exactdelina.game.scripts.course import Course
+from exactdelina.game.scripts.course import Course, picked_turn
 from exactdelina.game.scripts.lookup import Code, parts_of
-from exactdelina.game.scripts.loops import exposed_names
-from exactdelina.game.scripts.sources import arguments_for, is_call_of, locals_of, root_name
+from exactdelina.game.scripts.sources import (
+    arguments_for,
+    first_line,
+    is_call_of,
+    locals_of,
+    root_name,
+)
 from exactdelina.game.steps import syntax
 
 Varied = dict[str, int]  # with a line that varies each
@@ -20,7 +24,7 @@ def varied_at(course: Course) -> Varied:
     between = course.before_later_trials()
     pieces = run.lookup.run_by(between)
     shared = {
-        change.text: _first_line(code)
+        change.text: first_line(code.node)
         for code in between
         for change in changes.possible_changes(run.lookup.run_by([code]), ())
         if change.holder is code.shared and change.name
@@ -32,18 +36,14 @@ def varied_at(course: Course) -> Varied:
             varied = _passed_on(course, varied, caller, at, pieces)
         varied |= {name: line for name, line in shared.items() if name not in locals_of(at.scope)}
         for code in (x for x in between if x.scope is at.scope):
-            varied |= dict.fromkeys(syntax.writes(code.node), _first_line(code))
+            varied |= dict.fromkeys(syntax.writes(code.node), first_line(code.node))
         for loop in (x for place, x in course.sweeps() if place is at):
             names = syntax.writes(loop.node) | loop.all_indices
             if course.is_pinned(loop):  # only what its earlier turns would have passed on
-                names &= exposed_names(loop.body) - loop.all_indices
+                names -= picked_turn(at, loop).settled
             varied |= dict.fromkeys(names, loop.node.lineno)
         varied = _derived(varied, at, run.pinned_names)
     return varied
-
-
-def _first_line(code: Code) -> int:
-    return min(getattr(x, "lineno", sys.maxsize) for x in ast.walk(code.node))
 
 
 def _passed_on(
@@ -59,7 +59,9 @@ def _passed_on(
             lines = list(_differences(name, function, caller, others, varied))
         else:
             comes_again = any(code.node is function for code in later)
-            lines = [_first_line(caller)] * (comes_again or course.is_called_back(caller, callee))
+            lines = [first_line(caller.node)] * (
+                comes_again or course.is_called_back(caller, callee)
+            )
             lines += (varied[x.id] for x in syntax.reads(call) if x.id in varied)
         found |= {name: lines[0]} if lines else {}
     return found
@@ -79,7 +81,7 @@ def _differences(
             *locals_of(call.scope),
         }
         if is_shadowed or list(map(ast.unparse, theirs)) != list(map(ast.unparse, given)):
-            yield _first_line(other)
+            yield first_line(other.node)
 
 
 def _derived(varied: Varied, at: Code, pinned: Collection[str]) -> Varied:
