@@ -57,6 +57,10 @@ N = 10**9
         "def main():\n    k = 2\n    def one():\n        return play(k)\n"
         "    print(sum(one() for _ in range(N)) / N)\nmain()",
         "print(play(2))",
+        "best = 0\nfor i in range(N):\n    r = play(2)\n    if r > best:\n        best = r\n"
+        "        when = i",
+        "over = {1: 0}\nfor i in range(N):\n    r = play(2)\n    for k in over:\n"
+        "        if r > k: over[k] += 1",
         "def batch(n):\n    wins = 0\n    for i in range(n):\n"
         "        if play(2) > 7: wins = wins + 1\n"
         "    return wins\nprint(batch(int(input())))",
@@ -249,6 +253,13 @@ def test_a_value_for_what_each_trial_prepares(answer):
     script += "        cash = 5\n        {}\n        print(play(cash))\nmain()"
     assert answer(script.format("pass"), "cash=2") == "2"
     assert "sets `cash` for itself" in answer(script.format("cash += 1"), "cash=2")
+
+
+def test_a_value_that_could_have_no_effect(answer):
+    script = "n = 1\ndef play():\n    global n\n    n = 5\n    return random.randint(1, n)"
+    assert "play sets `n` for itself" in answer(script, "n=2")
+    script = "n = 1\ndef die(n): return random.randint(1, n)\ndef play(): return die(6)"
+    assert "does not depend on n" in answer(script, "n=2")
 
 
 def test_an_attribute_cannot_be_given(answer):

@@ -144,7 +144,19 @@ class Loop:
         return True
 
     def _is_bookkeeping(self, name: str, statement: ast.AST) -> bool:
+        read = {x.id for part in self.body for x in syntax.reads(part)}
+
+        def is_note(part: ast.AST) -> bool:
+            targets = part.targets if isinstance(part, ast.Assign) else [part]
+            return all(isinstance(x, ast.Name) and x.id not in read for x in targets)
+
         if totals.only_shows(statement) or totals.only_updates(statement, name):
+            return True
+        if isinstance(statement, ast.If) and not statement.orelse:  # it may keep a record
+            own = [x for x in statement.body if not is_note(x)]
+            if own and all(totals.only_updates(x, name) for x in own):
+                return True
+        if name in self.indices and is_note(statement):
             return True
         heads = [x for head in header_of(statement) for x in ast.walk(head)]
         if any(isinstance(getattr(x, "op", None), ast.Div) for x in heads):  # a running average

@@ -68,9 +68,17 @@ def require_known(
     free = {x.id for x in nodes if isinstance(x, ast.Name)} - set(dir(builtins))
     free -= {name for node in nodes for name in _bound_by(node)}
     own = {name for name, scope in run.plan.pins if scope}
-    for unknown in sorted(set(names) - (variables & read) - free - own):
+    shared = {
+        last_name(x)
+        for source in sources
+        for x in source.nodes
+        if last_name(x) in variables
+        and isinstance(getattr(x, "ctx", None), ast.Load)
+        and getattr(x, "id", "") not in locals_of(source.scope_of(x))
+    }
+    for unknown in sorted(set(names) - shared - free - own):
         choices = ", ".join(sorted({*parameters, *variables.intersection(reach.used_names)}))
         what = f"{game} does not depend on {unknown}"
-        if unknown in read:
+        if unknown in read - variables:
             what = f"{unknown} is no argument of {game}, and no global of the script"
         raise InputError(f"{what}; it takes {choices or 'nothing'}")

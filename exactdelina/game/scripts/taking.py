@@ -18,6 +18,7 @@ from exactdelina.game.scripts import totals
 from exactdelina.game.scripts.changes import Change, possible_changes
 from exactdelina.game.scripts.course import PickedTurn
 from exactdelina.game.scripts.execution import Execution, Stop
+from exactdelina.game.scripts.flow import settled_names
 from exactdelina.game.scripts.lookup import Code
 from exactdelina.game.scripts.marks import CELLS, Taint
 from exactdelina.game.scripts.sources import first_line, locals_of
@@ -132,6 +133,13 @@ class Taking:
         """End the run with the game. `trials` is the line of the loop that plays it, if any."""
         run, line = self._run, line_of(self._call)
         self._require_no_twin_classes(values)
+        if isinstance(function := self._function, ast.FunctionDef):
+            for name in sorted(settled_names(function.body) - locals_of(function)):
+                if name in run.pinned_names:
+                    raise InputError(
+                        f"{self._name} sets `{name}` for itself, so a value cannot be given; "
+                        "change it in the script, or make it an argument"
+                    )
         run.make_plain(self.reach.functions)
         world = world_of(self._call, line, run.settings())
         if world.can_change and (trials or self._was_played):

@@ -40,7 +40,7 @@ def only_updates(statement: ast.AST, name: str) -> bool:
             pass
         case ast.Expr(ast.Call(ast.Attribute(target, method))) if method in ADDERS:
             pass
-        case ast.If(_, body, otherwise):
+        case ast.If(_, body, otherwise) | ast.For(_, _, body, otherwise):
             return all(only_updates(x, name) or only_shows(x) for x in (*body, *otherwise))
         case _:
             return False
