@@ -55,6 +55,7 @@ class Bar:
             if self._meter is None:
                 from tqdm import tqdm
 
+                tqdm.set_lock(threading.RLock())  # its usual one may start a helper process
                 self._meter = tqdm(
                     desc=name, total=1, leave=False, file=self._stream, bar_format=_WITHOUT_SHARE
                 )

@@ -41,6 +41,14 @@ AGREEING = {
             first = random.choice(units)
             return first is random.choice(units)
     """,
+    "a tuple that is a global": """
+        START = tuple([0, 0])
+        def moved(place):
+            return place if random.randint(0, 1) else tuple([*place])
+        def play():
+            place = moved(START)
+            return moved(place) is START
+    """,
     "the order of a set": """
         def play():
             waiting = {0, 1, 2}
@@ -166,6 +174,17 @@ def test_a_float_has_one_reading():
     third = Fraction(1, 3)
     assert (game.probability(third) * 8, game.probability(1 / 3) * 8) == (3, 3)
     assert (game.at_least(third) * 8, game.at_most(third) * 8, game.mean() * 2) == (7, 4, 1)
+
+
+@pytest.mark.parametrize("test", ["kind is Kind.LAST", "kind is other"])
+def test_a_test_of_identity_costs_no_proof(test):
+    source = f"""
+        import enum
+        Kind = enum.Enum("Kind", "FIRST LAST")
+        def play(kind=Kind.FIRST, other=None):
+            return {test} or all(play(kind, other) for _ in range(random.randint(0, 3)))
+    """
+    assert game_of(source).probability(True).digits(12) == "0.414213562373"
 
 
 def test_an_assert_under_pytest():

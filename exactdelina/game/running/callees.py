@@ -33,6 +33,10 @@ class Call(NamedTuple):
     def with_options(self, values: dict[str, Any]) -> "Call":
         return self._replace(options=tuple((dict(self.options) | values).items()))
 
+    @property
+    def framing(self) -> tuple[Any, ...]:
+        return self.args, self.options, *self.options
+
     def made(self) -> Any:
         return self.callee(*self.args, **dict(self.options))
 

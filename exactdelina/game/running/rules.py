@@ -119,7 +119,7 @@ class Rules:
             if place.as_tail((at := self.states.loaded(state)).frame):
                 return None
             call = self.runner.call_at(at)[0]
-            record = Saver(self.world.constants).record(self.world.changed(), call)
+            record = Saver(self.world.constants).record(self.world.changed(), call, call.framing)
         except (UnsavableError, RecursionError):
             raise NotAloneError from None
         finally:
@@ -256,7 +256,9 @@ class Rules:
             ):
                 return otherwise
             try:
-                record = Saver(self.world.constants).record(self.world.changed(), call)
+                record = Saver(self.world.constants).record(
+                    self.world.changed(), call, call.framing
+                )
             except (UnsavableError, RecursionError):
                 return otherwise
         finally:

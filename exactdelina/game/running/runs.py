@@ -96,7 +96,7 @@ class Runner:
         saver = Saver(self.world.constants)
         if choice.has_inputs:
             call = callees.unwrapped(Call(*place.operands(at.frame, None)))
-            saver.record(self.world.changed(), call)
+            saver.record(self.world.changed(), call, call.framing)
             self.world.reset()
         (value,), _ = self.states.applied(choice.detail, saver.objects)
         if choice.kind == "changes":

@@ -47,6 +47,10 @@ class Position(NamedTuple):
     stack: tuple[State, ...] = ()
     inputs: tuple[Any, ...] = ()
 
+    @property
+    def framing(self) -> tuple[Any, ...]:
+        return *self, *self.stack
+
 
 def place_number(state: State) -> int | None:
     """An index into the places, if the state is at one."""
@@ -78,7 +82,7 @@ class States:
                 head = self._heads[key] = self._new_head(number, key[1:])
             return head, *values
         saver = Saver(self.world.constants)
-        record = saver.record(changed, [*values, rest.stack, rest.inputs])
+        record = saver.record(changed, [*values, rest.stack, rest.inputs], rest.framing)
         self.burden += 15 + saver.size
         return HEAVY, number, record
 
@@ -108,6 +112,6 @@ class States:
         saver.swap(old, new)
         holders = world.changed() + (world.holding(old) if id(old) in world.holders else [])
         refilled = {id(x): x for x in holders if x is not old}
-        record = saver.record(refilled.values(), at)
+        record = saver.record(refilled.values(), at, at.framing)
         world.reset()
         return Position(*self.applied(record)[0])

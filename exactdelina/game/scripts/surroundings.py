@@ -6,6 +6,7 @@ import io
 import os
 import re
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -131,6 +132,8 @@ class Surroundings:
         elif package == "concurrent":
             pools = dict.fromkeys(("ProcessPoolExecutor", "ThreadPoolExecutor"), SerialPool)
             self._replace(import_module("concurrent.futures"), **pools)
+        elif package == "tqdm":  # its usual lock starts a helper process on some systems
+            self._replace(import_module("tqdm.std").tqdm, _lock=threading.RLock())
         elif package == "logging":
             root = import_module(package).root
             self._stack.callback(root.setLevel, root.level)

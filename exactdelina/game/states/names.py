@@ -12,8 +12,8 @@ _ITEM_STORES = "STORE_SUBSCR", "DELETE_SUBSCR", "STORE_SLICE"
 class Names(NamedTuple):
     """The names in some code and in all that is nested in it. A name comes with its first line.
 
-    `operations` has "is" if the code compares the identity of two variables, "item" if it
-    assigns or deletes an item, and "merge" if it uses `|=` or `^=`.
+    `operations` has "item" if the code assigns or deletes an item, and "merge" if it uses `|=` or
+    `^=`. `compared` has what follows each `is`: a global with any attributes, or () for the rest.
     """
 
     globals: dict[str, int]
@@ -23,10 +23,11 @@ class Names(NamedTuple):
     set_attributes: set[str]
     set_cells: set[str]
     operations: set[str]
+    compared: set[tuple[str, ...]]
 
     @staticmethod
     def empty() -> "Names":
-        return Names({}, {}, {}, set(), set(), set(), set())
+        return Names({}, {}, {}, set(), set(), set(), set(), set())
 
     def add(self, other: "Names") -> None:
         for mine, theirs in zip(self, other, strict=True):
@@ -42,7 +43,7 @@ def _names_of(code: CodeType, file: str) -> Names:
     """The file is a part of the key, as code objects from two files may compare equal."""
     found = Names.empty()
     for inner in nested(code):
-        line, last = inner.co_firstlineno, ""
+        line, last, path = inner.co_firstlineno, "", tuple[str, ...]()
         for op in dis.get_instructions(inner):
             line = (op.positions and op.positions.lineno) or line
             changes = op.opname.startswith(("STORE", "DELETE"))
@@ -61,9 +62,11 @@ def _names_of(code: CodeType, file: str) -> Names:
                 found.operations.add("item")
             elif op.opname == "BINARY_OP" and op.argrepr in ("|=", "^="):
                 found.operations.add("merge")
-            elif op.opname == "IS_OP" and last != "LOAD_CONST":
-                found.operations.add("is")
-            last = op.opname
+            elif op.opname == "IS_OP" and not last.endswith(("_CONST", "_CONSTANT")):
+                found.compared.add(path * (not op.is_jump_target))
+            last, is_onward = op.opname, op.opname == "LOAD_ATTR" and not op.is_jump_target
+            start = (op.argval,) * (op.opname == "LOAD_GLOBAL")
+            path = (*path, op.argval) if is_onward and path else start
     return found
 
 

@@ -16,7 +16,7 @@ from exactdelina.game.draws import patches, standard
 from exactdelina.game.places import Line, is_followed, owner, owner_of_module
 from exactdelina.game.states.kinds import UnsavableError
 from exactdelina.game.states.names import Names, names_of
-from exactdelina.game.states.saving import PLAIN, Constants, is_fixed, value_key
+from exactdelina.game.states.saving import PLAIN, Constants, is_fixed, is_immutable, value_key
 
 _OPAQUE = words("eval exec globals locals vars id breakpoint __import__")
 _BY_NAME = words("getattr setattr delattr attrgetter methodcaller __dict__ getmembers")
@@ -82,7 +82,23 @@ class Reach:
         for home in self.homes & _UNSEEN.keys():
             for name in _UNSEEN[home][0] & self._lines.keys():
                 self._refuse(self._lines[name], f"{_UNSEEN[home][1]}; do that outside the function")
-        constants.keeps_identity = "is" in self.names.operations
+        constants.keeps_identity = any(map(self._may_compare_tuples, self.functions))
+        for value in self._met.values() if constants.keeps_identity else ():
+            if isinstance(value, tuple) and value and is_immutable(value):
+                constants.add(value)
+
+    def _may_compare_tuples(self, function: FunctionType) -> bool:
+        """Tell whether it has an `is` that is not followed by some constant other than a tuple."""
+        assigned = self.names.set_globals | self.names.set_attributes
+        for path in names_of(function.__code__).compared:
+            if not path or not assigned.isdisjoint(path):
+                return True
+            value = function.__globals__.get(path[0])
+            for name in path[1:]:
+                value = getattr(value, name, ()) if isinstance(value, type | ModuleType) else ()
+            if isinstance(value, tuple):
+                return True
+        return False
 
     def _refuse(self, line: Line, reason: str) -> None:
         if self._is_strict and owner(line.file) != "library":

@@ -16,7 +16,7 @@ import enum
 import re
 import sys
 import types
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -142,13 +142,18 @@ class Saver:
         self.seen: dict[int, Record | None] = {id(x): (SEEN, n) for n, x in enumerate(given)}
         self.size, self._keeps_identity = 0, constants.keeps_identity
         self._late: list[Any] = []
+        self._framing: Container[int] = ()
         self._swapped: dict[int, Any] = {}
 
     def swap(self, old: Any, new: Any) -> None:
         """Save `new` wherever `old` is met."""
         self._swapped[id(old)] = new
 
-    def record(self, refilled: Iterable[Any], values: Sequence[Any]) -> Record:
+    def record(
+        self, refilled: Iterable[Any], values: Sequence[Any], framing: Iterable[Any] = ()
+    ) -> Record:
+        """The tuples in `framing` are ours, and so have no identity that a game could see."""
+        self._framing = {id(()), *map(id, framing)} if self._keeps_identity else ()
         items = [*map(self._refill, refilled), *self._all(values)]
         while self._late:
             items.append(self._refill(self._late.pop()))
@@ -191,7 +196,12 @@ class Saver:
                 constants.add(value.__globals__)
         if (kind := constants.kind(cls)) is None:
             raise UnsavableError(f"a {cls.__name__}")
-        if not kind.shared and self._keeps_identity and issubclass(cls, tuple):
+        if (
+            not kind.shared
+            and self._keeps_identity
+            and issubclass(cls, tuple)
+            and id(value) not in self._framing
+        ):
             kind = constants.shared_kind(cls, kind)
         if not kind.shared:
             header = kind.header(value) if kind.header else ()
