@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -47,7 +48,10 @@ def test_a_signal_leaves_no_process(tmp_path, number):
     process.send_signal(number)
     process.communicate(timeout=20)  # the pipe is open until the child has ended too
     assert process.returncode == (130 if number == signal.SIGINT else -number)
-    assert not child.is_running() or child.status() == psutil.STATUS_ZOMBIE
+    with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
+        child.wait(1)
+    with suppress(psutil.NoSuchProcess):  # nothing may collect an orphan here
+        assert child.status() == psutil.STATUS_ZOMBIE
 
 
 def test_one_huge_fraction_in_a_certificate(tmp_path):

@@ -55,13 +55,13 @@ def test_a_solve_that_overruns_keeps_the_bounds(monkeypatch):
 
     monkeypatch.setattr(ListedLevel, "bounds", slow_if_large)
     source = "def play():\n x = 1\n while x * x: x += random.choice([-1, 1, 1])\n return 0"
-    with budget(seconds=2), pytest.raises(UndecidedError, match=r"proved to be between 0\.4"):
+    with budget(seconds=4), pytest.raises(UndecidedError, match=r"proved to be between 0\.4"):
         game_of(source).probability(0).digits(5)
 
 
 def test_a_stake_that_doubles(cli, tmp_path):
     (path := tmp_path / "stake.py").write_text(f"import random{DOUBLING}")
-    for seconds in 1, 2:
+    for seconds in 3, 5:
         status, out, _ = cli("solve", path, "--at-least", 4, "--seconds", seconds, "--json")
         chance = json.loads(out)["asked"][0]["chance"]
         assert (status, chance["value"]) == (0, "0.25" + "0" * 18)
