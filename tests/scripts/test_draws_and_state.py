@@ -33,6 +33,7 @@ TABLE = "TABLE = [1, 2]\nBONUS = 0\ndef play(): return random.choice(TABLE[:1]) 
         "class Board:\n    mine = random.randint(1, 10)\nBONUS = Board.mine",
         "class B:\n def __init__(self): self.mine = random.randint(1, 9)\nBONUS = B().mine",
         "from drawn import BONUS",
+        "x = random.randint(1, 6)\ndef twice():\n y = x\n y *= 2\n return y\nBONUS = twice()",
         "from random import shuffle as mix\nmix(TABLE)",
         "def cards(): return TABLE\nrandom.shuffle(cards())",
         "class D:\n @property\n def cards(self): return TABLE\nd = D()\nrandom.shuffle(d.cards)",
@@ -135,6 +136,15 @@ def test_an_argument_that_the_trials_use_up(answer):
     assert answer(script.format("__getitem__(0)")) == "2"
     script = "def step(x): return x + random.randint(0, 1)\nx = 0\n"
     assert "carry state" in answer(script + "for _ in range(1000):\n    x = step(x)")
+
+
+@pytest.mark.parametrize(
+    ("change", "given"), [("global n; n += 1", "n"), ("T.n += 1", "T.n"), ("row[0] += 1", "row[0]")]
+)
+def test_a_game_that_changes_its_next_argument(answer, change, given):
+    script = f"n, row = 1, [1]\nclass T: n = 1\ndef play(k):\n    {change}\n"
+    script += f"    return random.randint(1, k)\nrs = [play({given}) for _ in range(1000)]"
+    assert "carry state" in answer(script)
 
 
 def test_one_trial_from_a_given_start(answer, folder):

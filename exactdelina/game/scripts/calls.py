@@ -36,6 +36,10 @@ class Trial(NamedTuple):
     rest: list[ast.stmt]
     pieces: list[Code]
 
+    @property
+    def statements(self) -> list[ast.stmt]:
+        return [*self.preparing, ast.Expr(self.call)]
+
 
 def turn_of(loop: Loop, code: Code) -> Code:
     """Give the loop's body, in which the names that it assigns have no values yet."""
@@ -207,14 +211,15 @@ def without(trial: Trial, names: Collection[str]) -> Trial:
 
 def inputs_of(trial: Trial) -> set[str]:
     """Give the names whose values, from before the turn, go into the call."""
-    return exposed_names([*trial.preparing, ast.Expr(trial.call)])
+    return exposed_names(trial.statements)
 
 
 def as_call(trial: Trial, options: Mapping[str, Any]) -> tuple[Call, str]:
     """Give the call with more arguments, and its text where its values cannot show what it is."""
     code, call = trial.code, trial.call
     used = {x for piece in trial.pieces for x in _mentioned(piece.node) - locals_of(piece.node)}
-    if not trial.preparing and all(_is_plain(x, code) for x in ast.iter_child_nodes(call)):
+    is_plain = all(_is_plain(x, code) for x in ast.iter_child_nodes(call))
+    if is_plain and not trial.preparing and not _may_change_own_call(trial):
         gather = syntax.expression("lambda *args, **options: (args, options)", call)
         args, given = _evaluated(ast.Call(gather, call.args, call.keywords), code)
         # A shuffle makes a new list, and only one that a function names is seen to last.
@@ -234,6 +239,16 @@ def as_call(trial: Trial, options: Mapping[str, Any]) -> tuple[Call, str]:
     free = {x: code.names[x] for x in sorted(inputs_of(trial)) if _is_local(x, code)}
     function = function_of("trial", options, lines, code, free, call.lineno)
     return Call(function, (), tuple(options.items())), ast.unparse(call)
+
+
+def _may_change_own_call(trial: Trial) -> bool:
+    """Tell whether the game may change what its arguments will be in the next trial."""
+    nodes = [piece.node for piece in trial.pieces]
+    changed = [x for node in nodes for x in mutations(node)]
+    declared = (x for node in nodes for x in ast.walk(node) if isinstance(x, ast.Global))
+    names = {name for x in declared for name in x.names} | {x.name for x in changed}
+    has_item = any(isinstance(x, ast.Subscript) for x in ast.walk(trial.call))
+    return bool(names & _mentioned(trial.call) or (changed and has_item))
 
 
 def _is_literal(value: Any) -> bool:

@@ -8,7 +8,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from functools import reduce
+from functools import lru_cache, reduce
 from traceback import walk_stack
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, NamedTuple, NoReturn, Protocol
@@ -19,7 +19,7 @@ from exactdelina.game import guard
 from exactdelina.game.places import current_line
 from exactdelina.game.scripts import probes
 from exactdelina.game.scripts.changes import Change
-from exactdelina.game.scripts.lookup import Lookup, attribute
+from exactdelina.game.scripts.lookup import Lookup, attribute, block
 from exactdelina.game.scripts.loops import Loop, loop_at
 from exactdelina.game.scripts.marks import Taint
 from exactdelina.game.scripts.modules import DISPLAYS, Absent, OwnModules, why_absent
@@ -245,6 +245,11 @@ class Execution:
         return [*self._surroundings.changed_settings(), self.modules.as_setting()]
 
 
+@lru_cache(maxsize=1024)
+def _body_of(function: ast.FunctionDef) -> ast.AST:
+    return block(function.body)
+
+
 class _Probe:
     """What the code of one file calls. Each number is that of a node of its source."""
 
@@ -275,6 +280,11 @@ class _Probe:
     def look(self, number: int) -> None:
         if self._run.is_live:
             self._run.taint.look(sys._getframe(1), self._source, self._nodes[number])
+
+    def glance(self, number: int) -> None:
+        """A function that only computes counts as one statement, and cannot draw."""
+        if (run := self._run).is_live and run.taint.first:
+            run.taint.look(sys._getframe(1), self._source, _body_of(self._nodes[number]))
 
     def loop(self, number: int, items: Any = None) -> Any:
         if not (run := self._run).is_live:

@@ -11,6 +11,7 @@ from exactdelina.game.scripts import calls
 from exactdelina.game.scripts.calls import Trial
 from exactdelina.game.scripts.course import PickedTurn, picked_turn
 from exactdelina.game.scripts.execution import Execution
+from exactdelina.game.scripts.flow import exposed_names
 from exactdelina.game.scripts.lookup import Code, parts_of
 from exactdelina.game.scripts.loops import is_loop, loop_at
 from exactdelina.game.scripts.named import Named
@@ -41,16 +42,17 @@ def take_named(run: Execution, request: Request, named: Named, now: Situation) -
     pin(run, variables := request.values.keys() - options.keys())
     run.repin()
     function, rest = named.function(main, options)
-    call, spelling, inputs = Call(function, request.args, tuple(rest.items())), "", set[str]()
+    call, spelling = Call(function, request.args, tuple(rest.items())), ""
+    turn: list[ast.stmt] = []
     if named.node and (site := _own_call(run, request, named, now)):
         pieces = run.lookup.run_by([main.at(site)])[1:]
         trial = calls.without(Trial(main, site, named.node, [], [], pieces), options)
-        (call, spelling), inputs = calls.as_call(trial, options), calls.inputs_of(trial)
-    taking = Taking(run, call, named.name, named.node)
+        (call, spelling), turn = calls.as_call(trial, options), trial.statements
+    taking = Taking(run, call, named.name, named.node, turn)
     require_known(run, variables, parameters, named.name, taking.reach)
     taking.require_unchanged_by(now.varying, VARIED)
     taking.require_own_turns(now.picked)
-    for name in sorted(inputs):
+    for name in sorted(exposed_names(turn)):
         taking.require_own(name, run.taint.marks.on(main.shared, name))
     taking.require_clean()
     taking.finish(now.trials, request.values, spelling)

@@ -53,7 +53,7 @@ class FromTrials:
         self._require_no_fixed_seed()
         run.repin()
         call, spelling = calls.as_call(trial, options)
-        taking = Taking(run, call, self._name, trial.function)
+        taking = Taking(run, call, self._name, trial.function, trial.statements)
         pin(run, passed if taking.has_data() else (), course.scopes)
         require_known(run, variables, self._parameters, self._name, taking.reach)
         self._require_clean(calls.inputs_of(trial), taking)
@@ -172,7 +172,9 @@ class FromTrials:
                     "loop in a function that plays one whole game"
                 )
             value = self._trial.code.names.get(name)
-            advice = f"give {name}=VALUE"
+            sweeps = (x for _, x in self._course.sweeps() if x.node.lineno == self._varied[name])
+            indices = [x for loop in sweeps for x in loop.all_indices - self._run.pinned_names]
+            advice = f"give {indices[0] if len(indices) == 1 else name}=VALUE"
             if name == "self" or callable(value):
                 advice = "name one function, give the values that differ, or keep one experiment"
             raise InputError(f"`{name}` {VARIED}, from line {self._varied[name]}; {advice}")

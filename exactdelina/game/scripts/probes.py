@@ -11,12 +11,17 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any
 
+from exactdelina.base.layout import words
+from exactdelina.game.scripts.changes import mutations
 from exactdelina.game.scripts.loops import is_loop
 from exactdelina.game.scripts.sources import ASKING, Source, last_name, locals_of
 from exactdelina.game.states.names import nested
 from exactdelina.game.steps import source, syntax
 
 _MARK = "_ed_probe"
+_COMPUTING = words(
+    "abs all any divmod float int len max min pow range round set sorted str sum tuple"
+)
 # A name that was given a value, with the function that it belongs to, or None for a global.
 Pin = tuple[str, ast.AST | None]
 
@@ -24,6 +29,7 @@ Pin = tuple[str, ast.AST | None]
 class _Inserter:
     def __init__(self, origin: Source, pins: frozenset[Pin]) -> None:
         self._source, self._pins = origin, pins
+        self._globals = syntax.writes_in(origin.tree.body)
         self._numbers = {node: number for number, node in enumerate(origin.nodes)}
 
     def _call(self, method: str, node: ast.AST, at: ast.AST, value: Any = None) -> ast.expr:
@@ -35,7 +41,11 @@ class _Inserter:
 
     def copy(self, node: Any) -> Any:
         made = syntax.copied(node, lambda part: None if part is node else self._changed(part))
-        if isinstance(node, ast.Module | ast.FunctionDef | ast.AsyncFunctionDef) and node.body:
+        if isinstance(node, ast.FunctionDef) and self._is_inert(node):
+            made = syntax.copied(node)
+            place = _must_come_first(node.body[0])
+            made.body.insert(place, self._statement("glance", node, node.body[0]))
+        elif isinstance(node, ast.Module | ast.FunctionDef | ast.AsyncFunctionDef) and node.body:
             self._wrap_scope(node, made)
         elif isinstance(node, ast.Lambda):
             look = self._call("look", node, node.body)
@@ -88,6 +98,23 @@ class _Inserter:
         enter, leave = ([self._statement(x, node, at)] for x in ("enter", "leave"))
         text = "try:\n ENTER\n BODY\nfinally:\n LEAVE"
         made.body = head + syntax.statements(text, at, ENTER=enter, BODY=body, LEAVE=leave)
+
+    def _is_inert(self, function: ast.FunctionDef) -> bool:
+        """Tell whether it only computes its result, so that what it reads is all that matters."""
+        parts, bound = list(ast.walk(function)), self._globals | locals_of(function)
+        acting = ast.Global | ast.Nonlocal | ast.Import | ast.ImportFrom | ast.Yield | ast.ClassDef
+        called = (x.func for x in parts if isinstance(x, ast.Call))
+        is_plain = all(ast.unparse(x) in _COMPUTING and last_name(x) not in bound for x in called)
+        # Only a number can be updated with a number, and that changes nothing in place.
+        counts = {
+            x.target
+            for x in parts
+            if isinstance(x, ast.AugAssign) and syntax.whole_constant(x.value)
+        }
+        changes = any(
+            x.target not in counts or type(x.target) is not ast.Name for x in mutations(function)
+        )
+        return is_plain and not changes and not any(isinstance(x, acting) for x in parts)
 
     def _may_be_trials(self, node: ast.AST) -> bool:
         calls = [x for x in ast.walk(node) if isinstance(x, ast.Call)]

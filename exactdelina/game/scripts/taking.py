@@ -3,7 +3,7 @@
 import ast
 import re
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -42,7 +42,15 @@ class Loaded(NamedTuple):
 class Taking:
     """The checks on one call. Each raises an error that says what to give or to change."""
 
-    def __init__(self, run: Execution, call: Call, name: str, function: ast.AST | None) -> None:
+    def __init__(
+        self,
+        run: Execution,
+        call: Call,
+        name: str,
+        function: ast.AST | None,
+        turn: Sequence[ast.stmt],
+    ) -> None:
+        """`turn` has the script's statements that make the call, which are a part of the game."""
         self._run, self._call, self._name, self._function = run, call, name, function
         self._was_played = False  # the setup has played the game, and has left it changed
         self.reach = self._reach_of(call)
@@ -51,7 +59,8 @@ class Taking:
                 with suppress(Exception):  # the game will meet the error itself
                     import_module(module)
             self.reach = self._reach_of(call)
-        self._pieces = [x for f in self.reach.functions for x in run.lookup.definitions(f, 0)]
+        found = (x.node for f in self.reach.functions for x in run.lookup.definitions(f, 0))
+        self._nodes = [*found, *turn]
 
     def _reach_of(self, roots: Iterable[Any]) -> Reach:
         return Reach(roots, Constants(), line_of(self._call), is_strict=False)
@@ -106,7 +115,7 @@ class Taking:
     def _is_harmless(self, name: str) -> bool:
         """Tell whether it was given, or is a total of the game's on which no trial depends."""
         is_attribute = name in self.reach.names.attributes
-        users = [x.node for x in self._pieces if is_attribute or name not in locals_of(x.node)]
+        users = [x for x in self._nodes if is_attribute or name not in locals_of(x)]
         is_used = any(True for _ in totals.statements_using(name, users))
         is_total = is_used and not self.reach.goes_by_name and totals.is_total(name, users)
         return is_total or name in self._run.pinned_names
