@@ -190,23 +190,33 @@ def digits():
         row(name, duration(run.seconds), *cells)
 
 
+TIMED_NET = """
+from exactdelina.game.answers import net
+spent, check = [], net.check
+def timed(*args):
+    start = time.process_time()
+    check(*args)
+    spent.append(time.process_time() - start)
+net.check = timed
+"""
+
+
 def self_check():
-    header("Game", "With the self-check", "Without", "Added", "Target")
+    """The check is timed inside each run, as it is less than the noise between two runs."""
+    header("Game, to 50 digits", "In all", "The self-check", "Added", "Target")
     for name, work in [
         ("Two sixes", "Game(two_sixes).mean()"),
         ("Snakes and Ladders", "Game(snakes).mean()"),
-        ("Risk, 200 v 200", "Game(risk, 200, 200).probability(True)"),
-        ("Risk, 500 v 500", "Game(risk, 500, 500).probability(True)"),
-        ("Ruin, 10,000 states", "Game(ruin, 5000, 10_000).probability(True)"),
         ("The amoeba, which may not end", f"Game({str(ROOT / 'examples/amoeba.py')!r}).forever()"),
+        ("Risk, 200 v 200", "Game(risk, 200, 200).probability(True)"),
+        ("Ruin, 10,000 states", "Game(ruin, 5000, 10_000).probability(True)"),
+        ("Risk, 500 v 500", "Game(risk, 500, 500).probability(True)"),
     ]:
-        switch = "import os; os.environ['EXACTDELINA_SELF_CHECK'] = '{}'".format
-        on, off = race(*((OURS + switch(x), f"{work}.digits(50)") for x in (1, 0)))
-        assert on.result == off.result, name
-        added = on.seconds - off.seconds
-        target = "≤ 10% or 20 ms" + " **missed**" * (added > max(0.1 * off.seconds, 0.02))
-        cells = f"{added * 1e3:.0f} ms, {added / off.seconds:.0%}", target
-        row(name, duration(on.seconds), duration(off.seconds), *cells)
+        (run,) = race((OURS + TIMED_NET, f"{work}.digits(50)", "sum(spent)"))
+        added = float(run.result)
+        share = added / (run.seconds - added)
+        target = "≤ 10% or 20 ms" + " **missed**" * (share > 0.1 and added > 0.02)
+        row(name, duration(run.seconds), duration(added), f"{share:.0%}", target)
 
 
 def best_play():

@@ -157,10 +157,10 @@ class Model:
             may_try_again = pace.retreat()
             if stages:
                 return stages[0]
-            if lines[0] or not may_try_again:
-                where = f"; it was at {lines[0]}, where a loop may never end" if lines[0] else ""
+            if not may_try_again:
+                line = next(filter(None, lines), None)
+                where = f"; it was at {line}, where a loop may never end" if line else ""
                 raise OutOfTimeError(f"{pace.shortage()}{where}")
-            lines.clear()
 
     @contextmanager
     def _inside(self) -> Iterator[None]:

@@ -21,9 +21,10 @@ _BYTES_TO_SOLVE = 700  # for each unit of work, in a chain with cycles
 _LATER_CAUTION = 0.3  # the share of those times that a later stage keeps back
 _LATEST_STAGE, _LEAST_GAIN = 0.75, 1.05  # a share of the time, and the growth of the stage before
 LEAST_WORK = 5000
-# Past these shares of the limit, work is interrupted: a stage, and then each try at a smaller one.
-_OVERRUNS = 0.1, 0.3, 0.45
-_RETREAT = 8
+# Work is interrupted this share of the limit late. Each try at a far smaller chain then gets the
+# second share, so that all is over well within twice the limit.
+_OVERRUN, _RETRY = 0.1, 0.25
+_RETREAT, _MOST_RETREATS = 25, 2
 _LOOK_EVERY, _QUICK = 0.02, 0.8  # seconds
 _ROOMY = 1000  # megabytes
 
@@ -47,7 +48,7 @@ class Pace:
         chosen = budget.current().megabytes
         megabytes = int(min(chosen, memory.room() / memory.MEGABYTE))
         self._limits, self._seconds = (budget.step_seconds(), chosen), budget.seconds_left()
-        self.clock = budget.clock()
+        self.clock, self._latest = budget.clock(), self._seconds + _OVERRUN * self._limits[0]
         self._bytes, self._start = megabytes * memory.MEGABYTE, self.clock()
         self.is_short = self._is_within(self._spent_limits)
         self._cap = self._cap if self._is_within(self._capped_limits) else inf
@@ -72,8 +73,7 @@ class Pace:
             size = memory.resident()
             self._base_memory = size if self._base_memory is None else self._base_memory
             self._used_memory = size - self._base_memory
-        seconds = self._seconds + _OVERRUNS[self._retreats] * self._limits[0]
-        self.is_over |= self._passes(seconds, self._bytes)
+        self.is_over |= self._passes(self._latest, self._bytes)
         return self.is_over
 
     def _passes(self, seconds: float, size: float) -> bool:
@@ -91,14 +91,12 @@ class Pace:
             return True
         self._most_work = max(self._most_work, work := self._work())
         is_late = work > self._cap
-        if not is_late and (now := self.clock()) > self._next_look:
+        if not is_late and not self._retreats and (now := self.clock()) > self._next_look:
             self._next_look = now + _LOOK_EVERY
             self.report(min((now - self._start) / (self._seconds or 1), 1))
             seconds, size = self._kept_for_solving(now)
             size = max(size, (1 - _MEMORY_SHARE) * self._bytes)
-            is_late = not self._retreats and self._passes(
-                _TIME_SHARE * self._seconds - seconds, self._bytes - size
-            )
+            is_late = self._passes(_TIME_SHARE * self._seconds - seconds, self._bytes - size)
         if is_late:
             self.is_short, self._spent_limits = True, self._limits
         return self.is_short
@@ -159,9 +157,10 @@ class Pace:
         lower = min(self._cap, self._most_work) / _RETREAT
         is_known = 0 < self._safe_work < self._cap and self._safe_work < self._most_work
         self._cap, self._capped_limits = self._safe_work if is_known else lower, self._limits
-        if self._short_of != "time" or self._retreats + 1 == len(_OVERRUNS) or self._cap < 100:
+        if self._short_of != "time" or self._retreats == _MOST_RETREATS or self._cap < 100:
             return False
         self._retreats, self.is_over = self._retreats + 1, False
+        self._latest = self.clock() - self._start + _RETRY * self._limits[0]
         return True
 
     def shortage(self) -> str:

@@ -51,6 +51,8 @@ class Stepper:
         """Draws that are replayed are followed to their end."""
         rules, found = self.machine.rules, defaultdict[tuple[State, Any], mpq](mpq)
         waiting = [(state, mpq(1))]
+        if self.machine.helpers.must_stop():
+            raise Unprovable("the search for a rule was cut short")
         for count, (start, chance) in enumerate(waiting):
             if rules.burden > self.limit or count > _MOST_REPLAYS:
                 raise Unprovable(UNCLOSED)
