@@ -13,7 +13,7 @@ from exactdelina.chains.exploring import Row
 from exactdelina.game.draws.trail import Lesson, Refusal
 from exactdelina.game.far.families import NO_POOL, Family, Phase
 from exactdelina.game.far.slots import Parts, Slots
-from exactdelina.game.far.stepping import UNCLOSED, Stepper, cut_at_every_loop
+from exactdelina.game.far.stepping import CUT_SHORT, UNCLOSED, Stepper, cut_at_every_loop
 from exactdelina.game.running.machine import Machine
 from exactdelina.game.running.runs import NotAloneError
 from exactdelina.game.running.states import Ending, State
@@ -119,7 +119,9 @@ class Atlas:
             except Unprovable as failure:
                 if failure.reason in (POPULATION, USED_WHOLE):
                     self.eager_tries = 0
-                if failure.reason != NO_POOL and self.reason not in (POPULATION, USED_WHOLE):
+                if failure.reason == CUT_SHORT:
+                    self.reason = self.reason or CUT_SHORT
+                elif failure.reason != NO_POOL and self.reason not in (POPULATION, USED_WHOLE):
                     self.reason = failure.reason
             except (Lesson, Refusal, NotAloneError, LoopTest, TypeError, ValueError):
                 pass  # real states may never meet it, or a slot takes nothing but an int

@@ -16,6 +16,7 @@ from exactdelina.game.steps.syntax import PREFIX
 
 Chances = dict[tuple[State, Any], mpq]  # of each next state, with its edge's label
 UNCLOSED = "more than one value grows"
+CUT_SHORT = "the search for a rule was cut short"
 _FAR_NAMES = {"taken": True, "range": far_range}
 _MOST_REPLAYS = 20_000
 
@@ -52,7 +53,7 @@ class Stepper:
         rules, found = self.machine.rules, defaultdict[tuple[State, Any], mpq](mpq)
         waiting = [(state, mpq(1))]
         if self.machine.helpers.must_stop():
-            raise Unprovable("the search for a rule was cut short")
+            raise Unprovable(CUT_SHORT)
         for count, (start, chance) in enumerate(waiting):
             if rules.burden > self.limit or count > _MOST_REPLAYS:
                 raise Unprovable(UNCLOSED)
