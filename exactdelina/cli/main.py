@@ -46,7 +46,7 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: list[str] | None = None) -> int:
     """With no `argv`, this is the whole process, and so the command can be supervised."""
     open_closed_streams()
-    return supervised(lambda: main(sys.argv[1:])) if argv is None else _status_of(argv)
+    return supervised(lambda: _status_of(sys.argv[1:])) if argv is None else _status_of(argv)
 
 
 def _status_of(argv: list[str]) -> int:

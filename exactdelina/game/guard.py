@@ -78,6 +78,11 @@ def guarded(policy: Policy) -> Iterator[None]:
         _active.policy = before
 
 
+def only_reads(mode: str) -> bool:
+    """Tell whether a file that `open` gives in this mode cannot be changed."""
+    return set(mode).isdisjoint("wax+")
+
+
 def cause() -> Literal["import", "exactdelina", "library", "user"]:
     """Say for whom Python's own library is working: the innermost caller that is not a part of it.
 
@@ -136,7 +141,7 @@ def _forbidden(policy: Policy, event: str, args: tuple[Any, ...], caller: str) -
         path, mode, flags = args
         if isinstance(path, int):  # whoever opened it has been checked
             return None
-        if not flags & _WRITING and set(mode or "").isdisjoint("wax+"):
+        if not flags & _WRITING and only_reads(mode or ""):
             is_fine = caller == "exactdelina" or policy.may_read(_whole(path))
             return None if is_fine else f"reads the file {_name(path)}"
     for path in (args[place] for place in _FILE_EVENTS.get(event, (0,))):

@@ -2,11 +2,11 @@
 
 import ast
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from exactdelina.base.layout import words
+from exactdelina.game.states.kinds import UNBOUND, cell_value
 from exactdelina.game.states.reach import Reach
 from exactdelina.game.states.saving import is_immutable
 from exactdelina.game.states.world import World
@@ -112,8 +112,8 @@ def _variables(reach: Reach) -> Iterator[tuple[str, Any]]:
         for name, cell in zip(
             function.__code__.co_freevars, function.__closure__ or (), strict=True
         ):
-            with suppress(ValueError):  # it is empty
-                found.append((name, cell.cell_contents))
+            if (value := cell_value(cell)) is not UNBOUND:
+                found.append((name, value))
     for (name, _), value in {(name, id(value)): value for name, value in found}.items():
         if name not in reach.names.attributes and not reach.goes_by_name:
             yield name, value

@@ -153,5 +153,5 @@ class Course:
         """Tell whether a library's code makes the call, as `map` does, perhaps again and again."""
         call = caller.node
         if not isinstance(call, ast.Call) or is_call_of(callee.scope, call):
-            return not isinstance(call, ast.Call) and isinstance(call, ast.For)
+            return isinstance(call, ast.For)
         return len(self._lookup.run_by([caller.at(call.func)])) == 1

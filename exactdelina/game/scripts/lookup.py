@@ -18,7 +18,7 @@ from exactdelina.base.layout import words
 from exactdelina.game.draws import standard
 from exactdelina.game.places import owner, owner_of_module
 from exactdelina.game.scripts.sources import Source, last_name, locals_of
-from exactdelina.game.states.kinds import UNBOUND
+from exactdelina.game.states.kinds import UNBOUND, cell_value
 from exactdelina.game.states.names import names_of
 from exactdelina.game.steps import source, syntax
 
@@ -131,7 +131,7 @@ class Lookup:
         cls = type(value)
         if cls is FunctionType and (module := self.modules.get(value.__code__.co_filename)):
             cells = zip(value.__code__.co_freevars, value.__closure__ or (), strict=True)
-            free = {name: _contents(cell) for name, cell in cells}
+            free = {name: cell_value(cell) for name, cell in cells}
             for node in module[0].definitions:
                 if source.is_definition_of(node, value.__code__):
                     yield _inside(node, *module, free)
@@ -230,10 +230,3 @@ def block(statements: Iterable[Any]) -> ast.Module:
 def _inside(node: ast.AST, origin: Source, shared: dict[str, Any], free: dict[str, Any]) -> Code:
     names = ChainMap(free, shared, vars(builtins))
     return Code(node, origin, node, names, shared).without(locals_of(node))
-
-
-def _contents(cell: Any) -> Any:
-    try:
-        return cell.cell_contents
-    except ValueError:
-        return UNBOUND

@@ -3,7 +3,7 @@
 import ast
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -12,7 +12,13 @@ from exactdelina.game.scripts import totals
 from exactdelina.game.scripts.changes import mutations
 from exactdelina.game.scripts.flow import exposed_names, header_of
 from exactdelina.game.scripts.lookup import Code, block
-from exactdelina.game.scripts.sources import Source, last_name, returns_a_value, root_name
+from exactdelina.game.scripts.sources import (
+    Source,
+    last_name,
+    returns_a_value,
+    root_name,
+    scope_parts,
+)
 from exactdelina.game.steps import syntax
 
 # The fewer its turns, the more plainly a loop must show that they are trials.
@@ -47,8 +53,8 @@ class Loop:
         else:
             last = node.generators[-1]
             self.count, self.indices = last.iter, syntax.writes(last.target)
-            values = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
-            self.body = [syntax.statements("_kept.append(X)", x, X=x)[0] for x in values[::-1][:1]]
+            kept = node.value if isinstance(node, ast.DictComp) else node.elt
+            self.body = syntax.statements("_kept.append(X)", kept, X=kept)
             for test in reversed(last.ifs):
                 self.body = syntax.statements("if T: B", test, T=test, B=self.body)
 
@@ -87,7 +93,7 @@ class Loop:
     @cached_property
     def _is_one_game(self) -> bool:
         """Tell whether its results are used in their order, or against each other."""
-        for call in (x for x in _scope_parts(self.scope) if isinstance(x, ast.Call)):
+        for call in (x for x in scope_parts(self.scope) if isinstance(x, ast.Call)):
             around = self.source.parent[call]
             roots, name = [root_name(x) for x in call.args], last_name(call.func)
             if self._lists.isdisjoint(roots) and self.node not in call.args:
@@ -181,7 +187,7 @@ class Loop:
             if isinstance(x, ast.Name | ast.Constant | ast.Attribute)
         }
         own -= {"range", "self", "0", "1", "len", "int", "True"}
-        for part in _scope_parts(scope):
+        for part in scope_parts(scope):
             if isinstance(part, ast.Call) and last_name(part.func) in _MEANS:
                 return True
             if isinstance(getattr(part, "op", None), ast.Div):
@@ -199,7 +205,7 @@ class Loop:
         names = (*map(last_name, ast.walk(self.count)), *self.indices)
         if _RUNS_TRIALS.search(getattr(self.scope, "name", "")):
             return True
-        returned = [x.value for x in _scope_parts(self.scope) if isinstance(x, ast.Return)]
+        returned = [x.value for x in scope_parts(self.scope) if isinstance(x, ast.Return)]
         returned += (
             x.args[0]
             for x in list(returned)
@@ -286,11 +292,6 @@ def _is_stepped(name: str, body: Sequence[ast.stmt]) -> bool:
     """Tell whether each turn moves it by one, or appends to it."""
     steps = [f"{name} {sign}= 1" for sign in "+-"] + [f"{name} = {name} {x} 1" for x in "+-"]
     return any(x in steps or x.startswith(f"{name}.append(") for x in map(ast.unparse, body))
-
-
-def _scope_parts(scope: Any) -> Iterator[Any]:
-    body = scope.body if isinstance(scope.body, list) else [scope.body]
-    return (part for statement in body for part in syntax.in_scope(statement))
 
 
 def is_loop(node: ast.AST) -> bool:

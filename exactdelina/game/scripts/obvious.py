@@ -87,8 +87,9 @@ def _is_short(loop: Loop) -> bool:
 
 def _combiner(function: ast.AST, lookup: Lookup) -> object:
     """Give the line of some code that uses the function's result together with other draws."""
+    inside = {function, *(x.node for x in _run_by(function, lookup))}
     for code in lookup.pieces():
-        if code.node is function or any(x.node is code.node for x in _run_by(function, lookup)):
+        if code.node in inside:
             continue
         body = block(x for x in getattr(code.node, "body", ()) if not totals.only_shows(x))
         shown = {y for x in parts_of(body) if totals.only_shows(x) for y in ast.walk(x)}

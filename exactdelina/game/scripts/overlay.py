@@ -98,7 +98,7 @@ class Overlay:
         return twin
 
     def _open(self, real: Any, path: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
-        is_read = set(mode).isdisjoint("wax+")
+        is_read = guard.only_reads(mode)
         seen = self._for_reading(path) if is_read else self._for_writing(path, "w" not in mode)
         if seen is not path and self.may_write(seen):
             self._on_open(seen, mode)

@@ -60,6 +60,8 @@ def require_known(
     run: Execution, names: Iterable[str], parameters: Collection[str], game: str, reach: Reach
 ) -> None:
     """Require that each name is a variable which the script or the game reads."""
+    if not (wanted := set(names)):
+        return
     sources = [source for source, _ in run.lookup.modules.values()]
     nodes = [node for source in sources for node in source.nodes]
     variables = {name for source in sources for name in source.assigned_globals}
@@ -76,7 +78,7 @@ def require_known(
         and isinstance(getattr(x, "ctx", None), ast.Load)
         and getattr(x, "id", "") not in locals_of(source.scope_of(x))
     }
-    for unknown in sorted(set(names) - shared - free - own):
+    for unknown in sorted(wanted - shared - free - own):
         choices = ", ".join(sorted({*parameters, *variables.intersection(reach.used_names)}))
         what = f"{game} does not depend on {unknown}"
         if unknown in read - variables:

@@ -158,22 +158,29 @@ def _functions(scope: ast.AST, prefix: str = "") -> Iterator[tuple[str, ast.Func
             yield from _functions(node, f"{node.name}.")
 
 
+def scope_parts(scope: Any) -> Iterator[Any]:
+    """Give the nodes in the body of a function or a module, leaving out the scopes inside it."""
+    return (part for statement in _body(scope) for part in syntax.in_scope(statement))
+
+
+def _body(scope: Any) -> list[Any]:
+    return scope.body if isinstance(scope.body, list) else [scope.body]
+
+
 @lru_cache(maxsize=1024)
 def locals_of(scope: ast.AST) -> set[str]:
     """Give the names that belong to a function. A module has none."""
     if not isinstance(scope, source.Definition):
         return set()
-    body = scope.body if isinstance(scope.body, list) else [scope.body]
-    parts = (part for statement in body for part in syntax.in_scope(statement))
+    parts = scope_parts(scope)
     shared = {name for x in parts if isinstance(x, ast.Global | ast.Nonlocal) for name in x.names}
-    return {*syntax.parameters(scope.args), *syntax.writes_in(body)} - shared
+    return {*syntax.parameters(scope.args), *syntax.writes_in(_body(scope))} - shared
 
 
 def returns_a_value(scope: ast.AST) -> bool:
     if not isinstance(scope, ast.FunctionDef):
         return isinstance(scope, ast.Lambda)
-    parts = (part for statement in scope.body for part in syntax.in_scope(statement))
-    return any(isinstance(part, ast.Return) and part.value for part in parts)
+    return any(isinstance(part, ast.Return) and part.value for part in scope_parts(scope))
 
 
 def first_line(node: ast.AST) -> int:

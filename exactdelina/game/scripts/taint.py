@@ -15,6 +15,7 @@ from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
 from exactdelina.game.draws import patches
+from exactdelina.game.guard import only_reads
 from exactdelina.game.places import owner_of_module
 from exactdelina.game.scripts import changes
 from exactdelina.game.scripts.changes import Change
@@ -107,7 +108,7 @@ class Tracker:
         frame = sys._getframe(1)  # its own would be a cycle, and keep the script's files open
         if "w" not in mode and self.first and self._files.get(path) != self._ticks:
             self.tick(frame, self.first)
-        if not set(mode).isdisjoint("wax+"):
+        if not only_reads(mode):
             is_clean = not any(x.cause for x, _ in islice(self.running(frame), 1))
             self._files[path] = self._ticks if is_clean else -1
 

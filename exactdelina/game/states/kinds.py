@@ -112,11 +112,16 @@ def _write_default(x: Any, values: Sequence[Any]) -> None:
     _write_dict(x, values[1:])
 
 
-def _read_cell(x: Any) -> list[Any]:
+def cell_value(cell: Any) -> Any:
+    """Give what a closure's cell holds, or `UNBOUND` if it is empty."""
     try:
-        return [x.cell_contents]
+        return cell.cell_contents
     except ValueError:
-        return [UNBOUND]
+        return UNBOUND
+
+
+def _read_cell(x: Any) -> list[Any]:
+    return [cell_value(x)]
 
 
 def _write_cell(x: Any, values: Sequence[Any]) -> None:

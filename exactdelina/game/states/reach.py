@@ -108,10 +108,6 @@ class Reach:
     def used_names(self) -> set[str]:
         return self.used_in_libraries | self._lines.keys()
 
-    def line_of(self, name: str) -> Line | None:
-        """Give the line where the user's code first uses the name."""
-        return self._lines.get(name)
-
     @property
     def goes_by_name(self) -> bool:
         """Whether the code may use attributes that it does not spell out."""
