@@ -10,7 +10,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, wraps
 from traceback import walk_stack
 from typing import Any, Literal, NamedTuple, NoReturn
 
@@ -49,7 +49,10 @@ _IF_DIRECT = {
 # These modules write or start something with no event, so it is their import that is stopped.
 _SILENT_DATABASES = "_dbm", "_gdbm"
 _SILENT_STARTERS = "multiprocessing.popen_"
-_EVENTS = frozenset({*_FILE_EVENTS, *_ALWAYS, *_IF_DIRECT, "open", "import"})
+# To learn whether a file is there, or how large it is, is to read it. `os.stat` and its like raise
+# no event of their own, so `announced` raises the last of these for them.
+_LOOKS = "os.listdir", "os.scandir", "exactdelina.look"
+_EVENTS = frozenset({*_FILE_EVENTS, *_ALWAYS, *_IF_DIRECT, *_LOOKS, "open", "import"})
 
 
 class Policy(NamedTuple):
@@ -58,6 +61,7 @@ class Policy(NamedTuple):
     refuse: Callable[[str], NoReturn]
     may_write: Callable[[str], bool] = lambda path: False
     may_read: Callable[[str], bool] = lambda path: owner(path) != "user"
+    may_connect: bool = False  # SQLite can open any file from a database in memory, with no event
 
 
 class _Active(threading.local):
@@ -76,6 +80,17 @@ def guarded(policy: Policy) -> Iterator[None]:
         yield
     finally:
         _active.policy = before
+
+
+def announced(real: Callable[..., Any]) -> Callable[..., Any]:
+    """Give a function such as `os.stat` that first tells the guard which path it looks at."""
+
+    @wraps(real)
+    def function(path: Any, *args: Any, **options: Any) -> Any:
+        sys.audit(_LOOKS[-1], path)
+        return real(path, *args, **options)
+
+    return function
 
 
 def only_reads(mode: str) -> bool:
@@ -137,13 +152,14 @@ def _forbidden(policy: Policy, event: str, args: tuple[Any, ...], caller: str) -
         return _IF_DIRECT[event] if caller == "user" else None
     if event in _ALWAYS:
         return _ALWAYS[event]
-    if event == "open":
-        path, mode, flags = args
-        if isinstance(path, int):  # whoever opened it has been checked
+    is_read = event == "open" and not args[2] & _WRITING and only_reads(args[1] or "")
+    if is_read or event in _LOOKS:
+        if isinstance(args[0], int) or caller == "exactdelina":  # whoever opened it was checked
             return None
-        if not flags & _WRITING and only_reads(mode or ""):
-            is_fine = caller == "exactdelina" or policy.may_read(_whole(path))
-            return None if is_fine else f"reads the file {_name(path)}"
+        path = args[0] or os.curdir
+        return None if policy.may_read(_whole(path)) else f"reads the file {_name(path)}"
+    if event == "sqlite3.connect" and args[0] == ":memory:" and not policy.may_connect:
+        return "opens a database"
     for path in (args[place] for place in _FILE_EVENTS.get(event, (0,))):
         if isinstance(path, int) or os.fsdecode(path) in (os.devnull, ":memory:"):
             continue

@@ -124,6 +124,39 @@ def test_a_game_is_stopped_before_it_changes_anything(kept, effect):
         game_of(source).items()
 
 
+def test_a_game_cannot_reach_a_file_through_a_database_in_memory(kept):
+    source = "import sqlite3\ndef play():\n    sqlite3.connect(':memory:').executescript("
+    source += "\"ATTACH 'runs.db' AS r; DELETE FROM r.t\")\n    return random.randint(1, 2)"
+    with pytest.raises(InputError, match="line 3: this opens a database"):
+        game_of(source).items()
+
+
+@pytest.mark.parametrize("setup", ["os.chdir('sub')", "Path('inner.txt').write_text('2')"])
+@pytest.mark.parametrize(
+    "look",
+    [
+        "os.path.exists('inner.txt')",
+        "os.path.getsize('inner.txt')",
+        "Path('inner.txt').is_file()",
+        "os.access('inner.txt', os.R_OK)",
+        "len(os.listdir())",
+        "len(glob.glob('*.txt'))",
+        "len(list(Path().iterdir()))",
+    ],
+)
+def test_a_game_cannot_look_at_files_that_setup_saw_otherwise(answer, kept, setup, look):
+    play = PLAY.replace("BONUS", look)
+    assert "this reads the file" in answer(f"{IMPORTS}{setup}\n{play}{TRIALS}")
+
+
+@pytest.mark.parametrize(
+    ("file", "name"),
+    [("tables", "tables"), ("tables/__init__.py", "tables"), ("lmdb/loot.py", "lmdb.loot")],
+)
+def test_an_own_module_may_have_the_name_of_one_that_is_never_run(answer, file, name):
+    assert answer(f"from {name} import BONUS\n{PLAY}{TRIALS}", **{file: "BONUS = 4"}) == "5"
+
+
 @pytest.mark.parametrize("flag", ["--certificate", "--plot"])
 def test_an_input_is_never_overwritten(cli, folder, flag):
     text = "import random\ndef play(): return random.randint(1, 2)"

@@ -16,6 +16,7 @@ from typing import Any
 
 from exactdelina.game.draws import standard
 from exactdelina.game.draws.trail import playing, refuse
+from exactdelina.game.guard import announced
 from exactdelina.game.places import owner, owner_of_module
 
 _MISSING = object()
@@ -179,6 +180,7 @@ def intercepted(in_libraries: bool, names: Container[str]) -> Iterator[None]:
             rule = next(rule for rule in _OUTSIDE if rule[0] is module and name in rule[1])
             guard = _guarded(found, *rule[2:])
         changes.append((module, name, guard))
+    changes += [(os, name, announced(getattr(os, name))) for name in ("stat", "lstat", "access")]
     if numpy := arrays():
         changes += [(sys.modules["numpy.random"], k, x) for k, x in numpy.FUNCTIONS.items()]
         changes += [(sys.modules["numpy"], k, x) for k, x in numpy.MAKERS.items() if k in names]

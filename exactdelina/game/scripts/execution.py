@@ -89,7 +89,9 @@ class Execution:
             self._stack, self._overlay = stack, overlay
             stack.enter_context(self.modules.in_use())
             stack.enter_context(overlay.in_use())
-            policy = guard.Policy(self._refuse, overlay.may_write, overlay.may_read)
+            policy = guard.Policy(
+                self._refuse, overlay.may_write, overlay.may_read, may_connect=True
+            )
             stack.enter_context(guard.guarded(policy))
             stack.callback(setattr, self, "is_live", False)
             self.is_live = True

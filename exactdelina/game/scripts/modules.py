@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec
 from threading import get_ident
 from types import ModuleType
@@ -59,10 +59,18 @@ class Absent(ModuleType):
 
 def why_absent(package: str) -> str:
     """Give the reason for which a package gets a stand-in, or "" if it does not."""
-    if package in _NEVER_RUN:
+    if package in _NEVER_RUN and not _is_own_package(package):
         return "is not run here"
     is_there = package in sys.modules and type(sys.modules[package]) is not Absent
     return "" if is_there or (package not in sys.modules and find_spec(package)) else "is missing"
+
+
+def _is_own_package(package: str) -> bool:
+    """Tell whether the name is that of the user's own file or folder, as `tables` may be."""
+    spec = PathFinder.find_spec(package)
+    folders = (spec and spec.submodule_search_locations) or ()
+    files = [spec and spec.origin, *(os.path.join(x, "__init__.py") for x in folders)]
+    return any(map(_is_own, files))
 
 
 class _OwnLoader(SourceFileLoader):
