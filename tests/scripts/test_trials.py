@@ -238,6 +238,143 @@ def test_a_change_between_trials_through_several_calls(answer):
     assert answer(script.format("Hero().reward()")) == "7/2"
 
 
+SEATS = """
+class Table:
+    first, second, wins = 1, 2, 0
+    @property
+    def lead(me): return me.first
+def play(a, b): return a if random.random() < 0.75 else b
+def swap():
+    global first, second
+    first, second = second, first
+seats, named, table, first, second = [1, 2], dict(a=1, b=2), Table(), 1, 2
+"""
+
+
+@pytest.mark.parametrize("name", ["", ":play"])
+@pytest.mark.parametrize(
+    "trials",
+    [
+        "for _ in range(5000):\n    print(play({}))\n    {}",
+        "for _ in range(2):\n    print(sum(play({}) for _ in range(5000)) / 5000)\n    {}",
+        "a = [play({0}) for _ in range(5000)]\n{1}\nb = [play({0}) for _ in range(5000)]",
+    ],
+)
+@pytest.mark.parametrize(
+    ("arguments", "change"),
+    [
+        ("*seats", "seats.reverse()"),
+        ("seats[0], seats[1]", "seats[0], seats[1] = seats[1], seats[0]"),
+        ("**named", "named['a'] += 1"),
+        ("named['a'], 2", "named.update(a=5)"),
+        ("table.first, table.second", "table.first += 1"),
+        ("first, second", "swap()"),
+    ],
+)
+def test_what_the_arguments_come_out_of_must_stay_as_it_is(answer, name, trials, arguments, change):
+    assert "error" in answer(SEATS + trials.format(arguments, change), name=name)
+    assert answer(SEATS + trials.format(arguments, "table.wins += 1"), name=name) == "5/4"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "change"),
+    [
+        ("*seats", "seats.reverse()"),
+        ("**named", "named['a'] += 1"),
+        ("3 in seats, 2", "seats.append(3)"),
+        ("table.lead, 2", "table.first += 1"),
+    ],
+)
+def test_a_game_that_changes_what_its_arguments_come_out_of(answer, arguments, change):
+    script = SEATS.replace("b): return", f"b): {change}; return")
+    assert "carry state" in answer(f"{script}rs = [play({arguments}) for _ in range(5000)]")
+
+
+@pytest.mark.parametrize("call", ["play(a, b)", "one()"])
+def test_a_closure_that_is_changed_between_trials(answer, call):
+    script = f"""
+def main():
+    a, b, wins = 1, 2, 0
+    def one(): return play(a, b)
+    def swap():
+        nonlocal a, b
+        a, b = b, a
+    def count():
+        nonlocal wins
+        wins += 1
+    for _ in range(5000):
+        print({call})
+        {{}}
+main()"""
+    assert "`a` is changed between trials" in answer(SEATS + script.format("swap()"))
+    assert answer(SEATS + script.format("count()")) == "5/4"
+
+
+@pytest.mark.parametrize("again", ["for _ in range(2):\n    {0}\n    {1}", "{0}\n{1}\n{0}"])
+@pytest.mark.parametrize(
+    ("run", "change"),
+    [
+        ("mean(named['a'])", "named['a'] += 1"),
+        ("mean(table.first)", "table.first = 5"),
+        ("mean(len(seats) - 1)", "seats.append(3)"),
+        ("mean_of(named)", "named['a'] += 1"),
+    ],
+)
+def test_a_value_that_was_read_before_the_trials_began(answer, again, run, change):
+    script = f"""{SEATS}
+def mean(a): print(sum(play(a, 2) for _ in range(5000)) / 5000)
+def mean_of(config):
+    a = config['a']
+    print(sum(play(a, 2) for _ in range(5000)) / 5000)
+"""
+    assert "`a` is set as the trials run" in answer(script + again.format(run, change))
+    assert answer(script + again.format(run, change), "a=1") == "5/4"
+    assert answer(script + again.format(run, "table.wins += 1")) == "5/4"
+
+
+def test_a_game_that_sets_its_next_argument_in_a_closure(answer):
+    script = """
+        def main():
+            last = 0
+            def play(bonus):
+                nonlocal last
+                last = random.randint(0, 1)
+                return last + bonus
+            print(sum(play(last) for _ in range(5000)) / 5000)
+        main()"""
+    assert "carry state" in answer(script)
+
+
+@pytest.mark.parametrize("turn", ["k in range(1, 5000): pass", "_ in range(5000): k = 3"])
+def test_a_closure_on_what_each_turn_assigns(answer, turn):
+    script = f"""
+        def main():
+            k = 1
+            def play(): return random.randint(1, 1 + k % 5)
+            for {turn}; print(play())
+        main()"""
+    assert "sets `k`, which an inner function reads" in answer(script)
+
+
+@pytest.mark.parametrize("before", ["", "i = 0\n"])
+def test_a_game_that_reads_the_index_of_its_trials(answer, before):
+    script = "def play(): return random.randint(1, 1 + i % 5)\nfor i in range(5000): print(play())"
+    assert "`i` is set as the trials run" in answer(before + script)
+
+
+def test_totals_beside_the_arguments_on_one_object(answer):
+    script = """
+class Sim:
+    def __init__(me): me.a, me.b, me.total, me.all = 1, 2, 0, []
+    def run(me, n):
+        for _ in range(n):
+            r = play(me.a, me.b)
+            me.total += r
+            me.all.append(r)
+Sim().run(5000)"""
+    assert answer(SEATS + script) == "5/4"
+
+
 def test_one_turn_of_a_sweep_that_builds_on_the_last(answer):
     script = "def play(): return random.choice(deck)\ndeck = [0]\nfor k in range(5):\n    {}\n"
     script += "    rs = [play() for _ in range(1000)]"

@@ -217,38 +217,63 @@ def inputs_of(trial: Trial) -> set[str]:
 def as_call(trial: Trial, options: Mapping[str, Any]) -> tuple[Call, str]:
     """Give the call with more arguments, and its text where its values cannot show what it is."""
     code, call = trial.code, trial.call
-    used = {x for piece in trial.pieces for x in _mentioned(piece.node) - locals_of(piece.node)}
     is_plain = all(_is_plain(x, code) for x in ast.iter_child_nodes(call))
     if is_plain and not trial.preparing and not _may_change_own_call(trial):
         gather = syntax.expression("lambda *args, **options: (args, options)", call)
         args, given = _evaluated(ast.Call(gather, call.args, call.keywords), code)
         # A shuffle makes a new list, and only one that a function names is seen to last.
-        if "shuffle" not in used or list not in map(type, (*args, *given.values())):
+        if "shuffle" not in _used_by(trial) or list not in map(type, (*args, *given.values())):
             made = Call(_evaluated(call.func, code), args, tuple((given | dict(options)).items()))
             return made, "" if all(map(_is_literal, (*args, *given.values()))) else ast.unparse(
                 call
             )
+    return as_written(trial, options), ast.unparse(call)
+
+
+def as_written(trial: Trial, options: Mapping[str, Any]) -> Call:
+    """Give the call of a new function that works out the arguments each time, as a turn does."""
+    code, call = trial.code, trial.call
     passed = [
         syntax.placed(ast.keyword(x, ast.Name(f"given_{x}", ast.Load())), call) for x in options
     ]
-    shared = syntax.writes_in(trial.preparing) & used - locals_of(code.scope)
+    shared = syntax.writes_in(trial.preparing) & _used_by(trial) - locals_of(code.scope)
     lines = [f"global {', '.join(sorted(shared))}"] * bool(shared)
     lines += [f"given_{x} = {x}" for x in options]
     lines += map(ast.unparse, trial.preparing)
     lines.append(f"return {ast.unparse(ast.Call(call.func, call.args, call.keywords + passed))}")
     free = {x: code.names[x] for x in sorted(inputs_of(trial)) if _is_local(x, code)}
     function = function_of("trial", options, lines, code, free, call.lineno)
-    return Call(function, (), tuple(options.items())), ast.unparse(call)
+    return Call(function, (), tuple(options.items()))
+
+
+def _used_by(trial: Trial) -> set[str]:
+    return {x for piece in trial.pieces for x in _mentioned(piece.node) - locals_of(piece.node)}
 
 
 def _may_change_own_call(trial: Trial) -> bool:
     """Tell whether the game may change what its arguments will be in the next trial."""
     nodes = [piece.node for piece in trial.pieces]
     changed = [x for node in nodes for x in mutations(node)]
-    declared = (x for node in nodes for x in ast.walk(node) if isinstance(x, ast.Global))
+    parts = (x for node in nodes for x in ast.walk(node))
+    declared = (x for x in parts if isinstance(x, ast.Global | ast.Nonlocal))
     names = {name for x in declared for name in x.names} | {x.name for x in changed}
-    has_item = any(isinstance(x, ast.Subscript) for x in ast.walk(trial.call))
-    return bool(names & _mentioned(trial.call) or (changed and has_item))
+    call, code = trial.call, trial.code
+    given = call.func, *call.args, *(x.value if x.arg else x for x in call.keywords)
+    looks_inside = any(not _is_stored(x, code) and _has_contents(x, code) for x in given)
+    return bool(names & _mentioned(call) or (names and looks_inside))
+
+
+def _is_stored(node: ast.AST, code: Code) -> bool:
+    """Tell whether it spells a variable or an attribute, and not what a property works out."""
+    value = code.value(node)
+    return value is not UNBOUND and (callable(value) or not hasattr(type(value), "__get__"))
+
+
+def _has_contents(node: ast.AST, code: Code) -> bool:
+    """Tell whether it is worked out from some value that can change in place."""
+    if _is_stored(node, code):
+        return not is_immutable(code.value(node))
+    return any(_has_contents(x, code) for x in ast.iter_child_nodes(node))
 
 
 def _is_literal(value: Any) -> bool:

@@ -159,6 +159,16 @@ def _candidates(node: ast.expr, code: Code) -> list[Any]:
     return []
 
 
+def places_read(code: Code) -> Iterator[tuple[int, str | None]]:
+    """Give the `key` of each change in place that could alter what the code works out."""
+    for part in parts_of(code.node):
+        if isinstance(getattr(part, "ctx", None), ast.Load) and isinstance(part, ast.expr):
+            yield from ((id(x), None) for x in _candidates(part, code) if not is_immutable(x))
+            if isinstance(part, ast.Attribute):
+                for x in _candidates(part.value, code):
+                    yield id(vars(x) if type(x) is ModuleType else x), part.attr
+
+
 class _Tracer:
     """Follows an expression to the objects that it may be, through the code in `context`."""
 
@@ -269,3 +279,9 @@ def possible_changes(pieces: Sequence[Code], context: Sequence[Code]) -> Iterato
         for name in sorted(syntax.writes_in(body) - locals_of(code.scope)):
             yield Change(code.shared, name, name, adds=name not in settled)
         yield from changed_objects(code, context)
+
+
+def closure_variables_set_by(pieces: Iterable[Code]) -> set[str]:
+    """Give the variables of enclosing functions that the pieces may assign."""
+    parts = (part for code in pieces for part in parts_of(code.node))
+    return {name for part in parts if isinstance(part, ast.Nonlocal) for name in part.names}

@@ -11,7 +11,6 @@ from exactdelina.game.scripts import calls
 from exactdelina.game.scripts.calls import Trial
 from exactdelina.game.scripts.course import PickedTurn, picked_turn
 from exactdelina.game.scripts.execution import Execution
-from exactdelina.game.scripts.flow import exposed_names
 from exactdelina.game.scripts.lookup import Code, parts_of
 from exactdelina.game.scripts.loops import is_loop, loop_at
 from exactdelina.game.scripts.named import Named
@@ -43,16 +42,16 @@ def take_named(run: Execution, request: Request, named: Named, now: Situation) -
     run.repin()
     function, rest = named.function(main, options)
     call, spelling = Call(function, request.args, tuple(rest.items())), ""
-    turn: list[ast.stmt] = []
+    trial = None
     if named.node and (site := _own_call(run, request, named, now)):
         pieces = run.lookup.run_by([main.at(site)])[1:]
         trial = calls.without(Trial(main, site, named.node, [], [], pieces), options)
-        (call, spelling), turn = calls.as_call(trial, options), trial.statements
-    taking = Taking(run, call, named.name, named.node, turn)
+        call, spelling = calls.as_call(trial, options)
+    taking = Taking(run, call, named.name, named.node, trial)
     require_known(run, variables, parameters, named.name, taking.reach)
     taking.require_unchanged_by(now.varying, VARIED)
     taking.require_own_turns(now.picked)
-    for name in sorted(exposed_names(turn)):
+    for name in sorted(calls.inputs_of(trial) if trial else ()):
         taking.require_own(name, run.taint.marks.on(main.shared, name))
     taking.require_clean()
     taking.finish(now.trials, request.values, spelling)

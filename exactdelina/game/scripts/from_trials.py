@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 from exactdelina.base.errors import InputError
 from exactdelina.game.scripts import calls
 from exactdelina.game.scripts.calls import Trial
-from exactdelina.game.scripts.changes import possible_changes
+from exactdelina.game.scripts.changes import closure_variables_set_by, possible_changes
 from exactdelina.game.scripts.course import Course
 from exactdelina.game.scripts.execution import Execution
 from exactdelina.game.scripts.lookup import Code, block, parts_of
@@ -28,7 +28,9 @@ class FromTrials:
         self._loop, self._trial, self._line = loop, trial, loop.source.line(loop.node)
         self._parameters = calls.parameters_of(trial)
         self._name = getattr(trial.function, "name", "") or last_name(trial.call.func) or "game"
-        own = dict.fromkeys(syntax.writes_in(loop.body) | loop.indices, loop.node.lineno)
+        in_closures = closure_variables_set_by(trial.pieces) & locals_of(trial.code.scope)
+        self._assigned = syntax.writes_in(loop.body) | in_closures  # by each turn
+        own = dict.fromkeys(self._assigned | loop.indices, loop.node.lineno)
         varied = varied_at(course) | own
         self._varied = {name: line for name, line in varied.items() if name not in run.pinned_names}
 
@@ -51,13 +53,17 @@ class FromTrials:
         is_chosen = request.named and isinstance(trial.call.func, ast.Name)
         self._require_steady(inputs if is_chosen else calls.inputs_of(trial))
         self._require_no_fixed_seed()
+        self._require_no_closure_on_the_turn()
         run.repin()
         call, spelling = calls.as_call(trial, options)
-        taking = Taking(run, call, self._name, trial.function, trial.statements)
+        taking = Taking(run, call, self._name, trial.function, trial)
         pin(run, passed if taking.has_data() else (), course.scopes)
         require_known(run, variables, self._parameters, self._name, taking.reach)
         self._require_clean(calls.inputs_of(trial), taking)
         taking.require_unchanged_by([trial.code.at(block(trial.rest))], "is changed between trials")
+        if isinstance(node := self._loop.node, ast.For):  # its index may be a global
+            index = syntax.statements("T = 0", node, T=node.target)
+            taking.require_unchanged_by([trial.code.at(block(index))], VARIED)
         taking.require_unchanged_by(map(self._unprepared, course.around()), VARIED)
         taking.require_own_turns(x._replace(rest=self._unprepared(x.rest)) for x in course.picked())
         later = map(self._unprepared, course.before_later_trials())
@@ -90,6 +96,19 @@ class FromTrials:
                     raise InputError(
                         f"{self._loop.source.line(call)}: this gives each trial the same seed, so "
                         "they are all the same; seed once, before the loop"
+                    )
+
+    def _require_no_closure_on_the_turn(self) -> None:
+        """An inner function would not see what a turn assigns, as that is moved into the game."""
+        loop, scope = self._loop, self._trial.code.scope
+        assigned = syntax.writes(loop.node) & locals_of(scope)
+        for code in self._trial.pieces:
+            around = list(code.source.ancestors(code.node))
+            if scope in around and loop.node not in around:
+                for name in sorted(assigned & _names_in(code.node) - locals_of(code.node)):
+                    raise InputError(
+                        f"{self._line}: each of these trials sets `{name}`, which an inner "
+                        "function reads; pass it as an argument, or set it inside that function"
                     )
 
     def _unprepared(self, code: Code) -> Code:
@@ -158,14 +177,14 @@ class FromTrials:
                 options[name] = None  # it is never read, as when `map` passes an index
             else:
                 reads = {x.id for x in syntax.reads(passed.get(name, ast.Pass()))}
-                self._require_steady(reads & inputs & syntax.writes_in(self._loop.body))
+                self._require_steady(reads & inputs & self._assigned)
                 raise InputError(f"`{name}` {VARIED}, from line {varied[name]}; give {name}=VALUE")
             replaced.add(name)
         return replaced
 
     def _require_steady(self, names: set[str]) -> None:
         for name in sorted(names & self._varied.keys()):
-            if name in syntax.writes_in(self._loop.body) - self._loop.indices:
+            if name in self._assigned - self._loop.indices:
                 raise InputError(
                     f"{self._line}: these trials carry state: each "
                     f"passes `{name}` on to the next, and the long run cannot be solved; put the "

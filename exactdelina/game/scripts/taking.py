@@ -3,7 +3,7 @@
 import ast
 import re
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -14,8 +14,8 @@ from exactdelina.base.literals import Word
 from exactdelina.game.model import world_of
 from exactdelina.game.places import Line
 from exactdelina.game.running.callees import Call, line_of
-from exactdelina.game.scripts import totals
-from exactdelina.game.scripts.changes import Change, possible_changes
+from exactdelina.game.scripts import calls, totals
+from exactdelina.game.scripts.changes import Change, closure_variables_set_by, possible_changes
 from exactdelina.game.scripts.course import PickedTurn
 from exactdelina.game.scripts.execution import Execution, Stop
 from exactdelina.game.scripts.flow import settled_names
@@ -48,9 +48,9 @@ class Taking:
         call: Call,
         name: str,
         function: ast.AST | None,
-        turn: Sequence[ast.stmt],
+        trial: calls.Trial | None,
     ) -> None:
-        """`turn` has the script's statements that make the call, which are a part of the game."""
+        """`trial` has the script's statements that make the call, which are a part of the game."""
         self._run, self._call, self._name, self._function = run, call, name, function
         self._was_played = False  # the setup has played the game, and has left it changed
         self.reach = self._reach_of(call)
@@ -59,8 +59,12 @@ class Taking:
                 with suppress(Exception):  # the game will meet the error itself
                     import_module(module)
             self.reach = self._reach_of(call)
-        found = (x.node for f in self.reach.functions for x in run.lookup.definitions(f, 0))
-        self._nodes = [*found, *turn]
+        # The game also depends on whatever its arguments come out of, as in `play(*seats)`.
+        self._written = (
+            self._reach_of([*call, *calls.as_written(trial, {})]) if trial else self.reach
+        )
+        found = (x.node for f in self._written.functions for x in run.lookup.definitions(f, 0))
+        self._nodes = [*found, *(trial.statements if trial else ())]
 
     def _reach_of(self, roots: Iterable[Any]) -> Reach:
         return Reach(roots, Constants(), line_of(self._call), is_strict=False)
@@ -99,11 +103,16 @@ class Taking:
         self, codes: Iterable[Code], reason: str, counts: Callable[[Change], bool] = bool
     ) -> None:
         """Require that the code, apart from the game's own, changes nothing that the game uses."""
+        cells = {x for f in self._written.functions for x in f.__code__.co_freevars}
         for code in codes:
             pieces = self._run.lookup.run_by([code], but=filter(None, [self._function]))
+            shared = cells & closure_variables_set_by(pieces)
+            for name in sorted(shared):
+                if counts(Change(CELLS, name, name, adds=True)) and not self._is_harmless(name):
+                    self.refuse(name, Taint(f"{reason}, from line {first_line(code.node)}"))
             for change in filter(counts, possible_changes(pieces, pieces)):
                 name = change.name or re.findall(r"\w*$", change.text.partition("[")[0])[0]
-                if change.is_seen_by(self.reach) and not self._is_harmless(name):
+                if change.is_seen_by(self._written) and not self._is_harmless(name):
                     self.refuse(change.text, Taint(f"{reason}, from line {first_line(code.node)}"))
 
     def require_own_turns(self, turns: Iterable[PickedTurn]) -> None:
@@ -114,7 +123,7 @@ class Taking:
 
     def _is_harmless(self, name: str) -> bool:
         """Tell whether it was given, or is a total of the game's on which no trial depends."""
-        is_attribute = name in self.reach.names.attributes
+        is_attribute = name in self._written.names.attributes
         users = [x for x in self._nodes if is_attribute or name not in locals_of(x)]
         is_used = any(True for _ in totals.statements_using(name, users))
         is_total = is_used and not self.reach.goes_by_name and totals.is_total(name, users)
