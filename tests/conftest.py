@@ -53,9 +53,9 @@ def short_of_work(monkeypatch):
     from exactdelina.game.pacing import Pace
 
     def must_stop(pace):
-        explorer = pace._growing
-        if explorer and explorer.work + explorer.rule.burden > 20_000:
-            pace.is_short, pace._spent_limits, pace._short_of = True, pace._limits, "time"
+        pace.strides += 1
+        if pace.strides > 100:
+            pace.is_short, pace._short_limits, pace._short_of = True, pace._limits, "time"
         return pace.is_short
 
     monkeypatch.setattr(Pace, "must_stop", must_stop)

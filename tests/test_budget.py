@@ -1,5 +1,4 @@
 import threading
-import time
 
 import pytest
 
@@ -11,9 +10,9 @@ from exactdelina.reports.dice import DiceReport
 
 @pytest.fixture
 def clock(monkeypatch):
-    """A wall clock that moves only when it is told to."""
+    """A clock that moves only when it is told to."""
     now = [0.0]
-    monkeypatch.setattr(accounts.time, "monotonic", lambda: now[0])
+    monkeypatch.setattr(accounts, "own_time", lambda: lambda: now[0])
     return now
 
 
@@ -74,7 +73,7 @@ def test_code_that_swallows_the_interruption_still_gives_no_answer():
     def stubborn():
         try:
             while True:
-                time.sleep(0.001)
+                sum(range(1000))
         except BaseException:
             return 1
 

@@ -7,24 +7,24 @@ import time
 from collections.abc import Iterator, MutableSequence
 from contextlib import contextmanager
 
-# A time on the clock, a processor time, and megabytes more than are held now, each 0 for none;
-# the limit that a message is to name, and the status to end with; whether a signal was handled.
-CLOCK, PROCESSOR, MEGABYTES, SECONDS, STATUS, HEARD = range(6)
+# A processor time with the time spent idle, a processor time alone, and megabytes more than are
+# held now, each 0 for none; the limit that a message is to name, and the status to end with;
+# whether a signal was handled.
+WITH_WAITS, PROCESSOR, MEGABYTES, SECONDS, STATUS, HEARD = range(6)
 SIZE = 6
 _LATEST = 1.9  # times the limit
 _LEAST_SECONDS = 1  # so that a tiny limit does not end start-up
-_STARTED = time.monotonic()
 posted: MutableSequence[float] = [0.0] * SIZE
 
 
 @contextmanager
 def held_to(
-    seconds: float, on_the_clock: bool = False, megabytes: int = 0, status: int = 0
+    seconds: float, with_waits: bool = False, megabytes: int = 0, status: int = 0
 ) -> Iterator[None]:
     """An earlier deadline that is already posted still holds."""
-    before, place = list(posted[:HEARD]), CLOCK if on_the_clock else PROCESSOR
-    now = time.monotonic() if on_the_clock else time.process_time()
-    start = _STARTED if on_the_clock else now  # a whole command's time includes its start-up
+    before, place = list(posted[:HEARD]), WITH_WAITS if with_waits else PROCESSOR
+    now = time.process_time()
+    start = 0 if with_waits else now  # a whole command's time includes its start-up
     end = max(start + _LATEST * seconds, now + max(1.2 * seconds, _LEAST_SECONDS))
     try:
         if not posted[place] or end < posted[place]:

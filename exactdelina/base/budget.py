@@ -37,6 +37,11 @@ def own_time() -> Callable[[], float]:
     return partial(time.clock_gettime, time.pthread_getcpuclockid(get_ident()))
 
 
+def _stopwatch(clock: Callable[[], float], reading: float) -> Callable[[], float]:
+    start = clock() - reading
+    return lambda: clock() - start
+
+
 class Task:
     """A loop under way. Call it with the share that is done."""
 
@@ -56,22 +61,12 @@ class Task:
 class Request:
     """What one command, one `budget` block or one call of the library has used."""
 
-    __slots__ = (
-        "_start",
-        "_step",
-        "chosen",
-        "clock",
-        "megabytes",
-        "on_step",
-        "predicted",
-        "tasks",
-    )
+    __slots__ = ("_step", "chosen", "megabytes", "on_step", "predicted", "tasks", "used")
 
     def __init__(self, seconds: float | None = None, megabytes: int | None = None) -> None:
         self.chosen, self.megabytes = seconds, megabytes or GAME_MEGABYTES
-        # The default limit is on work, so waiting for a pager or a candidate costs nothing.
-        self.clock = own_time() if seconds is None else time.monotonic
-        self._start = self.clock()
+        # Limits are on the work's own time, so that a busy machine, or a pager, costs nothing.
+        self.used = _stopwatch(own_time(), 0)
         self._step = "", 0.0, 0.0  # its name, and its start and predicted end on the wall clock
         self.predicted = 0.0
         self.tasks: list[Task] = []
@@ -81,8 +76,14 @@ class Request:
     def limit(self) -> float:
         return self.chosen or REQUEST_SECONDS
 
-    def used(self) -> float:
-        return self.clock() - self._start
+    @contextmanager
+    def counting_waits(self) -> Iterator[None]:
+        """Count all the time that passes in the block against a limit that the user gave."""
+        self.used = _stopwatch(time.monotonic if self.chosen else own_time(), self.used())
+        try:
+            yield
+        finally:
+            self.used = _stopwatch(own_time(), self.used())
 
     def check(self) -> None:
         if self.used() > GRACE * self.limit:
@@ -166,11 +167,6 @@ def one_request(function: Callable[_Arguments, _Item]) -> Callable[_Arguments, _
             _current.reset(token)
 
     return counted
-
-
-def clock() -> Callable[[], float]:
-    """Give the clock that the limits go by. A default limit counts only this work's own time."""
-    return own_time() if current().chosen is None else time.monotonic
 
 
 def step_seconds(usual: float = STEP_SECONDS) -> float:

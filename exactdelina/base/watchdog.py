@@ -19,7 +19,7 @@ def one_step(
     work: Callable[[], _Result], advice: str, usual: float = budget.STEP_SECONDS
 ) -> _Result:
     """Work that cannot be priced, held to the time that a step may take."""
-    clock, limit = budget.clock(), budget.step_seconds(usual)
+    clock, limit = budget.own_time(), budget.step_seconds(usual)
     end = clock() + budget.seconds_left(usual)
     with backstop.held_to(limit):
         return watched(work, lambda: clock() > end, lambda: budget.ran_out(limit, advice))

@@ -40,7 +40,6 @@ class Explorer:
         self.endings = [0] if type(start) is final else []
         self._open = deque([] if self.endings else [0])
         self.work, self.stride = 0, _STRIDE
-        self.cyclic_share = 1.0  # of its states, as far as that is known
         self._expanded: list[int] = []
         self._index = {start: 0}
         self._shared: dict[tuple[Any, ...], tuple[Any, ...]] = {}  # most rows have a twin
@@ -59,14 +58,11 @@ class Explorer:
     @property
     def solver(self) -> Solver:
         """For the chain so far."""
-        self._solver = self._solver or self._solver_for(self.targets)
+        self._solver = self._solver or Solver(Chain(self.targets, self.weights))
         return self._solver
 
-    def _solver_for(self, targets: Sequence[Sequence[int]]) -> Solver:
-        solver = Solver(Chain(targets, self.weights))
-        sizes = [len(part.nodes) for part in solver.parts if not isinstance(part, int)]
-        self.cyclic_share = sum(sizes) / max(sum(sizes) + len(solver.parts) - len(sizes), 1)
-        return solver
+    def forget_solver(self) -> None:
+        self._solver = None
 
     def grow(self, work: float, must_stop: Callable[[], bool]) -> None:
         """Breadth first, until nothing is open or about that much more work has been done."""
@@ -150,7 +146,7 @@ class Explorer:
         targets: list[tuple[int, ...]] = [()] * len(self.states)
         for node in self._expanded[: len(self._expanded) // share]:
             targets[node] = self.targets[node]
-        solver = self._solver_for(targets)
+        solver = Solver(Chain(targets, self.weights))
         flow = solver.flow({0: 1 << most + solver.rounding_bits}, exact=False)
         waiting = (node for node in solver.sinks if type(self.states[node]) is not self.final)
         left = sum(flow.arrived.get(node, 0) for node in waiting) >> solver.rounding_bits

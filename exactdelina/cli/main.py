@@ -106,7 +106,7 @@ def _dispatch(words: list[str]) -> int:
     seconds = request.chosen
     _require_other_outputs(args)
     plotting.check(args)
-    deadline = backstop.held_to(request.limit, on_the_clock=seconds is not None)
+    deadline = backstop.held_to(request.limit, with_waits=seconds is not None)
     with budget.serving(request), Bar(request) as bar, deadline:
         if seconds is None:
             return _run(command, args, bar)
@@ -127,7 +127,7 @@ def _run(command: ModuleType, args: argparse.Namespace, bar: Bar) -> int:
 
     def before_writing() -> None:
         bar.close()
-        backstop.posted[backstop.CLOCK] = 0  # a pager may keep it waiting
+        backstop.posted[backstop.WITH_WAITS] = 0  # a pager may keep it waiting
 
     output.write(report, form, sys.stdout, before_writing)
     return report.status

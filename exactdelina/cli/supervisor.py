@@ -15,7 +15,7 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from exactdelina.base import backstop, budget
-from exactdelina.base.backstop import CLOCK, HEARD, MEGABYTES, PROCESSOR, SECONDS, STATUS
+from exactdelina.base.backstop import HEARD, MEGABYTES, PROCESSOR, SECONDS, STATUS, WITH_WAITS
 from exactdelina.base.memory import MEGABYTE
 from exactdelina.cli.terminal import complain, note
 
@@ -70,6 +70,7 @@ class _Supervisor:
         self._child, self._posted, self._process = child, posted, None
         self._signal, self._signalled_at, self._start = 0, 0.0, time.monotonic()
         self._base = 0  # the bytes that it held before the question that it is at
+        self._idle, self._looked_at = 0.0, self._start
         for number in heeded:
             signal.signal(number, self._pass_on)
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
@@ -103,7 +104,9 @@ class _Supervisor:
             return 128 + self._signal
         seconds, size = self._usage() if now > self._start + _QUICK_SECONDS else (0, 0)
         self._base = self._base if posted[MEGABYTES] and self._base else size
-        if 0 < posted[CLOCK] < now or 0 < posted[PROCESSOR] < seconds:
+        is_late = seconds and 0 < posted[WITH_WAITS] < self._with_waits(seconds, now)
+        self._looked_at = now
+        if is_late or 0 < posted[PROCESSOR] < seconds:
             message = str(budget.ran_out(posted[SECONDS], "shorten the one operation that ran on"))
         elif 0 < _MOST_MEMORY * posted[MEGABYTES] * MEGABYTE < size - self._base:
             message = (
@@ -127,6 +130,19 @@ class _Supervisor:
         with suppress(Exception):
             return sum(self._watched().cpu_times()[:2]), self._watched().memory_info().rss
         return 0, 0
+
+    def _with_waits(self, seconds: float, now: float) -> float:
+        """Add the time that the child has been idle, or that of a worker that it is waiting for.
+
+        Time in which either could run, but the machine was busy, is not counted.
+        """
+        with suppress(Exception):
+            if self._watched().status() == "sleeping":
+                workers = self._watched().children(recursive=True)
+                seconds += max((sum(x.cpu_times()[:2]) for x in workers), default=0)
+                if all(x.status() != "running" for x in workers):
+                    self._idle += now - self._looked_at
+        return seconds + self._idle
 
     def _end_child(self) -> None:
         os.kill(self._child, signal.SIGSTOP)

@@ -63,8 +63,7 @@ def table(
         )
     jobs = min(integer("jobs", 1 if args.jobs is None else args.jobs, 1, MAX_JOBS), count)
     points, request = list(itertools.product(*parameters.values())), budget.current()
-    end = time.time() + request.limit - request.used()
-    left = partial(_seconds_left, end if request.chosen else None, jobs > 1)
+    left = partial(_seconds_left, request.limit, request.used() if jobs > 1 else None)
     row = partial(_row, evaluate, tuple(parameters), left, request.chosen, request.megabytes)
     found = []
     with budget.task("Filling the table") as report, _mapping(jobs, count) as each:
@@ -90,11 +89,11 @@ def _with_flags(row: Cells | Failure) -> Cells | Failure:
     return {k: reworded(x) for k, x in row.items()} if isinstance(row, dict) else reworded(row)
 
 
-def _seconds_left(end: float | None, is_worker: bool) -> float:
-    """A limit that was given ends on the clock, and the default counts each process's own work."""
-    if end is not None:
-        return end - time.time()
-    return budget.REQUEST_SECONDS - (time.process_time() if is_worker else budget.current().used())
+def _seconds_left(limit: float, used_before_workers: float | None) -> float:
+    """Give what is left of the limit, against which each worker counts its own time."""
+    if used_before_workers is None:
+        return limit - budget.current().used()
+    return limit - used_before_workers - time.process_time()
 
 
 def _row(

@@ -4,7 +4,7 @@ import gc
 import sys
 import threading
 import time
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
@@ -42,6 +42,9 @@ class _Raised(NamedTuple):
     error: Exception
 
 
+_Try = tuple[_Answer | _Raised, Explorer | None]
+
+
 class _OverrunError(Exception):
     pass
 
@@ -72,7 +75,9 @@ class Model:
         self._lesson_notes: list[str] = []
         self.far_reason = ""  # why no rule is proved for the states far out
         self._is_asking = False
+        self._is_whole = False  # every state has been found and checked
         self.pace = Pace()
+        self._stuck_at: Line | None = None  # the user's line at which a try was interrupted
 
     @property
     def machine(self) -> Machine:
@@ -90,10 +95,17 @@ class Model:
     def restart(self, call: Call) -> None:
         """Become the model of a call that differs only in immutable arguments."""
         self.call, self._net = call, self.net
-        self.pace.forget()
+        self._is_whole = False
+        self.pace.renew()
         self.cache.clear()
         if self._machine:
             self.ask(lambda: self.machine.start(call))
+
+    def start_all(self, calls: Sequence[Call], varied: Collection[str]) -> None:
+        """Become the model of several calls, which differ only in those plain keywords."""
+        self._is_whole = False
+        self.cache.clear()
+        self.machine.start_all(calls, varied)
 
     def ask(self, work: Callable[[], _Answer]) -> _Answer:
         """Do work that needs the machine. It may be started over, so it must keep nothing half."""
@@ -109,11 +121,12 @@ class Model:
 
     @budget.one_request
     def _within_budget(self, work: Callable[[], _Answer]) -> _Answer:
-        pace, start = self.pace, time.thread_time()
-        pace.begin_question()
+        start = time.thread_time()
+        if self.pace.begin_question():
+            self._forget_unfinished()  # a helper, or a search, may have been cut short
         limits = backstop.held_to(budget.step_seconds(), megabytes=budget.current().megabytes)
         with limits, self._inside():
-            outcome, explorer = self._in_stages(work)
+            outcome, explorer = self._best_try(work)
             is_answer = not isinstance(outcome, _Raised) or type(outcome.error) is UndecidedError
             if self._net and explorer and is_answer:
                 self._net(self, explorer, time.thread_time() - start)
@@ -122,51 +135,69 @@ class Model:
             raise outcome.error
         return outcome
 
-    def _in_stages(
-        self, work: Callable[[], _Answer]
-    ) -> tuple["_Answer | _Raised", Explorer | None]:
-        """Give the outcome of the last stage that finished, and the chain that it came from."""
-        pace, thread, lines = self.pace, threading.get_ident(), list[Line | None]()
-        stages: list[tuple[_Answer | _Raised, Explorer | None]] = []
+    def _best_try(self, work: Callable[[], _Answer]) -> "_Try[_Answer]":
+        """Give the last try that finished, in the order that `Pace` describes."""
+        pace, self._stuck_at = self.pace, None
+        if best := self._tried(work):
+            return (pace.begin_insisting() and self._tried(work)) or best
+        request = budget.current()
+        with budget.serving(budget.Request(request.chosen, request.megabytes)):
+            if self._is_whole:  # then only the chains that are built on it need be cut
+                best = self._on_parts(work)
+                pace.renew()
+                self.cache.clear()
+            if not best:
+                self._forget()
+                best = self._on_parts(work)
+        if not best:
+            where = f"; it was at {self._stuck_at}, where a loop may never end"
+            raise OutOfTimeError(pace.shortage() + where * bool(self._stuck_at))
+        return best
 
-        def run() -> None:
-            while not stages or pace.next_stage():
-                outcome = self._until_done(work)
-                stages[:] = [(outcome, self._machine.explorer if self._machine else None)]
+    def _on_parts(self, work: Callable[[], _Answer]) -> "_Try[_Answer] | None":
+        """Give the try on the largest part that finished, to which later questions are held."""
+        pace, best = self.pace, None
+        pace.begin_parts()
+        strides = pace.most_strides
+        while found := self._tried(work):
+            best, strides = found, pace.most_strides
+            if not pace.next_part():
+                break
+            self._forget_unfinished()
+        pace.most_strides = strides
+        return best
+
+    def _tried(self, work: Callable[[], _Answer]) -> "_Try[_Answer] | None":
+        """Give the outcome with the chain that it came from, or None if it was interrupted."""
+        thread = threading.get_ident()
 
         def is_over() -> bool:
-            if pace.has_overrun():
+            if self.pace.has_overrun():
                 line = current_line(self.trail.outermost, sys._current_frames()[thread])
                 files = (x.__code__.co_filename for x in self.world.reach.functions)
-                lines.append(line if line and line.file in files else None)
-            return pace.is_over
+                self._stuck_at = line if line and line.file in files else self._stuck_at
+            return self.pace.is_over
 
-        while True:
-            try:
-                watched(run, is_over, _OverrunError)
-                return stages[0]
-            except _OverrunError:
-                self._forget()  # an interruption may have left anything half made
-                self.world.reset()
-            except BaseException as error:
-                if not isinstance(error, InputError | ArithmeticError):
-                    self._forget()
-                raise
-            if isinstance(self.trail.signal, Refusal):
-                raise self._refused(self.trail.signal)
-            may_try_again = pace.retreat()
-            if stages:
-                return stages[0]
-            if not may_try_again:
-                line = next(filter(None, lines), None)
-                where = f"; it was at {line}, where a loop may never end" if line else ""
-                raise OutOfTimeError(f"{pace.shortage()}{where}")
+        try:
+            outcome = watched(lambda: self._until_done(work), is_over, _OverrunError)
+        except _OverrunError:
+            self._forget_unfinished()  # an interruption may have left anything half made
+            self.world.reset()
+        except BaseException as error:
+            if not isinstance(error, InputError | ArithmeticError):
+                self._forget()
+            raise
+        else:
+            return outcome, self._machine.explorer if self._machine else None
+        if isinstance(self.trail.signal, Refusal):
+            raise self._refused(self.trail.signal)
+        return None
 
     @contextmanager
     def _inside(self) -> Iterator[None]:
         thresholds, self._drew_really = gc.get_threshold(), False
         with (
-            budget.task("Solving") as self.pace.report,
+            budget.task("Solving") as self.pace.task,
             patches.keeping_real_state(lambda: self._drew_really),
             patches.muted(),
             self.world.entered(),
@@ -205,7 +236,7 @@ class Model:
                 raise Lesson(HIDDEN_DRAWS)
 
     def _checked(self, work: Callable[[], _Answer]) -> "_Answer | _Raised":
-        """Bounds are an answer too, and a later stage may get past a limit."""
+        """Bounds are an answer too, and so is a limit that was met."""
         outcome: _Answer | _Raised
         try:
             outcome = work()
@@ -223,21 +254,27 @@ class Model:
         return InputError(f"{refusal.line or self.line}: {refusal.reason}")
 
     def _forget(self) -> None:
-        self._machine = None
+        self._is_whole = False
+        self._forget_unfinished()
+
+    def _forget_unfinished(self) -> None:
+        if self._machine and self._is_whole:
+            self._machine.explorer.forget_solver()
+        else:
+            self._machine = None
         self.pace.forget()
         self.cache.clear()
 
     def grow(self, explorer: Explorer, work: float, *guide: Any) -> bool:
         """False if the budget allowed nothing. `guide` is for `Explorer.grow_likeliest`."""
         before, pace = explorer.work, self.pace
-        pace.end_pause(explorer, bool(guide))
         with following(self.trail):
             if pace.is_short and not before:  # so that a new question has some bounds
                 explorer.grow(LEAST_WORK, lambda: False)
             (explorer.grow_likeliest if guide else explorer.grow)(work, pace.must_stop, *guide)
-        pace.begin_pause()
         self.machine.check_counters(lambda: channels_of(explorer))
         self.machine.check_script()
+        self._is_whole |= explorer is self.machine.explorer and explorer.is_closed
         return explorer.work > before
 
     def why_open(self) -> str:

@@ -1,176 +1,143 @@
-"""`Pace`: when exploring must stop, so that what it found can still be solved within the budget.
+"""`Pace`: how a question to a game spends its budget, so that more time never gives less.
 
-The time to solve a chain can only be guessed at first, so a question is answered in stages. The
-first stops early, on a cautious guess. If that leaves much of the budget, the next goes on with
-the time that solving was seen to take, and the earlier answer is kept in case it overruns.
+A question is first tried whole, and is interrupted when its time is up. It is then tried afresh on
+ever larger parts of the game, for a share of that time again, and gets the bounds from the last
+that finished. The parts are fixed amounts of work, and no try is steered by the clock. So every
+limit makes the same tries in the same order, and a higher one only gets further along them.
 """
 
-from collections.abc import Callable
+import gc
 from math import inf
+from typing import NamedTuple
 
 from exactdelina.base import budget, memory
-from exactdelina.chains.exploring import Explorer
 
-# Exploring stops at these shares of the limits, less the time to solve the chain.
-_TIME_SHARE, _MEMORY_SHARE = 0.9, 0.6
-# The time kept back for each unit of work is first this many times that of exploring it, where
-# the chain has cycles. Then it follows the last pause in exploring: a whole solve if that left a
-# guide, and else a part of one.
-_FIRST_SOLVES, _WHOLE_SOLVES, _PART_SOLVES = 12, 3, 10
-_BYTES_TO_SOLVE = 700  # for each unit of work, in a chain with cycles
-_LATER_CAUTION = 0.3  # the share of those times that a later stage keeps back
-_LATEST_STAGE, _LEAST_GAIN = 0.75, 1.05  # a share of the time, and the growth of the stage before
 LEAST_WORK = 5000
-# Work is interrupted this share of the limit late. Each try at a far smaller chain then gets the
-# second share, so that all is over well within twice the limit.
-_OVERRUN, _RETRY = 0.1, 0.25
-_RETREAT, _MOST_RETREATS = 25, 2
-_LOOK_EVERY, _QUICK = 0.02, 0.8  # seconds
+_FIRST_STRIDES = 8  # the smallest part, in the strides by which exploring goes
+_FOR_PARTS = 0.25  # of the limit
+_FOR_INSISTING = 0.7  # of the time that is left, so that later questions have some
+_MEMORY_SHARE = 0.6  # exploring stops there, to leave room for solving
+_LOOK_EVERY, _QUICK = 32, 0.8  # strides; seconds
 _ROOMY = 1000  # megabytes
 
 
+class Limits(NamedTuple):
+    seconds: float = 0
+    megabytes: int = 0
+
+    def are_within(self, other: "Limits") -> bool:
+        return self.seconds <= other.seconds and self.megabytes <= other.megabytes
+
+
 class Pace:
-    """`is_short` lasts from question to question, until one comes with higher limits."""
+    """What a question has found not to fit is not tried again, until one has higher limits."""
 
     def __init__(self) -> None:
-        self.is_short = self.is_over = False
-        self.report: Callable[[float], None] = lambda share: None
-        self._limits = self._spent_limits = self._capped_limits = (0.0, 0)
-        self._start = self._next_look = self._grown_at = self._solving = self._least_solving = 0.0
-        self._work_before = self._stage = self._retreats = self._most_work = self._safe_work = 0
-        self._cap: float = inf  # on the work, after a solve has overrun
-        self._growing: Explorer | None = None
+        self.is_short = False  # exploring has been stopped, and this chain may not grow
+        self.is_over = False  # the try under way is being interrupted
+        self.task: budget.Task | None = None  # whose share the progress bar shows
+        self.strides, self.most_strides = 0, inf
+        self._limits = self._short_limits = self._insisted_limits = Limits()
+        self._is_insisting = self._would_insist = False
         self._base_memory: int | None = None
-        self._used_memory = 0
-        self._short_of, self._has_more = "", False
+        self._used_memory, self._short_of = 0, ""
 
-    def begin_question(self) -> None:
+    def begin_question(self) -> bool:
+        """Start the clock, and tell whether the limits have risen past those that cut the chain."""
         chosen = budget.current().megabytes
-        megabytes = int(min(chosen, memory.room() / memory.MEGABYTE))
-        self._limits, self._seconds = (budget.step_seconds(), chosen), budget.seconds_left()
-        self.clock, self._latest = budget.clock(), self._seconds + _OVERRUN * self._limits[0]
-        self._bytes, self._start = megabytes * memory.MEGABYTE, self.clock()
-        self.is_short = self._is_within(self._spent_limits)
-        self._cap = self._cap if self._is_within(self._capped_limits) else inf
-        self.is_over = self._has_more = False
-        self._was_short, self._stage, self._retreats = self.is_short, 0, 0
-        self._next_look = self._least_solving = self._used_memory = 0
-        self._grown_at = min(self._grown_at, self._start)
+        self._limits = Limits(budget.step_seconds(), chosen)
+        self._bytes = min(chosen * memory.MEGABYTE, memory.room())
+        self._clock, self._used_memory = budget.own_time(), 0
+        self._is_insisting = self._would_insist = False
+        was_cut = self.is_short or self.most_strides < inf
+        self.allow(self._for_parts if was_cut else 0)
+        if self._limits.are_within(self._short_limits):
+            return False
+        self.renew()
+        return was_cut
 
-    def _is_within(self, limits: tuple[float, int]) -> bool:
-        return all(a <= b for a, b in zip(self._limits, limits, strict=True))
+    @property
+    def _for_parts(self) -> float:
+        return _FOR_PARTS * self._limits.seconds
+
+    def allow(self, least: float) -> None:
+        """Give the next try what is left of the budget, or `least` seconds if that is more."""
+        self._start, self.is_over = self._clock(), False
+        self._seconds = max(budget.seconds_left(), least)
 
     def forget(self) -> None:
-        """The states are gone, and so is what they used."""
-        self._growing, self._spent_limits, self.is_short = None, (0.0, 0), False
+        """Note that the states are gone."""
+        self.strides, self.is_short = 0, False
+
+    def renew(self) -> None:
+        """Let the next question be tried whole."""
+        self.is_short, self.most_strides = False, inf
 
     def has_overrun(self) -> bool:
-        """Tell whether even solving must be interrupted. Another thread asks this.
+        """Tell whether the try must be interrupted. Another thread asks this.
 
         It alone measures memory, and not for a quick game with room to spare, as that is slow.
         """
-        if self._bytes < _ROOMY * memory.MEGABYTE or self.clock() - self._start > _QUICK:
+        spent = self._clock() - self._start
+        if self._bytes < _ROOMY * memory.MEGABYTE or spent > _QUICK:
             size = memory.resident()
             self._base_memory = size if self._base_memory is None else self._base_memory
             self._used_memory = size - self._base_memory
-        self.is_over |= self._passes(self._latest, self._bytes)
+        if spent > self._seconds or self._used_memory > self._bytes:
+            if self.most_strides == inf:
+                self._short_of = "time" if spent > self._seconds else "memory"
+            self.is_over = True
         return self.is_over
 
-    def _passes(self, seconds: float, size: float) -> bool:
-        if self.clock() - self._start > seconds:
-            self._short_of = "time"
-        elif self._used_memory > size:
-            self._short_of = "memory"
-        else:
-            return False
-        return True
-
     def must_stop(self) -> bool:
-        """Tell whether exploring has used its share of the budget, in this question or before."""
+        """Count a stride of exploring, and tell whether there may be no more."""
         if self.is_short:
             return True
-        self._most_work = max(self._most_work, work := self._work())
-        is_late = work > self._cap
-        if not is_late and not self._retreats and (now := self.clock()) > self._next_look:
-            self._next_look = now + _LOOK_EVERY
-            self.report(min((now - self._start) / (self._seconds or 1), 1))
-            seconds, size = self._kept_for_solving(now)
-            size = max(size, (1 - _MEMORY_SHARE) * self._bytes)
-            is_late = self._passes(_TIME_SHARE * self._seconds - seconds, self._bytes - size)
-        if is_late:
-            self.is_short, self._spent_limits = True, self._limits
+        self.strides += 1
+        if self.task and self.strides % _LOOK_EVERY == 0:
+            self.task.share = min((self._clock() - self._start) / (self._seconds or 1), 1)
+        if self.most_strides == inf and self._used_memory > _MEMORY_SHARE * self._bytes:
+            self._short_of, self.is_short, self._short_limits = "memory", True, self._limits
+        self.is_short |= self.strides > self.most_strides
         return self.is_short
 
-    def _work(self) -> int:
-        return self._growing.work + self._growing.rule.burden if self._growing else 0
-
-    def _kept_for_solving(self, now: float) -> tuple[float, float]:
-        """Give the seconds and the bytes."""
-        if not (explorer := self._growing):
-            return 0, 0
-        first = 1 + _FIRST_SOLVES * explorer.cyclic_share
-        done = max(self._work() - self._work_before, LEAST_WORK)
-        rate = self._solving or first * (now - self._grown_at) / done
-        if self._stage:
-            return max(_LATER_CAUTION * rate, self._least_solving) * explorer.work, 0
-        return rate * explorer.work, _BYTES_TO_SOLVE * explorer.work * explorer.cyclic_share
-
-    def end_pause(self, explorer: Explorer, is_guided: bool) -> None:
-        """Exploring starts, or goes on."""
-        if explorer is self._growing and self._grown_at > self._start:
-            last = (self.clock() - self._grown_at) / (explorer.work or 1)
-            self._solving = last * (_WHOLE_SOLVES if is_guided else _PART_SOLVES)
-        else:
-            self._growing, self._solving, self._grown_at = explorer, 0.0, self.clock()
-            self._work_before = self._work()
-
-    def begin_pause(self) -> None:
-        """The time from now until exploring goes on counts as that of solving."""
-        self._grown_at = self.clock()
-
     def may_insist(self) -> bool:
-        """Tell whether to look for the end of states that seem endless, as a later stage may."""
-        self._has_more = budget.current().chosen is not None and not self._stage
-        return budget.current().chosen is not None and bool(self._stage)
+        """Tell whether to go on looking for the end of states that seem to have none."""
+        is_chosen = budget.current().chosen is not None
+        self._would_insist = is_chosen and not self._limits.are_within(self._insisted_limits)
+        return self._is_insisting
 
-    def next_stage(self) -> bool:
-        """After an answer, tell whether more exploring is wanted and can be afforded."""
-        now, explorer, work = self.clock(), self._growing, self._work()
-        is_wanted = (self.is_short or self._has_more) and not self._was_short and self._cap == inf
-        has_grown = not self._stage or work > _LEAST_GAIN * self._safe_work
-        if not (explorer and is_wanted and has_grown):
+    def begin_insisting(self) -> bool:
+        """After an answer, tell whether a limit that the user gave leaves time to look further."""
+        if not self._would_insist or self.is_short or self.most_strides < inf:
             return False
-        if self._passes(_LATEST_STAGE * self._seconds, _LATEST_STAGE * _MEMORY_SHARE * self._bytes):
-            return False
-        self._solving = self._least_solving = (now - self._grown_at) / (explorer.work or 1) or 1e-12
-        self._stage, self._safe_work, self._grown_at, self._next_look = (
-            self._stage + 1,
-            work,
-            now,
-            0,
-        )
-        self.is_short, self._has_more, self._spent_limits = False, False, (0.0, 0)
+        self.allow(0)
+        self._seconds *= _FOR_INSISTING
+        self._is_insisting, self._insisted_limits = True, self._limits
         return True
 
-    def retreat(self) -> bool:
-        """After an overrun, cap the work, and tell whether there is time to try that afresh."""
-        lower = min(self._cap, self._most_work) / _RETREAT
-        is_known = 0 < self._safe_work < self._cap and self._safe_work < self._most_work
-        self._cap, self._capped_limits = self._safe_work if is_known else lower, self._limits
-        if self._short_of != "time" or self._retreats == _MOST_RETREATS or self._cap < 100:
+    def begin_parts(self) -> None:
+        """After an overrun, allow only the smallest part of the game."""
+        if self._short_of == "memory":
+            gc.collect()
+        self._start, self._seconds, self.is_over = self._clock(), self._for_parts, False
+        self.most_strides, self._short_limits = _FIRST_STRIDES, self._limits
+        self._part_start, self._used_memory = self._start, 0
+
+    def next_part(self) -> bool:
+        """After an answer from a part, allow twice as much, if that may still finish in time."""
+        now, start = self._clock(), self._part_start
+        if not self.is_short or now + 2 * (now - start) > self._start + self._seconds:
             return False
-        self._retreats, self.is_over = self._retreats + 1, False
-        self._latest = self.clock() - self._start + _RETRY * self._limits[0]
+        self.most_strides, self._part_start = 2 * self.most_strides, now
         return True
 
     def shortage(self) -> str:
-        seconds, megabytes = self._limits
+        """Say which limit the game has met."""
         if self._short_of == "memory":
-            limit = f"{min(megabytes, self._bytes // memory.MEGABYTE):,} MB"
             return (
-                f"its states, with room to solve them, do not fit in {limit}, which "
-                "budget(megabytes=N) raises"
+                f"its states, with room to solve them, do not fit in "
+                f"{self._bytes // memory.MEGABYTE:,.0f} MB, which budget(megabytes=N) raises"
             )
-        return (
-            f"the game does not fit in {budget.duration(seconds)}, which budget(seconds=N) raises"
-        )
+        limit = budget.duration(self._limits.seconds)
+        return f"the game does not fit in {limit}, which budget(seconds=N) raises"

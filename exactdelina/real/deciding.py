@@ -90,7 +90,7 @@ def _search(
                     return settle(terms.exact(value), bits, attempt)
         if stuck:
             raise UndecidedError(str(stuck), enclosure)
-        last, began = began, budget.clock()()
+        last, began = began, budget.own_time()()
         first = first or began
         late = extra and began - first + _RETRY_COST * (began - last) > budget.step_seconds()
         if late or 2 * extra + 64 > bits + patience:

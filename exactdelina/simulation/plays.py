@@ -50,7 +50,7 @@ def _played(
     player = model.ask(lambda: Player(model)) if model.aim else None
 
     def play() -> None:
-        start, is_paid = (now := budget.clock())(), False
+        start, is_paid = (now := budget.own_time())(), False
         for done in budget.each(range(trials), "Playing", progress):
             clock.left = clock.ticks
             if player:

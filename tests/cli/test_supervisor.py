@@ -16,7 +16,7 @@ COMMAND = [sys.executable, "-m", "exactdelina"]
 
 
 def started(tmp_path, work, *words):
-    text = f"import random, re\ndef play():\n    return random.randint(1, 2) + bool({work})"
+    text = f"import random, re, select\ndef play():\n    return random.randint(1, 2) + bool({work})"
     (tmp_path / "game.py").write_text(text)
     command = *COMMAND, "solve", "game.py", *words
     return subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
@@ -28,11 +28,24 @@ def stuck_child(process):
     return found[0]
 
 
-@pytest.mark.parametrize("work", ["sum(range(10**13))", "re.match('(a+)+$', 'a' * 90 + 'b')"])
+@pytest.mark.parametrize(
+    "work",
+    ["sum(range(10**13))", "re.match('(a+)+$', 'a' * 90 + 'b')", "select.select([], [], [])"],
+)
 def test_the_time_limit(tmp_path, work):
     process = started(tmp_path, work, "--seconds", "1")
     assert process.communicate(timeout=60)[1].endswith("--seconds N\n")
     assert process.returncode == 2
+
+
+def test_time_in_which_it_cannot_run_is_not_counted(tmp_path):
+    process = started(tmp_path, "sum(range(3 * 10**6))", "--seconds", "2")
+    while not (children := psutil.Process(process.pid).children()):
+        time.sleep(0.01)
+    children[0].suspend()
+    time.sleep(4)
+    children[0].resume()
+    assert (process.communicate(timeout=60)[1], process.returncode) == ("", 0)
 
 
 def test_the_memory_limit(tmp_path):

@@ -2,14 +2,14 @@
 
 import json
 import time
-from fractions import Fraction
 
 import pytest
 
 from exactdelina import UndecidedError, budget
 from exactdelina.base import budget as budgets
-from exactdelina.game import pacing
+from exactdelina.game.answers.levels import listed
 from exactdelina.game.answers.levels.listed import ListedLevel
+from exactdelina.game.running.rules import Rules
 from tests.game.brute import game_of
 
 GRID = """
@@ -19,6 +19,7 @@ GRID = """
             a, b = (a + 1, b) if random.randint(0, 1) else (a, b + 1)
         return a > b
 """
+FAIR_WALK = "def play():\n x = 1\n while x * x: x += random.choice([-1, 1])\n return 0"
 DOUBLING = """
 def play():
     stake = 1
@@ -28,21 +29,40 @@ def play():
 """
 
 
-@pytest.mark.parametrize("guess", ["_FIRST_SOLVES", "_BYTES_TO_SOLVE"])
-def test_a_cautious_guess_does_not_end_a_game(monkeypatch, guess):
-    monkeypatch.setattr(pacing, guess, 10**9)
-    monkeypatch.setattr(pacing, "_LOOK_EVERY", 0)
-    assert game_of(GRID, 60).probability(True).exact == Fraction(1, 2)
-
-
-def test_waiting_does_not_count_against_the_default(monkeypatch):
+@pytest.mark.parametrize("seconds", [None, 30])
+def test_a_busy_machine_does_not_count_against_a_limit(monkeypatch, seconds):
     """A busy machine is one on which the clock runs ahead of the work."""
     real = time.monotonic
     monkeypatch.setattr(time, "monotonic", lambda: 10**4 * real())
-    assert game_of(GRID, 100).probability(True).digits(3) == "0.500"
-    assert budgets.clock() is not time.monotonic
-    with budget(seconds=1):
-        assert budgets.clock() is time.monotonic
+    with budget(seconds=seconds):
+        assert game_of(GRID, 100).probability(True).digits(3) == "0.500"
+
+
+def test_more_time_never_gives_less(monkeypatch):
+    """The clock here counts rows, and solving more than 1,500 states takes for ever."""
+    ticks, row, bounds = [0.0], Rules.row, ListedLevel.bounds
+
+    def slow_row(*args):
+        ticks[0] += 1e-3
+        return row(*args)
+
+    def slow_if_large(level, *args):
+        while level.size > 1500:
+            ticks[0] += 1e-3
+        return bounds(level, *args)
+
+    monkeypatch.setattr(budgets, "own_time", lambda: lambda: ticks[0])
+    monkeypatch.setattr(Rules, "row", slow_row)
+    monkeypatch.setattr(ListedLevel, "bounds", slow_if_large)
+    monkeypatch.setattr(listed, "FIRST_WORK", 20_000)
+    monkeypatch.setenv("EXACTDELINA_SELF_CHECK", "0")
+    lows = []
+    for seconds in 2, 5, 12, 30, 70:
+        with budget(seconds=seconds), pytest.raises(UndecidedError) as caught:
+            game_of(FAIR_WALK).probability(0).digits(30)
+        lows.append(caught.value.enclosure.lower)
+    assert lows == sorted(lows)
+    assert 0 < lows[0] < lows[-1] < 1
 
 
 def test_a_solve_that_overruns_keeps_the_bounds(monkeypatch):

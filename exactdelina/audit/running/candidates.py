@@ -101,6 +101,13 @@ def collect(
     candidate: object, inputs: Inputs, progress: Progress
 ) -> tuple[dict[int, Answer], list[str]]:
     """An answer for each index of the inputs, or for fewer if it never works; and any notes."""
+    with budget.current().counting_waits():
+        return _collected(candidate, inputs, progress)
+
+
+def _collected(
+    candidate: object, inputs: Inputs, progress: Progress
+) -> tuple[dict[int, Answer], list[str]]:
     if isinstance(candidate, Program):
         with budget.task("Auditing", progress) as report:
             return _of_program(candidate, inputs, report)

@@ -63,8 +63,7 @@ def shared_answers(
     for places in (x for x in groups.values() if len(x) > 1):
 
         def solve(places: Sequence[int] = places) -> list[Any]:
-            model.cache.clear()
-            model.machine.start_all([calls[place] for place in places], varied)
+            model.start_all([calls[place] for place in places], varied)
             most = max(FIRST_WORK, _MOST_GROWTH * work) + _WORK_OF_A_CALL * len(places)
             return _answers(Questions(model, last.view), question, most)
 

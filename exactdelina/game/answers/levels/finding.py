@@ -54,7 +54,6 @@ def _far_level(model: Model) -> Level | None:
         if found or not model.grow(explorer, work - explorer.work) or explorer.is_closed:
             break
         found = search.later(work)
-        model.pace.begin_pause()  # the search was no solve, and predicts none
     model.far_reason = search.reason
     if isinstance(found, Rising):
         with following(model.trail):
