@@ -1,5 +1,7 @@
 """A draw in setup must not reach the game, and no trial may depend on the one before."""
 
+import textwrap
+
 import pytest
 
 from exactdelina import Game, InputError
@@ -84,7 +86,7 @@ def test_a_draw_that_the_first_play_keeps_for_good(answer):
             return random.randint(1, mine)
     """
     assert "carry state" in answer(script + "    " + TRIALS)
-    assert "`mine` is drawn" in answer(script + "    print(play())\n        " + TRIALS)
+    assert "carry state" in answer(script + "    print(play())\n        " + TRIALS)
 
 
 CARRIED = [
@@ -154,3 +156,94 @@ def test_one_trial_from_a_given_start(answer, folder):
     for ask in game.mean, game.items, game.forever, game.mean:
         with pytest.raises(InputError, match="leaves `streak` changed"):
             ask()
+
+
+@pytest.mark.parametrize(
+    ("preparing", "mean"),
+    [
+        ("barbarian = Hero(); barbarian.update(); hero = barbarian", "7/2"),
+        ("hero = Hero(); hero.sleep()", "7/2"),
+        ("hero = Hero(); print(hero.update())", "7/2"),
+        ("hero = Hero(); print('{}'.format(hero.rage), i)", "1/2"),
+    ],
+)
+def test_a_statement_that_looks_like_a_print_may_prepare_the_trial(answer, preparing, mean):
+    script = f"""
+        class Hero:
+            rage = 0
+            def update(self): self.rage = 3
+            sleep = update
+        def play(hero): return random.randint(0, 1) + hero.rage
+        total = 0
+        for i in range(10**9):
+            {preparing}
+            total += play(hero)
+    """
+    assert answer(textwrap.dedent(script)) == mean
+
+
+KEEPER = """
+import copy, dataclasses, operator
+@dataclasses.dataclass(order=True)
+class Token:
+    place: int = 0
+token, goal, get = Token(), Token(10**6), operator.attrgetter("place")
+def play():
+    {}
+    token.place += (step := random.randint(0, 1))
+    return {}
+"""
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        "token",
+        "[token]",
+        "token == goal",
+        "token > goal",
+        "dataclasses.astuple(token)[0]",
+        "dataclasses.replace(token)",
+        "copy.copy(token)",
+        "get(token)",
+        "'{0.place}'.format(token)",
+        "repr(token)",
+    ],
+)
+def test_an_attribute_that_is_seen_without_its_name_is_no_total(answer, result):
+    assert "carry state" in answer(KEEPER.format("pass", result) + TRIALS)
+
+
+def test_an_attribute_that_is_not_seen_or_is_reset_is_harmless(answer):
+    assert answer(KEEPER.format("pass", "step") + TRIALS) == "1/2"
+    assert answer(KEEPER.format("token.place = 0", "token < goal") + TRIALS) == "1"
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        "memo.setdefault(0, random.randint(1, 6))",
+        "box.secret or box.keep(random.randint(1, 6))",
+        "box.cached",
+    ],
+)
+def test_a_draw_that_a_demonstration_keeps_for_good(answer, secret):
+    script = f"""
+        import functools
+        class Box:
+            secret = None
+            def keep(self, x):
+                self.secret = x
+                return x
+            @functools.cached_property
+            def cached(self): return random.randint(1, 6)
+        memo, box = {{}}, Box()
+        def play(): return ({secret}) + random.randint(0, 1)
+        print(play())
+    """
+    assert "carry state" in answer(textwrap.dedent(script) + TRIALS)
+
+
+def test_a_deck_that_is_read_before_it_is_shuffled(answer):
+    script = "deck = [1, 2, 3]\ndef play():\n x = deck[0]\n random.shuffle(deck)\n return x\n"
+    assert "carry state" in answer(script + TRIALS)

@@ -101,13 +101,13 @@ def test_a_loop_inside_the_game_is_not_its_trials(answer):
         ("n = sum(random.random() < 0.5 for _ in range(N))", "no one function"),
         ("for _ in range(N):\n    print(play() + random.randint(0, 1))", "no one function"),
         ("def go():\n    print(play())\nfor _ in range(N):\n    go()", "no one function"),
-        ("x = 0\nfor _ in range(100):\n    x += play()\nprint(x > 9)", "may be only a part"),
-        ("a = play()\nb = play()\nwon = a > b", "may be only a part"),
-        ("x = 9\nwhile x > 0:\n    x -= play()", "may be only a part"),
+        ("x = 0\nfor _ in range(100):\n    x += play()\nprint(x > 9)", "no plain trials"),
+        ("a = play()\nb = play()\nwon = a > b", "no plain trials"),
+        ("x = 9\nwhile x > 0:\n    x -= play()", "no plain trials"),
         (
             "run = best = 0\nfor _ in range(N):\n    run = run + 1 if play() > 3 else 0\n"
             "    best = max(best, run)\nprint(best / N)",
-            "may be only a part",
+            "no plain trials",
         ),
         ("for k in 1, 2:\n    rs = [play(k) for _ in range(N)]", "give dice=VALUE"),
         ("k = 1\na = [play(k) for _ in range(N)]\nk = 2\nb = [play(k) for _ in range(N)]", "dice="),
@@ -132,12 +132,12 @@ def test_a_loop_inside_the_game_is_not_its_trials(answer):
         (
             "means = []\nfor _ in range(500):\n    s = 0\n    for _ in range(30): s += play()\n"
             "    means.append(s / 30)",
-            "may be only a part",
+            "no plain trials",
         ),
         (
             "a = [play() for _ in range(1000)]\nb = [play() for _ in range(1000)]\n"
             "print(sum(x > y for x, y in zip(a, b)) / 1000)",
-            "may be only a part",
+            "no plain trials",
         ),
         ("for _ in range(N):\n    random.seed(1)\n    print(play())", "the same seed"),
         ("print(play())\nprint(play(2))", "`dice` is set by the script"),

@@ -6,35 +6,50 @@ state or to a pair of which this holds again. Runs from a new start may leave ye
 which are checked in turn. So by induction every trial has the first one's distribution.
 """
 
+import dis
+import sys
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from fractions import Fraction
+from functools import partialmethod
+from types import CellType
 from typing import Any, NoReturn
 
 from exactdelina.chains.exploring import Rule
-from exactdelina.game.draws.trail import Refusal, current
+from exactdelina.game.draws.trail import Lesson, Refusal, current, playing
+from exactdelina.game.places import is_ours, owner
 from exactdelina.game.running.states import RESTART, START, Ending, State
 from exactdelina.game.states.kinds import Namespace, UnsavableError
 from exactdelina.game.states.saving import Record, Saver
-from exactdelina.game.states.world import World
+from exactdelina.game.states.world import Repeated, World
 
 _MOST_PAIRS = 50_000
+NO_TOTALS = "no totals"
 
 
 class Leftovers:
     def __init__(self, world: World) -> None:
         self._world = world
+        self._before_setup_plays = world.repeated and world.repeated.before_setup_plays
         self._names: dict[Record, str] = {}  # of what differs in each world that was left
         self._waiting: list[Record] = []
         self._matched: set[tuple[State, State]] = set()
 
-    def note(self) -> None:
-        """Keep the world as a trial has just left it, but with its totals as they first were."""
+    def note(self, returned: Iterable[Any] = ()) -> None:
+        """Keep the world as a trial has just left it, but with its totals as they first were.
+
+        `returned` are the objects that the trial's result holds.
+        """
         world = self._world
-        if not world.repeated or not world.changed():
+        if not (repeated := world.repeated):
             return
-        for space, values in world.repeated.totals:
+        for value in (x for x in returned if id(x) in repeated.keepers):
+            _drop_totals(repeated, value)
+        if not world.changed():
+            return
+        for space, values in repeated.totals:
             space.write(values)
-        if not (changed := [x for x in world.changed() if id(x) not in world.repeated.tallies]):
+        if not (changed := [x for x in world.changed() if id(x) not in repeated.tallies]):
             return
         try:
             record = None if current().has_symbols else Saver(world.constants).record(changed, [])
@@ -47,23 +62,31 @@ class Leftovers:
             self._waiting.append(record)
 
     def _name(self, value: Any) -> str:
+        if type(value) is CellType:
+            return "a variable of its closure"
         if not isinstance(value, Namespace):
-            return self._world.reach.labels.get(id(value), "a variable")
+            start = set(map(id, self._world.holders[id(value)].start))
+            own = (k for k, x in getattr(value, "__dict__", {}).items() if id(x) not in start)
+            label = self._world.reach.labels.get(id(value), "a variable")
+            if label != "an argument" and not callable(value):
+                return label
+            return next((f"its attribute `{name}`" for name in own), f"a {type(value).__name__}")
         triples = zip(value.names, value.read(), self._world.holders[id(value)].start, strict=True)
         return next(f"`{name}`" for name, now, start in triples if now is not start)
 
     def _refuse(self, name: str) -> NoReturn:
         assert self._world.repeated
-        word = name.strip("`")
-        hint = f", or give {word}=VALUE for one trial from that start" * word.isidentifier()
-        reason = (
-            f"these trials carry state: each leaves {name} changed for the next, and the long run "
-            f"cannot be solved; set it at the start of the function{hint * (word != name)}"
-        )
-        current().stop(Refusal(reason, self._world.repeated.line))
+        _refuse(name, self._world.repeated)
 
     def check(self, rule: Rule) -> None:
         """Refuse the game unless each world that has been left so far is as good as the first."""
+        current().begin()
+        if before := self._before_setup_plays:
+            with before():
+                self._world.touch(holder.value for holder in self._world.holders.values())
+                self.note()
+            self._before_setup_plays = None
+            self._world.reset()
         while self._waiting:
             pairs = [(START, (RESTART, record := self._waiting.pop()))]
             for pair in pairs:
@@ -72,8 +95,49 @@ class Leftovers:
                 self._matched.add(pair)
                 onward = None if Ending in map(type, pair) else _paired(rule, *pair)
                 if onward is None or len(self._matched) > _MOST_PAIRS:
+                    current().begin()  # the last run may have been stopped at a draw
                     self._refuse(self._names[record])
                 pairs += onward
+
+
+def _refuse(name: str, repeated: Repeated) -> NoReturn:
+    word = name.strip("`")
+    hint = f", or give {word}=VALUE for one trial from that start" * word.isidentifier()
+    reason = (
+        f"these trials carry state: each leaves {name} changed for the next, and the long run "
+        f"cannot be solved; set it at the start of the function{hint * (word != name)}"
+    )
+    current().stop(Refusal(reason, repeated.line))
+
+
+def _drop_totals(repeated: Repeated, keeper: Any) -> None:
+    """Start again without this object's totals, as one has been seen from outside the code."""
+    if repeated.needs_totals:
+        _refuse(f"its attribute `{min(repeated.keepers[id(keeper)])}`", repeated)
+    del repeated.keepers[id(keeper)]
+    repeated.totals[:] = [x for x in repeated.totals if x[0].holder is not vars(keeper)]
+    repeated.tallies.difference_update(map(id, vars(keeper).values()))
+    current().stop(Lesson(NO_TOTALS))
+
+
+def watch_totals(world: World) -> None:
+    """Notice any look at a total that the source does not spell out, as in a dataclass's `==`."""
+    repeated = world.repeated
+    assert repeated
+    keepers = (x for x in world.reach.objects if id(x) in repeated.keepers)
+    for cls in {type(x) for x in keepers}.intersection(world.reach.classes):
+        world.lend(cls, "__getattribute__", partialmethod(_watched, cls.__getattribute__, repeated))
+
+
+def _watched(keeper: Any, real: Callable[..., Any], repeated: Repeated, name: str) -> Any:
+    names = repeated.keepers.get(id(keeper))
+    if names and playing.trail and (name in names or name in ("__dict__", "__reduce_ex__")):
+        code, place = (frame := sys._getframe(1)).f_code, frame.f_lasti
+        is_spelled = name in names and dis.opname[code.co_code[place]].startswith("LOAD_")
+        is_written = owner(code.co_filename) == "user" and not code.co_filename.startswith("<")
+        if not (is_spelled and is_written) and not is_ours(code.co_filename):
+            _drop_totals(repeated, keeper)
+    return real(keeper, name)
 
 
 def _paired(rule: Rule, first: State, second: State) -> list[tuple[State, State]] | None:

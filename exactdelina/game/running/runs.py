@@ -180,14 +180,14 @@ class Runner:
             else:
                 self.context.spoiled.add(channel)
         try:
-            record = ResultSaver(self.world.constants).record((), [value])
+            record = (saver := ResultSaver(self.world.constants)).record((), [value])
         except (UnsavableError, RecursionError) as error:
             what = "a deeply nested value" if isinstance(error, RecursionError) else error
             reason = (
                 f"the result holds {what}; return numbers, strings, or lists and tuples of them"
             )
             self.trail.stop(Refusal(reason))
-        self.context.leftovers.note()
+        self.context.leftovers.note(saver.objects)
         return Ending("result", record, (*whole,))
 
     def _failed(self, error: BaseException, inputs: Sequence[Any]) -> Ending:

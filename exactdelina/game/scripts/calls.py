@@ -113,7 +113,9 @@ def _is_sure(call: ast.Call, node: ast.AST) -> bool:
 
 def _needed(earlier: Sequence[ast.stmt], users: Sequence[ast.AST], loop: Loop) -> list[ast.stmt]:
     """Give the earlier statements, without those that are sure not to bear on the call."""
-    kept = [x for x in earlier if not totals.only_shows(x)]
+    # What is dropped is checked for changes to all that outlives a turn, but not to what it makes.
+    made = syntax.writes_in(earlier) - exposed_names(earlier)
+    kept = [x for x in earlier if not totals.only_shows(x) or totals.may_act_on(x, made)]
     for statement in reversed(list(kept)):
         others = *users, *(x for x in kept if x is not statement)
         used = {x for node in others for x in _mentioned(node) - locals_of(node)}

@@ -19,13 +19,14 @@ from exactdelina.game import guard
 from exactdelina.game.places import current_line
 from exactdelina.game.scripts import probes
 from exactdelina.game.scripts.changes import Change
+from exactdelina.game.scripts.history import MOST_CALLS, History
 from exactdelina.game.scripts.lookup import Lookup, attribute, block
 from exactdelina.game.scripts.loops import Loop, loop_at
 from exactdelina.game.scripts.marks import Taint
 from exactdelina.game.scripts.modules import DISPLAYS, Absent, OwnModules, why_absent
 from exactdelina.game.scripts.overlay import Overlay
 from exactdelina.game.scripts.probes import Pin
-from exactdelina.game.scripts.sources import Source, source_of
+from exactdelina.game.scripts.sources import Source, returns_a_value, source_of
 from exactdelina.game.scripts.surroundings import STAND_IN_ANSWERS, Keyboard, Surroundings
 from exactdelina.game.scripts.taint import Tracker
 from exactdelina.game.states.kinds import UNBOUND
@@ -71,7 +72,7 @@ class Execution:
             self.lookup, plan.pins, frozenset({"argv", "parse_args"} if plan.words else ())
         )
         self.modules = OwnModules(os.path.dirname(os.path.realpath(source.file)), self._run_module)
-        self.calls = Counter[ast.AST]()
+        self.calls, self.history = Counter[ast.AST](), History()
         self.made_up: Taint | None = None  # the first value that plain Python would not have had
         self.is_live = False
         self._stop: Stop | None = None
@@ -265,9 +266,12 @@ class _Probe:
             if run.plan.last_call and run.plan.last_call == (scope, run.calls[scope]):
                 run.attend(run.watcher.at_last_call, sys._getframe(1))
             run.taint.enter(sys._getframe(1), self._source, scope)
+            if run.calls[scope] <= MOST_CALLS and returns_a_value(scope):
+                run.attend(run.history.enter, scope, sys._getframe(1), run.calls[scope])
 
-    def leave(self, _: int) -> None:
+    def leave(self, number: int) -> None:
         if self._run.is_live:
+            self._run.history.leave(self._nodes[number], id(sys._getframe(1)))
             self._run.taint.leave(sys._getframe(1))
 
     def before(self, number: int) -> None:

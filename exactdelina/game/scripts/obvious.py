@@ -42,8 +42,9 @@ def obvious(run: Execution, path: str) -> str:
         return found[0]
     if len(found) == 1:
         raise InputError(
-            f"{user}: this uses several results of {found[0]} together, so that may be only a part "
-            f"of the game. For {found[0]} alone, give {path}:{found[0]}; for the whole, {TEMPLATE}"
+            f"{user}: these are no plain trials of {found[0]}, as its results are combined or "
+            f"something changes between them. For {found[0]} alone, give {path}:{found[0]}; for "
+            f"the whole, {TEMPLATE}"
         )
     if listed := found or methods or list(drawing):
         hint = (

@@ -252,12 +252,7 @@ class Tracker:
             names or steers or (not is_head and bool(shape.calls or changes.mutations(statement)))
         ):
             return
-        # A draw that a plain test lets through may be made once only, and then kept for good.
-        is_once = not activation.control and isinstance(statement, ast.Assign)
-        is_once &= any(
-            isinstance(x, ast.If | ast.ExceptHandler) for x in source.ancestors(statement)
-        )
-        within = frozenset(() if is_once else (x.scope for x, _ in self.running(frame)))
+        within = frozenset(x.scope for x, _ in self.running(frame))
         cause, code = cause._replace(within=within), in_frame(statement, source, frame)
         for name in names:
             self._taint_name(name, cause, activation, frame)

@@ -13,12 +13,14 @@ from exactdelina.base.errors import InputError
 from exactdelina.base.literals import Word
 from exactdelina.game.model import world_of
 from exactdelina.game.places import Line
+from exactdelina.game.running import leftovers
 from exactdelina.game.running.callees import Call, line_of
 from exactdelina.game.scripts import calls, totals
 from exactdelina.game.scripts.changes import Change, closure_variables_set_by, possible_changes
 from exactdelina.game.scripts.course import PickedTurn
 from exactdelina.game.scripts.execution import Execution, Stop
 from exactdelina.game.scripts.flow import settled_names
+from exactdelina.game.scripts.history import Undoing
 from exactdelina.game.scripts.lookup import Code
 from exactdelina.game.scripts.marks import CELLS, Taint
 from exactdelina.game.scripts.sources import first_line, locals_of
@@ -53,6 +55,7 @@ class Taking:
         """`trial` has the script's statements that make the call, which are a part of the game."""
         self._run, self._call, self._name, self._function = run, call, name, function
         self._was_played = False  # the setup has played the game, and has left it changed
+        self._needs_totals = False  # a change by the script was passed over, as one to a total
         self.reach = self._reach_of(call)
         if absent := self.reach.names.imports.keys() - sys.modules.keys():
             for module in absent:
@@ -108,11 +111,11 @@ class Taking:
             pieces = self._run.lookup.run_by([code], but=filter(None, [self._function]))
             shared = cells & closure_variables_set_by(pieces)
             for name in sorted(shared):
-                if counts(Change(CELLS, name, name, adds=True)) and not self._is_harmless(name):
+                if counts(Change(CELLS, name, name, adds=True)) and not self._is_excused(name):
                     self.refuse(name, Taint(f"{reason}, from line {first_line(code.node)}"))
             for change in filter(counts, possible_changes(pieces, pieces)):
                 name = change.name or re.findall(r"\w*$", change.text.partition("[")[0])[0]
-                if change.is_seen_by(self._written) and not self._is_harmless(name):
+                if change.is_seen_by(self._written) and not self._is_excused(name):
                     self.refuse(change.text, Taint(f"{reason}, from line {first_line(code.node)}"))
 
     def require_own_turns(self, turns: Iterable[PickedTurn]) -> None:
@@ -120,6 +123,10 @@ class Taking:
         for turn in turns:
             self.require_unchanged_by([turn.plain], VARIED, partial(_lasts, turn.settled, True))
             self.require_unchanged_by([turn.rest], VARIED, partial(_lasts, turn.settled, False))
+
+    def _is_excused(self, name: str) -> bool:
+        self._needs_totals |= name not in self._run.pinned_names
+        return self._is_harmless(name)
 
     def _is_harmless(self, name: str) -> bool:
         """Tell whether it was given, or is a total of the game's on which no trial depends."""
@@ -129,10 +136,10 @@ class Taking:
         is_total = is_used and not self.reach.goes_by_name and totals.is_total(name, users)
         return is_total or name in self._run.pinned_names
 
-    def _repeated(self, line: Line) -> Repeated:
+    def _repeated(self, line: Line, undoing: Undoing | None) -> Repeated:
         reach = self.reach
         holders = [x for x in reach.spaces.values() if type(x[0]) is dict or x[0] in reach.classes]
-        instances = (x for x in reach.objects if type(x).__dictoffset__ and not callable(x))
+        instances = [x for x in reach.objects if type(x).__dictoffset__ and not callable(x)]
         named, assigned = reach.names.attributes.keys(), reach.names.set_attributes
         holders += ((vars(x), vars(x).keys() & named | assigned) for x in instances)
         harmless = set(filter(self._is_harmless, {x for _, names in holders for x in names}))
@@ -145,7 +152,10 @@ class Taking:
                 (x for x in inner if type(x) in (list, dict)) if type(value) in (list, dict) else ()
             )
             tallies += (x for x in found if id(x) not in reach.met_twice)
-        return Repeated(line, [(x, x.read()) for x in spaces if x.names], set(map(id, tallies)))
+        firsts = [(x, x.read()) for x in spaces if x.names]
+        changing = harmless - self._run.pinned_names
+        keepers: Any = {id(x): found for x in instances if (found := vars(x).keys() & changing)}
+        return Repeated(line, firsts, set(map(id, tallies)), keepers, self._needs_totals, undoing)
 
     def finish(self, trials: Line | None, values: Mapping[str, Any], spelling: str) -> NoReturn:
         """End the run with the game. `trials` is the line of the loop that plays it, if any."""
@@ -160,8 +170,10 @@ class Taking:
                     )
         run.make_plain(self.reach.functions)
         world = world_of(self._call, line, run.settings())
-        if world.can_change and (trials or self._was_played):
-            world.repeated = self._repeated(trials or line)
+        undoing = run.history.changed_by(self._function)
+        if undoing or (world.can_change and (trials or self._was_played)):
+            world.repeated = self._repeated(trials or line, undoing)
+            leftovers.watch_totals(world)
         world.pinned = run.pinned_names
         words = {name: x for name, x in values.items() if type(x) is Word}
         world.words = {name: x for name, x in words.items() if type(run.meaning(x)) is str}

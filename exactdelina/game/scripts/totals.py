@@ -1,16 +1,18 @@
 """Totals: what trials add to, and never look at in a way that could change a later trial."""
 
 import ast
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from exactdelina.base.layout import words
 from exactdelina.game.scripts.changes import ADDERS
 from exactdelina.game.scripts.flow import header_of
 from exactdelina.game.scripts.sources import last_name
+from exactdelina.game.steps import syntax
 
 _SHOWING = words(
     "print write flush info debug warning set_description set_postfix sleep time perf_counter seed"
 )
+_BARS = words("bar pbar progbar progress progressbar tqdm")
 _PLAIN_CALLS = words("max min get len sum abs int float round str format tuple sorted keys list")
 
 
@@ -18,7 +20,7 @@ def only_shows(statement: ast.AST) -> bool:
     """Tell whether it does no more than print, log, or move a progress bar."""
     match statement:
         case ast.Expr(ast.Call(ast.Attribute(holder, "update"))):
-            return any(word in last_name(holder).lower() for word in ("bar", "progress"))
+            return not _BARS.isdisjoint(last_name(holder).lower().split("_"))
         case ast.Expr(ast.Call(callee)):
             return last_name(callee) in _SHOWING
         case ast.If(_, body, otherwise):
@@ -51,9 +53,23 @@ def is_plain_call(call: ast.Call) -> bool:
     return last_name(call.func) in _PLAIN_CALLS | _SHOWING
 
 
-def _is_handed_on(statement: ast.AST, name: str) -> bool:
+def may_act_on(statement: ast.AST, names: Collection[str]) -> bool:
+    """Tell whether it hands one of these variables to any call but that of a plain built-in."""
     calls = (x for x in ast.walk(statement) if isinstance(x, ast.Call))
-    unknown = (x for x in calls if not is_plain_call(x) and last_name(x.func) not in ADDERS)
+    unknown = (x for x in calls if not (isinstance(x.func, ast.Name) and is_plain_call(x)))
+    acting = (x for x in unknown if not _is_formatting(x))
+    return any(x.id in names for call in acting for x in syntax.reads(call))
+
+
+def _is_formatting(call: ast.Call) -> bool:
+    return isinstance(call.func, ast.Attribute) and isinstance(call.func.value, ast.Constant)
+
+
+def _is_handed_on(statement: ast.AST, name: str, own: Collection[str]) -> bool:
+    """`own` are the names of the user's functions, which may do anything with it."""
+    calls = (x for x in ast.walk(statement) if isinstance(x, ast.Call))
+    known = (_PLAIN_CALLS | _SHOWING | ADDERS).difference(own)
+    unknown = (x for x in calls if last_name(x.func) not in known)
     return any(last_name(part) == name for call in unknown for part in ast.walk(call))
 
 
@@ -73,8 +89,9 @@ def _only_assigns(statement: ast.AST, name: str) -> bool:
 
 def is_total(name: str, nodes: Sequence[ast.AST]) -> bool:
     """Tell whether its value, in all of this code, flows only into itself or onto the screen."""
+    own = {x.name for x in nodes if isinstance(x, ast.FunctionDef)}
     return all(
-        (only_shows(x) or only_updates(x, name)) and not _is_handed_on(x, name)
+        (only_shows(x) or only_updates(x, name)) and not _is_handed_on(x, name, own)
         for x in statements_using(name, nodes)
         if not _only_assigns(x, name)
     )

@@ -186,7 +186,7 @@ class Reach:
         holder = getattr(value, "__self__", None)
         home = getattr(holder if isinstance(holder, type) else value, "__module__", None)
         self._note_home(home or type(value).__module__)
-        if isinstance(name := getattr(value, "__name__", None), str):
+        if isinstance(name := getattr(value, "__name__", type(value).__name__), str):
             self._lines.setdefault(name, line)
             if home == "builtins" and name in _OPAQUE:
                 self._refuse(line, _hides(name))

@@ -5,8 +5,8 @@ After each run it is put back, and afterwards the user gets theirs again. What t
 change is never put back, since another thread may have written it.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import wraps
 from operator import is_
 from types import CellType, FunctionType
@@ -104,12 +104,18 @@ def _checked_cache(cached: Any) -> Any:
 class Repeated(NamedTuple):
     """The trials at `line` play the game again and again, each in the world that the last left.
 
-    `totals`, with their first values, and the objects whose ids are in `tallies`, bear on none.
+    `totals`, with their first values, and the objects whose ids are in `tallies`, are taken to
+    bear on none. That is watched for the attributes in `keepers`, which are by their objects' ids.
+    If `needs_totals`, the script changes them too, so that the game cannot be solved otherwise.
+    Inside `before_setup_plays`, the world is as it was before the setup played the game.
     """
 
     line: Line
     totals: list[tuple[Namespace, list[Any]]]
     tallies: set[int]
+    keepers: dict[int, Collection[str]]
+    needs_totals: bool
+    before_setup_plays: Callable[[], AbstractContextManager[None]] | None
 
 
 class World:
@@ -203,6 +209,12 @@ class World:
         del self.holders[id(table)]
         entries = Entries(table, keys)
         self.holders[id(entries)] = Holder(entries, self.constants)
+
+    def lend(self, cls: type, name: str, value: Any) -> None:
+        """Give a class another attribute for as long as the world is entered."""
+        holder = Holder(space := Namespace(cls, [name]), self.constants)
+        self.holders[id(space)], holder.start = holder, [value]
+        self.constants.add(space)
 
     def touch(self, values: Iterable[Any]) -> None:
         """These were refilled from a record, whether or not they are watched."""

@@ -1,0 +1,86 @@
+"""What a script's setup changed by playing the game, as in a demonstration before the trials.
+
+Such a play is one more trial, so the world before it must be as good a start as the world after.
+"""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from types import FrameType, FunctionType
+from typing import Any, NamedTuple
+
+from exactdelina.game.places import Line
+from exactdelina.game.states.kinds import Namespace
+from exactdelina.game.states.names import names_of
+from exactdelina.game.states.reach import Reach
+from exactdelina.game.states.saving import Constants
+from exactdelina.game.states.world import Holder
+
+MOST_CALLS = 6  # of one function; all that follows the start of the last counts as that call
+
+
+class _Difference(NamedTuple):
+    holder: Holder
+    before: Sequence[Any]
+    after: Sequence[Any]
+
+
+class History:
+    def __init__(self) -> None:
+        self._open: dict[tuple[ast.AST, int], list[Holder]] = {}
+        self._differences = defaultdict[ast.AST, list[_Difference]](list)
+
+    def enter(self, function: ast.AST, frame: FrameType, count: int) -> None:
+        """Note what the function's call with that number, from 1, can reach."""
+        self._open[function, id(frame) * (count < MOST_CALLS)] = _holders(frame)
+
+    def leave(self, function: ast.AST, key: int) -> None:
+        for holder in self._open.pop((function, key), ()):
+            if holder.differs(holder.real):
+                after = holder.read(holder.value)
+                self._differences[function].append(_Difference(holder, holder.real, after))
+
+    def changed_by(self, function: ast.AST | None) -> "Undoing | None":
+        """Give what its calls have changed, apart from what the setup has set again since."""
+        if function is None:
+            return None
+        self.leave(function, 0)
+        found = self._differences[function]
+        return Undoing(found) if found else None
+
+
+class Undoing:
+    def __init__(self, differences: Sequence[_Difference]) -> None:
+        self._differences = differences
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        """Take the changes back, the last first, for the length of a block."""
+        undone = []
+        try:
+            for holder, before, after in reversed(self._differences):
+                if not holder.differs(after):
+                    undone.append((holder, after))
+                    holder.write(holder.value, before)
+            yield
+        finally:
+            for holder, after in reversed(undone):
+                holder.write(holder.value, after)
+
+
+def _holders(frame: FrameType) -> list[Holder]:
+    """Give each global, attribute and container that the frame's code can reach, as it is now."""
+    code, shared, constants = frame.f_code, frame.f_globals, Constants()
+    callers = frame.f_back.f_locals.values() if frame.f_back else ()
+    roots = [*frame.f_locals.values(), *map(shared.get, names := names_of(code).globals)]
+    roots += (x for x in (*shared.values(), *callers) if type(x) is FunctionType and x.__closure__)
+    reach = Reach(roots, constants, Line(code.co_filename, frame.f_lineno), is_strict=False)
+    spaces = [(shared, set(names)), *reach.spaces.values()]
+    attributes = reach.names.attributes.keys() | names_of(code).attributes.keys()
+    instances = [x for x in reach.objects if type(x).__dictoffset__ and hasattr(x, "__dict__")]
+    spaces += ((vars(x), vars(x).keys() | attributes) for x in instances)
+    places = [Namespace(holder, [name]) for holder, names in spaces for name in names]
+    apart = {id(x) for x in instances if not isinstance(x, list | dict | set)}
+    others = (x for x in reach.objects if id(x) not in apart)
+    return [Holder(x, constants) for x in (*places, *others)]
