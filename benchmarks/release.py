@@ -14,7 +14,8 @@ from harness import duration, header, race, row, times
 
 IMPORTS = (
     f"sys.path.append({str(Path(__file__).parents[1] / 'tests/game')!r})\n"
-    "from reference import *\n"
+    f"EXAMPLES = {str(Path(__file__).parents[1] / 'examples')!r} + '/'\n"
+    "from reference import *\nfrom large import *\nfrom natural import *\n"
     "from exactdelina import Game, Loop, cross_check, distribution, simulate\n"
     "from exactdelina.cli.main import main\n"
     "import contextlib, io, re\n"
@@ -44,6 +45,15 @@ WORK = [
     "Game(damage, 2000).mean().digits(50)",
     "Game(grid, 60).mean().digits(50)",
     "Game(ruin, 5000, 10_000).probability(True).digits(50)",
+    "Game(board).mean().digits(50)",
+    "Game(every_face).at_most(20).digits(50)",
+    "Game(rolemaster).at_least(150).digits(50)",
+    *(f"Game({name}).mean().digits(20)" for name in ("duel", "hold_at_20", "lookup")),
+    "Game(pulls).at_most(600).digits(20)",
+    "Game(largest_set, '100d10').mean().exact",
+    "Game(EXAMPLES + 'pig.py').minimize().mean().exact",
+    "Game(EXAMPLES + 'yahtzee.py').maximize().mean().exact",
+    "Game(EXAMPLES + 'amoeba.py').forever().digits(50)",
 ]
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from exactdelina.base.errors import InputError, LimitError, OutOfTimeError, Unde
 from exactdelina.base.watchdog import watched
 from exactdelina.chains.exploring import Explorer
 from exactdelina.game import guard
+from exactdelina.game.assumptions import Assumptions, Premise
 from exactdelina.game.draws import patches
 from exactdelina.game.draws.trail import Lesson, Refusal, Trail, following, playing
 from exactdelina.game.pacing import LEAST_WORK, Pace
@@ -20,7 +21,6 @@ from exactdelina.game.places import Line, current_line
 from exactdelina.game.running import foresight, growth
 from exactdelina.game.running.callees import Call
 from exactdelina.game.running.machine import Machine, channels_of
-from exactdelina.game.running.rules import HIDDEN_DRAWS
 from exactdelina.game.states.settings import Setting
 from exactdelina.game.states.world import World
 
@@ -71,8 +71,7 @@ class Model:
         self.trail.may_choose = aim is not None
         self.cache: dict[Hashable, Any] = {}  # what was worked out from the machine
         self._machine: Machine | None = None
-        self._lessons: set[Hashable] = set()
-        self._lesson_notes: list[str] = []
+        self._assumptions = Assumptions()
         self.far_reason = ""  # why no rule is proved for the states far out
         self._is_asking = False
         self._is_whole = False  # every state has been found and checked
@@ -84,7 +83,7 @@ class Model:
         assert self._is_asking
         if self._machine is None:
             self._machine = Machine(
-                self.world, self.call, self.trail, self._lessons, self.pace.must_stop
+                self.world, self.call, self.trail, self._assumptions, self.pace.must_stop
             )
         return self._machine
 
@@ -216,8 +215,7 @@ class Model:
             try:
                 return self._with_no_real_draws(work)
             except Lesson as lesson:
-                self._lessons.add(lesson.learned)
-                self._lesson_notes += [lesson.note] * bool(lesson.note)
+                self._assumptions.drop(lesson.assumption, lesson.note)
                 self._forget()
                 self.world.reset()
             except Refusal as refusal:
@@ -231,9 +229,11 @@ class Model:
         try:
             return self._checked(work)
         finally:
-            is_watched = self.world.reach.has_library or HIDDEN_DRAWS in self._lessons
+            is_watched = self.world.reach.has_library or not self._assumptions.holds(
+                Premise.ALL_DRAWS_ARE_SEEN
+            )
             if not is_watched and patches.has_moved(before) and not self.pace.is_over:
-                raise Lesson(HIDDEN_DRAWS)
+                raise Lesson(Premise.ALL_DRAWS_ARE_SEEN)
 
     def _checked(self, work: Callable[[], _Answer]) -> "_Answer | _Raised":
         """Bounds are an answer too, and so is a limit that was met."""
@@ -285,7 +285,7 @@ class Model:
             cause = "every value of a counter is a state of its own here"
         else:
             if (key := ("why", len(states))) not in self.cache:
-                notes = self._lesson_notes
+                notes = self._assumptions.reasons
                 self.cache[key] = growth.explained(states, self.world, machine.program, notes)
             cause = f"after {len(states):,} states there are still more, and {self.cache[key]}"
             cause += f"; nothing is proved far out, as {self.far_reason}" * bool(self.far_reason)

@@ -8,6 +8,7 @@ from collections import Counter
 from fractions import Fraction
 
 from exactdelina import Game
+from exactdelina.game.game import questions_of
 
 _GRID = 20  # `random()` takes this many values, so chances must be in twentieths
 _files = itertools.count()
@@ -88,6 +89,13 @@ def defined(source, **names):
 
 def game_of(source, *args, **names):
     return Game(defined(source, **names)["play"], *args)
+
+
+def size_of(game):
+    """Count the states that were expanded for a game, with those of its helpers."""
+    game.forever()
+    model = questions_of(game).model
+    return model.ask(lambda: questions_of(game).states() + model.machine.helpers.states)
 
 
 def by_brute_force(source, most_paths=50_000):

@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterable, MutableSequence
 from itertools import repeat
 from typing import Any
 
+from exactdelina.game.assumptions import Reduction
 from exactdelina.game.draws.trail import Lesson, current, pick
 from exactdelina.game.draws.values import grouped
 from exactdelina.game.places import owner
 
-WHOLE_SHUFFLES = "whole shuffles"
 _SIGNS = {
     bytes([x.opcode, x.arg or 0]): x.argrepr
     for x in dis.get_instructions(compile("a += b + c", "", "exec"))
@@ -164,7 +164,7 @@ class ShuffledList:
     def __repr__(self) -> str:
         # Compiled code that takes only a real list may fall back on the text of anything else.
         if owner(sys._getframe(1).f_code.co_filename) == "library":
-            current().stop(Lesson(WHOLE_SHUFFLES))
+            current().stop(Lesson(Reduction.LAZY_SHUFFLES))
         return repr(list(self))
 
     def __add__(self, other: Any) -> Any:
@@ -179,7 +179,7 @@ class ShuffledList:
         caller = sys._getframe(1)
         sign = _SIGNS.get(caller.f_code.co_code[caller.f_lasti :][:2])
         if sign is None:
-            current().stop(Lesson(WHOLE_SHUFFLES))
+            current().stop(Lesson(Reduction.LAZY_SHUFFLES))
         return NotImplemented if sign == "+=" else ShuffledList(other + _cards_of(self))
 
     def __iter__(self) -> Dealing:

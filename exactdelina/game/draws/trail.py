@@ -6,13 +6,14 @@ each answer. So any code at all can be explored, provided that it repeats itself
 
 import random
 import threading
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from types import FrameType
 from typing import Any, NoReturn
 
 from exactdelina.base.rationals import cleared
+from exactdelina.game.assumptions import Assumption
 from exactdelina.game.places import Line, current_line
 
 MAX_OPTIONS = 10**6
@@ -37,8 +38,8 @@ class Refusal(Signal):
 class Lesson(Signal):
     """A short cut does not hold for this game, so exploring must start again without it."""
 
-    def __init__(self, learned: Hashable, note: str = "") -> None:
-        self.learned, self.note = learned, note
+    def __init__(self, assumption: Assumption, note: str = "") -> None:
+        self.assumption, self.note = assumption, note
 
 
 class Trail:

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from exactdelina.chains.exploring import Row
+from exactdelina.game.assumptions import SavableAt
 from exactdelina.game.draws.trail import Lesson, Refusal
 from exactdelina.game.far.families import NO_POOL, Family, Phase
 from exactdelina.game.far.slots import Parts, Slots
@@ -154,7 +155,10 @@ class Atlas:
                 return f"the source of {function.__name__} cannot be read"
             if any(isinstance(x, ast.Try | ast.TryStar | ast.With) for x in ast.walk(tree)):
                 return f"{function.__name__} has a `try` or a `with`; leave that out"
-        if any(type(x) is tuple and "loop" in x[1:2] for x in self.machine.program.lessons):
+        if any(
+            type(x) is SavableAt and x.kind == "loop"
+            for x in self.machine.program.assumptions.dropped
+        ):
             return "a loop holds a value that cannot be saved"
         return ""
 

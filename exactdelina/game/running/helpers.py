@@ -40,6 +40,7 @@ class Helpers:
         self.at_light_states: dict[Hashable, Table] = {}
         self.keys: dict[int, Callable[[State], Hashable]] = {}
         self._merged: dict[tuple[Place, int], Table] = {}
+        self.states = 0  # in the chains of the calls that have been solved
         self.not_alone: set[Hashable] = set()
         self.runs, self.drew_really, self.is_recursive = 0, False, False
         self.on_solved: Callable[[Hashable, Sequence[State]], None] = lambda subject, states: None
@@ -98,6 +99,7 @@ class Helpers:
                     [NEVER if x == flow.NEVER else explorer.states[x] for x in found.arrived],
                     tuple(int(weight // common) for weight in found.arrived.values()),
                 )
+                self.states += len(explorer.states) - len(explorer.endings)
                 self.on_solved(subject, explorer.states)
                 return self._solved[start]
         except (NotAloneError, TooLongError, LoopTest):

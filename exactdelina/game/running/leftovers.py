@@ -16,6 +16,7 @@ from types import CellType
 from typing import Any, NoReturn
 
 from exactdelina.chains.exploring import Rule
+from exactdelina.game.assumptions import Premise
 from exactdelina.game.draws.trail import Lesson, Refusal, current, playing
 from exactdelina.game.places import is_ours, owner
 from exactdelina.game.running.states import RESTART, START, Ending, State
@@ -24,7 +25,6 @@ from exactdelina.game.states.saving import Record, Saver
 from exactdelina.game.states.world import Repeated, World
 
 _MOST_PAIRS = 50_000
-NO_TOTALS = "no totals"
 
 
 class Leftovers:
@@ -117,7 +117,7 @@ def _drop_totals(repeated: Repeated, keeper: Any) -> None:
     del repeated.keepers[id(keeper)]
     repeated.totals[:] = [x for x in repeated.totals if x[0].holder is not vars(keeper)]
     repeated.tallies.difference_update(map(id, vars(keeper).values()))
-    current().stop(Lesson(NO_TOTALS))
+    current().stop(Lesson(Premise.TOTALS_ARE_UNSEEN))
 
 
 def watch_totals(world: World) -> None:

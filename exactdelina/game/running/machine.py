@@ -1,12 +1,12 @@
 """`Machine`: a game that is set up to run, from its root call."""
 
 import inspect
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from types import FunctionType
 
 from exactdelina.base.layout import words
 from exactdelina.chains.exploring import Explorer
-from exactdelina.game.draws.deck import WHOLE_SHUFFLES
+from exactdelina.game.assumptions import Assumptions, IsReward, Reduction
 from exactdelina.game.draws.trail import Lesson, Refusal, Trail, following
 from exactdelina.game.running import callees
 from exactdelina.game.running.callees import Call
@@ -35,17 +35,18 @@ class Machine:
         world: World,
         call: Call,
         trail: Trail,
-        lessons: set[Hashable],
+        assumptions: Assumptions,
         must_stop: Callable[[], bool],
     ) -> None:
+        world.constants.keeps_set_order = not assumptions.holds(Reduction.UNORDERED_SETS)
         survey, trail.has_deck, trail.is_world_changed = Survey(world.reach), False, world.changed
         trail.keeps_identity = world.constants.keeps_identity
         if not world.reach.homes.isdisjoint(_TESTS_FOR_LISTS):
-            lessons.add(WHOLE_SHUFFLES)
+            assumptions.drop(Reduction.LAZY_SHUFFLES)
         for cached, line in world.reach.caches:
             if survey.may_draw(cached.__wrapped__):
                 raise Refusal("a cache remembers this function's draws; leave the cache out", line)
-        self.program = program = Program(survey, trail, lessons)
+        self.program = program = Program(survey, trail, assumptions)
         states = States(world, program.places)
         checks = Overflow(survey), Leftovers(world)
         self.context = Context(world, program, states, trail, {}, set(), set(), *checks)
@@ -93,7 +94,7 @@ class Machine:
         """`channels` gives those that a chain adds to."""
         if self.context.spoiled:
             for channel in self.context.spoiled & (channels() | self.context.added):
-                raise Lesson(channel)
+                raise Lesson(IsReward(channel))
 
 
 def channels_of(explorer: Explorer) -> set[Channel]:

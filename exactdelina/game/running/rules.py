@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from exactdelina.base.watchdog import Interrupted
 from exactdelina.chains.exploring import Row
+from exactdelina.game.assumptions import Premise, Reduction
 from exactdelina.game.draws import patches
 from exactdelina.game.draws.choices import NewChoice, choose
-from exactdelina.game.draws.deck import WHOLE_SHUFFLES
 from exactdelina.game.draws.trail import UNREPEATABLE, NewDraw, Refusal, Signal
 from exactdelina.game.running import callees
 from exactdelina.game.running.callees import Call
@@ -38,7 +38,6 @@ if TYPE_CHECKING:
 _TRIES = 20  # for a run during which another thread may have drawn
 # The first runs are all made twice, and then one in so many: of a library's, and of any others.
 _ALWAYS_REPEATED, _REPEATED_EVERY, _SELDOM = 50, 8, 64
-HIDDEN_DRAWS = "hidden draws"  # the lesson that the real generators moved
 _HIDDEN_DRAW = (
     "something draws here in a way that cannot be intercepted; make the draw with `random` or "
     "`numpy.random`"
@@ -68,7 +67,9 @@ class Rules:
         self.world, program, self.states, self.trail = helpers.context[:4]
         self._places, self._tables = program.places, helpers.at_light_states
         self._keys, self.decisions = helpers.keys, Decisions(self.runner)
-        self._is_suspect = self.world.reach.has_library or HIDDEN_DRAWS in program.lessons
+        self._is_suspect = self.world.reach.has_library or not program.holds(
+            Premise.ALL_DRAWS_ARE_SEEN
+        )
 
     @property
     def burden(self) -> int:
@@ -245,14 +246,17 @@ class Rules:
                 return self.helpers.merged(self.helpers.uniform(faces), place)
             if listed := callees.listing(call, self.helpers.context.program):
                 return Table(Values(listed[0]), listed[1], listed[0])
-            is_lazy = WHOLE_SHUFFLES not in self.helpers.context.program.lessons
+            is_lazy = self.helpers.context.program.holds(Reduction.LAZY_SHUFFLES)
             if is_lazy and (cards := callees.list_to_shuffle(call)) is not None:
                 return _CALL if id(cards) in self.world.reach.pinned else _SHUFFLE
             tail = place.routine.counters.tails.get(place.node)
             is_tail = graph and tail and tail[1] is None
             subject, otherwise = (graph, _FRAME) if graph else (place.line, _CALL)
-            if subject in self.helpers.not_alone or (
-                is_tail and not self.helpers.context.overflow.catcher
+            is_off = not self.helpers.context.program.holds(Reduction.SUMMARIES)
+            if (
+                is_off
+                or subject in self.helpers.not_alone
+                or (is_tail and not self.helpers.context.overflow.catcher)
             ):
                 return otherwise
             try:

@@ -112,7 +112,7 @@ class Constants:
         self._shared_kinds: dict[type, Kind] = {}
         self.keeps_identity = False  # the game may tell equal tuples apart, with `is`
         self.sets_show_order: Callable[[], bool] = lambda: True
-        self.sets_may_grow = True
+        self.sets_may_grow, self.keeps_set_order = True, False
         for value in True, False, UNBOUND:
             self.add(value)
 
@@ -224,7 +224,7 @@ class Saver:
     def _ordered(self, value: Any) -> Sequence[Any]:
         """Give a set's contents in a form from which a set is made that acts the same."""
         contents = sets.read(value)
-        if not self.constants.sets_show_order():
+        if not (self.constants.keeps_set_order or self.constants.sets_show_order()):
             return sets.unordered(contents)
         has_history = self.constants.sets_may_grow and sets.has_history(value)
         if has_history or not sets.can_be_remade(contents):

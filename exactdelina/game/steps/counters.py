@@ -10,14 +10,15 @@ out not to be one, its channel is banned and exploring starts again.
 """
 
 import ast
-from collections.abc import Container, Hashable, Sequence
-from typing import Any, Literal, NamedTuple
+from collections.abc import Container, Sequence
+from typing import Literal, NamedTuple
 
+from exactdelina.game.assumptions import Assumption, IsReward
+from exactdelina.game.assumptions import Channel as Channel
 from exactdelina.game.steps import syntax
 from exactdelina.game.steps.liveness import Liveness, Names, backward
 from exactdelina.game.steps.lowering import Node
 
-Channel = tuple[Hashable, ...]
 Factors = tuple[tuple[Channel, int], ...]
 # What becomes of a returned value: it is the result, it is used, or it is added to channels.
 Mode = Literal["result", "used"] | Factors
@@ -92,7 +93,7 @@ class Counters:
         liveness: Liveness,
         variables: Container[str],
         mode: Mode,
-        banned: Container[Any],
+        banned: Container[Assumption],
     ) -> None:
         self._liveness, self._variables, self.mode = liveness, variables, mode
         self._sums = {node: assignment(node, variables) for node in nodes}
@@ -116,13 +117,15 @@ class Counters:
         """The channels whose totals belong to the value that this node returns."""
         return tuple(self._returns[node])
 
-    def _returned(self, node: Node, banned: Container[Any]) -> dict[Channel, Sum]:
+    def _returned(self, node: Node, banned: Container[Assumption]) -> dict[Channel, Sum]:
         if self.mode == "used":
             return {}
         if self.mode != "result":
             return {c: as_sum(node.code, self._variables, times) for c, times in self.mode}
         sums = {c: as_sum(x, self._variables) for c, x in _parts(node.code).items()}
-        return {c: found for c, found in sums.items() if found.factors and c not in banned}
+        return {
+            c: found for c, found in sums.items() if found.factors and IsReward(c) not in banned
+        }
 
     def _tail(self, call: Node) -> tuple[Node, Sum | None] | None:
         """The return that gives the call's value, plus a sum of other variables if there is one."""

@@ -11,6 +11,7 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
+from exactdelina.game.assumptions import Assumptions, Reduction
 from exactdelina.game.states.names import nested
 from exactdelina.game.steps import aspects, decks, pooling, syntax
 from exactdelina.game.steps.scope import Scope
@@ -24,12 +25,18 @@ class UnsupportedError(Exception):
     """The function cannot be cut into steps, and is replayed whole. The argument says why."""
 
 
-def rewritten(scope: Scope, keep_lists: bool, keep_values: bool) -> list[ast.stmt]:
+def rewritten(scope: Scope, assumptions: Assumptions, keep_values: bool) -> list[ast.stmt]:
     body = [syntax.copied(statement) for statement in scope.body]
     usage = Usage(scope, body)
     changes: _Changes = {}
     for node in usage.nodes:
         _mark(node, usage)
+        if not assumptions.holds(Reduction.FOLDS) and hasattr(node, "fold"):
+            node.fold = "list"
+        if not assumptions.holds(Reduction.UNORDERED_DRAWS):
+            vars(node).pop("unordered", None)
+        if not assumptions.holds(Reduction.PRINTS):
+            vars(node).update(printed=False, shown=False)
     for node in syntax.in_scope(usage.root):
         match node:
             case ast.Call(ast.Name("super") as callee, [], []) if (
@@ -45,10 +52,13 @@ def rewritten(scope: Scope, keep_lists: bool, keep_values: bool) -> list[ast.stm
             aspects.of_bag(scope, name)
         if made and all(isinstance(x, ast.List | ast.ListComp) for x in made):
             is_empty = all(isinstance(x, ast.List) and not x.elts for x in made)
-            summed = is_empty and not keep_lists and _as_totals(name, usage)
-            changes |= summed or dict(_as_bag(name, usage))
+            summed = is_empty and assumptions.holds(Reduction.HISTORIES) and _as_totals(name, usage)
+            changes |= summed or dict(
+                _as_bag(name, usage) if assumptions.holds(Reduction.MULTISETS) else ()
+            )
         if (
             not keep_values
+            and assumptions.holds(Reduction.ALIKE_CARDS)
             and scope.survey.shuffles
             and (tests := decks.tests_of_cards(name, usage))
         ):

@@ -7,6 +7,7 @@ from operator import itemgetter
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
+from exactdelina.game.assumptions import Assumptions, Reduction, SavableAt
 from exactdelina.game.draws.trail import Trail
 from exactdelina.game.draws.turns import Turns
 from exactdelina.game.places import Line
@@ -26,10 +27,10 @@ _OPERATORS = "__radd__", "__rsub__", "__iadd__", "__isub__", "__add__", "__sub__
 
 
 class Program:
-    """All the places of a game, by number. `lessons` lists the short cuts that failed."""
+    """All the places of a game, by number."""
 
-    def __init__(self, survey: Survey, trail: Trail, lessons: set[Hashable]) -> None:
-        self.survey, self.lessons = survey, lessons
+    def __init__(self, survey: Survey, trail: Trail, assumptions: Assumptions) -> None:
+        self.survey, self.assumptions, self.holds = survey, assumptions, assumptions.holds
         # A strategy names the values that the player has, so none may stand for another.
         self.keeps_values = trail.may_choose
         self.places: list[Place] = []
@@ -38,7 +39,7 @@ class Program:
         names = runtime.NAMES | {"taken": trail.taken, "tally": turns.start, "turn": turns.turn}
         names["turns"] = turns.taken
         self.cells = {PREFIX + name: CellType(value) for name, value in names.items()}
-        self.has_counters = runtime.NO_COUNTERS not in lessons and not survey.defines(*_OPERATORS)
+        self.has_counters = self.holds(Reduction.REWARDS) and not survey.defines(*_OPERATORS)
         self._graphs: dict[Scope | Outlined, Graph | None] = {}
 
     def graph(self, subject: Scope | Outlined) -> "Graph | None":
@@ -61,7 +62,7 @@ class Graph:
             top, self.cells = syntax.copied(subject.value), []
             body = statements("return X", top, X=top)
         else:
-            body = rewritten(scope, runtime.WHOLE_LISTS in program.lessons, program.keeps_values)
+            body = rewritten(scope, program.assumptions, program.keeps_values)
         hoister = Hoister(scope, top)
         self.nodes = lowered(body, hoister)
         bound = frozenset(() if top else self.parameters) & scope.variables
@@ -79,7 +80,11 @@ class Graph:
     def ceilings(self) -> list[int | None]:
         """For each positional parameter, a value to which larger integers can be lowered."""
         scope, arguments = self.scope, self.scope.tree.args
-        if self.is_outlined or self.program.keeps_values:
+        if (
+            self.is_outlined
+            or self.program.keeps_values
+            or not self.program.holds(Reduction.CEILINGS)
+        ):
             return []
         usage = Usage(scope, scope.body)
         return [usage.ceiling(x.arg) for x in (*arguments.posonlyargs, *arguments.args)]
@@ -142,7 +147,9 @@ class Routine:
         self.program = program = graph.program
         # `:=` may rebind a name in the middle of a sum.
         variables = self.scope.variables - self.scope.reassigned
-        self.counters = Counters(graph.nodes, self.liveness, variables, mode, program.lessons)
+        self.counters = Counters(
+            graph.nodes, self.liveness, variables, mode, program.assumptions.dropped
+        )
         self._places: dict[Node, Place] = {}
         self.start = self.place(graph.nodes[0])
 
@@ -152,12 +159,12 @@ class Routine:
             self.program.places.append(self._places[node])
         return self._places[node]
 
-    def site(self, node: Node) -> Hashable:
+    def site(self, node: Node) -> SavableAt:
         at = node.code
-        return self.scope.code, node.kind, at.lineno, at.col_offset, at.end_col_offset
+        return SavableAt(self.scope.code, node.kind, (at.lineno, at.col_offset, at.end_col_offset))
 
     def is_cut(self, node: Node) -> bool:
-        return self.site(node) not in self.program.lessons
+        return self.program.holds(self.site(node))
 
     def number(self, node: Node) -> int:
         return self.place(node).number
@@ -229,7 +236,7 @@ class Place:
     def sorter(self) -> Callable[[Any], Hashable] | None:
         """Equal for values of the call that the code cannot tell apart."""
         graph = self.routine.graph
-        if graph.program.keeps_values:
+        if graph.program.keeps_values or not graph.program.holds(Reduction.ALIKE_DRAWS):
             return None
         target, variables = self.node.code.target, graph.scope.variables
         return sorting.sorter(target, graph.nodes, graph.liveness, variables)
@@ -253,7 +260,7 @@ class Place:
     def as_tail(self, state: Sequence[Any]) -> tuple[Mode, Factors] | None:
         """The callee's mode and the gains, if the caller has nothing left to do but add."""
         counters, mode = self.routine.counters, self.callee_mode
-        if self.node not in counters.tails:
+        if self.node not in counters.tails or not self.routine.program.holds(Reduction.TAIL_CALLS):
             return None
         rest = counters.tails[self.node][1]
         if rest is None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from exactdelina.base.errors import ExactDelinaError
 from exactdelina.base.watchdog import Interrupted
-from exactdelina.game.draws.deck import WHOLE_SHUFFLES
+from exactdelina.game.assumptions import Reduction
 from exactdelina.game.draws.trail import WHOLE_TYPES, Lesson, Refusal, Signal, current
 from exactdelina.game.draws.uniform import CONTINUOUS, Continuous, ContinuousDraw
 from exactdelina.game.draws.values import can_be_sorted
@@ -18,7 +18,6 @@ from exactdelina.game.states.kinds import UNBOUND
 from exactdelina.game.states.pool_symbols import FarPool, FarText, length
 from exactdelina.game.states.symbols import LOOKED_UP, Far, Symbol, give_up
 
-NO_COUNTERS, WHOLE_LISTS = "no counters", "whole lists"
 _SUMMED = "bool", "AtLeast"
 _LINE = "_ed_line"
 # An error that only our stand-ins, or our way of running the code, can have caused.
@@ -46,7 +45,7 @@ def caught(error: BaseException) -> BaseException:
         # Code that needs a real list may say so in any words.
         is_foreign = frames and owner(frames[0][0].f_code.co_filename) != "user"
         if is_foreign or re.search("ShuffledList|Dealing|must be a? ?list", _text(error)):
-            trail.stop(Lesson(WHOLE_SHUFFLES))
+            trail.stop(Lesson(Reduction.LAZY_SHUFFLES))
     if isinstance(error, ExactDelinaError):
         trail.stop(Refusal(str(error), line))
     if isinstance(error, RecursionError):
@@ -118,14 +117,14 @@ def lump(cards: Any, tests: Callable[[Any], Hashable]) -> None:
 def whole(value: Any) -> Any:
     """A term of a sum that is kept in the place of a list."""
     if type(value) not in WHOLE_TYPES and type(value) is not bool:
-        current().stop(Lesson(WHOLE_LISTS))
+        current().stop(Lesson(Reduction.HISTORIES))
     return value
 
 
 def unshared(value: Any) -> None:
     """An array would be changed in place by `+=`, and seen under its other names."""
     if hasattr(type(value), "__iadd__") and getattr(value, "shape", None) is not None:
-        current().stop(Lesson(NO_COUNTERS))
+        current().stop(Lesson(Reduction.REWARDS))
 
 
 def shown(value: Any) -> Any:

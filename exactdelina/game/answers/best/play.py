@@ -17,6 +17,7 @@ from exactdelina.game.answers import views
 from exactdelina.game.answers.levels.level import Level
 from exactdelina.game.answers.levels.listed import ListedLevel
 from exactdelina.game.answers.results import Counted, Refine, fixed_part, plain
+from exactdelina.game.assumptions import IsReward
 from exactdelina.game.draws.trail import Lesson, following
 from exactdelina.game.floats import meant
 from exactdelina.game.model import Model
@@ -99,13 +100,13 @@ class Play:
             with following(trail):
                 values = views.seen_through(self.aim.view, list(map(whole.result, nodes)))
         except Refine as need:  # the aim is not linear in a total, so the states must hold it
-            raise Lesson(need.channel) from None
+            raise Lesson(IsReward(need.channel)) from None
         scores: dict[int, Fraction | Counted] = {}
         for node, value in zip(nodes, map(plain, values), strict=True):
             if type(value) is Counted:
                 ends = (value.scale * x + value.shift for x in whole.extent(value.channel))
                 if all(x in (0, 1) for x in ends):  # it may be a win or a loss
-                    raise Lesson(value.channel)
+                    raise Lesson(IsReward(value.channel))
                 scores[node] = value
             elif (number := meant(value, trail.notes)) is not None:
                 scores[node] = number
@@ -126,7 +127,7 @@ class Play:
                 for channel, gain in label:
                     if channel in factors:
                         if (factor := factors[channel](self.targets[node][edge])) is None:
-                            raise Lesson(channel)
+                            raise Lesson(IsReward(channel))
                         row = rewards.setdefault(node, [0] * len(labels))
                         row[edge] += self.aim.sign * factor * gain
         return rewards
