@@ -25,7 +25,10 @@ def label(value: Any, width: int = _WIDEST) -> str:
         text = printable(_name_of(value) if isinstance(value, FunctionType) else repr(value))
     except Exception:  # it is the user's own
         text = ""
-    if not text or " object at 0x" in text:
+    if " object at 0x" in text and type(value) in (tuple, list):
+        inner = ", ".join(label(x, WHOLE) for x in value)
+        text = f"({inner})" if type(value) is tuple else f"[{inner}]"
+    elif not text or " object at 0x" in text:
         text = f"{type(value).__name__}({printable(repr(getattr(value, '__dict__', '')))})"
     return clipped(text, width)
 

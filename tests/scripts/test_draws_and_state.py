@@ -241,9 +241,67 @@ def test_a_draw_that_a_demonstration_keeps_for_good(answer, secret):
         def play(): return ({secret}) + random.randint(0, 1)
         print(play())
     """
-    assert "carry state" in answer(textwrap.dedent(script) + TRIALS)
+    assert "line 13: " in answer(textwrap.dedent(script) + TRIALS)
 
 
 def test_a_deck_that_is_read_before_it_is_shuffled(answer):
     script = "deck = [1, 2, 3]\ndef play():\n x = deck[0]\n random.shuffle(deck)\n return x\n"
     assert "carry state" in answer(script + TRIALS)
+
+
+MATCH = """
+class Team:
+    def __init__(self, skill): self.skill, self.wins = skill, 0
+    def practise(self): self.skill += 1
+teams, prizes = [Team(1), Team(3)], [{{"stock": 2}}, {{"stock": 1}}]
+def play():
+    side = int(random.randint(1, teams[0].skill + teams[1].skill) > teams[0].skill)
+    return side, teams[side], prizes[prizes[0]["stock"] > 0]
+def reward(team): team.skill *= 2
+results, kept = [], {{}}
+for _ in range(10**9):
+    side, winner, prize = play()
+    {}
+"""
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "winner.skill += 1",
+        "winner.practise()",
+        "reward(winner)",
+        "prize['stock'] -= 1",
+        "kept[side] = prize; kept[side]['stock'] -= 1",
+    ],
+)
+def test_a_change_to_the_game_through_its_result(answer, change):
+    assert "carry state" in answer(MATCH.format(change), "--part", "0")
+
+
+@pytest.mark.parametrize("change", ["winner.wins += 1", "results.append(winner)"])
+def test_a_change_to_a_result_that_the_game_does_not_read(answer, change):
+    assert answer(MATCH.format(change), "--part", "0") == "3/4"
+
+
+@pytest.mark.parametrize("turn", ["random.seed(int(time.time())); play()", "play(); reset()"])
+def test_a_seed_that_is_the_same_in_each_turn(answer, turn):
+    script = "import time\ndef reset(): random.seed(1)\ndef play(): return random.randint(1, 6)\n"
+    assert "the same seed" in answer(f"{script}for _ in range(10**9): {turn}")
+
+
+def test_a_shuffle_that_only_the_demonstration_makes(answer):
+    script = """
+        deck = [1, 1, 1]
+        def play(mix=False):
+            if mix: random.shuffle(deck)
+            return deck[random.randint(0, 1)]
+        print(play(True))
+    """
+    assert "the trials keep that" in answer(textwrap.dedent(script) + TRIALS)
+
+
+def test_a_tie_that_a_set_of_strings_breaks(answer):
+    script = "def play():\n x = random.choices({!r}, k=3)\n return max(set(x), key=x.count) < 'b'\n"
+    assert "order of a set" in answer(script.format("abc") + TRIALS)
+    assert answer(script.format("ab") + TRIALS) == "1/2"

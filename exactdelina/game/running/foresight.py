@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from exactdelina.base.layout import words
+from exactdelina.game.states import sets
 from exactdelina.game.states.kinds import UNBOUND, cell_value
 from exactdelina.game.states.reach import Reach
 from exactdelina.game.states.saving import is_immutable
@@ -60,6 +61,9 @@ def lighten(world: World) -> None:
     reach, constants = world.reach, world.constants
     usages = cache(lambda: _usages(Survey(reach)))
     constants.sets_show_order = cache(lambda: _sets_show_order(world, usages()))
+    if _may_rank_a_set(reach, usages):
+        for builtin in max, min, sorted:
+            world.shadow(builtin.__name__, sets.refusing_ties(builtin))
     constants.sets_may_grow = reach.has_library or _may_use(reach, _SET_ADDERS, {"merge"})
     for name, levels in _only_read(world, usages):
         world.ignore(part for level in levels for part in level)
@@ -70,6 +74,15 @@ def lighten(world: World) -> None:
     may_assign = reach.names.set_attributes or reach.has_library
     if not may_assign and not _may_use(reach, _DICT_CHANGERS, {"item", "merge"}):
         world.ignore(x for x in reach.objects if type(x) is dict)
+
+
+def _may_rank_a_set(reach: Reach, usages: Callable[[], list[Usage] | None]) -> bool:
+    """Tell whether the game shows the order of a set, and ranks values by a key."""
+    if not {"max", "min", "sorted"} & reach.used_names:
+        return False
+    found = usages() or []
+    keywords = (x for usage in found for x in usage.nodes if isinstance(x, ast.keyword))
+    return any(x.arg == "key" for x in keywords) and any(x.shows_order_of_sets() for x in found)
 
 
 def _may_use(reach: Reach, names: frozenset[str], operations: set[str]) -> bool:

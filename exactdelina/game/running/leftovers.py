@@ -9,7 +9,7 @@ which are checked in turn. So by induction every trial has the first one's distr
 import dis
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sized
 from fractions import Fraction
 from functools import partialmethod
 from types import CellType
@@ -43,10 +43,15 @@ class Leftovers:
         world = self._world
         if not (repeated := world.repeated):
             return
-        for value in (x for x in returned if id(x) in repeated.keepers):
-            _drop_totals(repeated, value)
-        if not world.changed():
+        for value in (x for x in returned if id(x) in world.holders):
+            if id(value) in repeated.keepers:
+                _drop_totals(repeated, value)
+            for name, text in repeated.through_results.items():
+                if name in getattr(value, "__dict__", ()) if name else isinstance(value, Sized):
+                    _refuse(f"`{text}`, which may be a part of the game,", repeated)
+        if not (changed := world.changed()):
             return
+        world.ever_changed.update(map(id, changed))
         for space, values in repeated.totals:
             space.write(values)
         if not (changed := [x for x in world.changed() if id(x) not in repeated.tallies]):
@@ -78,13 +83,22 @@ class Leftovers:
         assert self._world.repeated
         _refuse(name, self._world.repeated)
 
-    def check(self, rule: Rule) -> None:
+    def check(self, rule: Rule, is_closed: bool) -> None:
         """Refuse the game unless each world that has been left so far is as good as the first."""
         current().begin()
+        if is_closed and (repeated := self._world.repeated):
+            for kept in repeated.drawn.keys() - self._world.ever_changed:
+                reason = (
+                    f"`{repeated.drawn[kept]}` is drawn at random as the setup plays the game, and "
+                    "the trials keep that; draw it in each trial, or leave that play out"
+                )
+                current().stop(Refusal(reason, repeated.line))
         if before := self._before_setup_plays:
+            changed = set(self._world.ever_changed)
             with before():
                 self._world.touch(holder.value for holder in self._world.holders.values())
                 self.note()
+            self._world.ever_changed = changed
             self._before_setup_plays = None
             self._world.reset()
         while self._waiting:

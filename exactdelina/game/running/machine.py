@@ -72,7 +72,7 @@ class Machine:
     def check_script(self) -> None:
         """Refuse a script's game whose runs so far show that it is not what the user meant."""
         with following(self.context.trail):
-            self.context.leftovers.check(self.rules)
+            self.context.leftovers.check(self.rules, self.explorer.is_closed)
         words, errors = self.context.world.words, self.context.messages
         if not words or not errors:
             return

@@ -110,6 +110,7 @@ class States:
         """A copy in which `new` has taken the place of `old`, in the world too."""
         world, saver = self.world, Saver(self.world.constants)
         saver.swap(old, new)
+        world.ever_changed.add(id(old))
         holders = world.changed() + (world.holding(old) if id(old) in world.holders else [])
         refilled = {id(x): x for x in holders if x is not old}
         record = saver.record(refilled.values(), at, at.framing)

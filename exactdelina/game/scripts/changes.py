@@ -281,6 +281,17 @@ def possible_changes(pieces: Sequence[Code], context: Sequence[Code]) -> Iterato
         yield from changed_objects(code, context)
 
 
+def changes_to_unknowns(pieces: Sequence[Code]) -> Iterator[Mutation]:
+    """Give the changes to objects that the script does not hold yet, such as a trial's result."""
+    for code in pieces:
+        sums = {x.target for x in parts_of(code.node) if isinstance(x, ast.AugAssign)}
+        for mutation in mutations(code.node):
+            if mutation.target not in sums and not any(
+                change.holder is not ANYTHING for change in _changes_by(mutation, code, pieces)
+            ):
+                yield mutation
+
+
 def closure_variables_set_by(pieces: Iterable[Code]) -> set[str]:
     """Give the variables of enclosing functions that the pieces may assign."""
     parts = (part for code in pieces for part in parts_of(code.node))

@@ -61,6 +61,7 @@ class FromTrials:
         require_known(run, variables, self._parameters, self._name, taking.reach)
         self._require_clean(calls.inputs_of(trial), taking)
         taking.require_unchanged_by([trial.code.at(block(trial.rest))], "is changed between trials")
+        taking.note_changes_to_results(trial.code.at(block(trial.rest)))
         if isinstance(node := self._loop.node, ast.For):  # its index may be a global
             index = syntax.statements("T = 0", node, T=node.target)
             taking.require_unchanged_by([trial.code.at(block(index))], VARIED)
@@ -88,14 +89,23 @@ class FromTrials:
         return trial._replace(preparing=kept, code=trial.code._replace(names=names))
 
     def _require_no_fixed_seed(self) -> None:
-        for call in parts_of(self._trial.code.node):
-            if isinstance(call, ast.Call) and last_name(call.func) == "seed" and call.args:
-                if any(isinstance(x, ast.Call) for x in ast.walk(call.args[0])):
+        """A seed differs from turn to turn only if it comes from the turn, or from a draw."""
+        trial, lookup = self._trial, self._run.lookup
+        for code in lookup.run_by([trial.code], but=[trial.function]):
+            own = self._varied.keys() if code.scope is trial.code.scope else locals_of(code.scope)
+            for call in parts_of(code.node):
+                if (
+                    not isinstance(call, ast.Call)
+                    or last_name(call.func) != "seed"
+                    or not call.args
+                ):
                     continue
-                if all(x.id not in self._varied for x in syntax.reads(call)):
+                seed = call.args[0]
+                is_fresh = ast.unparse(seed) == "None" or "urandom" in ast.unparse(seed)
+                if not (is_fresh or _names_in(seed) & own or lookup.draws(code.at(seed))):
                     raise InputError(
-                        f"{self._loop.source.line(call)}: this gives each trial the same seed, so "
-                        "they are all the same; seed once, before the loop"
+                        f"{code.source.line(call)}: this may give each trial the same seed, so "
+                        "that they are all the same; seed once, before the loop"
                     )
 
     def _require_no_closure_on_the_turn(self) -> None:

@@ -16,7 +16,12 @@ from exactdelina.game.places import Line
 from exactdelina.game.running import leftovers
 from exactdelina.game.running.callees import Call, line_of
 from exactdelina.game.scripts import calls, totals
-from exactdelina.game.scripts.changes import Change, closure_variables_set_by, possible_changes
+from exactdelina.game.scripts.changes import (
+    Change,
+    changes_to_unknowns,
+    closure_variables_set_by,
+    possible_changes,
+)
 from exactdelina.game.scripts.course import PickedTurn
 from exactdelina.game.scripts.execution import Execution, Stop
 from exactdelina.game.scripts.flow import settled_names
@@ -55,6 +60,8 @@ class Taking:
         """`trial` has the script's statements that make the call, which are a part of the game."""
         self._run, self._call, self._name, self._function = run, call, name, function
         self._was_played = False  # the setup has played the game, and has left it changed
+        self._through_results: dict[str | None, str] = {}
+        self._drawn: dict[int, str] = {}
         self._needs_totals = False  # a change by the script was passed over, as one to a total
         self.reach = self._reach_of(call)
         if absent := self.reach.names.imports.keys() - sys.modules.keys():
@@ -99,6 +106,10 @@ class Taking:
         for change, causes in tracker.marks:
             if change.is_seen_by(self.reach):
                 self.require_own(change.text, causes)
+                name, assigned = change.text.rpartition(".")[2], self.reach.names
+                is_replaced = name in assigned.set_attributes | assigned.set_globals
+                if change.name is None and not (is_replaced or self._is_harmless(name)):
+                    self._drawn[id(change.holder)] = change.text
         for name in sorted({x for f in self.reach.functions for x in f.__code__.co_freevars}):
             self.require_own(name, tracker.marks.on(CELLS, name))
 
@@ -117,6 +128,14 @@ class Taking:
                 name = change.name or re.findall(r"\w*$", change.text.partition("[")[0])[0]
                 if change.is_seen_by(self._written) and not self._is_excused(name):
                     self.refuse(change.text, Taint(f"{reason}, from line {first_line(code.node)}"))
+
+    def note_changes_to_results(self, rest: Code) -> None:
+        """Note what the rest of a turn may change in a result, which may be the game's own data."""
+        for target, name, _ in changes_to_unknowns(self._run.lookup.run_by([rest])):
+            if name is None or (
+                name in self.reach.names.attributes and not self._is_harmless(name)
+            ):
+                self._through_results[name] = ast.unparse(target) + f".{name}" * bool(name)
 
     def require_own_turns(self, turns: Iterable[PickedTurn]) -> None:
         """Require that the turns which were left out of these sweeps would have left nothing."""
@@ -155,7 +174,16 @@ class Taking:
         firsts = [(x, x.read()) for x in spaces if x.names]
         changing = harmless - self._run.pinned_names
         keepers: Any = {id(x): found for x in instances if (found := vars(x).keys() & changing)}
-        return Repeated(line, firsts, set(map(id, tallies)), keepers, self._needs_totals, undoing)
+        return Repeated(
+            line,
+            firsts,
+            set(map(id, tallies)),
+            keepers,
+            self._needs_totals,
+            undoing,
+            self._drawn,
+            self._through_results,
+        )
 
     def finish(self, trials: Line | None, values: Mapping[str, Any], spelling: str) -> NoReturn:
         """End the run with the game. `trials` is the line of the loop that plays it, if any."""
@@ -171,7 +199,12 @@ class Taking:
         run.make_plain(self.reach.functions)
         world = world_of(self._call, line, run.settings())
         undoing = run.history.changed_by(self._function)
-        if undoing or (world.can_change and (trials or self._was_played)):
+        if (
+            undoing
+            or self._drawn
+            or self._through_results
+            or (world.can_change and (trials or self._was_played))
+        ):
             world.repeated = self._repeated(trials or line, undoing)
             leftovers.watch_totals(world)
         world.pinned = run.pinned_names

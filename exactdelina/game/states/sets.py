@@ -7,10 +7,13 @@ the last `pop`. Those only matter to members that are added later.
 """
 
 import ctypes
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from enum import Enum
+from functools import wraps
 from operator import is_
 from typing import Any
 
+from exactdelina.game.draws.trail import playing, refuse
 from exactdelina.game.draws.values import can_be_sorted
 
 _ANY_ORDER = 0  # in the place of a size
@@ -32,6 +35,34 @@ def has_history(x: Any) -> bool:
 def unordered(contents: Sequence[Any]) -> list[Any]:
     members = contents[1:]
     return [_ANY_ORDER, *(sorted(members) if can_be_sorted(members) else members)]
+
+
+def refusing_ties(ranking: Callable[..., Any]) -> Callable[..., Any]:
+    """Give `max`, `min` or `sorted`, refusing a tie that the order of a set of strings breaks.
+
+    Python changes the hashes of strings, and so that order, each time that it starts.
+    """
+
+    @wraps(ranking)
+    def checked(*args: Any, **options: Any) -> Any:
+        key, members = options.get("key"), args[0] if len(args) == 1 else ()
+        is_text = type(members) in (set, frozenset) and any(map(_holds_text, members))
+        if not (key and is_text and playing.trail):
+            return ranking(*args, **options)
+        options["key"] = {x: key(x) for x in members}.get
+        found = ranking(*args, **options)
+        if found != ranking([*args[0]][::-1], **options):
+            refuse(
+                f"a tie in this `{ranking.__name__}` is broken by the order of a set of strings, "
+                "which changes from run to run; put the set in order first, with sorted(...)"
+            )
+        return found
+
+    return checked
+
+
+def _holds_text(value: Any) -> bool:
+    return isinstance(value, str | Enum) or (type(value) is tuple and any(map(_holds_text, value)))
 
 
 def write(x: Any, contents: Sequence[Any]) -> None:

@@ -107,7 +107,9 @@ class Repeated(NamedTuple):
     `totals`, with their first values, and the objects whose ids are in `tallies`, are taken to
     bear on none. That is watched for the attributes in `keepers`, which are by their objects' ids.
     If `needs_totals`, the script changes them too, so that the game cannot be solved otherwise.
-    Inside `before_setup_plays`, the world is as it was before the setup played the game.
+    Inside `before_setup_plays`, the world is as it was before the setup played the game. Those
+    plays made draws that changed the containers in `drawn`, which are by their ids. The script
+    may change a result as `through_results` spells out: by attribute, or under None its items.
     """
 
     line: Line
@@ -116,6 +118,8 @@ class Repeated(NamedTuple):
     keepers: dict[int, Collection[str]]
     needs_totals: bool
     before_setup_plays: Callable[[], AbstractContextManager[None]] | None
+    drawn: dict[int, str]
+    through_results: dict[str | None, str]
 
 
 class World:
@@ -141,15 +145,22 @@ class World:
         for holder in self.holders.values():
             self.constants.add(holder.value)
             holder.start = self.made_ideal(holder.real)
-        for space in spaces:
-            if type(space.holder) is dict and "type" in set(space.names) - space.holder.keys():
-                self.holders[id(space)].start[space.names.index("type")] = _Type
+        self.shadow("type", _Type)
         self.watched = [holder for holder in self.holders.values() if self._may_change(holder)]
         # Most functions have no attributes, and one look at all their dicts shows that.
         self._blank = [x for x in self.watched if self._is_blank(x.value)]
         self._blank_dicts = [vars(holder.value) for holder in self._blank]
         self.watched = [x for x in self.watched if not self._is_blank(x.value)]
+        self.ever_changed: set[int] = set()  # the ids of all that any state has had changed
         self._touched: dict[int, Holder] = {}
+
+    def shadow(self, builtin: str, value: Any) -> None:
+        """Let the game find the value under the name of a built-in, unless it has its own."""
+        for holder in self.holders.values():
+            space = holder.value
+            is_module = type(space) is Namespace and type(space.holder) is dict
+            if is_module and builtin in set(space.names) - space.holder.keys():
+                holder.start[space.names.index(builtin)] = value
 
     def made_ideal(self, values: Sequence[Any]) -> list[Any]:
         """With ideal sources of chance in the place of real ones."""
@@ -221,6 +232,7 @@ class World:
         for value in values:
             if id(value) in self.holders:
                 self._touched[id(value)] = self.holders[id(value)]
+                self.ever_changed.add(id(value))
 
     def changed(self) -> list[Any]:
         if any(self._blank_dicts):
