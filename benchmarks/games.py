@@ -22,7 +22,7 @@ sys.path.append({str(ROOT / "tests/game")!r})
 from reference import *
 from exactdelina import Game
 from exactdelina.base.rationals import whole_text
-import exactdelina.chains.lifting, exactdelina.game.game
+import exactdelina.chains.refinement, exactdelina.game.game
 """
 STORM = """
 import stormpy
@@ -191,13 +191,13 @@ def digits():
 
 
 TIMED_NET = """
-from exactdelina.game.answers import net
-spent, check = [], net.check
+from exactdelina.game.queries import self_check
+spent, check = [], self_check.check
 def timed(*args):
     start = time.process_time()
     check(*args)
     spent.append(time.process_time() - start)
-net.check = timed
+self_check.check = timed
 """
 
 

@@ -24,10 +24,10 @@ if TYPE_CHECKING:
     )
     from exactdelina.dice.comparison import Comparison, compare
     from exactdelina.dice.distribution import Distribution, d, distribution
-    from exactdelina.game.draws.choices import choose
-    from exactdelina.game.draws.pools import deal, pool, tally
-    from exactdelina.game.draws.rolls import roll
     from exactdelina.game.game import Game
+    from exactdelina.game.runtime.draws.choices import choose
+    from exactdelina.game.runtime.draws.pools import deal, pool, tally
+    from exactdelina.game.runtime.draws.rolls import roll
     from exactdelina.loop.contest import Delina
     from exactdelina.loop.floats import float_forever
     from exactdelina.loop.model import Loop
@@ -56,9 +56,9 @@ _HOMES = {
     "base.budget": "budget",
     "base.errors": "ExactDelinaError InputError InputTypeError InternalError LimitError "
     "NoExactMethodError NotationError UndecidedError",
-    "game.draws.choices": "choose",
-    "game.draws.pools": "deal pool tally",
-    "game.draws.rolls": "roll",
+    "game.runtime.draws.choices": "choose",
+    "game.runtime.draws.pools": "deal pool tally",
+    "game.runtime.draws.rolls": "roll",
     "game.game": "Game",
     "loop.contest": "Delina",
     "loop.floats": "float_forever",

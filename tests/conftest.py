@@ -50,7 +50,7 @@ def cli(capsys):
 @pytest.fixture
 def short_of_work(monkeypatch):
     """A game runs out of time after a fixed amount of exploring, however fast the machine is."""
-    from exactdelina.game.pacing import Pace
+    from exactdelina.game.builder.pacing import Pace
 
     def must_stop(pace):
         pace.strides += 1

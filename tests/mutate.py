@@ -18,12 +18,12 @@ MUTANTS = {
         ("max(regular, 0) // m", "0"),
         ("near.affine(-1, divisor - 1)", "near.affine(-1, 0)"),
     ],
-    "chains/choices/iteration.py": [
+    "chains/mdp/iteration.py": [
         ("self._check_no_gamble(part)", "pass"),
         ("/= 1 - back[hub]", "/= 1"),
         ("if before == [self.values[hub] for hub in hubs]:", "if True:"),
     ],
-    "chains/choices/aims.py": [
+    "chains/mdp/aims.py": [
         ("picks=finishing.picks, ", ""),
         ("arena.inside(region).ending_at", "arena.ending_at"),
     ],
@@ -79,13 +79,13 @@ MUTANTS = {
         ("largest * flow.error", "flow.error"),
         ("largest * error", "error"),
     ],
-    "game/answers/measures.py": [
+    "game/queries/measures.py": [
         ("least = mpq(-1)", "least = mpq(0)"),
         ("low - beyond, high + beyond", "low, high"),
         ("(found + unsure) * least", "0"),
         ("(found + unsure) * most", "found * most / 2"),
     ],
-    "chains/nested/newton.py": [
+    "chains/recursive/newton.py": [
         ("if rises and self._shrinks(up, low, precision)", "if rises"),
         ("if rises and self._shrinks(up, low, precision)", "if self._shrinks(up, low, precision)"),
         ("all(a < b for a, b in zip(up.at(high), high, strict=True))", "True"),
@@ -93,24 +93,24 @@ MUTANTS = {
         ("if at_root.is_regular or at_root.is_critical", "if True"),
         ("if f.at(x) != x:", "if False:"),
     ],
-    "chains/nested/equations.py": [
+    "chains/recursive/equations.py": [
         ("others = (self.low[x]", "others = (2 * self.low[x]"),
         ("self.high if side > 0 else self.low", "self.low"),
     ],
-    "chains/nested/linear.py": [("not pivot > 0", "pivot == 0")],
+    "chains/recursive/linear.py": [("not pivot > 0", "pivot == 0")],
     "chains/repeating.py": [
         ("mpq(max(left), self.unit**block)", "mpq(max(left), 2 * self.unit**block)"),
         ("range(1, self.size + 2)", "range(1, 3)"),
     ],
-    "game/states/symbols.py": [
+    "game/runtime/symbolic/counters.py": [
         ("math.floor(tie) + 1", "math.floor(tie)"),
         ("self.threshold = max(self.threshold, level)", "pass"),
     ],
-    "game/states/pool_symbols.py": [
+    "game/runtime/symbolic/pools.py": [
         ("low < other or (low == other and relation(0, 0) != relation(1, 0))", "low < other"),
         ("x <= known[0] if is_top", "x < known[0] if is_top"),
     ],
-    "game/far/escape.py": [
+    "game/unbounded/escape.py": [
         ("level - self._dips[phase]", "level"),
         ("len(self.family.phases) * block", "block"),
         ("steps / (1 - ratio)", "steps"),
@@ -119,11 +119,11 @@ MUTANTS = {
         ("*leaving, *_stalling(rises, len(phases))", "*_stalling(rises, len(phases))"),
         ("2 * (len(self.family.phases) * m", "(len(self.family.phases) * m"),
     ],
-    "game/answers/levels/rising.py": [
+    "game/unbounded/growing_checker.py": [
         ("0) * risk", "0) * risk * 0"),
         ("total += 3 * risk", "total += 0 * risk"),
     ],
-    "game/answers/levels/listed.py": [
+    "game/checkers/explicit.py": [
         ("return value - error, value + error", "return value, value + error"),
         ("return value - error, value + error", "return value - error, value"),
         ("futures[0][node] > high - total", "futures[0][node] >= high - total"),

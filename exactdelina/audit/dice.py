@@ -154,7 +154,7 @@ def _of_game(dist: Distribution, game: "Game") -> tuple[list[Column], list[Entry
 
     questions = questions_of(game)
     pairs, is_complete = questions.listed(_TAIL)
-    is_exact = questions.model.ask(lambda: questions.is_closed(listing=True))
+    is_exact = questions.builder.ask(lambda: questions.is_closed(listing=True))
 
     def answer(chance: Real) -> Answer:
         exact = chance.exact if is_exact else None
@@ -174,4 +174,4 @@ def _of_game(dist: Distribution, game: "Game") -> tuple[list[Column], list[Entry
         others.append(("never ending", never))
     strays = [Entry(name, (name,), answer(x), Real(0), Verdict(False)) for name, x in others]
     are_fractions = is_exact and all(x.answer.place is None for x in rows)
-    return [Column(rows)], strays, are_fractions, questions.model.all_notes()
+    return [Column(rows)], strays, are_fractions, questions.builder.all_notes()

@@ -20,9 +20,9 @@ _BITS_OF_AN_EDGE = 256
 _NEARLY_ALL = 99  # in 100
 
 
-class Rule(Protocol):
+class Model(Protocol):
     @property
-    def burden(self) -> int:
+    def extra_work(self) -> int:
         """Its work so far that the number of edges does not show."""
 
     def row(self, state: Any) -> Row: ...
@@ -31,14 +31,14 @@ class Rule(Protocol):
 class Explorer:
     """States of the type `final` are endings. A label is false for an edge that has none."""
 
-    def __init__(self, rule: Rule, start: Hashable, final: type) -> None:
-        self.rule, self.final = rule, final
+    def __init__(self, model: Model, start: Hashable, final: type) -> None:
+        self.model, self.final = model, final
         self.states: list[Any] = [start]
         self.targets: list[tuple[int, ...]] = [()]
         self.weights: list[tuple[int, ...]] = [()]
         self.labels: dict[int, tuple[Any, ...]] = {}
-        self.endings = [0] if type(start) is final else []
-        self._open = deque([] if self.endings else [0])
+        self.absorbing = [0] if type(start) is final else []
+        self._open = deque([] if self.absorbing else [0])
         self.work, self.stride = 0, _STRIDE
         self._expanded: list[int] = []
         self._index = {start: 0}
@@ -47,7 +47,7 @@ class Explorer:
 
     @property
     def is_closed(self) -> bool:
-        return len(self._expanded) + len(self.endings) == len(self.states)
+        return len(self._expanded) + len(self.absorbing) == len(self.states)
 
     def node_of(self, state: Hashable) -> int:
         return self._index[state]
@@ -99,8 +99,8 @@ class Explorer:
     def _while(
         self, work: float, must_stop: Callable[[], bool], step: Callable[[], None], left: object
     ) -> None:
-        goal = self.work + self.rule.burden + work
-        while left and self.work + self.rule.burden < goal and not must_stop():
+        goal = self.work + self.model.extra_work + work
+        while left and self.work + self.model.extra_work < goal and not must_stop():
             next_look = self.work + self.stride
             while left and self.work < next_look:
                 step()
@@ -111,7 +111,7 @@ class Explorer:
         """Give a node that is no ending its row, if it has none yet."""
         if self.targets[node]:
             return
-        edges, weights = self.rule.row(self.states[node])
+        edges, weights = self.model.row(self.states[node])
         following, labels = zip(*edges, strict=True)
         targets: Any = tuple(map(self._index.get, following))
         if None in targets:
@@ -138,7 +138,7 @@ class Explorer:
             self.states.append(state)
             self.targets.append(())
             self.weights.append(())
-            (self.endings if type(state) is self.final else self._open).append(number)
+            (self.absorbing if type(state) is self.final else self._open).append(number)
         return number
 
     def settled_early(self, share: int, most: int) -> int:

@@ -15,9 +15,9 @@ from typing import NamedTuple
 from gmpy2 import gcd, mpz
 
 from exactdelina.chains import graph
-from exactdelina.chains.cycles import Cycle
 from exactdelina.chains.graph import Chain
 from exactdelina.chains.scale import Scale
+from exactdelina.chains.scc import Scc
 
 NEVER = -1  # stands for every component that has no way out
 
@@ -37,20 +37,20 @@ class Flow(NamedTuple):
 class Solver:
     def __init__(self, chain: Chain) -> None:
         self.chain = chain
-        self.parts: list[int | Cycle] = []
+        self.parts: list[int | Scc] = []
         self.sinks: list[int] = []
-        self.trapped: list[int] = []
+        self.bottom: list[int] = []
         for found in graph.components(chain.targets):
             if isinstance(found, list):
                 block = graph.block(chain, found)
                 if any(block.leaks):
-                    self.parts.append(Cycle(found, block))
+                    self.parts.append(Scc(found, block))
                 else:
-                    self.trapped += found
+                    self.bottom += found
             elif not (targets := chain.targets[found]):
                 self.sinks.append(found)
             elif targets[0] == found and targets.count(found) == len(targets):
-                self.trapped.append(found)
+                self.bottom.append(found)
             else:
                 self.parts.append(found)
 
@@ -65,7 +65,7 @@ class Solver:
         targets, weights = self.chain
         steps = 0
         for part in self.parts:
-            if isinstance(part, Cycle):
+            if isinstance(part, Scc):
                 steps += part.longest_stay([sum(weights[node]) for node in part.nodes])
             elif part in targets[part]:
                 steps += sum(weights[part]) // self._pivot(part) + 1
@@ -96,7 +96,7 @@ class Solver:
             return factor
 
         for part in self.parts:
-            if isinstance(part, Cycle):
+            if isinstance(part, Scc):
                 given = [pending.pop(node, 0) for node in part.nodes]
                 if not any(given):
                     continue
@@ -137,8 +137,8 @@ class Solver:
             owed *= factor
             for node in kept[start:end]:
                 visits[node] *= owed
-        if self.trapped:
-            pending[NEVER] = sum(pending.pop(node, 0) for node in self.trapped)
+        if self.bottom:
+            pending[NEVER] = sum(pending.pop(node, 0) for node in self.bottom)
         return Flow(pending, visits, scale.value, error)
 
     def _pivot(self, node: int) -> int:

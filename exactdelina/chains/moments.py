@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from exactdelina.chains.flow import NEVER, Flow, Solver
 
-Gains = Mapping[int, Sequence[int]]  # for a node whose edges add anything, what each one adds
+EdgeRewards = Mapping[int, Sequence[int]]  # for a node whose edges add anything, what each one adds
 
 
 class Estimate(NamedTuple):
@@ -26,15 +26,15 @@ class Moments:
     """Exact if `bits` is None, and else in units of 2^−bits. Each order is found on demand."""
 
     def __init__(
-        self, solver: Solver, gains: Gains, bits: int | None, most_bits: float = inf
+        self, solver: Solver, rewards: EdgeRewards, bits: int | None, most_bits: float = inf
     ) -> None:
-        self.solver, self.gains, self.bits, self.most_bits = solver, gains, bits, most_bits
+        self.solver, self.rewards, self.bits, self.most_bits = solver, rewards, bits, most_bits
         self._flows: list[Flow] = []  # with scales and errors that include the lower orders'
 
     def flow(self, order: int) -> Flow:
         while len(self._flows) <= order:
             source, error, scale = self._source(len(self._flows))
-            flow = self.solver.flow(source, self.bits is None, self.gains, self.most_bits)
+            flow = self.solver.flow(source, self.bits is None, self.rewards, self.most_bits)
             self._flows.append(flow._replace(scale=scale * flow.scale, error=error + flow.error))
         return self._flows[order]
 
@@ -46,7 +46,7 @@ class Moments:
         if (
             len(factors) == len(solver.sinks)
             and len(alike := set(factors.values())) == 1
-            and not solver.trapped
+            and not solver.bottom
             and NEVER not in factors
         ):  # all of the source arrives
             source, error, scale = self._source(order, is_pooled=True)
@@ -71,16 +71,16 @@ class Moments:
             for node, visits in flow.visits.items():
                 y = visits * (ways * factor)
                 if is_pooled:
-                    pairs = zip(weights[node], self.gains[node], strict=True)
+                    pairs = zip(weights[node], self.rewards[node], strict=True)
                     source[0] = source.get(0, 0) + y * sum([w * c**power for w, c in pairs])
                     continue
-                for target, w, gain in zip(
-                    targets[node], weights[node], self.gains[node], strict=True
+                for target, w, reward in zip(
+                    targets[node], weights[node], self.rewards[node], strict=True
                 ):
-                    if gain:
-                        source[target] = source.get(target, 0) + y * (w * gain**power)
+                    if reward:
+                        source[target] = source.get(target, 0) + y * (w * reward**power)
             if flow.error:
                 # A unit of error makes at most `longest_stay` steps, and each adds this much.
-                largest = max((max(map(abs, row)) for row in self.gains.values()), default=0)
+                largest = max((max(map(abs, row)) for row in self.rewards.values()), default=0)
                 error += flow.error * self.solver.longest_stay * ways * largest**power
         return source, error, scale

@@ -18,8 +18,8 @@ from exactdelina.base.errors import InputError, LimitError
 from exactdelina.cli import game_options, options
 from exactdelina.cli.game_flags import template
 from exactdelina.cli.values import MAX_CELLS, named_values, single
-from exactdelina.game.answers.sharing import Question, shared_answers
 from exactdelina.game.game import Game, can_vary, notes_of, questions_of
+from exactdelina.game.queries.sharing import Question, shared_answers
 from exactdelina.game.scripts.loading import parameters_in
 from exactdelina.real.number import Real, at_hand
 from exactdelina.reports.words import WHOLE, label

@@ -13,16 +13,16 @@ from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, InputTypeError, UndecidedError
 from exactdelina.base.literals import Word
 from exactdelina.dice.distribution import Distribution, named
-from exactdelina.game.answers import net, questions
-from exactdelina.game.answers.best.strategy import Strategy
-from exactdelina.game.answers.questions import Questions
-from exactdelina.game.answers.results import by_value
-from exactdelina.game.answers.views import Stage, is_conditional
-from exactdelina.game.model import LOCK, Aim, Model, require_outside_a_game
-from exactdelina.game.running.callees import Call, line_of, unwrapped
+from exactdelina.game.builder.builder import LOCK, Aim, Builder, require_outside_a_game
+from exactdelina.game.builder.callees import Call, line_of, unwrapped
+from exactdelina.game.checkers.results import by_value
+from exactdelina.game.frontend.scope import RESUMABLE
+from exactdelina.game.queries import questions, self_check
+from exactdelina.game.queries.best.strategy import Strategy
+from exactdelina.game.queries.questions import Questions
+from exactdelina.game.queries.views import Stage, is_conditional
+from exactdelina.game.runtime.heap.roots import Heap
 from exactdelina.game.scripts.loading import loaded
-from exactdelina.game.states.world import World
-from exactdelina.game.steps.scope import RESUMABLE
 from exactdelina.real.number import Real
 
 
@@ -48,18 +48,20 @@ class Game:
     __slots__ = ("_arguments", "_name", "_questions")
 
     def __init__(self, function: Callable[..., Any] | str, /, *args: Any, **kwargs: Any) -> None:
-        world, spelling = None, ""
+        heap, spelling = None, ""
         if isinstance(function, str | os.PathLike):
             with LOCK:
                 require_outside_a_game()
-                call, world, name, spelling = loaded(os.fspath(function), args, kwargs)
+                call, heap, name, spelling = loaded(os.fspath(function), args, kwargs)
         else:
             call = Call(function, args, tuple(kwargs.items()))
             name = _name_of(call)
         given = {k: str(x) if type(x) is Word else x for k, x in kwargs.items()}
         self._arguments = _checked(call, name) | given
         self._name = _title(name, spelling, call, given)
-        self._questions = Questions(Model(call, line_of(call), world, net=net.check), ())
+        self._questions = Questions(
+            Builder(call, line_of(call), heap, self_check=self_check.check), ()
+        )
 
     def probability(self, result: Any) -> Real:
         """The chance of returning that. Results compare by value, so `True` is 1."""
@@ -145,14 +147,14 @@ class Game:
 
     def strategy(self) -> Strategy:
         """The best option in each situation, after `maximize` or `minimize`."""
-        if not (model := self._questions.model).aim:
+        if not (builder := self._questions.builder).aim:
             raise InputError(
                 "a strategy needs an aim; first use game.maximize() or game.minimize()"
             )
-        return model.ask(lambda: Strategy(model))
+        return builder.ask(lambda: Strategy(builder))
 
     def _played_for(self, sign: int, name: str, part: int | str | None) -> Game:
-        old, view = self._questions.model, self._questions.view
+        old, view = self._questions.builder, self._questions.view
         if old.aim:
             raise InputError(f"this game already has its strategy; {name} the original game")
         if is_conditional(view):
@@ -161,12 +163,14 @@ class Game:
                 "results with map(...)"
             )
         aim = Aim(sign, view if part is None else self[part]._questions.view)
-        model = Model(old.call, old.line, old.world, aim, old.net)
-        return self._like(Questions(model, view), f".{name}({'' if part is None else shown(part)})")
+        builder = Builder(old.call, old.line, old.heap, aim, old.self_check)
+        return self._like(
+            Questions(builder, view), f".{name}({'' if part is None else shown(part)})"
+        )
 
     def _then(self, stage: Stage, suffix: str) -> Game:
         old = self._questions
-        return self._like(Questions(old.model, (*old.view, stage)), suffix)
+        return self._like(Questions(old.builder, (*old.view, stage)), suffix)
 
     def _like(self, questions: Questions, suffix: str) -> Game:
         made = object.__new__(Game)
@@ -190,23 +194,23 @@ class Game:
 
 def recycled(game: Game, values: dict[str, Any]) -> Game | None:
     """With other values for some keywords, and the work on its helpers kept. It spoils `game`."""
-    model = game._questions.model
+    builder = game._questions.builder
     if not can_vary(game, values):
         return None
-    model.restart(model.call.with_options(values))
+    builder.restart(builder.call.with_options(values))
     game._arguments, game._questions = (
         game._arguments | values,
-        Questions(model, game._questions.view),
+        Questions(builder, game._questions.view),
     )
     return game
 
 
 def can_vary(game: Game, values: dict[str, Any]) -> bool:
     """Whether these are keywords of its function, and both old and new values are immutable."""
-    model = game._questions.model
-    if model.world.repeated or values.keys() & model.world.pinned:
+    builder = game._questions.builder
+    if builder.heap.repeated or values.keys() & builder.heap.pinned:
         return False
-    options = dict(model.call.options)
+    options = dict(builder.call.options)
     changed = (x for name in values for x in (values[name], options.get(name, [])))
     return all(x is None or type(x) in (int, bool, float, str, Fraction) for x in changed)
 
@@ -220,7 +224,7 @@ def name_of(game: Game) -> str:
 
 
 def notes_of(game: Game) -> list[str]:
-    return game._questions.model.all_notes()
+    return game._questions.builder.all_notes()
 
 
 def arguments_of(game: Game) -> dict[str, Any]:
@@ -266,4 +270,4 @@ def _title(name: str, spelling: str, call: Call, given: dict[str, Any]) -> str:
 def _stage(kind: Any, function: Callable[[Any], Any]) -> Stage:
     arguments.function(f"the argument of {kind}", function)
     with LOCK:
-        return Stage(kind, function, World([function], line_of(Call(function, (), ()))))
+        return Stage(kind, function, Heap([function], line_of(Call(function, (), ()))))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from exactdelina.base.errors import InputError
 from exactdelina.base.layout import counted
-from exactdelina.game.answers.results import by_value
+from exactdelina.game.checkers.results import by_value
 from exactdelina.game.game import Game, name_of, questions_of
 from exactdelina.plots import canvas
 from exactdelina.reports import listing
@@ -27,7 +27,7 @@ _MOST_NAMED = 25
 def plot_game(game: Game, simulation: Simulation | None, ax: Axes) -> Axes:
     questions = questions_of(game)
     results = Results(questions, Style(6), listing.SCREEN_TAIL)
-    (pairs, is_complete), moments = questions.model.ask(lambda: (results.listed, results.moments))
+    (pairs, is_complete), moments = questions.builder.ask(lambda: (results.listed, results.moments))
     if not pairs or not all(chance.is_narrow(3) for _, chance in pairs):
         raise InputError("no chances of results are proved, so there is nothing to plot")
     title = canvas.whole(name_of(game))

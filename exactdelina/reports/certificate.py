@@ -7,8 +7,8 @@ from gmpy2 import mpq
 
 from exactdelina import verify
 from exactdelina.base.errors import LimitError
-from exactdelina.game.answers.solved import SolvedState, solved
 from exactdelina.game.game import Game, name_of, questions_of
+from exactdelina.game.queries.solved import SolvedState, solved
 from exactdelina.reports.words import WHOLE, label
 
 
@@ -16,7 +16,7 @@ def certificate_text(game: Game) -> str:
     """One state a line."""
     questions = questions_of(game)
     # A fraction takes about a byte for each bit or two of its denominator.
-    found = questions.model.ask(
+    found = questions.builder.ask(
         lambda: solved(questions, lambda x: label(x, WHOLE), verify.MAX_BYTES)
     )
     head = {

@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 from exactdelina.base.errors import ExactDelinaError
 from exactdelina.base.layout import counted, printable, spreadsheet_text
 from exactdelina.base.rationals import from_mpq, whole_text
-from exactdelina.game.answers import glances
-from exactdelina.game.answers.best.play import play_of
-from exactdelina.game.answers.levels.finding import base_level
 from exactdelina.game.game import Game, GameError, arguments_of, name_of, questions_of
-from exactdelina.game.places import Line
+from exactdelina.game.queries import overview
+from exactdelina.game.queries.best.play import play_of
+from exactdelina.game.queries.selection import base_checker
+from exactdelina.game.runtime.origins import Line
 from exactdelina.real.number import Real
 from exactdelina.reports import listing
 from exactdelina.reports.document import Block, Document, Grid, Lines, Prose
@@ -37,7 +37,7 @@ class GameReport(Document):
     ) -> None:
         self.game, self.asked, self.style, self.most_rows = game, asked, style, most_rows
         self.questions = questions_of(game)
-        self.model, self.with_strategy = self.questions.model, with_strategy
+        self.builder, self.with_strategy = self.questions.builder, with_strategy
 
     def _results(self, tail: Fraction) -> Results:
         return Results(self.questions, self.style, tail)
@@ -60,7 +60,7 @@ class GameReport(Document):
 
     def _asked(self, work: Callable[[], _Made]) -> _Made:
         """The work may be done again and left unfinished, so its status is kept with its result."""
-        made, self.status = self.model.ask(lambda: (work(), self.status))
+        made, self.status = self.builder.ask(lambda: (work(), self.status))
         return made
 
     def blocks(self) -> list[Block]:
@@ -72,7 +72,7 @@ class GameReport(Document):
     def _unbounded(self) -> tuple[float, str] | None:
         """An infinite best mean, and why. No other question then has an answer."""
         if not self.asked and (mean := self.questions.unbounded()):
-            why = play_of(self.model).why_unbounded()
+            why = play_of(self.builder).why_unbounded()
             return mean, printable(f"T{why[1:]}. So no strategy is best.")
         return None
 
@@ -110,9 +110,9 @@ class GameReport(Document):
         return [Lines([self._title(), *lines]), *blocks, Lines(failures), *moves, Prose(notes)]
 
     def _tables(self, results: Results, elsewhere: list[Number]) -> list[Block]:
-        parts = glances.parts(results.questions)[:_MOST_PARTS]
+        parts = overview.parts(results.questions)[:_MOST_PARTS]
         blocks: list[Block | None] = []
-        if not parts or glances.has_few_results(results.questions, _MOST_JOINT_ROWS):
+        if not parts or overview.has_few_results(results.questions, _MOST_JOINT_ROWS):
             blocks.append(self._grid(results, elsewhere))
         for key in parts:
             part = results.part(key)
@@ -139,17 +139,17 @@ class GameReport(Document):
         return results.grid(elsewhere, self.most_rows)
 
     def _notes(self) -> list[str]:
-        notes = self.model.all_notes()
-        if self.model.aim:
-            notes += play_of(self.model).notes(base_level(self.model))
+        notes = self.builder.all_notes()
+        if self.builder.aim:
+            notes += play_of(self.builder).notes(base_checker(self.builder))
         if self.status:
             notes.append(f"Only bounds are proved: {self.questions.why_open()}.")
         elif proof := self.questions.proof():
             notes.append(proof)
         elif not self.questions.is_closed():
-            left = Real(from_mpq(glances.unexplored(self.questions))).digits(2, "up")
+            left = Real(from_mpq(overview.unexplored(self.questions))).digits(2, "up")
             notes.append(
-                f"Digits are proved, but no fractions: {self.model.why_open()}. Those not "
+                f"Digits are proved, but no fractions: {self.builder.why_open()}. Those not "
                 f"explored have a chance of at most {left}."
             )
         return [printable(note) for note in notes]
@@ -179,7 +179,7 @@ class GameReport(Document):
         self._judge([x[-1] for x in (answers or pairs)], digits)
         self.status = self.status if pairs or results.questions.is_closed() else 3
         left = chance_left([*(x[-1] for x in (*pairs, *errors)), Number(forever.low, forever.high)])
-        parts = glances.parts(results.questions)[:_MOST_PARTS]
+        parts = overview.parts(results.questions)[:_MOST_PARTS]
         return {
             "results": [{"result": as_json(x), "chance": self.style.data(p)} for x, p in pairs],
             "complete": is_complete,
@@ -226,7 +226,7 @@ class GameReport(Document):
 
     def rows(self) -> Iterator[Sequence[object]]:
         yield from (
-            self._strategy().rows() if self.with_strategy else self.model.ask(lambda: self._rows)
+            self._strategy().rows() if self.with_strategy else self.builder.ask(lambda: self._rows)
         )
 
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 from gmpy2 import mpq
 
 from exactdelina.base.errors import ExactDelinaError
-from exactdelina.game.answers import glances
 from exactdelina.game.game import Game, questions_of
+from exactdelina.game.queries import overview
 from exactdelina.reports import listing
 from exactdelina.reports.cells import (
     NOTE,
@@ -43,7 +43,7 @@ def of_game(game: Game, asked: Asked, style: Style) -> Cells:
             for name, x in reversed(asked)
         ]
         found: Cells = dict(reversed(answers))
-        parts = [] if asked else glances.parts(results.questions)[:_MOST_RESULTS]
+        parts = [] if asked else overview.parts(results.questions)[:_MOST_RESULTS]
         for key in parts:
             found |= _summary(results.part(key), f"Part {label(key)}")
         if not asked and not parts:
@@ -54,16 +54,16 @@ def of_game(game: Game, asked: Asked, style: Style) -> Cells:
             found[Column("", "forever")] = results.forever
         if not results.questions.is_closed():
             found[Column("", OTHER_FAILURES)] = Number(
-                mpq(0), glances.unexplored(results.questions)
+                mpq(0), overview.unexplored(results.questions)
             )
-        found |= {Column(text, NOTE): exactly(0) for text in questions.model.all_notes()}
+        found |= {Column(text, NOTE): exactly(0) for text in questions.builder.all_notes()}
         return {column: _standing_alone(cell, style) for column, cell in found.items()}
 
-    return questions.model.ask(work)
+    return questions.builder.ask(work)
 
 
 def _summary(results: Results, subject: str) -> Cells:
-    if glances.are_all_true_or_false(results.questions):
+    if overview.are_all_true_or_false(results.questions):
         chance = results.number(*results.questions.asked("probability", True))
         return {about(subject, "probability", True, "True"): chance}
     if results.moments:

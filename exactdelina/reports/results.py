@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from exactdelina.base.errors import InputError, LimitError, UndecidedError
 from exactdelina.base.layout import counted
-from exactdelina.game.answers import glances
-from exactdelina.game.answers.questions import Questions
-from exactdelina.game.answers.views import Stage
+from exactdelina.game.queries import overview
+from exactdelina.game.queries.questions import Questions
+from exactdelina.game.queries.views import Stage
 from exactdelina.real.number import Real
 from exactdelina.reports import listing
 from exactdelina.reports.dice import deviation
@@ -33,7 +33,7 @@ class Results:
     """Each thing is worked out when it is first shown."""
 
     def __init__(self, questions: Questions, style: Style, tail: Fraction) -> None:
-        self.questions = Questions(questions.model, questions.view, _SHORT_FRACTION_WORK)
+        self.questions = Questions(questions.builder, questions.view, _SHORT_FRACTION_WORK)
         self.style, self.digits, self.tail = style, style.digits, tail
         self.why_no_mean = ""
 
@@ -43,7 +43,7 @@ class Results:
 
     def part(self, key: Any) -> "Results":
         questions = self.questions
-        inner = Questions(questions.model, (*questions.view, Stage("part", key)))
+        inner = Questions(questions.builder, (*questions.view, Stage("part", key)))
         return Results(inner, self.style, self.tail)
 
     @cached_property
@@ -56,9 +56,9 @@ class Results:
     @cached_property
     def forever(self) -> Number:
         questions = self.questions
-        if questions.is_closed() or (questions.proof() and glances.forever_so_far(questions)[0]):
+        if questions.is_closed() or (questions.proof() and overview.forever_so_far(questions)[0]):
             return self.number(questions.forever())
-        return Number(*glances.forever_so_far(questions))
+        return Number(*overview.forever_so_far(questions))
 
     @cached_property
     def moments(self) -> tuple[Number | float, Number | float] | None:
@@ -71,16 +71,16 @@ class Results:
         except UndecidedError:
             self.why_no_mean = "The mean is not proved"
             with suppress(ZeroDivisionError):
-                is_near = glances.unexplored(questions) < _NEGLIGIBLE
-                if is_near and (found := Number(*glances.mean_so_far(questions)).digits(6)):
+                is_near = overview.unexplored(questions) < _NEGLIGIBLE
+                if is_near and (found := Number(*overview.mean_so_far(questions)).digits(6)):
                     self.why_no_mean += f", but over the results found it is {found}"
         except InputError as error:
-            if isinstance(error, LimitError) or not glances.is_not_numeric(self.questions):
+            if isinstance(error, LimitError) or not overview.is_not_numeric(self.questions):
                 raise
         return None
 
     def summary(self) -> list[str]:
-        if glances.are_all_true_or_false(self.questions):
+        if overview.are_all_true_or_false(self.questions):
             return []
         if not self.moments:
             return [self.why_no_mean] * bool(self.why_no_mean)
@@ -97,7 +97,7 @@ class Results:
         if not pairs:
             return None
         is_numeric = all(is_quantity(result) for result, _ in pairs)
-        is_rising = is_numeric and (is_complete or glances.rest_is_above(self.questions))
+        is_rising = is_numeric and (is_complete or overview.rest_is_above(self.questions))
         pairs = trimmed(pairs, self.tail) if is_numeric and not is_complete else pairs
         rows = (_ranges if is_numeric else _likeliest)(pairs, most_rows)
         if not is_complete:

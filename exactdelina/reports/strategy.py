@@ -6,10 +6,10 @@ from itertools import groupby
 from typing import Any
 
 from exactdelina.base.layout import clipped, counted, printable, spreadsheet_text
-from exactdelina.game.answers.best.play import NO_CHOICE
-from exactdelina.game.answers.best.strategy import Move, Strategy, can_stall, offer_at, unnamed_in
-from exactdelina.game.answers.results import by_value, order, plain
-from exactdelina.game.places import Line
+from exactdelina.game.checkers.results import by_value, order, plain
+from exactdelina.game.queries.best.play import NO_CHOICE
+from exactdelina.game.queries.best.strategy import Move, Strategy, can_stall, offer_at, unnamed_in
+from exactdelina.game.runtime.origins import Line
 from exactdelina.reports import runs
 from exactdelina.reports.document import Block, Document, Grid, Prose
 from exactdelina.reports.words import WHOLE, as_cell, as_json, is_quantity, label
@@ -67,7 +67,7 @@ class _Site:
         self.line, self.moves, unnamed = line, moves, unnamed_in(strategy)
         self.names = names = list(dict.fromkeys(name for move in moves for name in move.variables))
         self.values: dict[int, list[runs.Value]] = {}
-        places = [self._places(column) for column in range(len(names))]
+        places = [self._locations(column) for column in range(len(names))]
         answers = [_named(*offer_at(strategy, move)) for move in moves]
         self.cases = [([x[i] for x in places], answer) for i, answer in enumerate(answers)]
         # What the user did not name goes first, and then what has the most values.
@@ -76,7 +76,7 @@ class _Site:
         self.columns = runs.needed(self.cases, spare[::-1])
         self.shown = [x for i, x in enumerate(names) if x not in unnamed or i in self.columns]
 
-    def _places(self, column: int) -> list[int]:
+    def _locations(self, column: int) -> list[int]:
         """For each move, the place of its value among all those of the column."""
         name, found = self.names[column], dict[Hashable, runs.Value]()
         keys = [

@@ -8,17 +8,17 @@ from collections.abc import Hashable, Iterable, Sequence
 from types import FrameType
 from typing import Any
 
-from exactdelina.game.answers.best.play import play_of
-from exactdelina.game.answers.best.situations import (
+from exactdelina.game.builder.builder import Builder
+from exactdelina.game.checkers.results import by_value
+from exactdelina.game.queries.best.play import play_of
+from exactdelina.game.queries.best.situations import (
     CallSite,
     Local,
     Shared,
     Situations,
     shared_value,
 )
-from exactdelina.game.answers.results import by_value
-from exactdelina.game.model import Model
-from exactdelina.game.states.kinds import UNBOUND
+from exactdelina.game.runtime.heap.kinds import UNBOUND
 
 _Shape = tuple[tuple[CallSite, ...], tuple[Local | Shared, ...]]  # what to look at in a trial
 _COMPREHENSIONS = "<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>"
@@ -29,13 +29,13 @@ class Lost(BaseException):
 
 
 class Player:
-    def __init__(self, model: Model) -> None:
-        """It must be made inside `Model.ask`."""
-        self._play, self._world = (play := play_of(model)), model.world
+    def __init__(self, builder: Builder) -> None:
+        """It must be made inside `Builder.ask`."""
+        self._play, self._heap = (play := play_of(builder)), builder.heap
         assert play.best
-        self._picks, situations = play.best.picks, Situations(play)
+        self._policy, situations = play.best.policy, Situations(play)
         self._looks: dict[int, tuple[_Shape, Hashable]] = {}
-        for node in self._picks:
+        for node in self._policy:
             _, calls, variables = situations.of(node)
             known = [x for x in variables if x.source and _is_comparable(x.value)]
             shape = calls, tuple(x.source for x in known if x.source)
@@ -62,23 +62,23 @@ class Player:
         if len(nodes) > 1:
             offered = by_value(list(options))
             nodes = [x for x in nodes if by_value(list(play.decisions[x].options)) == offered]
-        if len(picks := {self._picks[node] for node in nodes}) != 1:
+        if len(policy := {self._policy[node] for node in nodes}) != 1:
             raise Lost(
                 f"at line {frame.f_lineno}, a real trial does not show which situation of the "
                 "strategy it is in; keep what the choice depends on in variables, and count "
                 "turns with range"
             )
-        pick = picks.pop()
+        pick = policy.pop()
         self._after = frozenset(play.targets[node][pick] for node in nodes)
         return pick
 
     def _decisions_from(self, starts: Iterable[int]) -> list[int]:
         waiting = list(seen := set(starts))
         for node in waiting:
-            if node not in self._picks:
+            if node not in self._policy:
                 waiting += (new := set(self._play.targets[node]) - seen)
                 seen |= new
-        return [node for node in waiting if node in self._picks]
+        return [node for node in waiting if node in self._policy]
 
     def _look(self, shape: _Shape, frame: FrameType | None) -> Hashable:
         """None if the trial is somewhere else."""
@@ -102,7 +102,7 @@ class Player:
                 [
                     x.read(scopes[x.frame][x.name])
                     if isinstance(x, Local)
-                    else shared_value(self._world, x)
+                    else shared_value(self._heap, x)
                     for x in shape[1]
                 ]
             )

@@ -9,16 +9,16 @@ from typing import Any
 from exactdelina.base import budget, watchdog
 from exactdelina.base.errors import InputError, UndecidedError
 from exactdelina.base.progress import Progress
-from exactdelina.game.answers import views
-from exactdelina.game.answers.cutting import Cutoff, cutoff_for, needs_cutoff
-from exactdelina.game.answers.results import by_value, order, plain
-from exactdelina.game.draws import generators, patches
-from exactdelina.game.draws.trail import following, playing
-from exactdelina.game.floats import meant
+from exactdelina.game.builder.builder import LOCK, Builder
+from exactdelina.game.checkers.results import by_value, order, plain
 from exactdelina.game.game import Game, questions_of
-from exactdelina.game.model import LOCK, Model
-from exactdelina.game.states.kinds import UnsavableError
-from exactdelina.game.states.saving import Loader, ResultSaver
+from exactdelina.game.queries import views
+from exactdelina.game.queries.cutting import Cutoff, cutoff_for, needs_cutoff
+from exactdelina.game.runtime.context import following, playing
+from exactdelina.game.runtime.draws import generators, patches
+from exactdelina.game.runtime.floats import meant
+from exactdelina.game.runtime.heap.kinds import UnsavableError
+from exactdelina.game.runtime.heap.snapshots import Loader, ResultSaver
 from exactdelina.real.number import Real
 from exactdelina.simulation import ticks
 from exactdelina.simulation.player import Lost, Player
@@ -29,25 +29,25 @@ _RARE = Fraction(1, 1000)
 
 
 def of_game(game: Game, trials: int, seed: int, risk: Fraction, progress: Progress) -> Simulation:
-    model = questions_of(game).model
-    may_not_end = needs_cutoff(model)
-    cutoff = cutoff_for(model, risk) if may_not_end and not model.aim else None
+    builder = questions_of(game).builder
+    may_not_end = needs_cutoff(builder)
+    cutoff = cutoff_for(builder, risk) if may_not_end and not builder.aim else None
     if may_not_end and not (cutoff and cutoff.sites and cutoff.ticks):
         raise InputError(
             "this game may never end, and its trials cannot be cut off with a known bias; solve "
             "gives that chance"
         )
-    results, errors = _played(model, trials, seed, cutoff, progress)
+    results, errors = _played(builder, trials, seed, cutoff, progress)
     endless = trials - results.total() - errors.total()
-    return model.ask(lambda: _judged(game, results, errors, endless, cutoff, seed))
+    return builder.ask(lambda: _judged(game, results, errors, endless, cutoff, seed))
 
 
 def _played(
-    model: Model, trials: int, seed: int, cutoff: Cutoff | None, progress: Progress
+    builder: Builder, trials: int, seed: int, cutoff: Cutoff | None, progress: Progress
 ) -> tuple[Counter[Any], Counter[str]]:
     """Records of the results, and the names of the exceptions. Other trials were cut off."""
-    results, errors, world = Counter[Any](), Counter[str](), model.world
-    player = model.ask(lambda: Player(model)) if model.aim else None
+    results, errors, heap = Counter[Any](), Counter[str](), builder.heap
+    player = builder.ask(lambda: Player(builder)) if builder.aim else None
 
     def play() -> None:
         start, is_paid = (now := budget.own_time())(), False
@@ -56,7 +56,7 @@ def _played(
             if player:
                 player.begin()
             try:
-                value = model.call.made()
+                value = builder.call.made()
             except ticks.Endless:
                 pass
             except Lost as lost:
@@ -65,10 +65,10 @@ def _played(
                 errors[type(error).__name__] += 1
             else:
                 try:
-                    results[ResultSaver(world.constants).record((), [value])] += 1
+                    results[ResultSaver(heap.constants).snapshot((), [value])] += 1
                 except UnsavableError as error:
                     raise InputError(f"a result holds {error}, and cannot be counted") from None
-            world.reset(ideal=False)
+            heap.reset(ideal=False)
             if not is_paid and (used := now() - start) > _PILOT_SECONDS:
                 is_paid, each = True, used / (done + 1)
                 most = int(0.8 * budget.seconds_left(budget.REQUEST_SECONDS) / each)
@@ -80,10 +80,10 @@ def _played(
     with (
         LOCK,
         patches.muted(),
-        world.entered(ideal=False),
-        generators.seeded(world.reach.draws, seed),
+        heap.entered(ideal=False),
+        generators.seeded(heap.reach.draws, seed),
         patches.replaced(playing, "player", player),
-        ticks.counted(world.reach.functions, cutoff) as clock,
+        ticks.counted(heap.reach.functions, cutoff) as clock,
     ):
         watchdog.one_step(play, "a trial may never end", budget.REQUEST_SECONDS)
     return results, errors
@@ -98,10 +98,10 @@ def _judged(
     seed: int,
 ) -> Simulation:
     questions = questions_of(game)
-    model, seen, shown = questions.model, Counter[Hashable](), dict[Hashable, Any]()
-    loaded = [Loader(model.world.constants).values(record)[0] for record in results]
-    model.trail.begin()
-    with following(model.trail):
+    builder, seen, shown = questions.builder, Counter[Hashable](), dict[Hashable, Any]()
+    loaded = [Loader(builder.heap.constants).values(snapshot)[0] for snapshot in results]
+    builder.context.begin()
+    with following(builder.context):
         values = views.seen_through(questions.view, loaded)
     for value, count in zip(values, results.values(), strict=True):
         if value is not views.DROPPED:

@@ -6,8 +6,8 @@ from contextlib import ExitStack, contextmanager
 from types import CodeType, FunctionType
 from typing import Any
 
-from exactdelina.game.answers.cutting import Cutoff
-from exactdelina.game.steps import source, syntax
+from exactdelina.game.frontend import source, syntax
+from exactdelina.game.queries.cutting import Cutoff
 
 _MARK = "_ed_clock"  # a constant, whose place the clock takes
 

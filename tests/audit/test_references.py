@@ -17,8 +17,8 @@ from exactdelina import (
     UndecidedError,
     cross_check,
 )
-from exactdelina.game.answers.sharing import Question, shared_answers
 from exactdelina.game.game import questions_of
+from exactdelina.game.queries.sharing import Question, shared_answers
 
 ROOT = Path(__file__).parents[2]
 COUNTDOWN, RISK = (str(ROOT / f"examples/{name}.py") for name in ("countdown", "risk"))

@@ -8,12 +8,12 @@ from flint import fmpq, fmpq_mat
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exactdelina.chains import cycles, graph
+from exactdelina.chains import graph, scc
 from exactdelina.chains.elimination import Elimination
 from exactdelina.chains.flow import NEVER, Solver
 from exactdelina.chains.graph import Chain
-from exactdelina.chains.lifting import Lifting
 from exactdelina.chains.moments import Moments
+from exactdelina.chains.refinement import IterativeRefinement
 from exactdelina.chains.scale import TooLongError
 
 
@@ -55,7 +55,7 @@ def by_flint(chain, gains, sink):
 def solver_by(method, chain):
     solver = Solver(chain)
     for part in solver.parts:
-        if isinstance(part, cycles.Cycle) and method == "lifting":
+        if isinstance(part, scc.Scc) and method == "lifting":
             part._levels = graph.levels(part.block.rows)
             part._is_narrow = lambda: False
     return solver
@@ -66,7 +66,7 @@ def holds(estimate, truth):
 
 
 def methods(solver):
-    return {type(part._method) for part in solver.parts if isinstance(part, cycles.Cycle)}
+    return {type(part._method) for part in solver.parts if isinstance(part, scc.Scc)}
 
 
 @pytest.mark.parametrize("method", ["sweep", "elimination", "lifting"])
@@ -84,7 +84,7 @@ def test_random_chains(method, seed, bits):
             assert holds(estimate, truth)
             assert holds(rounded.weighted(order, factors), truth)
     never = 1 - sum(truth[0] for truth in truths.values())
-    assert bool(never) == bool(solver.trapped)
+    assert bool(never) == bool(solver.bottom)
     assert holds(exact.weighted(0, {NEVER: 1}), never)
     assert rounded.flow(0).error < 2**solver.rounding_bits
 
@@ -111,7 +111,7 @@ def test_a_wide_component_is_lifted():
             estimate = Moments(solver, gains, bits).weighted(order, {18 * 18: 1})
             assert holds(estimate, truth)
             assert estimate.error << 100 < estimate.scale
-    assert methods(solver) == {Lifting}
+    assert methods(solver) == {IterativeRefinement}
     with pytest.raises(TooLongError):
         solver.flow({0: 1}, exact=True, most_bits=100)
 

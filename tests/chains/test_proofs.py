@@ -3,7 +3,7 @@
 import pytest
 from gmpy2 import mpfr, mpq
 
-from exactdelina.chains.nested.newton import Newton, Quadratic
+from exactdelina.chains.recursive.newton import Newton, Quadratic
 from exactdelina.chains.repeating import Repeated
 
 # x = 1/4 + 3/4·x², whose solutions are 1/3 and 1.

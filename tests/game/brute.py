@@ -94,8 +94,8 @@ def game_of(source, *args, **names):
 def size_of(game):
     """Count the states that were expanded for a game, with those of its helpers."""
     game.forever()
-    model = questions_of(game).model
-    return model.ask(lambda: questions_of(game).states() + model.machine.helpers.states)
+    builder = questions_of(game).builder
+    return builder.ask(lambda: questions_of(game).states() + builder.space.summaries.states)
 
 
 def by_brute_force(source, most_paths=50_000):

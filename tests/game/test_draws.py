@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from numpy.random import randint as numpy_randint
 
 from exactdelina import Game, d, distribution, roll
-from exactdelina.game.floats import meant
+from exactdelina.game.runtime.floats import meant
 
 RNG, OWN, OLD = np.random.default_rng(1), random.Random(1), np.random.RandomState(1)
 HIDDEN = {"draw": (random.random, RNG.integers)}

@@ -10,15 +10,15 @@ import pytest
 
 from exactdelina import Game, InputError, UndecidedError, budget, distribution, roll
 from exactdelina.base.errors import OutOfTimeError
-from exactdelina.game.answers.levels import listed
-from exactdelina.game.answers.measures import Measure
-from exactdelina.game.far.search import Search
+from exactdelina.game.checkers import explicit
+from exactdelina.game.queries.measures import Measure
+from exactdelina.game.unbounded.search import Search
 from tests.game.brute import game_of
 
 
 @pytest.fixture(autouse=True)
 def short_first_look(monkeypatch):
-    monkeypatch.setattr(listed, "FIRST_WORK", 3000)
+    monkeypatch.setattr(explicit, "FIRST_WORK", 3000)
 
 
 def until_six():
@@ -50,13 +50,13 @@ def test_functions_of_a_counter():
 
 
 def test_a_total_that_moves_both_ways():
-    def net():
+    def self_check():
         won = 0
         while die := random.randint(0, 2):
             won += 1 if die == 1 else -1
         return won
 
-    game = Game(net)
+    game = Game(self_check)
     assert (game.mean().exact, game.variance().exact) == (0, 2)
     assert game.probability(0).digits(30) == (1 / (game.mean() + 5).sqrt()).digits(30)
 
@@ -164,7 +164,7 @@ def test_bounds_survive_a_solve_that_overruns(monkeypatch):
             while x * x:
                 x += random.choice([-1, 1, 1])
     """).probability(None)
-    monkeypatch.setattr(listed.ListedLevel, "grow", overrun)
+    monkeypatch.setattr(explicit.ExplicitChecker, "grow", overrun)
     with pytest.raises(UndecidedError, match=r"between 0\.49.* and 1.*out of time"):
         chance.digits(5)
 
@@ -192,9 +192,9 @@ def test_the_frontier_bounds_a_mean_from_both_sides():
 
     with budget(seconds=20):
         game = Game(far)
-        model, tally = game._questions.model, game._questions.totals
+        builder, tally = game._questions.builder, game._questions.totals
         measure = Measure(tally, "power", 1, (Fraction(-100), Fraction(20)))
-        low, high, unexplored = model.ask(lambda: measure.bounds(100))
+        low, high, unexplored = builder.ask(lambda: measure.bounds(100))
     found = 20 * Fraction(1000, 1999) + 10 * Fraction(999, 1999)
     assert low < found - 100 * unexplored / 120 < found < high
 
@@ -203,7 +203,7 @@ def test_rounding_is_in_the_bounds():
     questions = Game(lambda: random.randint(1, 7) * random.choice([-1, -1, 1]))._questions
     for power, truth in (1, Fraction(-4, 3)), (2, 20):
         measure = Measure(questions.totals, "power", power)
-        low, high, _ = questions.model.ask(lambda m=measure: m.bounds(10))
+        low, high, _ = questions.builder.ask(lambda m=measure: m.bounds(10))
         assert low < truth < high
 
 

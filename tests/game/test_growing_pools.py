@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactdelina import Game, InputError, Loop, UndecidedError, pool, roll, simulate
-from exactdelina.game.answers.levels.finding import base_level
-from exactdelina.game.far.rising import High
+from exactdelina.game.queries.selection import base_checker
+from exactdelina.game.unbounded.growing import High
 from tests.game.brute import game_of
 
 BEST = [
@@ -158,9 +158,9 @@ def test_a_pool_that_stalls_does_not_escape():
             n = max(n, 1)
         return "stops"
 
-    model = Game(stalling)._questions.model
-    rule = model.ask(lambda: base_level(model).rule)
-    assert not rule.escape(rule.atlas.families[0]).has_safe_phase
+    builder = Game(stalling)._questions.builder
+    rule = builder.ask(lambda: base_checker(builder).model)
+    assert not rule.escape(rule.abstraction.systems[0]).has_safe_phase
 
 
 @pytest.mark.parametrize("test", [">= 2", "> 1"])
@@ -180,19 +180,19 @@ def wavering():
 
 
 def test_the_bound_on_escape_holds_through_dips():
-    model = Game(wavering)._questions.model
+    builder = Game(wavering)._questions.builder
 
     def bounds():
-        (level := base_level(model)).explore()
+        (level := base_checker(builder)).explore()
         states = [x for x in level.explorer.states if type(x) is High and x.phase.throw]
-        escape = level.rule.escape(states[0].phase.family)
+        escape = level.model.escape(states[0].phase.system)
         floors = [(x, escape.floor(*x)) for x in states[-40:]]
         return escape, [
             (x.phase.throw.turns(x.level), x.phase.throw.turns(low), low) for x, low in floors
         ]
 
-    escape, found = model.ask(bounds)
-    sizes, steps = [dice for dice, _, _ in found], len(escape.family.phases) * 32
+    escape, found = builder.ask(bounds)
+    sizes, steps = [dice for dice, _, _ in found], len(escape.system.phases) * 32
     for place, (_, least, low) in enumerate(found[:-8]):
         assert least <= min(sizes[place:])
         ratio = Fraction(1, 2**32)
@@ -202,17 +202,17 @@ def test_the_bound_on_escape_holds_through_dips():
 
 
 def test_the_frontier_is_inside_every_bound(monkeypatch):
-    from exactdelina.game.answers.levels import rising
-    from exactdelina.game.answers.measures import Measure
+    from exactdelina.game.queries.measures import Measure
+    from exactdelina.game.unbounded import growing_checker
 
-    monkeypatch.setattr(rising, "_FIRST_WORK", 30)
+    monkeypatch.setattr(growing_checker, "_FIRST_WORK", 30)
     loop, ours = Loop(19, 1), game(DELINA.format(best=BEST[0], result="rolls"), 19, 2, 20, 1)
     questions = ours._questions
     for measure, truth in [
         (Measure(questions.totals, "never"), loop.forever()),
         (Measure(questions.totals, "power", 1, None), loop.mean_rolls_if_stops() * loop.stops()),
     ]:
-        low, high, _ = questions.model.ask(lambda m=measure: m.bounds(300))
+        low, high, _ = questions.builder.ask(lambda m=measure: m.bounds(300))
         assert Fraction(low) < truth < Fraction(high)
 
 

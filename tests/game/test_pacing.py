@@ -7,9 +7,9 @@ import pytest
 
 from exactdelina import UndecidedError, budget
 from exactdelina.base import budget as budgets
-from exactdelina.game.answers.levels import listed
-from exactdelina.game.answers.levels.listed import ListedLevel
-from exactdelina.game.running.rules import Rules
+from exactdelina.game.builder.generator import StateGenerator
+from exactdelina.game.checkers import explicit
+from exactdelina.game.checkers.explicit import ExplicitChecker
 from tests.game.brute import game_of
 
 GRID = """
@@ -40,7 +40,7 @@ def test_a_busy_machine_does_not_count_against_a_limit(monkeypatch, seconds):
 
 def test_more_time_never_gives_less(monkeypatch):
     """The clock here counts rows, and solving more than 1,500 states takes for ever."""
-    ticks, row, bounds = [0.0], Rules.row, ListedLevel.bounds
+    ticks, row, bounds = [0.0], StateGenerator.row, ExplicitChecker.bounds
 
     def slow_row(*args):
         ticks[0] += 1e-3
@@ -52,9 +52,9 @@ def test_more_time_never_gives_less(monkeypatch):
         return bounds(level, *args)
 
     monkeypatch.setattr(budgets, "own_time", lambda: lambda: ticks[0])
-    monkeypatch.setattr(Rules, "row", slow_row)
-    monkeypatch.setattr(ListedLevel, "bounds", slow_if_large)
-    monkeypatch.setattr(listed, "FIRST_WORK", 20_000)
+    monkeypatch.setattr(StateGenerator, "row", slow_row)
+    monkeypatch.setattr(ExplicitChecker, "bounds", slow_if_large)
+    monkeypatch.setattr(explicit, "FIRST_WORK", 20_000)
     monkeypatch.setenv("EXACTDELINA_SELF_CHECK", "0")
     lows = []
     for seconds in 2, 5, 12, 30, 70:
@@ -66,14 +66,14 @@ def test_more_time_never_gives_less(monkeypatch):
 
 
 def test_a_solve_that_overruns_keeps_the_bounds(monkeypatch):
-    real = ListedLevel.bounds
+    real = ExplicitChecker.bounds
 
     def slow_if_large(level, *args):
         while level.work > 20_000:
             pass
         return real(level, *args)
 
-    monkeypatch.setattr(ListedLevel, "bounds", slow_if_large)
+    monkeypatch.setattr(ExplicitChecker, "bounds", slow_if_large)
     source = "def play():\n x = 1\n while x * x: x += random.choice([-1, 1, 1])\n return 0"
     with budget(seconds=4), pytest.raises(UndecidedError, match=r"proved to be between 0\.4"):
         game_of(source).probability(0).digits(5)

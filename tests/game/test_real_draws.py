@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from exactdelina import Game
-from exactdelina.game.draws import arrays, standard
+from exactdelina.game.runtime.draws import arrays, standard
 from tests.game.brute import defined
 
 STANDARD = """

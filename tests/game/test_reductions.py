@@ -2,7 +2,7 @@
 
 import pytest
 
-from exactdelina.game.assumptions import Assumptions, Reduction
+from exactdelina.game.runtime.assumptions import Assumptions, Reduction
 from tests.game.brute import game_of, size_of
 
 GAMES = {

@@ -12,7 +12,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from exactdelina import Game, InputError, Real, UndecidedError, roll, simulate
-from exactdelina.game.answers.levels import finding, listed
+from exactdelina.game.checkers import explicit
+from exactdelina.game.queries import selection
 from tests.game.brute import game_of
 
 weights = st.lists(st.integers(0, 4), min_size=3, max_size=5)
@@ -120,11 +121,11 @@ def test_walks_beside_finite_state_lie_within_the_frontiers_bounds(parts):
     source = QUEUE.format(**parts)
     ours = game_of(source)
     found = [x.enclose(200) for x in (ours[0].probability("empty"), ours[1].at_most(6))]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(finding, "_far_level", lambda model: None)
-        patch.setattr(listed, "FIRST_WORK", 4000)
-        patch.setattr(listed.ListedLevel, "grow", lambda *_: False)
-        patch.setattr(listed.ListedLevel, "close", lambda *_: False)
+    with pytest.MonkeyPatch.workspace() as patch:
+        patch.setattr(selection, "_unbounded_checker", lambda builder: None)
+        patch.setattr(explicit, "FIRST_WORK", 4000)
+        patch.setattr(explicit.ExplicitChecker, "grow", lambda *_: False)
+        patch.setattr(explicit.ExplicitChecker, "close", lambda *_: False)
         plain = game_of(source)
         for mine, theirs in zip(
             found, (plain[0].probability("empty"), plain[1].at_most(6)), strict=True

@@ -83,7 +83,7 @@ class GameLaw:
     takes_words = True
 
     def __init__(self, game: "Game") -> None:
-        from exactdelina.game.answers.results import by_value  # on demand, for start-up
+        from exactdelina.game.checkers.results import by_value  # on demand, for start-up
         from exactdelina.game.game import name_of, questions_of
 
         self.key, self.name, self.game = by_value, name_of(game), game.given()
@@ -92,7 +92,7 @@ class GameLaw:
         self._known = {by_value(result) for result, _ in pairs}
 
     def notes(self) -> list[str]:
-        return self.questions.model.all_notes()
+        return self.questions.builder.all_notes()
 
     def is_possible(self, value: Any) -> bool:
         """Of endless states, only what is proved impossible is not."""
@@ -101,7 +101,7 @@ class GameLaw:
         return at_hand(self.game.probability(value)) != 0
 
     def cells(self, counts: Mapping[Any, int], rare: Fraction) -> Cells:
-        from exactdelina.game.answers.results import order
+        from exactdelina.game.checkers.results import order
 
         tail = max(rare, Fraction(1, 10**6))
         pairs, is_complete = self.questions.listed(tail, 300_000, likeliest=True)

@@ -7,16 +7,16 @@ from contextlib import suppress
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from exactdelina.game.running.callees import Call
+from exactdelina.game.builder.callees import Call
+from exactdelina.game.frontend import source, syntax
+from exactdelina.game.runtime.heap.kinds import UNBOUND
+from exactdelina.game.runtime.heap.snapshots import is_immutable
 from exactdelina.game.scripts import totals
 from exactdelina.game.scripts.changes import mutations
 from exactdelina.game.scripts.flow import exposed_names, header_of
 from exactdelina.game.scripts.lookup import Code, Lookup, block, parts_of
 from exactdelina.game.scripts.loops import Loop
 from exactdelina.game.scripts.sources import last_name, locals_of, returns_a_value, root_name
-from exactdelina.game.states.kinds import UNBOUND
-from exactdelina.game.states.saving import is_immutable
-from exactdelina.game.steps import source, syntax
 
 # An argument with one of these is a new object in each trial.
 _FRESH = ast.Call | ast.List | ast.Dict | ast.Set | ast.Slice | syntax.Comprehension

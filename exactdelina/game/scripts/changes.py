@@ -8,6 +8,10 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from exactdelina.base.layout import words
+from exactdelina.game.frontend import syntax
+from exactdelina.game.runtime.heap.kinds import UNBOUND
+from exactdelina.game.runtime.heap.reach import Reach
+from exactdelina.game.runtime.heap.snapshots import is_immutable
 from exactdelina.game.scripts.flow import settled_names
 from exactdelina.game.scripts.lookup import Code, attribute, parts_of
 from exactdelina.game.scripts.sources import (
@@ -17,10 +21,6 @@ from exactdelina.game.scripts.sources import (
     locals_of,
     root_name,
 )
-from exactdelina.game.states.kinds import UNBOUND
-from exactdelina.game.states.reach import Reach
-from exactdelina.game.states.saving import is_immutable
-from exactdelina.game.steps import syntax
 
 ANYTHING = object()  # the holder of an attribute that may be any object's
 ADDERS = words("append appendleft extend add update")

@@ -7,13 +7,13 @@ from itertools import pairwise
 from types import FrameType
 from typing import NamedTuple
 
+from exactdelina.game.frontend import syntax
 from exactdelina.game.scripts.calls import turn_of
 from exactdelina.game.scripts.execution import Execution
 from exactdelina.game.scripts.flow import settled_names
 from exactdelina.game.scripts.lookup import Code, block, in_frame, parts_of
 from exactdelina.game.scripts.loops import Loop, is_loop, loop_at
 from exactdelina.game.scripts.sources import is_call_of, locals_of
-from exactdelina.game.steps import syntax
 
 
 class PickedTurn(NamedTuple):

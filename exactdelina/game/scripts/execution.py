@@ -15,8 +15,12 @@ from typing import Any, NamedTuple, NoReturn, Protocol
 
 from exactdelina.base.errors import ExactDelinaError, InputError
 from exactdelina.base.literals import Word
-from exactdelina.game import guard
-from exactdelina.game.places import current_line
+from exactdelina.game.frontend import syntax
+from exactdelina.game.runtime import guard
+from exactdelina.game.runtime.heap.kinds import UNBOUND
+from exactdelina.game.runtime.heap.settings import Setting
+from exactdelina.game.runtime.heap.snapshots import is_immutable
+from exactdelina.game.runtime.origins import current_line
 from exactdelina.game.scripts import probes
 from exactdelina.game.scripts.changes import Change
 from exactdelina.game.scripts.history import MOST_CALLS, History
@@ -29,10 +33,6 @@ from exactdelina.game.scripts.probes import Pin
 from exactdelina.game.scripts.sources import Source, returns_a_value, source_of
 from exactdelina.game.scripts.surroundings import STAND_IN_ANSWERS, Keyboard, Surroundings
 from exactdelina.game.scripts.taint import Tracker
-from exactdelina.game.states.kinds import UNBOUND
-from exactdelina.game.states.saving import is_immutable
-from exactdelina.game.states.settings import Setting
-from exactdelina.game.steps import syntax
 
 
 class Plan(NamedTuple):

@@ -4,7 +4,8 @@ import ast
 from types import TracebackType
 
 from exactdelina.base.errors import InputError
-from exactdelina.game.places import Line
+from exactdelina.game.frontend import syntax
+from exactdelina.game.runtime.origins import Line
 from exactdelina.game.scripts import changes
 from exactdelina.game.scripts.course import Course
 from exactdelina.game.scripts.execution import Execution, Stop
@@ -13,7 +14,6 @@ from exactdelina.game.scripts.lookup import Code, block
 from exactdelina.game.scripts.marks import Taint
 from exactdelina.game.scripts.request import Request, pin
 from exactdelina.game.scripts.sources import last_name
-from exactdelina.game.steps import syntax
 
 _MOST_WORDS = 4
 

@@ -14,6 +14,7 @@ from types import FrameType
 from typing import Any, NoReturn
 
 from exactdelina.base.errors import InputError
+from exactdelina.game.frontend import syntax
 from exactdelina.game.scripts import calls, failures
 from exactdelina.game.scripts.course import Course
 from exactdelina.game.scripts.execution import Execution, Stop
@@ -26,7 +27,6 @@ from exactdelina.game.scripts.named import Named
 from exactdelina.game.scripts.obvious import TEMPLATE, drawing_functions, obvious
 from exactdelina.game.scripts.request import Request
 from exactdelina.game.scripts.sources import last_name, locals_of
-from exactdelina.game.steps import syntax
 
 _LONGEST_RUN = 2000  # turns of a loop that draws and is not the game's trials
 _LOOKS = 5  # times that a loop is found not to be trials, before that is taken for granted

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Sequence
 
-from exactdelina.game.steps import syntax
+from exactdelina.game.frontend import syntax
 
 
 def header_of(statement: ast.AST) -> list[ast.AST]:

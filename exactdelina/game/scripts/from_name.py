@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, NoReturn
 
 from exactdelina.base.errors import InputError
-from exactdelina.game.places import Line
-from exactdelina.game.running.callees import Call
+from exactdelina.game.builder.callees import Call
+from exactdelina.game.frontend import syntax
+from exactdelina.game.runtime.origins import Line
 from exactdelina.game.scripts import calls
 from exactdelina.game.scripts.calls import Trial
 from exactdelina.game.scripts.course import PickedTurn, picked_turn
@@ -17,7 +18,6 @@ from exactdelina.game.scripts.named import Named
 from exactdelina.game.scripts.request import Request, pin, require_known
 from exactdelina.game.scripts.sources import arguments_for, is_call_of, locals_of
 from exactdelina.game.scripts.taking import VARIED, Taking
-from exactdelina.game.steps import syntax
 
 
 class Situation(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NoReturn
 
 from exactdelina.base.errors import InputError
+from exactdelina.game.frontend import syntax
 from exactdelina.game.scripts import calls
 from exactdelina.game.scripts.calls import Trial
 from exactdelina.game.scripts.changes import closure_variables_set_by, possible_changes
@@ -17,7 +18,6 @@ from exactdelina.game.scripts.request import Request, pin, require_known
 from exactdelina.game.scripts.sources import last_name, locals_of
 from exactdelina.game.scripts.taking import VARIED, Taking
 from exactdelina.game.scripts.varying import varied_at
-from exactdelina.game.steps import syntax
 
 
 class FromTrials:

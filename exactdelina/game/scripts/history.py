@@ -10,12 +10,12 @@ from contextlib import contextmanager
 from types import FrameType, FunctionType
 from typing import Any, NamedTuple
 
-from exactdelina.game.places import Line
-from exactdelina.game.states.kinds import Namespace
-from exactdelina.game.states.names import names_of
-from exactdelina.game.states.reach import Reach
-from exactdelina.game.states.saving import Constants
-from exactdelina.game.states.world import Holder
+from exactdelina.game.runtime.heap.kinds import Namespace
+from exactdelina.game.runtime.heap.names import names_of
+from exactdelina.game.runtime.heap.reach import Reach
+from exactdelina.game.runtime.heap.roots import Holder
+from exactdelina.game.runtime.heap.snapshots import Constants
+from exactdelina.game.runtime.origins import Line
 
 MOST_CALLS = 6  # of one function; all that follows the start of the last counts as that call
 

@@ -15,12 +15,12 @@ from types import FrameType, FunctionType, MemberDescriptorType, MethodType, Mod
 from typing import Any, NamedTuple
 
 from exactdelina.base.layout import words
-from exactdelina.game.draws import standard
-from exactdelina.game.places import owner, owner_of_module
+from exactdelina.game.frontend import source, syntax
+from exactdelina.game.runtime.draws import standard
+from exactdelina.game.runtime.heap.kinds import UNBOUND, cell_value
+from exactdelina.game.runtime.heap.names import names_of
+from exactdelina.game.runtime.origins import owner, owner_of_module
 from exactdelina.game.scripts.sources import Source, last_name, locals_of
-from exactdelina.game.states.kinds import UNBOUND, cell_value
-from exactdelina.game.states.names import names_of
-from exactdelina.game.steps import source, syntax
 
 _STATE_METHODS = words("seed getstate setstate get_state set_state spawn")
 _DRAWS = standard.NAMES - _STATE_METHODS | words(

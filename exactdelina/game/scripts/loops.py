@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from exactdelina.base.layout import words
+from exactdelina.game.frontend import syntax
 from exactdelina.game.scripts import totals
 from exactdelina.game.scripts.changes import mutations
 from exactdelina.game.scripts.flow import exposed_names, header_of
@@ -19,7 +20,6 @@ from exactdelina.game.scripts.sources import (
     root_name,
     scope_parts,
 )
-from exactdelina.game.steps import syntax
 
 # The fewer its turns, the more plainly a loop must show that they are trials.
 FEW, SOME, MANY = 10, 100, 1000

@@ -8,7 +8,7 @@ from itertools import islice
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from exactdelina.game.places import owner_of_module
+from exactdelina.game.runtime.origins import owner_of_module
 from exactdelina.game.scripts.changes import ANYTHING, Change
 
 CELLS = object()  # the holder of all variables that closures share, which go by name alone

@@ -12,9 +12,9 @@ from types import ModuleType
 from typing import Any
 
 from exactdelina.base.layout import words
-from exactdelina.game.draws.patches import replaced
-from exactdelina.game.places import owner
-from exactdelina.game.states.settings import Setting
+from exactdelina.game.runtime.draws.patches import replaced
+from exactdelina.game.runtime.heap.settings import Setting
+from exactdelina.game.runtime.origins import owner
 
 DISPLAYS = words("matplotlib pylab seaborn plotly bokeh altair turtle tkinter pygame")
 # These open a window, or write files from compiled code, where the guard cannot see it.

@@ -8,10 +8,10 @@ from inspect import Parameter
 from typing import Any
 
 from exactdelina.base.errors import InputError
+from exactdelina.game.frontend import syntax
 from exactdelina.game.scripts import calls
 from exactdelina.game.scripts.lookup import Code, Lookup
 from exactdelina.game.scripts.sources import Source, locals_of
-from exactdelina.game.steps import syntax
 
 
 class Named:

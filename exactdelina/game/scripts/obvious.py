@@ -3,6 +3,7 @@
 import ast
 
 from exactdelina.base.errors import InputError
+from exactdelina.game.frontend import syntax
 from exactdelina.game.scripts import totals
 from exactdelina.game.scripts.calls import trial_of, turn_of
 from exactdelina.game.scripts.execution import Execution
@@ -10,7 +11,6 @@ from exactdelina.game.scripts.flow import header_of
 from exactdelina.game.scripts.lookup import Code, Lookup, block, parts_of
 from exactdelina.game.scripts.loops import MANY, SOME, Loop, is_loop, loop_at
 from exactdelina.game.scripts.sources import Source, last_name, returns_a_value
-from exactdelina.game.steps import syntax
 
 TEMPLATE = """write one that plays a single trial and returns its result, such as
 
@@ -34,10 +34,10 @@ def obvious(run: Execution, path: str) -> str:
     drawing = drawing_functions(source, lookup)
     runs = {name: lookup.run_by([code]) for name, code in drawing.items()}
     games = [name for name in drawing if name != "main" and not _drives(runs[name], run)]
-    helpers = {code.node for name in games for code in runs[name][1:]}
+    summaries = {code.node for name in games for code in runs[name][1:]}
     # Methods are told apart by name alone, which is too little to choose one by.
     methods = [x for x in drawing if "." in x and x.partition(".")[0] not in source.functions]
-    found = [name for name in games if drawing[name].node not in helpers and name not in methods]
+    found = [name for name in games if drawing[name].node not in summaries and name not in methods]
     if len(found) == 1 and not (user := _combiner(drawing[found[0]].node, lookup)):
         return found[0]
     if len(found) == 1:

@@ -21,8 +21,8 @@ from threading import get_ident
 from typing import Any
 
 from exactdelina.base.layout import words
-from exactdelina.game import guard
-from exactdelina.game.draws.patches import replaced
+from exactdelina.game.runtime import guard
+from exactdelina.game.runtime.draws.patches import replaced
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _PATH_WORDS = "file", "path", "database"

@@ -12,11 +12,11 @@ from types import CodeType
 from typing import Any
 
 from exactdelina.base.layout import words
+from exactdelina.game.frontend import source, syntax
+from exactdelina.game.runtime.heap.names import nested
 from exactdelina.game.scripts.changes import mutations
 from exactdelina.game.scripts.loops import is_loop
 from exactdelina.game.scripts.sources import ASKING, Source, last_name, locals_of
-from exactdelina.game.states.names import nested
-from exactdelina.game.steps import source, syntax
 
 _MARK = "_ed_probe"
 _COMPUTING = words(

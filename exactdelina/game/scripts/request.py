@@ -7,11 +7,11 @@ from inspect import Parameter
 from typing import Any, NamedTuple
 
 from exactdelina.base.errors import InputError, InputTypeError
+from exactdelina.game.frontend import syntax
+from exactdelina.game.runtime.heap.reach import Reach
 from exactdelina.game.scripts.execution import Execution, Stop
 from exactdelina.game.scripts.named import Named
 from exactdelina.game.scripts.sources import last_name, locals_of
-from exactdelina.game.states.reach import Reach
-from exactdelina.game.steps import syntax
 
 Parameters = Mapping[str, Parameter]
 

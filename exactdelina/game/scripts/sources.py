@@ -13,8 +13,8 @@ from typing import Any
 
 from exactdelina.base.encodings import wide_encoding
 from exactdelina.base.errors import InputError, LimitError
-from exactdelina.game.places import Line
-from exactdelina.game.steps import source, syntax
+from exactdelina.game.frontend import source, syntax
+from exactdelina.game.runtime.origins import Line
 
 MAX_BYTES = 10**7
 ASKING = "input", "argv", "stdin"

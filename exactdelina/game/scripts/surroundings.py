@@ -14,10 +14,10 @@ from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
 
-from exactdelina.game import guard
-from exactdelina.game.draws import patches
-from exactdelina.game.draws.patches import replaced
-from exactdelina.game.states.settings import SETTINGS, Setting
+from exactdelina.game.runtime import guard
+from exactdelina.game.runtime.draws import patches
+from exactdelina.game.runtime.draws.patches import replaced
+from exactdelina.game.runtime.heap.settings import SETTINGS, Setting
 
 # Whatever depends on these is marked as coming from input, so they only have to get past a prompt.
 STAND_IN_ANSWERS = "2", "10", "1000", "1", "y", "n", "0.5", "yes", "no", "q", ""

@@ -14,9 +14,10 @@ from traceback import walk_stack
 from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
-from exactdelina.game.draws import patches
-from exactdelina.game.guard import only_reads
-from exactdelina.game.places import owner_of_module
+from exactdelina.game.frontend import syntax
+from exactdelina.game.runtime.draws import patches
+from exactdelina.game.runtime.guard import only_reads
+from exactdelina.game.runtime.origins import owner_of_module
 from exactdelina.game.scripts import changes
 from exactdelina.game.scripts.changes import Change
 from exactdelina.game.scripts.flow import header_of
@@ -33,7 +34,6 @@ from exactdelina.game.scripts.lookup import (
 from exactdelina.game.scripts.marks import CELLS, Marks, Taint, is_users
 from exactdelina.game.scripts.probes import Pin
 from exactdelina.game.scripts.sources import Source, arguments_for, is_call_of, last_name, locals_of
-from exactdelina.game.steps import syntax
 
 _LOOKS = 3  # runs of a statement with no draw, after which its calls are taken to be the same
 _BRANCHING = ast.If | ast.Match | ast.For | ast.While | ast.BoolOp | ast.IfExp | ast.comprehension

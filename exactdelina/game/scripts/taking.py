@@ -11,10 +11,14 @@ from typing import Any, NamedTuple, NoReturn
 
 from exactdelina.base.errors import InputError
 from exactdelina.base.literals import Word
-from exactdelina.game.model import world_of
-from exactdelina.game.places import Line
-from exactdelina.game.running import leftovers
-from exactdelina.game.running.callees import Call, line_of
+from exactdelina.game.builder import leftovers
+from exactdelina.game.builder.builder import heap_of
+from exactdelina.game.builder.callees import Call, line_of
+from exactdelina.game.runtime.heap.kinds import Namespace
+from exactdelina.game.runtime.heap.reach import Reach
+from exactdelina.game.runtime.heap.roots import Heap, Repeated
+from exactdelina.game.runtime.heap.snapshots import Constants, is_fixed, is_immutable
+from exactdelina.game.runtime.origins import Line
 from exactdelina.game.scripts import calls, totals
 from exactdelina.game.scripts.changes import (
     Change,
@@ -29,10 +33,6 @@ from exactdelina.game.scripts.history import Undoing
 from exactdelina.game.scripts.lookup import Code
 from exactdelina.game.scripts.marks import CELLS, Taint
 from exactdelina.game.scripts.sources import first_line, locals_of
-from exactdelina.game.states.kinds import Namespace
-from exactdelina.game.states.reach import Reach
-from exactdelina.game.states.saving import Constants, is_fixed, is_immutable
-from exactdelina.game.states.world import Repeated, World
 
 VARIED = "is set as the trials run"
 
@@ -41,7 +41,7 @@ class Loaded(NamedTuple):
     """A script's game. `spelling` is its call as the script has it, if values cannot show that."""
 
     call: Call
-    world: World
+    heap: Heap
     name: str
     spelling: str
 
@@ -197,20 +197,20 @@ class Taking:
                         "change it in the script, or make it an argument"
                     )
         run.make_plain(self.reach.functions)
-        world = world_of(self._call, line, run.settings())
+        heap = heap_of(self._call, line, run.settings())
         undoing = run.history.changed_by(self._function)
         if (
             undoing
             or self._drawn
             or self._through_results
-            or (world.can_change and (trials or self._was_played))
+            or (heap.can_change and (trials or self._was_played))
         ):
-            world.repeated = self._repeated(trials or line, undoing)
-            leftovers.watch_totals(world)
-        world.pinned = run.pinned_names
+            heap.repeated = self._repeated(trials or line, undoing)
+            leftovers.watch_totals(heap)
+        heap.pinned = run.pinned_names
         words = {name: x for name, x in values.items() if type(x) is Word}
-        world.words = {name: x for name, x in words.items() if type(run.meaning(x)) is str}
-        raise Stop(Loaded(self._call, world, self._name, spelling))
+        heap.words = {name: x for name, x in words.items() if type(run.meaning(x)) is str}
+        raise Stop(Loaded(self._call, heap, self._name, spelling))
 
     def _require_no_twin_classes(self, values: Mapping[str, Any]) -> None:
         """A value of the caller's may be of a class that the script has made afresh for itself."""

@@ -4,10 +4,10 @@ import ast
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from exactdelina.base.layout import words
+from exactdelina.game.frontend import syntax
 from exactdelina.game.scripts.changes import ADDERS
 from exactdelina.game.scripts.flow import header_of
 from exactdelina.game.scripts.sources import last_name
-from exactdelina.game.steps import syntax
 
 _SHOWING = words(
     "print write flush info debug warning set_description set_postfix sleep time perf_counter seed"

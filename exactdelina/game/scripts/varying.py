@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Collection, Iterable, Iterator
 
+from exactdelina.game.frontend import syntax
 from exactdelina.game.scripts import changes
 from exactdelina.game.scripts.course import Course, picked_turn
 from exactdelina.game.scripts.lookup import Code, parts_of
@@ -13,7 +14,6 @@ from exactdelina.game.scripts.sources import (
     locals_of,
     root_name,
 )
-from exactdelina.game.steps import syntax
 
 Varied = dict[str, int]  # with a line that varies each
 Altered = dict[tuple[int, str | None], int]  # likewise, by the key of each change

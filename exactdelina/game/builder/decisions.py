@@ -1,0 +1,73 @@
+"""The states at which the player chooses."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from exactdelina.game.builder.runs import Edge, MustInlineError, Runner
+from exactdelina.game.builder.states import BOXED, REPLAY, State
+from exactdelina.game.runtime.context import ExecutionContext, Refusal, Signal, following
+from exactdelina.game.runtime.draws.choices import UNSEEN, NewChoice
+from exactdelina.game.runtime.draws.deck import Pile
+from exactdelina.game.runtime.draws.uniform import Span
+from exactdelina.game.runtime.heap.kinds import UNBOUND, UnsavableError
+from exactdelina.game.runtime.heap.snapshots import PLAIN, Loader, ResultSaver
+from exactdelina.game.runtime.origins import Line
+
+
+class Sight(NamedTuple):
+    """What a replayed `choose` was given, and its caller's variables, as they were then."""
+
+    options: Sequence[Any]
+    line: Line
+    variables: dict[str, Any]
+
+
+class Decision(NamedTuple):
+    """An edge for each option. One that is found by replay has what `choose` `saw`."""
+
+    options: Sequence[Any]
+    edges: Sequence[Edge]
+    saw: Sight | None
+
+
+class Decisions:
+    def __init__(self, runner: Runner) -> None:
+        self.runner = runner
+        self.found: dict[State, Decision] = {}
+        self.replayed: dict[State, Sight] = {}
+
+    def add_replayed(self, state: State, choice: NewChoice) -> None:
+        """It must be called before the world is put back."""
+        copies = {name: self.copy(value) for name, value in choice.variables.items()}
+        variables = {name: value for name, value in copies.items() if value is not UNBOUND}
+        options = [x if (made := self.copy(x)) is UNBOUND else made for x in choice.options]
+        self.replayed[state] = Sight(options, choice.line, variables)
+        self.runner.heap.reset()
+        self.allow(state)
+
+    def copy(self, value: Any) -> Any:
+        """One that stands alone, or UNBOUND."""
+        constants = self.runner.heap.constants
+        if type(value) in PLAIN:
+            return value
+        try:
+            with following(ExecutionContext()):  # an unseen card would be drawn
+                return Loader(constants).values(ResultSaver(constants).snapshot((), [value]))[0]
+        except (UnsavableError, RecursionError, Signal):
+            return UNBOUND
+
+    def allow(self, state: State) -> None:
+        """A best option depends on the callers too, so no helper with one is solved alone."""
+        if self.runner.is_helper:
+            raise MustInlineError
+        origin = state[1] if state[0] == REPLAY else state
+        if origin[0] == BOXED:
+            objects = self.runner.states.applied(origin[2])[1]
+            self.runner.heap.reset()
+            if any(map(_is_unseen, objects)) or (state[0] == REPLAY and state[2] == "shuffle"):
+                raise Refusal(UNSEEN, self.runner.line_of(origin))
+
+
+def _is_unseen(value: Any) -> bool:
+    """Such a value is drawn only when it is looked at, which would hide it from the player."""
+    return type(value) is Span or (type(value) is Pile and sum(map(bool, value.counts)) > 1)

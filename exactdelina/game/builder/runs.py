@@ -1,0 +1,262 @@
+"""One run: from a state, by one choice at its call, to the next state."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple
+
+from exactdelina.game.builder import callees
+from exactdelina.game.builder.callees import Call
+from exactdelina.game.builder.leftovers import Leftovers
+from exactdelina.game.builder.overflow import Overflow
+from exactdelina.game.builder.program import ControlFlowGraph, Location, Program
+from exactdelina.game.builder.states import (
+    Absorbing,
+    Position,
+    State,
+    States,
+    is_scalar,
+    location_number,
+)
+from exactdelina.game.frontend.codegen import RETURNS
+from exactdelina.game.reductions.rewards import Mode, Rewards, RewardStructure
+from exactdelina.game.runtime import support
+from exactdelina.game.runtime.context import (
+    WHOLE_TYPES,
+    Deoptimisation,
+    ExecutionContext,
+    Refusal,
+    Signal,
+)
+from exactdelina.game.runtime.draws import patches
+from exactdelina.game.runtime.draws.deck import shuffled
+from exactdelina.game.runtime.heap.kinds import UnsavableError
+from exactdelina.game.runtime.heap.roots import Heap
+from exactdelina.game.runtime.heap.snapshots import ResultSaver, Saver, Snapshot
+from exactdelina.game.runtime.origins import Line, is_ours
+from exactdelina.game.runtime.symbolic.counters import Far
+
+Edge = tuple[Any, Rewards]
+# A call is made in the step, run as a frame, or is a shuffle; or it has one of a helper's endings.
+Choice = Literal["call", "frame", "shuffle"] | Absorbing | None
+_Onward = tuple[Callable[[Any, Any], Any], Any, Position]
+
+
+class MustInlineError(Signal):
+    """A helper cannot be solved apart from its caller."""
+
+
+class Workspace(NamedTuple):
+    """What all the runs of a game share."""
+
+    heap: Heap
+    program: Program
+    states: States
+    context: ExecutionContext
+    messages: dict[Absorbing, str]  # the first seen for each error
+    added: set[RewardStructure]  # channels that stand for an addition that was skipped
+    spoiled: set[RewardStructure]  # channels with a value that is no integer
+    overflow: Overflow
+    leftovers: Leftovers
+
+
+class Runner:
+    """For a whole game, in the mode "result"; or for one call, whose endings say what it did."""
+
+    def __init__(self, workspace: Workspace, mode: Mode) -> None:
+        self.workspace, self.mode, self.is_helper = workspace, mode, mode != "result"
+        self.heap, self.program, self.states, self.context = workspace[:4]
+        self._unchanged: Snapshot = ()  # a helper's inputs and the world, as they were given
+
+    def started(self, call: Call, graph: ControlFlowGraph | None, unordered: bool = False) -> Edge:
+        """Of the game, or of a helper once it has been given its `inputs`."""
+        return self._called(call, graph, Position(()), unordered)
+
+    def helper_started(self, snapshot: Snapshot, unordered: bool) -> Edge:
+        values, inputs = self.states.applied(snapshot)
+        self._unchanged = self._effects(inputs, [])
+        call, graph = callees.prepared(Call(*values), self.program)
+        return self._called(call, graph, Position((), (), tuple(inputs)), unordered)
+
+    def _called(
+        self, call: Call, graph: ControlFlowGraph | None, at: Position, unordered: bool
+    ) -> Edge:
+        if graph:
+            return self._onward(*self._entered(call, graph, self.mode, at))
+        self.context.unordered = unordered and bool(patches.draw_name(call.callee))
+        return self._onward(lambda *_: [RETURNS, call.made(), ()], None, at)
+
+    def _entered(self, call: Call, graph: ControlFlowGraph, mode: Mode, at: Position) -> _Onward:
+        start, variables = graph.routine(mode).start, graph.bound(*call)
+        assert variables is not None
+        return start.step(), None, at._replace(frame=start.entered(variables))
+
+    def call_at(self, at: Position) -> tuple[Call, ControlFlowGraph | None]:
+        location = self.program.locations[at.frame[0]]
+        call = Call(*location.operands(at.frame, None))
+        return callees.prepared(callees.spelled_out(call), self.program)
+
+    def resumed(self, state: State, choice: Choice) -> Edge:
+        at = self.states.loaded(state)
+        location = self.program.locations[at.frame[0]]
+        if choice is None or choice == "call":
+            return self._onward(location.step(choice or "value"), None, at)
+        if choice == "frame":
+            return self._framed(location, at)
+        if choice == "shuffle":
+            cards, self.context.has_deck = self.call_at(at)[0].args[0], True
+            if self.is_helper and (id(cards) in self.heap.holders or _holds(at.inputs, cards)):
+                self.context.stop(MustInlineError())
+            return self._onward(
+                location.step(), None, self.states.swapped(at, cards, shuffled(cards))
+            )
+        if choice.kind == "value":
+            return self._onward(location.step(), choice.detail[1], at)
+        saver = Saver(self.heap.constants)
+        if choice.has_inputs:
+            call = callees.unwrapped(Call(*location.operands(at.frame, None)))
+            saver.snapshot(self.heap.changed(), call, call.framing)
+            self.heap.reset()
+        (value,), _ = self.states.applied(choice.detail, saver.objects)
+        if choice.kind == "changes":
+            return self._onward(location.step(), value, at)
+        return self._onward(_raising, value, at._replace(stack=(*at.stack, at.frame)))
+
+    def _framed(self, location: Location, at: Position) -> Edge:
+        call, graph = self.call_at(at)
+        assert graph
+        self.workspace.overflow.note_framed(graph.scope.function)
+        if tail := location.as_tail(at.frame):
+            mode, rewards = tail
+            self.workspace.added.update(structure for structure, _ in rewards)
+            return self._onward(*self._entered(call, graph, mode, at), rewards)
+        pairs = zip(at.frame[1:], location.outlives_call[1:], strict=True)
+        waiting = location.number, *(value if needed else None for value, needed in pairs)
+        at = at._replace(stack=(*at.stack, waiting))
+        return self._onward(*self._entered(call, graph, location.callee_mode, at))
+
+    def _onward(
+        self, step: Callable[[Any, Any], Any], value: Any, at: Position, rewards: Rewards = ()
+    ) -> Edge:
+        """Run a step, and those of the callers that it returns or raises to."""
+        locations, (frame, stack, inputs) = self.program.locations, at
+        while True:
+            try:
+                out = step(frame, value)
+            except BaseException as raised:
+                value = support.caught(raised)
+                while stack and not locations[stack[-1][0]].node.handler:
+                    support.blame(value, locations[stack[-1][0]].line)
+                    stack = stack[:-1]
+                if not stack:
+                    return self._failed(value, inputs), rewards
+                support.blame(value, locations[stack[-1][0]].line)
+                step = locations[stack[-1][0]].step("raise")
+            else:
+                if self.context.signal:
+                    raise self.context.signal
+                if type(out) is tuple:
+                    out = [out[0][0], out[0][1:], out[1]]
+                if out[0] != RETURNS or not stack:
+                    state, more = self.finished(out, Position((), stack, inputs))
+                    return state, both_rewards(rewards, more)
+                value, step = out[1], locations[stack[-1][0]].step()
+                self._check_whole(value, out[2])
+            frame, stack = stack[-1], stack[:-1]
+
+    def _check_whole(self, value: Any, structures: Sequence[RewardStructure]) -> None:
+        if type(value) not in WHOLE_TYPES and type(value) not in (bool, Far):
+            self.workspace.spoiled.update(structures)
+
+    def finished(self, out: list[Any], rest: Position) -> Edge:
+        """The edge for a step's cut, or for a return with no caller."""
+        number, values, more = out
+        if number == RETURNS:
+            rewards: Rewards = ()
+            if not isinstance(self.mode, str):  # the caller would only add it to these channels
+                self._check_whole(values, more)
+                if type(values) in WHOLE_TYPES:
+                    rewards, values = tuple((c, n * int(values)) for c, n in self.mode if values), 0
+            return self._returned(values, more, rest.inputs), rewards
+        try:
+            return self.states.saved(number, values, rest), more
+        except (UnsavableError, RecursionError) as error:
+            location = self.program.locations[number]
+            what = "a deeply nested value" if isinstance(error, RecursionError) else error
+            note = f"{what} is in use at {location.line}"
+            self.context.stop(Deoptimisation(location.routine.site(location.node), note))
+
+    def _returned(
+        self, value: Any, counted: Sequence[RewardStructure], inputs: Sequence[Any]
+    ) -> Absorbing:
+        if self.is_helper:
+            snapshot = self._effects(inputs, [value])
+            if is_scalar(value) and snapshot[:-1] == self._unchanged:
+                return Absorbing("value", (snapshot[-1], value))
+            return Absorbing("changes", snapshot, has_inputs=bool(self._unchanged))
+        whole = []
+        for structure in counted:
+            if (
+                cls := type(value[structure[0]] if structure else value)
+            ) in WHOLE_TYPES or cls is Far:
+                whole.append(structure)
+            else:
+                self.workspace.spoiled.add(structure)
+        try:
+            snapshot = (saver := ResultSaver(self.heap.constants)).snapshot((), [value])
+        except (UnsavableError, RecursionError) as error:
+            what = "a deeply nested value" if isinstance(error, RecursionError) else error
+            reason = (
+                f"the result holds {what}; return numbers, strings, or lists and tuples of them"
+            )
+            self.context.stop(Refusal(reason))
+        self.workspace.leftovers.note(saver.objects)
+        return Absorbing("result", snapshot, (*whole,))
+
+    def _failed(self, error: BaseException, inputs: Sequence[Any]) -> Absorbing:
+        if self.is_helper:
+            return Absorbing(
+                "raises", self._effects(inputs, [error]), has_inputs=bool(self._unchanged)
+            )
+        terminal = Absorbing("error", (type(error).__name__, support.line_of(error)))
+        if terminal not in self.workspace.messages:
+            self.workspace.messages[terminal] = _message(error)
+        self.workspace.leftovers.note()
+        return terminal
+
+    def _effects(self, inputs: Sequence[Any], values: Sequence[Any]) -> Snapshot:
+        try:
+            saver = Saver(self.heap.constants, inputs)
+            snapshot = saver.snapshot([*self.heap.changed(), *inputs], values)
+        except (UnsavableError, RecursionError):
+            self.context.stop(MustInlineError())
+        self.states.extra_work += saver.size
+        return snapshot
+
+    def line_of(self, state: State) -> Line | None:
+        number = location_number(state)
+        line = None if number is None else self.program.locations[number].line
+        return line if line and not is_ours(line.file) else None
+
+
+def _raising(frame: State, error: BaseException) -> None:
+    raise error
+
+
+def _holds(values: Sequence[Any], value: Any) -> bool:
+    return any(x is value for x in values)
+
+
+def both_rewards(first: Rewards, second: Rewards) -> Rewards:
+    if not first:
+        return second
+    totals = dict(first)
+    for structure, amount in second:
+        totals[structure] = totals.get(structure, 0) + amount
+    return tuple((structure, total) for structure, total in totals.items() if total)
+
+
+def _message(error: BaseException) -> str:
+    """Its `__str__` may be the user's, which must not draw here."""
+    plain = all(type(x) in (str, int, float, bool) for x in error.args)
+    if plain and type(type(error).__str__) is not type(_message):
+        return str(error)
+    return ", ".join(x for x in error.args if type(x) is str)

@@ -1,0 +1,133 @@
+"""`StateSpace`: a game that is set up to run, from its root call."""
+
+import inspect
+from collections.abc import Callable, Collection, Sequence
+from types import FunctionType
+
+from exactdelina.base.layout import words
+from exactdelina.chains.exploring import Explorer
+from exactdelina.game.builder import callees
+from exactdelina.game.builder.callees import Call
+from exactdelina.game.builder.generator import StateGenerator
+from exactdelina.game.builder.leftovers import Leftovers
+from exactdelina.game.builder.overflow import Overflow
+from exactdelina.game.builder.program import ControlFlowGraph, Program
+from exactdelina.game.builder.runs import Workspace
+from exactdelina.game.builder.starts import Starts
+from exactdelina.game.builder.states import START, Absorbing, States
+from exactdelina.game.builder.summaries import Summaries
+from exactdelina.game.frontend.scope import Scope, WholeProgram
+from exactdelina.game.reductions.rewards import RewardStructure
+from exactdelina.game.runtime import support
+from exactdelina.game.runtime.assumptions import Assumptions, IsReward, Reduction
+from exactdelina.game.runtime.context import Deoptimisation, ExecutionContext, Refusal, following
+from exactdelina.game.runtime.heap.roots import Heap
+
+# Compiled code may treat what is not exactly a list in another way, without raising.
+_TESTS_FOR_LISTS = words("json _json pickle _pickle marshal csv _csv pprint reprlib")
+
+
+class StateSpace:
+    """It must be made, and used, inside the world and with draws intercepted."""
+
+    def __init__(
+        self,
+        heap: Heap,
+        call: Call,
+        context: ExecutionContext,
+        assumptions: Assumptions,
+        must_stop: Callable[[], bool],
+    ) -> None:
+        heap.constants.keeps_set_order = not assumptions.holds(Reduction.UNORDERED_SETS)
+        survey, context.has_deck, context.is_heap_changed = (
+            WholeProgram(heap.reach),
+            False,
+            heap.changed,
+        )
+        context.keeps_identity = heap.constants.keeps_identity
+        if not heap.reach.homes.isdisjoint(_TESTS_FOR_LISTS):
+            assumptions.drop(Reduction.LAZY_SHUFFLES)
+        for cached, line in heap.reach.caches:
+            if survey.may_draw(cached.__wrapped__):
+                raise Refusal("a cache remembers this function's draws; leave the cache out", line)
+        self.program = program = Program(survey, context, assumptions)
+        states = States(heap, program.locations)
+        checks = Overflow(survey), Leftovers(heap)
+        self.workspace = Workspace(heap, program, states, context, {}, set(), set(), *checks)
+        self.summaries = Summaries(self.workspace, must_stop)
+        self.start(call)
+
+    def start(self, call: Call) -> None:
+        """Begin a new chain. The helpers that have been solved stay so."""
+        self.summaries.at_light_states.clear()
+        call, self.graph = _root(Call(*self.workspace.heap.made_ideal(call)), self.program)
+        self.generator = StateGenerator(self.summaries, (call, self.graph))
+        self.explorer = Explorer(self.generator, START, Absorbing)
+
+    def start_all(self, calls: Sequence[Call], varied: Collection[str]) -> None:
+        """Begin one chain with a start for each call. They differ only in those plain keywords."""
+        self.summaries.at_light_states.clear()
+        ideal = [Call(*self.workspace.heap.made_ideal(call)) for call in calls]
+        self.graph = _root(ideal[0], self.program, varied)[1]
+        self.generator = StateGenerator(self.summaries, (ideal[0], self.graph))
+        starts = Starts(self.generator, list(map(callees.unwrapped, ideal)), self.graph)
+        self.explorer = Explorer(starts, START, Absorbing)
+
+    def check_script(self) -> None:
+        """Refuse a script's game whose runs so far show that it is not what the user meant."""
+        with following(self.workspace.context):
+            self.workspace.leftovers.check(self.generator, self.explorer.is_closed)
+        words, errors = self.workspace.heap.words, self.workspace.messages
+        if not words or not errors:
+            return
+        explorer = self.explorer
+        returns = any(explorer.states[node].kind == "result" for node in explorer.absorbing)
+        for terminal, message in errors.items():
+            if terminal.detail[0] in ("TypeError", "AttributeError") or (
+                explorer.is_closed and not returns
+            ):
+                name, word = next(iter(words.items()))
+                raise Refusal(
+                    f"{name}={word} passes the text {str(word)!r}, and the game then raises "
+                    f"{terminal.detail[0]} ({message}); give a number, a Python literal, or the name "
+                    "of a global of the script",
+                    terminal.detail[1],
+                )
+
+    def check_rewards(self, structures: Callable[[], set[RewardStructure]]) -> None:
+        """`structures` gives those that a chain adds to."""
+        if self.workspace.spoiled:
+            for structure in self.workspace.spoiled & (structures() | self.workspace.added):
+                raise Deoptimisation(IsReward(structure))
+
+
+def structures_of(explorer: Explorer) -> set[RewardStructure]:
+    """Those that its edges add to."""
+    labels = {id(row): row for row in explorer.labels.values()}
+    return {structure for row in labels.values() for label in row for structure, _ in label}
+
+
+def _root(
+    call: Call, program: Program, varied: Collection[str] = ()
+) -> tuple[Call, ControlFlowGraph | None]:
+    """The root's arguments are the same in every state, unless it rebinds them."""
+    inner, survey = callees.unwrapped(call), program.survey
+    function = inner.callee
+    if type(function) is not FunctionType or (scope := survey.scope(function)) is None:
+        name = getattr(function, "__name__", "the function")
+        program.replayed[name] = "its source cannot be read; put it in a file"
+        return call, None
+    if function is not support.construct:
+        signature = inspect.signature(function, follow_wrapped=False)
+        bound = signature.bind(*inner.args, **dict(inner.options))
+        bound.apply_defaults()
+        constants = {
+            name: value
+            for name, value in bound.arguments.items()
+            if signature.parameters[name].kind != inspect.Parameter.VAR_KEYWORD
+            and name not in varied
+            and not (survey.shuffles and type(value) is list)
+        }
+        scope = Scope(survey, function, scope.tree, True, constants)
+    graph = program.graph(scope)
+    return (inner, graph) if graph else (call, None)

@@ -1,0 +1,251 @@
+"""A level whose states are listed one by one."""
+
+from collections.abc import Mapping
+from itertools import repeat
+from math import inf
+from typing import Any
+
+from gmpy2 import mpq
+
+from exactdelina.base.rationals import cleared
+from exactdelina.chains import graph
+from exactdelina.chains.exploring import Explorer, Row
+from exactdelina.chains.flow import NEVER
+from exactdelina.chains.moments import Moments
+from exactdelina.chains.scale import TooLongError
+from exactdelina.game.builder.builder import Builder
+from exactdelina.game.builder.space import structures_of
+from exactdelina.game.builder.states import Absorbing
+from exactdelina.game.checkers.checker import ABOVE, BELOW, Checker, Final, Terms, Windows
+from exactdelina.game.reductions.rewards import RewardStructure
+
+FIRST_WORK = 500_000
+_ENDLESS_WORK = 10_000
+_GROWTH = 3
+FRONTIER_BITS = 256  # so that one solve serves most questions about an open chain
+# Exploring for an end is given up once the first quarter of it left 2^−100 or less.
+_EARLY_SHARE, _NEGLIGIBLE_BITS = 4, 100
+
+
+class ExplicitChecker(Checker):
+    def __init__(
+        self, builder: Builder, source: "Explorer | ExplicitChecker", windows: Windows | None = None
+    ):
+        """`source` is the explorer of a base, or the base."""
+        super().__init__(builder, None if isinstance(source, Explorer) else source, windows)
+        self._too_long = 0.0  # bits that its fractions are known to pass
+        self._unexplored: tuple[Any, mpq, mpq] | None = None
+        self._moments: dict[tuple[RewardStructure | None, bool], Moments] = {}
+        self._futures: dict[RewardStructure, tuple[list[float], list[float]]] = {}
+        self._amounts: dict[int, list[tuple[int, ...]]] = {}
+        self._known: dict[Any, Any] = {}
+        self._structures: tuple[int, set[RewardStructure]] = -1, set()
+        self._seems_endless, self._settled = False, (-1, 0)
+        if isinstance(base := source, Explorer):
+            self.explorer = base
+        else:
+            self._bounds = [(base.futures(c), *window) for c, window in self.windows.items()]
+            # With every total in the states, no moment needs the gains.
+            self._is_whole = base.explorer.is_closed and all(
+                self.windows.get(structure) == (-inf, inf) for structure in base.structures()
+            )
+            self.explorer = Explorer(self, self._state(0, [0] * len(self.windows)), Final)
+
+    @property
+    def is_closed(self) -> bool:
+        return self.explorer.is_closed
+
+    @property
+    def absorbing(self) -> list[int]:
+        return self.explorer.absorbing
+
+    @property
+    def never(self) -> list[int]:
+        return [NEVER] * bool(self.explorer.solver.bottom)
+
+    @property
+    def work(self) -> int:
+        return self.explorer.work
+
+    @property
+    def size(self) -> int:
+        return len(self.explorer.states) - len(self.explorer.absorbing)
+
+    def state(self, node: int) -> Any:
+        return self.explorer.states[node]
+
+    def with_windows(self, windows: Windows) -> Checker:
+        return type(self)(self.builder, self, windows)
+
+    @property
+    def extra_work(self) -> int:
+        return 0 if self.base.explorer.is_closed else self.base.explorer.model.extra_work
+
+    def is_endless(self) -> bool:
+        """Whether a total without a bound is told apart on that side, so that no end can come."""
+        if not self.base.explorer.is_closed:
+            return False
+        sides = (
+            zip(self.base.extent(c), window, strict=True) for c, window in self.windows.items()
+        )
+        return any(abs(end) == inf and end == edge for pairs in sides for end, edge in pairs)
+
+    def unexplored(self, bits: int) -> tuple[mpq, mpq]:
+        flow = self.moments(None, bits).flow(0)
+        if not self._unexplored or self._unexplored[0] is not flow:
+            total = sum(flow.arrived.get(node, 0) for node in self.explorer.frontier())
+            self._unexplored = flow, mpq(total, flow.scale), mpq(flow.error, flow.scale)
+        return self._unexplored[1:]
+
+    def explore(self, work: float | None = None) -> bool:
+        explorer = self.explorer
+        if not explorer.is_closed and not explorer.work:
+            self.builder.grow(explorer, _ENDLESS_WORK if self.is_endless() else work or FIRST_WORK)
+        return explorer.is_closed
+
+    def close(self) -> bool:
+        explorer, pace = self.explorer, self.builder.pace
+        while not self.explore():
+            if self._settled[0] != explorer.work:
+                self._settled = (
+                    explorer.work,
+                    explorer.settled_early(_EARLY_SHARE, _NEGLIGIBLE_BITS),
+                )
+            self._seems_endless |= self._settled[1] == _NEGLIGIBLE_BITS
+            if (self._seems_endless and not pace.may_insist()) or pace.must_stop():
+                return False
+            # Where some chance has settled, the likeliest states go first, in case no end comes.
+            self.grow(_NEGLIGIBLE_BITS if self._settled[1] else None)
+        return True
+
+    def grow(self, bits: int | None = None) -> bool:
+        flow = None if bits is None else self.moments(None, bits).flow(0)
+        guide = (flow.arrived, flow.scale) if flow else ()
+        work = _GROWTH * (self.explorer.work + self.explorer.model.extra_work)
+        return self.builder.grow(self.explorer, work, *guide)
+
+    def _sum(self, terms: Terms, bits: int | None, most_bits: float = inf) -> tuple[mpq, mpq]:
+        """The value, and a bound on its error."""
+        value, error = mpq(0), mpq(0)
+        for (structure, order), factors in terms.items():
+            whole, common = cleared(factors.values())
+            moments = self.moments(structure, bits)
+            moments.most_bits = most_bits
+            found = moments.weighted(order, dict(zip(factors, whole, strict=True)))
+            value += mpq(found.value, found.scale * common)
+            error += mpq(found.error, found.scale * common)
+        return value, error
+
+    def bounds(self, terms: Terms, bits: int) -> tuple[mpq, mpq]:
+        value, error = self._sum(terms, bits)
+        return value - error, value + error
+
+    def exact(self, terms: Terms, most_bits: float, most_work: float = inf) -> mpq | None:
+        if self._too_long >= most_bits or self.work > most_work:
+            return None
+        try:
+            return self._sum(terms, None, most_bits)[0]
+        except TooLongError:
+            self._too_long = most_bits
+            return None
+
+    def moments(self, structure: RewardStructure | None, bits: int | None) -> Moments:
+        """Exact, or with errors of about 2^−bits."""
+        solver, key = self.explorer.solver, (structure, bits is None)
+        found = self._moments.get(key)
+        if bits is not None:
+            bits = max(bits, 0 if self.explorer.is_closed else FRONTIER_BITS) + solver.rounding_bits
+            if structure is not None:
+                bits += 2 * solver.longest_stay.bit_length()
+        if not found or found.solver is not solver or (found.bits or 0) < (bits or 0):
+            rewards = {} if structure is None else self.rewards(structure)
+            # Some to spare, so that the next question need not start again.
+            self._moments[key] = found = Moments(solver, rewards, bits and bits + bits // 4 + 64)
+        return found
+
+    def rewards(self, structure: RewardStructure) -> dict[int, list[int]]:
+        rows = {id(row): row for row in self.explorer.labels.values()}
+        amounts = {n: [dict(label).get(structure, 0) for label in row] for n, row in rows.items()}
+        found = ((node, amounts[id(row)]) for node, row in self.explorer.labels.items())
+        return {node: row for node, row in found if any(row)}
+
+    def structures(self) -> set[RewardStructure]:
+        if self._structures[0] != self.explorer.work:
+            self._structures = self.explorer.work, structures_of(self.explorer)
+        return self._structures[1]
+
+    def extent(self, structure: RewardStructure) -> tuple[float, float]:
+        found = self.futures(structure)
+        return (found[0][0], found[1][0]) if found else (-inf, inf)
+
+    def futures(self, structure: RewardStructure) -> tuple[list[float], list[float]] | None:
+        """From each node, bounds on all that will still be added. None if states are missing."""
+        if self.explorer.is_closed and structure not in self._futures:
+            rewards = self.rewards(structure)
+            parts = graph.components(self.explorer.targets)[::-1]
+            least, most = (self._least(structure, rewards, parts, sign) for sign in (1, -1))
+            self._futures[structure] = least, [-x for x in most]
+        return self._futures.get(structure)
+
+    def _least(
+        self,
+        structure: RewardStructure,
+        rewards: Mapping[int, list[int]],
+        parts: list[Any],
+        sign: int,
+    ) -> list[float]:
+        """Of sign·gains. Inside a component they count as 0, unless one there is negative."""
+        targets, least = self.explorer.targets, [inf] * len(self.explorer.targets)
+        for node in self.explorer.absorbing:
+            if structure in (terminal := self.terminal(node)).counted:
+                least[node] = sign * self.last(terminal, structure)
+        for part in parts:
+            members = set(part) if isinstance(part, list) else {part}
+            best, falls = least[next(iter(members))], False
+            for node in members:
+                amounts = rewards.get(node) or [0] * len(targets[node])
+                for target, amount in zip(targets[node], amounts, strict=True):
+                    if target in members:
+                        falls |= sign * amount < 0
+                    elif (rest := least[target]) != inf:
+                        best = min(best, rest if rest == -inf else sign * amount + rest)
+            for node in members:
+                least[node] = -inf if falls and best != inf else best
+        return least
+
+    def row(self, state: tuple[int, tuple[float, ...]]) -> Row:
+        (node, totals), base = state, self.base.explorer
+        base.expand(node)
+        targets = base.targets[node]
+        labels = base.labels.get(node) or [()] * len(targets)
+        if node not in self._amounts:
+            rows = {
+                label: tuple([dict(label).get(c, 0) for c in self.windows]) for label in set(labels)
+            }
+            self._amounts[node] = [rows[label] for label in labels]
+        # Many edges have the same gains, and many lead to the same state.
+        sums = {x: tuple(map(_plus, totals, x)) for x in set(self._amounts[node])}
+        keys = list(zip(targets, map(sums.get, self._amounts[node]), strict=True))
+        states = list(map(self._known.get, keys))
+        if None in states:
+            states = [x or self._state(*key) for x, key in zip(states, keys, strict=True)]
+            self._known.update(zip(keys, states, strict=True))
+        return list(
+            zip(states, repeat(()) if self._is_whole else labels, strict=False)
+        ), base.weights[node]
+
+    def _state(self, node: int, given: Any) -> Any:
+        totals = list(given)
+        for place, (futures, low, high) in enumerate(self._bounds):
+            if futures and type(total := totals[place]) is int:
+                if futures[0][node] > high - total or futures[0][node] == inf:
+                    totals[place] = ABOVE
+                elif futures[1][node] < low - total:
+                    totals[place] = BELOW
+        if type(self.base.explorer.states[node]) is Absorbing:
+            return Final(node, tuple(totals))
+        return node, tuple(totals)
+
+
+def _plus(total: float, amount: int) -> float:
+    return total + amount if type(total) is int else total

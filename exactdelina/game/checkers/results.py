@@ -1,0 +1,196 @@
+"""Results by value, and `Counted`, which stands for a total that was kept out of the states."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import operator
+import sys
+from collections.abc import Callable, Hashable, Iterator
+from fractions import Fraction
+from typing import Any, NoReturn
+
+from exactdelina.game.reductions.rewards import RewardStructure
+from exactdelina.game.runtime.context import Signal, current
+from exactdelina.game.runtime.floats import meant, tidied
+from exactdelina.game.runtime.heap.kinds import kind_of
+from exactdelina.game.runtime.heap.snapshots import is_fixed
+
+
+class Refine(Signal):
+    """A question needs to tell a channel's totals from `low` to `high` apart."""
+
+    def __init__(self, structure: RewardStructure, low: float, high: float) -> None:
+        self.structure, self.low, self.high = structure, low, high
+
+
+def _comparison(relation: Callable[[Any, Any], bool]) -> Callable[[Counted, Any], bool]:
+    def method(self: Counted, other: Any) -> Any:
+        if type(other) is Counted:
+            self.needs_all()
+        if not isinstance(other, numbers.Real):
+            return NotImplemented
+        if isinstance(other, float) and not math.isfinite(other):
+            return relation(0, other)
+        if not isinstance(other, int | float | Fraction):
+            self.needs_all()
+        tie = (Fraction(other) - self.shift) / self.scale
+        if self.low <= tie <= self.high:
+            current().stop(Refine(self.structure, math.floor(tie), math.ceil(tie)))
+        return relation(self.scale if tie < self.low else -self.scale, 0)
+
+    return method
+
+
+class Counted:
+    """scale·V + shift, where V is an integer from `low` to `high`: the channel's total + `last`.
+
+    It answers what holds for every such V. Anything else raises `Refine`.
+    """
+
+    __slots__ = ("high", "last", "low", "scale", "shift", "structure")
+
+    def __init__(
+        self,
+        structure: RewardStructure,
+        last: int,
+        low: float,
+        high: float,
+        scale: int = 1,
+        shift: int = 0,
+    ) -> None:
+        self.structure, self.last, self.low, self.high = structure, last, low, high
+        self.scale, self.shift = scale, shift
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return int
+
+    def needs_all(self, *_: object, **__: object) -> NoReturn:
+        current().stop(Refine(self.structure, -math.inf, math.inf))
+
+    def _then(self, times: Any, plus: Any) -> Any:
+        if type(times) is not int or type(plus) is not int:
+            self.needs_all()
+        scale, shift = self.scale * times, self.shift * times + plus
+        return (
+            Counted(self.structure, self.last, self.low, self.high, scale, shift)
+            if scale
+            else shift
+        )
+
+    def __add__(self, other: Any) -> Any:
+        return self._then(1, other)
+
+    def __sub__(self, other: Any) -> Any:
+        return self._then(1, -other)
+
+    def __rsub__(self, other: Any) -> Any:
+        return self._then(-1, other)
+
+    def __mul__(self, other: Any) -> Any:
+        return self._then(other, 0)
+
+    def __neg__(self) -> Any:
+        return self._then(-1, 0)
+
+    def __bool__(self) -> bool:
+        return bool(self != 0)
+
+    def __getattr__(self, name: str) -> Any:
+        if not hasattr(int, name):
+            raise AttributeError(f"'int' object has no attribute {name!r}")
+        self.needs_all()
+
+    __radd__, __rmul__ = __add__, __mul__
+    __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
+    __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
+    __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
+
+
+_UNARY = "hash repr str format index int float round floor ceil trunc abs pos invert reduce_ex"
+_UNARY += " array array_ufunc"
+_BINARY = "truediv floordiv mod divmod pow lshift rshift and or xor"
+for _name in *_UNARY.split(), *_BINARY.split(), *(f"r{name}" for name in _BINARY.split()):
+    setattr(Counted, f"__{_name}__", Counted.needs_all)
+
+
+def plain(value: Any) -> Any:
+    """Give NumPy's arrays as lists, its scalars as Python's, and floats as they are read."""
+    cls, numpy = type(value), sys.modules.get("numpy")
+    if numpy and issubclass(cls, numpy.ndarray | numpy.generic):
+        return plain(value.tolist()) if value.dtype.kind == "f" else value.tolist()
+    if cls is float:
+        return tidied(value)
+    if cls in (list, tuple, set, frozenset):
+        return cls(map(plain, value))
+    return {plain(k): plain(x) for k, x in value.items()} if cls is dict else value
+
+
+def by_value(value: Any) -> Hashable:
+    """Equal for equal results. An object counts by its class and its attributes."""
+    cls: Any = type(value)
+    if cls in (int, bool, str, Counted) or value is None:
+        return value  # type: ignore[no-any-return]
+    if hasattr(value, "tolist") and (simple := plain(value)) is not value:
+        return by_value(simple)
+    if isinstance(value, float):
+        return (float, "nan") if math.isnan(value) else as_read(value)
+    if isinstance(value, tuple | list):
+        base = tuple if isinstance(value, tuple) else list
+        return base, *(by_value(x) for x in value)
+    if isinstance(value, set | frozenset):
+        return set, frozenset(by_value(x) for x in value)
+    if isinstance(value, dict):
+        if all(type(key) is str for key in value):  # so that a total in it need not be hashed
+            return dict, *((key, by_value(value[key])) for key in sorted(value))
+        return dict, frozenset((by_value(k), by_value(x)) for k, x in value.items())
+    kind = None if is_fixed(value) or isinstance(value, numbers.Number) else kind_of(cls)
+    if kind and kind.read and not callable(value):
+        own = getattr(value, "__dict__", None)
+        rest = kind.read(value)[0 if own is None else 1 + 2 * len(own) :]
+        return cls, by_value(own), *map(by_value, rest)
+    return value  # type: ignore[no-any-return]
+
+
+def as_read(number: Any) -> Any:
+    """Give a finite float as the fraction that it stands for, and anything else as it is."""
+    is_float = issubclass(type(number), float) and math.isfinite(number)
+    return meant(number, set()) if is_float else number
+
+
+def with_part(value: Any, structure: RewardStructure, part: Any) -> Any:
+    """Give a fresh result with another value for one channel."""
+    if not structure:
+        return part
+    if type(value) is tuple:
+        return tuple(part if (i,) == structure else x for i, x in enumerate(value))
+    value[structure[0]] = part
+    return value
+
+
+def fixed_part(total: Counted) -> int:
+    """Its value if the channel's total were 0."""
+    return total.scale * total.last + total.shift
+
+
+def totals_in(key: Any) -> Iterator[Counted]:
+    """Of a `by_value` key."""
+    if type(key) is Counted:
+        yield key
+    elif type(key) is tuple:
+        for part in key:
+            yield from totals_in(part)
+
+
+def order(value: Any) -> tuple[Any, ...]:
+    """Numbers rising, then text, then collections item by item, then the rest."""
+    if isinstance(value, numbers.Real) and value == value:
+        return 0, value
+    if isinstance(value, str):
+        return 1, value
+    if isinstance(value, tuple | list):
+        return 2, [order(x) for x in value]
+    if isinstance(value, dict):
+        return 3, [order(x) for x in value.items()]
+    return (4, sorted(map(order, value))) if isinstance(value, set | frozenset) else (5,)

@@ -1,0 +1,197 @@
+"""`Play`: every state of a game with choices, and the best edge at each decision."""
+
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from math import inf
+from typing import Any
+
+from gmpy2 import mpq
+
+from exactdelina.base.errors import InputError, LimitError
+from exactdelina.base.rationals import from_mpq
+from exactdelina.chains.exploring import Explorer, Row
+from exactdelina.chains.mdp import aims
+from exactdelina.chains.mdp.iteration import Optimum, UnboundedError
+from exactdelina.chains.mdp.process import Mdp, can_reach
+from exactdelina.game.builder.builder import Builder
+from exactdelina.game.builder.states import Absorbing
+from exactdelina.game.checkers.checker import Checker
+from exactdelina.game.checkers.explicit import ExplicitChecker
+from exactdelina.game.checkers.results import Counted, Refine, fixed_part, plain
+from exactdelina.game.queries import views
+from exactdelina.game.reductions.rewards import Rewards, RewardStructure
+from exactdelina.game.runtime.assumptions import IsReward
+from exactdelina.game.runtime.context import Deoptimisation, following
+from exactdelina.game.runtime.floats import meant
+from exactdelina.game.runtime.origins import Line
+from exactdelina.real.number import Real
+
+NO_CHOICE = "The player never has a choice to make."
+
+
+def play_of(builder: Builder) -> "Play":
+    """It must be called inside `Builder.ask`, for a model with an aim."""
+    if "play" not in builder.cache:
+        builder.cache["play"] = Play(builder)
+    found: Play = builder.cache["play"]
+    return found
+
+
+class Play:
+    """`best` is None if the mean is unbounded. As a `Model`, it is the game under its picks."""
+
+    extra_work = 0
+
+    def __init__(self, builder: Builder) -> None:
+        assert builder.aim
+        self.builder, self.aim, explorer = builder, builder.aim, builder.space.explorer
+        self.whole = ExplicitChecker(builder, explorer)
+        self._find_every_state()
+        found = builder.space.generator.decisions.found
+        self.decisions = {explorer.node_of(state): decision for state, decision in found.items()}
+        self.targets, self.labels = list(explorer.targets), dict(explorer.labels)
+        for node, decision in self.decisions.items():  # the explorer merges equal edges
+            following, self.labels[node] = zip(*decision.edges, strict=True)
+            self.targets[node] = tuple(map(explorer.node_of, following))
+        options = {node: range(len(self.targets[node])) for node in self.decisions}
+        self.is_chance = False
+        self.gaining_at: int | None = None
+        try:
+            self.best: Optimum | None = self._best(Mdp(self.targets, explorer.weights, {}, options))
+        except UnboundedError as error:
+            self.best, self.gaining_at = None, error.args[0]
+
+    def _find_every_state(self) -> None:
+        if self.whole.close():
+            return
+        if not self.builder.space.generator.decisions.found:
+            raise InputError(
+                "the states go on, and no `choose` was met in them; solve the game without an aim"
+            )
+        why, is_short = self.builder.why_open(), self.builder.pace.is_short
+        more = "" if is_short else " If they do end, budget(seconds=N) looks further."
+        raise LimitError(
+            f"best play needs finitely many states, and {why}. Put a limit in the game, such as a "
+            f"target score or a last turn.{more}"
+        )
+
+    def _best(self, mdp: Mdp) -> Optimum:
+        scores = self._scores()
+        if scores and all(type(x) is not Counted and x in (0, 1) for x in scores.values()):
+            self.is_chance = True
+            wins = [node for node, x in scores.items() if x == (self.aim.sign > 0)]
+            return aims.best_win(mdp, wins, scores)
+        payoffs = {node: self.aim.sign * mpq(_payoff(x)) for node, x in scores.items()}
+        if best := aims.best_mean(mdp._replace(rewards=self._rewards(mdp, scores)), payoffs):
+            return best
+        chance = Real(from_mpq(aims.best_chance(mdp, scores).values[0]))
+        ways = " or ".join([*self._errors(self.whole)[:1], "never end"])
+        raise InputError(
+            f"however it is played, the game may {ways}, so no strategy has a mean: it returns "
+            f"with chance {chance.digits(6)} at best. Return a score in those cases too"
+        )
+
+    def _scores(self) -> dict[int, Fraction | Counted]:
+        """For each ending with a result, the number that the aim is about."""
+        whole, context = self.whole, self.builder.context
+        nodes = [node for node in whole.absorbing if whole.terminal(node).kind == "result"]
+        context.begin()
+        try:
+            with following(context):
+                values = views.seen_through(self.aim.view, list(map(whole.result, nodes)))
+        except Refine as need:  # the aim is not linear in a total, so the states must hold it
+            raise Deoptimisation(IsReward(need.structure)) from None
+        scores: dict[int, Fraction | Counted] = {}
+        for node, value in zip(nodes, map(plain, values), strict=True):
+            if type(value) is Counted:
+                ends = (value.scale * x + value.shift for x in whole.extent(value.structure))
+                if all(x in (0, 1) for x in ends):  # it may be a win or a loss
+                    raise Deoptimisation(IsReward(value.structure))
+                scores[node] = value
+            elif (number := meant(value, context.notes)) is not None:
+                scores[node] = number
+            else:
+                raise InputError(
+                    f"best play needs a number, or True or False, to aim at, and one result is "
+                    f"{views.named(value)}; take one part of it with game[k], or return a score"
+                )
+        return scores
+
+    def _rewards(self, mdp: Mdp, scores: Mapping[int, Any]) -> dict[int, list[int]]:
+        """A gain is a reward if it counts the same in every result that can follow it."""
+        counted = {x.structure for x in scores.values() if type(x) is Counted}
+        factors = {structure: _factors(mdp, scores, structure) for structure in counted}
+        rewards: dict[int, list[int]] = {}
+        for node, labels in self.labels.items():
+            for edge, label in enumerate(labels):
+                for structure, gain in label:
+                    if structure in factors:
+                        if (factor := factors[structure](self.targets[node][edge])) is None:
+                            raise Deoptimisation(IsReward(structure))
+                        row = rewards.setdefault(node, [0] * len(labels))
+                        row[edge] += self.aim.sign * factor * gain
+        return rewards
+
+    def checker(self) -> ExplicitChecker:
+        if not self.best:
+            raise InputError(f"{self.why_unbounded()}, so it has no best strategy; limit the turns")
+        explorer = Explorer(self, 0, Absorbing)
+        explorer.grow(inf, lambda: False)
+        return ExplicitChecker(self.builder, explorer)
+
+    def row(self, node: int) -> Row:
+        assert self.best
+        states, weights = self.whole.explorer.states, self.whole.explorer.weights[node]
+        targets: Sequence[int] = self.targets[node]
+        labels: Sequence[Rewards] = self.labels.get(node) or [()] * len(targets)
+        if (pick := self.best.policy.get(node)) is not None:
+            targets, labels, weights = [targets[pick]], [labels[pick]], (1,)
+        following = [states[x] if type(states[x]) is Absorbing else x for x in targets]
+        return list(zip(following, labels, strict=True)), weights
+
+    def line_of(self, node: int) -> Line:
+        if saw := self.decisions[node].saw:
+            return saw.line
+        runner = self.builder.space.generator.runner
+        return runner.line_of(self.whole.state(node)) or self.builder.line
+
+    def why_unbounded(self) -> str:
+        assert self.gaining_at is not None
+        return (
+            f"the best mean is {'infinite' if self.aim.sign > 0 else 'minus infinity'}: at "
+            f"{self.line_of(self.gaining_at)}, the player can go on until the result is as "
+            f"{'high' if self.aim.sign > 0 else 'low'} as they like"
+        )
+
+    def notes(self, played: Checker) -> list[str]:
+        if not self.decisions:
+            return [NO_CHOICE]
+        avoided = [x for x in self._errors(self.whole) if x not in self._errors(played)]
+        notes = [f"Other play could {x}; best play avoids that." for x in avoided[:3]]
+        if self.is_chance and (played.never or self._errors(played)):
+            notes.append(f"For the aim, not returning counts as {self.aim.sign < 0}.")
+        return notes
+
+    def _errors(self, checker: Checker) -> list[str]:
+        absorbing = (x for x in map(checker.terminal, checker.absorbing) if x.kind == "error")
+        return [f"raise {x.detail[0]} at {x.detail[1] or self.builder.line}" for x in absorbing]
+
+
+def _factors(
+    mdp: Mdp, scores: Mapping[int, Any], structure: RewardStructure
+) -> Callable[[int], Any]:
+    """For a node, how the channel counts in the results that it leads to. None if they differ."""
+    absorbing: dict[int, list[int]] = {}
+    for node, score in scores.items():
+        counts = type(score) is Counted and score.structure == structure
+        absorbing.setdefault(score.scale if counts else 0, []).append(node)
+    if len(absorbing) == 1:
+        return lambda _: next(iter(absorbing))
+    found: dict[int, int | None] = {}
+    for factor, nodes in absorbing.items():
+        found |= {node: None if node in found else factor for node in can_reach(mdp, nodes)}
+    return lambda node: found.get(node, 0)
+
+
+def _payoff(score: Any) -> Any:
+    return fixed_part(score) if type(score) is Counted else score

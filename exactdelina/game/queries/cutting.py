@@ -1,0 +1,149 @@
+"""Where to cut off a trial that may never end, and the chance that this is a mistake.
+
+A tick is one pass through a `while` loop, or one recursive call. The game is solved afresh with
+its ticks in the states. That counts every tick which a real trial counts, so the chance of ending
+after more than n of them bounds that of cutting off a trial which would have ended.
+"""
+
+from collections.abc import Hashable, Sequence
+from fractions import Fraction
+from types import FunctionType
+from typing import Any, NamedTuple
+
+from gmpy2 import mpq
+
+from exactdelina.base.rationals import from_mpq
+from exactdelina.chains.exploring import Row
+from exactdelina.chains.recursive.procedures import ROOT, Calls, Procedures
+from exactdelina.chains.recursive.solving import Solution
+from exactdelina.chains.recursive.termination import FIRST
+from exactdelina.chains.recursive.totals import OVER
+from exactdelina.game.builder.builder import Builder
+from exactdelina.game.builder.program import Location
+from exactdelina.game.builder.states import START, Absorbing, State, location_number
+from exactdelina.game.queries.questions import Questions
+from exactdelina.game.queries.selection import base_checker
+from exactdelina.game.runtime.context import following
+from exactdelina.game.runtime.origins import owner
+from exactdelina.game.unbounded.growing_checker import GrowingPoolChecker
+from exactdelina.game.unbounded.recursive_checker import RecursiveChecker
+from exactdelina.game.unbounded.stepping import cut_at_every_loop
+
+Site = tuple[str, int, int, int | None]  # a file, and the position of a loop or a call
+_FIRST_TICKS, _MOST_TICKS, _MOST_WORK, _BITS = 4, 256, 100_000, 80
+
+
+class Cutoff(NamedTuple):
+    sites: set[Site]
+    ticks: int
+    bias: Fraction
+
+
+def needs_cutoff(builder: Builder) -> bool:
+    """Whether a trial may never end, or takes an infinite time on average."""
+
+    def work() -> bool:
+        Questions(builder, ()).is_closed()
+        base = base_checker(builder)
+        return bool(base.never) or (
+            isinstance(base, RecursiveChecker) and base.solution.is_critical
+        )
+
+    return builder.ask(work)
+
+
+def cutoff_for(original: Builder, risk: Fraction) -> Cutoff:
+    """The fewest ticks, by doubling, for a bias of at most `risk`; or the most that is quick."""
+    stops = mpq((1 - Questions(original, ()).forever()).enclose(_BITS).upper)
+    builder = Builder(original.call, original.line, heap=original.heap)
+
+    def work() -> Cutoff:
+        hidden, locations = set[Site](), builder.space.program.locations
+
+        def hide(_: Hashable, states: Sequence[State]) -> None:
+            numbers = (location_number(state) for state in states)
+            hidden.update(_site(locations[number]) for number in numbers if number is not None)
+
+        builder.space.summaries.on_solved = hide
+        with cut_at_every_loop(builder.space):
+            model = _Ticking(builder)
+            found, ticks = (0, stops), _FIRST_TICKS
+            while found[1] > risk and ticks <= _MOST_TICKS:
+                model.cap = ticks
+                with following(builder.context):
+                    if not (chain := Procedures(model, (START, 0))).grow(_MOST_WORK):
+                        break
+                ends = {FIRST + x: 1 for x in chain.exits[ROOT] if chain.states[x] is not OVER}
+                early = Solution(chain).bounds(ends, _BITS)
+                found, ticks = (ticks, stops - (early[0] if early else 0)), 2 * ticks
+        return Cutoff(model.sites - hidden, found[0], from_mpq(found[1]))
+
+    return builder.ask(work)
+
+
+def _site(location: Location) -> Site:
+    at = location.node.code
+    return location.line.file, at.lineno, at.col_offset, at.end_col_offset
+
+
+def _calls_own_code(location: Location) -> bool:
+    callee = location.is_call and location.routine.scope.resolve(location.node.code.call.func)
+    return type(callee) is FunctionType and owner(callee.__code__.co_filename) == "user"
+
+
+class _Listed:
+    """A rule without calls, as a nested one."""
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+
+    def row(self, procedure: Any, state: Any) -> Row | None:
+        return None if type(state) is Absorbing else self.model.row(state)
+
+    def location(self, procedure: Any, state: Any) -> int | None:
+        return getattr(self.model, "location", location_number)(state)
+
+
+class _Ticking:
+    """Its states are those of the game's rule, each with the ticks of its procedure so far."""
+
+    def __init__(self, builder: Builder) -> None:
+        base, space, self.cap = base_checker(builder), builder.space, 0
+        self.model: Any = _Listed(
+            base.model if isinstance(base, GrowingPoolChecker) else space.generator
+        )
+        if isinstance(base, RecursiveChecker):
+            self.model = base.chain.model
+        base.explore()
+        self._locations = space.program.locations
+        own = [location for location in self._locations if owner(location.line.file) == "user"]
+        self.sites = {_site(location) for location in own if location.node.kind == "endless loop"}
+        if space.summaries.is_recursive or not self.sites:
+            self.sites |= {_site(location) for location in own if _calls_own_code(location)}
+        self._rows: dict[Any, tuple[Any, bool]] = {}
+        self._returns: dict[Any, Any] = {}
+
+    def _state(self, state: Any, ticks: int) -> Any:
+        return OVER if ticks > self.cap else (state, ticks)
+
+    def row(self, procedure: Any, state: Any) -> Row | Calls | None:
+        if state is OVER:
+            return None
+        if (key := (procedure[0], state[0])) not in self._rows:
+            found = self.model.row(*key)
+            number = found and self.model.location(*key)
+            self._rows[key] = (
+                found,
+                number is not None and _site(self._locations[number]) in self.sites,
+            )
+        found, is_tick = self._rows[key]
+        if found is None or isinstance(found, Calls):
+            return found and Calls((found.start, 0))
+        return [(self._state(x, state[1] + is_tick), ()) for x, _ in found[0]], found[1]
+
+    def after(self, procedure: Any, state: Any, terminal: Any) -> tuple[Any, Any]:
+        if terminal is OVER:
+            return OVER, ()
+        if (key := (procedure[0], state[0], terminal[0])) not in self._returns:
+            self._returns[key] = self.model.after(*key)[0]
+        return self._state(self._returns[key], state[1] + self._rows[key[:2]][1] + terminal[1]), ()

@@ -1,0 +1,228 @@
+"""`Measure`: a sum over a game's endings, as the source of a `Real`.
+
+Where states remain unexplored, their chance F is known. They add between F·least and F·most,
+for any bounds on what one ending can add. For a chance those are 0 and 1.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass
+from fractions import Fraction
+from math import comb, inf
+from typing import Literal, NamedTuple, NoReturn
+
+from gmpy2 import mpq
+
+from exactdelina.base.arguments import shown
+from exactdelina.base.errors import InputError, InputTypeError, LimitError, UndecidedError
+from exactdelina.base.progress import Progress
+from exactdelina.base.rationals import from_mpq
+from exactdelina.chains.scale import SHORT_BITS
+from exactdelina.game.checkers.checker import Checker, Terms
+from exactdelina.game.checkers.results import Counted, fixed_part
+from exactdelina.game.queries.partitions import Partition
+from exactdelina.game.runtime.floats import meant
+from exactdelina.game.unbounded.growing_checker import GrowingPoolChecker
+from exactdelina.real import interval
+from exactdelina.real.interval import Interval
+from exactdelina.real.number import Real, of_source
+from exactdelina.series import choose
+
+_ZERO_BITS = 1000  # how far past the precision asked for a number that may be 0 is followed
+
+
+class Bounds(NamedTuple):
+    low: mpq
+    high: mpq
+    unexplored: mpq  # about the part of the width that is not rounding
+
+    def enclosure(self, bits: int) -> Interval:
+        low, high = (interval.ratio(x.numerator, x.denominator, bits) for x in self[:2])
+        return interval.hull(low, high)
+
+
+@dataclass(frozen=True)
+class Measure:
+    """The chance of a `group`, of an `error` and so on; or the sum of chance·answer^detail.
+
+    With `is_complement`, it is 1 less that chance. `span` bounds what an ending can add. Without
+    one, an open level must be able to bound what is beyond its frontier.
+    """
+
+    partition: Partition
+    kind: Literal["group", "rest", "kept", "error", "failed", "never", "power"]
+    detail: Hashable = None
+    span: tuple[Fraction, Fraction] | None = (Fraction(0), Fraction(1))
+    is_complement: bool = False
+
+    def __deepcopy__(self, memo: object) -> "Measure":
+        return self
+
+    def __reduce__(self) -> NoReturn:
+        raise InputTypeError(
+            "this Real needs its game, so it cannot be pickled; keep .exact or .digits(n)"
+        )
+
+    def real(self, most_work: float = 0) -> Real:
+        """It must be called inside `Builder.ask`. The graph settles a chance of 0 or 1."""
+        checker = self.partition.refresh()
+        if not checker.is_closed:
+            series = self._series(checker)
+            return of_source(self, None) if series is None else series
+        if self.kind != "power":
+            count = len(self.nodes(checker))
+            if count in (0, len(checker.absorbing) + len(checker.never)):
+                return Real(Fraction(bool(count)))
+        if (value := checker.exact(self.terms(checker), SHORT_BITS, most_work)) is not None:
+            return Real(from_mpq(value))
+        if self.kind == "power":
+            return of_source(self, None)
+        other = Measure(self.partition, self.kind, self.detail, is_complement=True)
+        return of_source(self, Fraction(0), Fraction(1), other)
+
+    def _series(self, checker: Checker) -> Real | None:
+        """For Delina's loop, where the only ending is or is not wanted."""
+        delina = isinstance(checker, GrowingPoolChecker) and checker.model.delina
+        if not delina or not delina.terminal or self.kind == "power" or not checker.absorbing:
+            return None
+        nodes = set(self.nodes(checker))
+        stops, goes_on = checker.absorbing[0] in nodes, self.kind in ("never", "failed")
+        if stops == goes_on:
+            return Real(Fraction(stops))
+        return (choose.value if goes_on else choose.complement)(delina.product)
+
+    def nodes(self, checker: Checker) -> list[int]:
+        partition, never = self.partition, checker.never
+        match self.kind:
+            case "group":
+                found = partition.groups.get(self.detail, [])
+            case "rest":
+                found = list(partition.rest)
+            case "error":
+                found = partition.errors.get(self.detail, [])  # type: ignore[call-overload]
+            case "failed":
+                found = [node for nodes in partition.errors.values() for node in nodes] + never
+            case "never":
+                found = never
+            case "kept" | "power":
+                found = partition.kept()
+        if self.is_complement:
+            return list({*checker.absorbing, *never} - set(found))
+        return found
+
+    def terms(self, checker: Checker) -> Terms:
+        """For each channel and order of its moments, the factor of each ending."""
+        if self.kind != "power":
+            return {(None, 0): dict.fromkeys(self.nodes(checker), 1)}
+        partition, power = self.partition, self.detail
+        assert isinstance(power, int)
+        terms: Terms = defaultdict(dict)
+        for total in partition.rest.values():
+            if type(total) is not Counted:
+                raise _not_a_number("a tuple, list or dict")
+        main = next((total.structure for total in partition.rest.values()), None)
+        for key, nodes in partition.groups.items():
+            if (number := meant(partition.answers[key], partition.builder.context.notes)) is None:
+                raise _not_a_number(shown(partition.answers[key]))
+            terms[main, 0] |= dict.fromkeys(nodes, number**power)
+        for node, total in partition.rest.items():
+            shift = fixed_part(total)
+            for order in range(power + 1):
+                factor = comb(power, order) * total.scale**order * shift ** (power - order)
+                terms[total.structure if order else main, order][node] = factor
+        return terms
+
+    def check(self) -> None:
+        """That the answers so far are numbers."""
+        self.terms(self.partition.refresh())
+
+    def infinite_signs(self) -> set[int]:
+        checker = self.partition.refresh()
+        return checker.infinite_signs(self.terms(checker))
+
+    def beyond(self, bits: int) -> mpq | None:
+        """A bound on the size of what a power still gets from unexplored states."""
+        checker, partition = self.partition.refresh(), self.partition
+        if not isinstance(checker, GrowingPoolChecker) or any(
+            x.kind != "part" and x.detail for x in partition.view
+        ):
+            return None
+        return checker.beyond(
+            lambda x: meant((partition.through_view([x]) or [None])[0], set()), bits
+        )
+
+    def bounds(self, bits: int) -> Bounds:
+        """From the states so far. It must be called inside `Builder.ask`."""
+        checker = self.partition.refresh()
+        (low, high), unexplored = checker.bounds(self.terms(checker), bits), mpq(0)
+        if not checker.is_closed and not self.span:
+            if (beyond := self.beyond(bits)) is None:
+                raise UndecidedError(f"the mean is not proved: {checker.why_open()}")
+            low, high, unexplored = low - beyond, high + beyond, 2 * beyond
+        elif not checker.is_closed and self.span:
+            found, unsure = checker.unexplored(bits)
+            least, most = mpq(min(self.span[0], 0)), mpq(max(self.span[1], 0))
+            if self.kind in ("never", "failed") and isinstance(checker, GrowingPoolChecker):
+                least = mpq(-1)  # its frontier was counted as never ending
+            low, high = low + (found + unsure) * least, high + (found + unsure) * most
+            unexplored = max(found - unsure, 0) * (most - least)
+        if self.kind != "power":
+            low, high = max(low, mpq(0)), min(high, mpq(1))
+        return Bounds(low, high, unexplored)
+
+    def enclose(self, bits: int, progress: Progress) -> Interval:
+        proved: list[Bounds] = []
+        try:
+            return self.partition.builder.ask(lambda: self._enclose(bits, proved))
+        except LimitError as error:  # a solve overran the time that was kept for it
+            if not proved:
+                raise
+            raise _only_bounds(proved[-1].enclosure(bits + 4), str(error)) from None
+
+    def _enclose(self, bits: int, proved: list[Bounds]) -> Interval:
+        places = bits + 8
+        while True:
+            low, high, unexplored = found = self.bounds(places)
+            proved.append(found)
+            checker, width = self.partition.refresh(), high - low
+            if width * 2 ** (bits + 1) <= max(low, -high, 0):
+                return found.enclosure(bits + 4)
+            may_be_zero = low <= 0 <= high and (self.kind == "power" or not self.nodes(checker))
+            if may_be_zero and checker.is_closed:
+                return found.enclosure(bits + 4)  # the caller asks again, or tries the fraction
+            if may_be_zero and width * 2 ** (bits + _ZERO_BITS) < 1:
+                break
+            if 2 * unexplored < width:
+                places *= 2
+            elif not checker.grow(places):
+                break
+        raise _only_bounds(found.enclosure(bits + 4), checker.why_open())
+
+    def rational(self) -> Fraction | None:
+        def work() -> Fraction | None:
+            if not closed(self.partition):
+                return None
+            value = (checker := self.partition.refresh()).exact(self.terms(checker), inf)
+            return None if value is None else from_mpq(value)
+
+        return self.partition.builder.ask(work)
+
+
+def closed(partition: Partition) -> bool:
+    """Look for the end of the states. A limit that the user chose is used up for that."""
+    while not (checker := partition.refresh()).is_closed:
+        if checker.is_endless() or not checker.close():
+            return False
+    return True
+
+
+def _only_bounds(enclosure: Interval, why: str) -> UndecidedError:
+    low, high = interval.outward_text(enclosure, 12)
+    return UndecidedError(f"it is proved to be between {low} and {high}: {why}", enclosure)
+
+
+def _not_a_number(what: str) -> InputError:
+    return InputError(
+        f"a mean needs every result to be a number, and one is {what}; take one part of it with "
+        "game[k], make it a number with map(...), or ask for probability(...)"
+    )

@@ -1,0 +1,100 @@
+"""`Partition`: the endings of a game, grouped by their answer to one question."""
+
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from math import inf
+from typing import Any
+
+from exactdelina.base.errors import InputError
+from exactdelina.game.builder.builder import Builder
+from exactdelina.game.builder.states import Absorbing
+from exactdelina.game.checkers.checker import Checker
+from exactdelina.game.checkers.results import Counted, Refine, by_value, plain, totals_in
+from exactdelina.game.queries import views
+from exactdelina.game.queries.selection import checker_for, is_current
+from exactdelina.game.queries.views import DROPPED, View
+from exactdelina.game.reductions.rewards import RewardStructure
+from exactdelina.game.runtime.context import following
+
+
+class Partition:
+    """After `refresh`, each ending of `checker` is in one of these, or has failed a condition.
+
+    - `groups`: by the answer's value, with one such answer in `answers`;
+    - `rest`: the answer still holds a total, and is proved to be none of the groups';
+    - `errors`: it raised.
+    """
+
+    def __init__(
+        self, builder: Builder, view: View, question: Callable[[Any], Any] = plain
+    ) -> None:
+        self.builder, self.view, self.question = builder, view, question
+        self.windows: dict[RewardStructure, tuple[float, float]] = {}
+        self.keeps_rest_apart = True
+        self._checker: Checker | None = None
+
+    def refresh(self) -> Checker:
+        """It must be called inside `Builder.ask`."""
+        while True:
+            checker = self._checker
+            if not checker or not is_current(checker):
+                checker = checker_for(self.builder, self.windows)
+            checker.explore()
+            stamp = checker.base.structures(), checker.base.is_closed
+            if checker is not self._checker or stamp != self._stamp:
+                self._begin(checker, stamp)
+            try:
+                return self._sort(checker)
+            except Refine as need:
+                self.widen(need.structure, need.low, need.high)
+            except BaseException:
+                self._checker = None
+                raise
+
+    def widen(self, structure: RewardStructure, low: float, high: float) -> None:
+        start, end = self.windows.get(structure, (inf, -inf))
+        self.windows[structure], self._checker = (min(low, start), max(high, end)), None
+
+    def _begin(self, checker: Checker, stamp: object) -> None:
+        self._checker, self._stamp, self._sorted = checker, stamp, 0
+        self.groups: dict[Hashable, list[int]] = {}
+        self.answers: dict[Hashable, Any] = {}
+        self.rest: dict[int, Any] = {}
+        self.rest_answers: dict[int, Any] = {}
+        self.errors: dict[Absorbing, list[int]] = {}
+
+    def _sort(self, checker: Checker) -> Checker:
+        new, self._sorted = checker.absorbing[self._sorted :], len(checker.absorbing)
+        if not new:
+            return checker
+        returned = [node for node in new if checker.terminal(node).kind == "result"]
+        for node in sorted(set(new) - set(returned)):
+            self.errors.setdefault(checker.terminal(node), []).append(node)
+        self.builder.context.begin()
+        with following(self.builder.context):
+            values = views.seen_through(self.view, [checker.result(node) for node in returned])
+            for node, value in zip(returned, values, strict=True):
+                if value is DROPPED:
+                    continue
+                key = by_value(answer := self.question(value))
+                if any(True for _ in totals_in(key)):
+                    self.rest[node] = answer if type(answer) is Counted else key
+                    self.rest_answers[node] = answer
+                else:
+                    self.groups.setdefault(key, []).append(node)
+                    self.answers.setdefault(key, answer)
+            # A comparison that a total cannot answer asks for a wider window.
+            for other in self.rest.values() if self.keeps_rest_apart else ():
+                any(key == other for key in self.groups)
+        return checker
+
+    def through_view(self, results: list[Any]) -> list[Any] | None:
+        """The answers for results that the game may never give. None if the view fails on one."""
+        self.builder.context.begin()
+        with following(self.builder.context), suppress(InputError):
+            values = views.seen_through(self.view, results)
+            return [self.question(x) for x in values if x is not DROPPED]
+        return None
+
+    def kept(self) -> list[int]:
+        return [*(node for nodes in self.groups.values() for node in nodes), *self.rest]

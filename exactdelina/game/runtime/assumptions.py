@@ -1,0 +1,72 @@
+"""The assumptions under which a model is built, each of which can be dropped.
+
+A reduction merges states that the game cannot tell apart. Most rest on the source alone. Others
+are speculative: a guard raises `Deoptimisation` if one fails, and the model is built again.
+"""
+
+from collections.abc import Hashable, Iterable
+from enum import Enum, auto
+from types import CodeType
+from typing import NamedTuple
+
+# The part of a result to which rewards add: `()` is the whole, and `(k,)` is its item k.
+RewardStructure = tuple[Hashable, ...]
+
+
+class Reduction(Enum):
+    """The ways in which states are merged. `docs/solving.md` describes each."""
+
+    SUMMARIES = auto()
+    CEILINGS = auto()
+    TAIL_CALLS = auto()
+    REWARDS = auto()
+    PRINTS = auto()
+    ALIKE_DRAWS = auto()
+    FOLDS = auto()
+    MULTISETS = auto()
+    UNORDERED_DRAWS = auto()
+    UNORDERED_SETS = auto()
+    HISTORIES = auto()
+    LAZY_SHUFFLES = auto()
+    ALIKE_CARDS = auto()
+
+
+class Premise(Enum):
+    """What is taken to be true of a game until a run shows otherwise."""
+
+    ALL_DRAWS_ARE_SEEN = auto()  # the real generators never move
+    TOTALS_ARE_UNSEEN = auto()  # a script's trials never look at what they add up
+
+
+class SavableAt(NamedTuple):
+    """The values that are live at this node of a function can be saved as a state."""
+
+    code: CodeType
+    kind: str
+    position: tuple[int, int, int | None]
+
+
+class IsReward(NamedTuple):
+    """This part of the result is an integer whose terms can be left on the edges."""
+
+    structure: RewardStructure
+
+
+Assumption = Reduction | Premise | SavableAt | IsReward
+
+
+class Assumptions:
+    """Every assumption holds until it is dropped, and is never taken up again."""
+
+    switched_off: Iterable[Reduction] = ()  # from the start, so that tests can show what each does
+
+    def __init__(self) -> None:
+        self.dropped: set[Assumption] = set(self.switched_off)
+        self.reasons: list[str] = []  # in the user's words, for those that cost states
+
+    def holds(self, assumption: Assumption) -> bool:
+        return assumption not in self.dropped
+
+    def drop(self, assumption: Assumption, reason: str = "") -> None:
+        self.dropped.add(assumption)
+        self.reasons += [reason] * bool(reason)

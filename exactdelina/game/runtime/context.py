@@ -1,0 +1,148 @@
+"""The one source of chance in a game: `pick`, which follows a script.
+
+Code is run with the picks so far. If it asks for one more, it is stopped, and later run again for
+each answer. So any code at all can be explored, provided that it repeats itself.
+"""
+
+import random
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from types import FrameType
+from typing import Any, NoReturn
+
+from exactdelina.base.rationals import cleared
+from exactdelina.game.runtime.assumptions import Assumption
+from exactdelina.game.runtime.origins import Line, current_line
+
+MAX_OPTIONS = 10**6
+# Integers that add exactly. NumPy's own is put here when it is met.
+WHOLE_TYPES: set[type] = {int}
+
+
+class Signal(BaseException):
+    """Ends a run. It is no `Exception`, and is also kept on the trail in case it is swallowed."""
+
+
+class NewDraw(Signal):
+    def __init__(self, weights: tuple[int, ...]) -> None:
+        self.weights = weights
+
+
+class Refusal(Signal):
+    def __init__(self, reason: str, line: Line | None = None) -> None:
+        self.reason, self.line = reason, line
+
+
+class Deoptimisation(Signal):
+    """A short cut does not hold for this game, so exploring must start again without it."""
+
+    def __init__(self, assumption: Assumption, note: str = "") -> None:
+        self.assumption, self.note = assumption, note
+
+
+class ExecutionContext:
+    def __init__(self) -> None:
+        self.prefix: Sequence[int] = ()
+        self.taken: list[int] = []
+        self.signal: Signal | None = None
+        self.unordered = False  # the caller of this draw cannot tell the order of its values
+        self.has_deck = False  # a list has been shuffled lazily
+        self.has_symbols = False  # stand-ins for values far out are in play
+        self.keeps_identity = False  # the game may tell equal tuples apart, with `is`
+        self.may_choose = False  # the game is played for an aim
+        self.spans: list[Callable[[], object]] = []  # weakly, this run's continuous draws
+        self.is_heap_changed: Callable[[], object] = bool
+        self.notes: set[str] = set()
+        self.outermost: FrameType | None = None
+
+    def begin(self, prefix: Sequence[int] = ()) -> None:
+        self.prefix, self.signal, self.unordered = prefix, None, False
+        self.taken.clear()
+        self.spans.clear()
+
+    def stop(self, signal: Signal) -> NoReturn:
+        self.signal = self.signal or signal
+        raise self.signal
+
+
+class Rehearsal:
+    """Real plays that draw from seeded generators of their own, and so disturb no other thread."""
+
+    def __init__(self, seed: int) -> None:
+        self.seed, self.random = seed, random.Random(seed)
+        self.generators: dict[type, Any] = {}  # NumPy's, by their classes
+        self.is_cut_off = False  # the play has been stopped, though it may have swallowed that
+
+    def cut_off(self, _: str = "") -> NoReturn:
+        self.is_cut_off = True
+        raise Signal
+
+
+class _Playing(threading.local):
+    context: ExecutionContext | None = None
+    # In a real trial, gives the place of the option to take.
+    player: Callable[[Sequence[Any], FrameType], int] | None = None
+    rehearsal: Rehearsal | None = None
+
+
+playing = _Playing()
+
+
+@contextmanager
+def following(context: ExecutionContext | None) -> Iterator[None]:
+    before, playing.context = playing.context, context
+    try:
+        yield
+    finally:
+        playing.context = before
+
+
+def current() -> ExecutionContext:
+    if playing.context is None:
+        raise RuntimeError("a value from inside a game was used after the game was solved")
+    return playing.context
+
+
+def refuse(reason: str) -> NoReturn:
+    context = current()
+    context.stop(Refusal(reason, current_line(context.outermost)))
+
+
+def pick(weights: Sequence[int]) -> int:
+    """An index, with chances in proportion to the weights. Some may be 0."""
+    if not (len(weights) > 1 and weights[0] and weights[-1]) and sum(map(bool, weights)) == 1:
+        return next(i for i, weight in enumerate(weights) if weight)
+    context = current()
+    if context.signal or len(context.taken) == len(context.prefix):
+        context.stop(NewDraw(tuple(map(int, weights))))
+    context.taken.append(index := context.prefix[len(context.taken)])
+    if index >= len(weights) or not weights[index]:
+        refuse(UNREPEATABLE)
+    return index
+
+
+def allow_options(count: int) -> None:
+    if count > MAX_OPTIONS:
+        refuse(f"this draw has over {MAX_OPTIONS:,} outcomes; draw from a smaller range")
+
+
+def pick_below(count: int) -> int:
+    context = current()
+    allow_options(count)
+    if count > 1 and not context.signal and len(context.taken) < len(context.prefix):
+        context.taken.append(index := context.prefix[len(context.taken)])
+        return index if index < count else refuse(UNREPEATABLE)
+    return pick((1,) * count)
+
+
+def pick_by(chances: Sequence[Fraction]) -> int:
+    return pick(cleared(chances)[0])
+
+
+UNREPEATABLE = (
+    "this code did not repeat itself when it was run again with the same draws, so it has "
+    "randomness or memory that cannot be seen, such as the order of a set of objects; draw with "
+    "`random`, and keep state in variables"
+)

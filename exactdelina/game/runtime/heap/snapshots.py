@@ -1,0 +1,303 @@
+"""Values as nested tuples, which compare and hash, and which give back fresh copies.
+
+Which values are the same object is kept, and `1`, `True` and `1.0` differ. A saved value is:
+
+- an `int`, a `str` or None, as it is;
+- `(CONSTANT, n)`, for what never changes, or for an object of the world;
+- `(SEEN, n)`, for the n-th shared object of this record;
+- `(kind, header, contents)`, for anything else.
+
+A record is a tuple of saved values, and of `(WRITE, object, contents)`, which refills an object.
+"""
+
+import collections
+import datetime
+import enum
+import re
+import sys
+import types
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from exactdelina.game.runtime.context import refuse
+from exactdelina.game.runtime.draws.deck import ShuffledList
+from exactdelina.game.runtime.draws.uniform import CONTINUOUS, Continuous
+from exactdelina.game.runtime.heap import sets
+from exactdelina.game.runtime.heap.kinds import UNBOUND, Kind, UnsavableError, kind_of
+from exactdelina.game.runtime.origins import is_ours, owner, owner_of_module
+
+Snapshot = tuple[Any, ...]
+CONSTANT, SEEN, WRITE = range(3)
+PLAIN = frozenset({int, str, type(None)})
+_DATES = datetime.date, datetime.datetime, datetime.time, datetime.timedelta
+_BY_VALUE = frozenset({float, complex, bytes, range, Fraction, Decimal, *_DATES})
+_FIXED = (
+    enum.Enum,
+    re.Pattern,
+    types.CodeType,
+    types.ModuleType,
+    types.GenericAlias,
+    types.UnionType,
+    types.MethodDescriptorType,
+    types.WrapperDescriptorType,
+    types.MemberDescriptorType,
+    types.GetSetDescriptorType,
+    types.EllipsisType,
+    types.NotImplementedType,
+    type(collections.namedtuple("_Pair", "first").first),  # type: ignore[attr-defined]
+)
+_FIXED_MODULES = ("datetime", "logging", "operator", "pathlib", "typing")
+_FIXED_NAMES = (
+    "Hands",
+    "IdealGenerator",
+    "IdealMethod",
+    "Outlined",
+    "Probe",
+    "Turns",
+    "ufunc",
+    "_ArrayFunctionDispatcher",
+)
+
+
+def is_fixed(value: Any) -> bool:
+    """Whether it holds nothing that a game could change and then see."""
+    cls = type(value)
+    if cls is types.BuiltinFunctionType:
+        return value.__self__ is None or isinstance(value.__self__, types.ModuleType | type)
+    if cls is types.FunctionType:
+        file = value.__code__.co_filename
+        return is_ours(file) or (not value.__closure__ and owner(file) != "user")
+    if issubclass(cls, type):
+        return owner_of_module(value.__module__) != "user"
+    return (
+        issubclass(cls, _FIXED)
+        or cls.__module__.partition(".")[0] in _FIXED_MODULES
+        or (cls.__name__ in _FIXED_NAMES and owner_of_module(cls.__module__) == "python")
+        or cls.__module__ == "numpy.dtypes"
+        or (cls.__module__, cls.__name__) == ("exactdelina.dice.distribution", "Distribution")
+    )
+
+
+def value_key(value: Any) -> Hashable | None:
+    """For a type that is no more than its value."""
+    cls: Any = type(value)
+    if cls in (bytes, Fraction):
+        return cls, value
+    if cls in _BY_VALUE:
+        return cls, repr(value)
+    numpy = sys.modules.get("numpy")
+    if numpy and issubclass(cls, numpy.generic) and not issubclass(cls, numpy.void):
+        return cls, value.dtype.str, value.tobytes()
+    return None
+
+
+def is_immutable(value: Any) -> bool:
+    """Of plain data, all the way down."""
+    if isinstance(value, tuple | frozenset):
+        return all(map(is_immutable, value))
+    is_plain = type(value) in PLAIN or isinstance(value, bool | enum.Enum)
+    return is_plain or value_key(value) is not None
+
+
+class Constants:
+    """What records refer to by number."""
+
+    def __init__(self) -> None:
+        self.values: list[Any] = []
+        self.by_id: dict[int, Snapshot] = {}
+        self.by_value: dict[Hashable, Snapshot] = {}
+        self.kinds: dict[type, Kind | None] = {}
+        self._shared_kinds: dict[type, Kind] = {}
+        self.keeps_identity = False  # the game may tell equal tuples apart, with `is`
+        self.sets_show_order: Callable[[], bool] = lambda: True
+        self.sets_may_grow, self.keeps_set_order = True, False
+        for value in True, False, UNBOUND:
+            self.add(value)
+
+    def add(self, value: Any) -> Snapshot:
+        if id(value) not in self.by_id:
+            self.by_id[id(value)] = CONSTANT, len(self.values)
+            self.values.append(value)
+        return self.by_id[id(value)]
+
+    def kind(self, cls: type) -> Kind | None:
+        if cls not in self.kinds:
+            self.kinds[cls] = kind_of(cls)
+        return self.kinds[cls]
+
+    def shared_kind(self, cls: type, kind: Kind) -> Kind:
+        """Give the kind for a tuple whose identity is kept."""
+        if cls not in self._shared_kinds:
+            self._shared_kinds[cls] = Kind(kind.make, kind.header, shared=True)
+        return self._shared_kinds[cls]
+
+
+class Saver:
+    """Makes one record. `objects` lists the shared objects met, after those that were `given`."""
+
+    def __init__(self, constants: Constants, given: Sequence[Any] = ()) -> None:
+        self.constants, self.objects = constants, list(given)
+        self.seen: dict[int, Snapshot | None] = {id(x): (SEEN, n) for n, x in enumerate(given)}
+        self.size, self._keeps_identity = 0, constants.keeps_identity
+        self._late: list[Any] = []
+        self._framing: Container[int] = ()
+        self._swapped: dict[int, Any] = {}
+
+    def swap(self, old: Any, new: Any) -> None:
+        """Save `new` wherever `old` is met."""
+        self._swapped[id(old)] = new
+
+    def snapshot(
+        self, refilled: Iterable[Any], values: Sequence[Any], framing: Iterable[Any] = ()
+    ) -> Snapshot:
+        """The tuples in `framing` are ours, and so have no identity that a game could see."""
+        self._framing = {id(()), *map(id, framing)} if self._keeps_identity else ()
+        items = [*map(self._refill, refilled), *self._all(values)]
+        while self._late:
+            items.append(self._refill(self._late.pop()))
+        return tuple(items)
+
+    def _refill(self, value: Any) -> Snapshot:
+        kind = self.constants.kind(type(value))
+        if kind is None or kind.read is None:
+            raise UnsavableError(f"a {type(value).__name__} that a helper uses")
+        return WRITE, self._one(value), self._all(self._contents(value, kind))
+
+    def _all(self, values: Sequence[Any]) -> Snapshot:
+        self.size += len(values)
+        return tuple([x if type(x) in PLAIN else self._one(x) for x in values])
+
+    def _one(self, value: Any) -> Snapshot:
+        if self._swapped:
+            value = self._swapped.get(id(value), value)
+        identity = id(value)
+        if identity in self.seen:
+            if (found := self.seen[identity]) is None:
+                raise UnsavableError("an object that is made from itself")
+            return found
+        return self.constants.by_id.get(identity) or self._new(value)
+
+    def _new(self, value: Any) -> Snapshot:
+        constants, cls = self.constants, type(value)
+        if cls is not tuple and cls is not list:
+            if (key := value_key(value)) is not None:
+                if key not in constants.by_value:
+                    constants.by_value[key] = constants.add(value)
+                return constants.by_value[key]
+            if is_fixed(value):
+                return constants.add(value)
+            if id(cls) not in constants.by_id:
+                if not is_fixed(cls):
+                    raise UnsavableError(f"an object of {cls.__name__}, a class made in the game")
+                constants.add(cls)
+            if cls is types.FunctionType:
+                constants.add(value.__globals__)
+        if (kind := constants.kind(cls)) is None:
+            raise UnsavableError(f"a {cls.__name__}")
+        if (
+            not kind.shared
+            and self._keeps_identity
+            and issubclass(cls, tuple)
+            and id(value) not in self._framing
+        ):
+            kind = constants.shared_kind(cls, kind)
+        if not kind.shared:
+            header = kind.header(value) if kind.header else ()
+            return kind, self._all(self._ordered(value) if cls is frozenset else header), None
+        place = SEEN, len(self.objects)
+        self.objects.append(value)
+        self.seen[id(value)] = None
+        saved_header = self._all(kind.header(value)) if kind.header else ()
+        self.seen[id(value)] = place
+        if kind.late:
+            self._late.append(value)
+        if kind.late or not kind.read:
+            return kind, saved_header, None
+        return kind, saved_header, self._all(self._contents(value, kind))
+
+    def _contents(self, value: Any, kind: Kind) -> Sequence[Any]:
+        assert kind.read
+        return self._ordered(value) if type(value) is set else kind.read(value)
+
+    def _ordered(self, value: Any) -> Sequence[Any]:
+        """Give a set's contents in a form from which a set is made that acts the same."""
+        contents = sets.read(value)
+        if not (self.constants.keeps_set_order or self.constants.sets_show_order()):
+            return sets.unordered(contents)
+        has_history = self.constants.sets_may_grow and sets.has_history(value)
+        if has_history or not sets.can_be_remade(contents):
+            raise UnsavableError("a set whose order depends on its history")
+        return contents
+
+
+class ResultSaver(Saver):
+    """A result stands alone: it holds copies of the world's objects, and no unseen cards."""
+
+    def __init__(self, constants: Constants) -> None:
+        super().__init__(constants)
+        self._keeps_identity, self._inside = False, set[int]()
+
+    def _one(self, value: Any) -> Snapshot:
+        if id(value) in self._inside:
+            raise UnsavableError("itself")
+        self._inside.add(id(value))
+        try:
+            return self._copy(value)
+        finally:
+            self._inside.remove(id(value))
+
+    def _copy(self, value: Any) -> Snapshot:
+        cls = type(value)
+        if issubclass(cls, Continuous):
+            refuse(CONTINUOUS)
+        if cls is ShuffledList and id(value) not in self._swapped:
+            self.swap(value, list(value))
+        if id(value) in self.constants.by_id and id(value) not in self.seen:
+            kind = self.constants.kind(cls)
+            if kind and value is not UNBOUND and not callable(value) and cls is not object:
+                return self._new(value)
+        return super()._one(value)
+
+    def _ordered(self, value: Any) -> Sequence[Any]:
+        return sets.unordered(sets.read(value))
+
+
+class Loader:
+    """Reads one record, whose `Saver` was given the counterparts of `given`."""
+
+    def __init__(self, constants: Constants, given: Sequence[Any] = ()) -> None:
+        self.constants, self.objects = constants, list(given)
+        self.refilled: list[Any] = []
+
+    def values(self, snapshot: Snapshot) -> list[Any]:
+        values = []
+        for item in snapshot:
+            if type(item) is not tuple:
+                values.append(item)
+            elif item[0] == WRITE:
+                self.refilled.append(target := self._one(item[1]))
+                kind = self.constants.kind(type(target))
+                assert kind
+                assert kind.write
+                kind.write(target, self._all(item[2]))
+            else:
+                values.append(self._one(item))
+        return values
+
+    def _all(self, items: Snapshot) -> list[Any]:
+        return [self._one(x) if type(x) is tuple else x for x in items]
+
+    def _one(self, item: Snapshot) -> Any:
+        if len(item) == 2:
+            return (self.objects if item[0] else self.constants.values)[item[1]]
+        kind, header, contents = item
+        if not kind.shared:
+            return kind.make(*self._all(header))
+        place = len(self.objects)
+        self.objects.append(None)
+        self.objects[place] = made = kind.make(*self._all(header)) if header else kind.make()
+        if contents is not None:
+            kind.write(made, self._all(contents))
+        return made

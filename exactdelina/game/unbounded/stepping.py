@@ -1,0 +1,67 @@
+"""Running states that hold stand-ins."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from gmpy2 import mpq
+
+from exactdelina.game.builder.space import StateSpace
+from exactdelina.game.builder.states import REPLAY, State
+from exactdelina.game.frontend.syntax import PREFIX
+from exactdelina.game.runtime.symbolic.counters import Probe, Unprovable
+from exactdelina.game.runtime.symbolic.pools import far_range
+from exactdelina.game.unbounded.slots import Parts, Slots
+
+Chances = dict[tuple[State, Any], mpq]  # of each next state, with its edge's label
+UNCLOSED = "more than one value grows"
+CUT_SHORT = "the search for a rule was cut short"
+_FAR_NAMES = {"taken": True, "range": far_range}
+_MOST_REPLAYS = 20_000
+
+
+@contextmanager
+def cut_at_every_loop(space: StateSpace) -> Iterator[None]:
+    """So that a step never turns a loop twice, and a state is made before each round begins."""
+    cells = [(space.program.cells[PREFIX + name], new) for name, new in _FAR_NAMES.items()]
+    usual = [(cell, cell.cell_contents) for cell, _ in cells]
+    try:
+        for cell, value in cells:
+            cell.cell_contents = value
+        yield
+    finally:
+        for cell, value in usual:
+            cell.cell_contents = value
+
+
+class Stepper:
+    """For one probe. It gives up once the game's burden has grown by `effort`."""
+
+    def __init__(self, space: StateSpace, probe: Probe, effort: float) -> None:
+        self.space, self.probe, self.slots = space, probe, Slots(space.workspace)
+        self.limit = space.generator.extra_work + effort
+        self._parts: dict[State, Parts | None] = {}
+
+    def parts(self, state: State) -> Parts | None:
+        if state not in self._parts:
+            self._parts[state] = self.slots.split(state)
+        return self._parts[state]
+
+    def chances(self, state: State) -> Chances:
+        """Draws that are replayed are followed to their end."""
+        generator, found = self.space.generator, defaultdict[tuple[State, Any], mpq](mpq)
+        waiting = [(state, mpq(1))]
+        if self.space.summaries.must_stop():
+            raise Unprovable(CUT_SHORT)
+        for count, (start, chance) in enumerate(waiting):
+            if generator.extra_work > self.limit or count > _MOST_REPLAYS:
+                raise Unprovable(UNCLOSED)
+            edges, weights = generator.row(start)
+            share = chance / sum(weights)
+            for (target, label), weight in zip(edges, weights, strict=True):
+                if target[0] == REPLAY:
+                    waiting.append((target, share * weight))
+                else:
+                    found[target, label] += share * weight
+        return found
