@@ -271,3 +271,11 @@ def test_a_small_library_with_a_memory(tmp_path, monkeypatch):
     """
     assert game_of(source).mean() == 7
     del sys.modules["scoreboard"]
+
+
+def test_the_order_of_a_set_of_strings_is_noted():
+    source = (
+        "NAMES = {'a', 'b'}\ndef play():\n for x in NAMES:\n  if random.random() < 0.5: return x"
+    )
+    assert "order of a set of strings" in str(game_of(source))
+    assert "order of a set" not in str(game_of(source.replace("in NAMES", "in sorted(NAMES)")))

@@ -272,6 +272,7 @@ for _ in range(10**9):
         "winner.practise()",
         "reward(winner)",
         "prize['stock'] -= 1",
+        "prize |= {'stock': 0}",
         "kept[side] = prize; kept[side]['stock'] -= 1",
     ],
 )
@@ -284,7 +285,9 @@ def test_a_change_to_a_result_that_the_game_does_not_read(answer, change):
     assert answer(MATCH.format(change), "--part", "0") == "3/4"
 
 
-@pytest.mark.parametrize("turn", ["random.seed(int(time.time())); play()", "play(); reset()"])
+@pytest.mark.parametrize(
+    "turn", ["random.seed(int(time.time())); play()", "random.seed(a=1); play()", "play(); reset()"]
+)
 def test_a_seed_that_is_the_same_in_each_turn(answer, turn):
     script = "import time\ndef reset(): random.seed(1)\ndef play(): return random.randint(1, 6)\n"
     assert "the same seed" in answer(f"{script}for _ in range(10**9): {turn}")

@@ -21,6 +21,7 @@ from exactdelina.game.reductions.rewards import RewardStructure
 from exactdelina.game.runtime import support
 from exactdelina.game.runtime.assumptions import Assumptions, IsReward, Reduction
 from exactdelina.game.runtime.context import Deoptimisation, ExecutionContext, Refusal, following
+from exactdelina.game.runtime.heap import sets
 from exactdelina.game.runtime.heap.roots import Heap
 
 # Compiled code may treat what is not exactly a list in another way, without raising.
@@ -47,6 +48,10 @@ class StateSpace:
         context.keeps_identity = heap.constants.keeps_identity
         if not heap.reach.homes.isdisjoint(_TESTS_FOR_LISTS):
             assumptions.drop(Reduction.LAZY_SHUFFLES)
+        if any(type(x) is set and len(x) > 1 for x in heap.reach.objects):
+            with following(context):
+                for value in heap.reach.objects if heap.constants.sets_show_order() else ():
+                    sets.note_order_of(value if type(value) is set else ())
         for cached, line in heap.reach.caches:
             if survey.may_draw(cached.__wrapped__):
                 raise Refusal("a cache remembers this function's draws; leave the cache out", line)

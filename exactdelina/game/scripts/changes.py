@@ -284,12 +284,22 @@ def possible_changes(pieces: Sequence[Code], context: Sequence[Code]) -> Iterato
 def changes_to_unknowns(pieces: Sequence[Code]) -> Iterator[Mutation]:
     """Give the changes to objects that the script does not hold yet, such as a trial's result."""
     for code in pieces:
-        sums = {x.target for x in parts_of(code.node) if isinstance(x, ast.AugAssign)}
+        parts = parts_of(code.node)
+        sums = {x.target for x in parts if isinstance(x, ast.AugAssign) and _adds_numbers(x, code)}
         for mutation in mutations(code.node):
             if mutation.target not in sums and not any(
                 change.holder is not ANYTHING for change in _changes_by(mutation, code, pieces)
             ):
                 yield mutation
+
+
+def _adds_numbers(statement: ast.AugAssign, code: Code) -> bool:
+    """Tell whether it has no sign of adding in place to a list or an array that a trial gave."""
+    if not isinstance(target := statement.target, ast.Name):
+        return True
+    is_array = hasattr(code.shared.get(target.id), "flags") and code.shared[target.id].ndim > 0
+    is_renamed = target.id in _aliases(code.node)
+    return not (is_array or is_renamed)
 
 
 def closure_variables_set_by(pieces: Iterable[Code]) -> set[str]:

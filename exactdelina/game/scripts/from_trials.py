@@ -94,13 +94,9 @@ class FromTrials:
         for code in lookup.run_by([trial.code], but=[trial.function]):
             own = self._varied.keys() if code.scope is trial.code.scope else locals_of(code.scope)
             for call in parts_of(code.node):
-                if (
-                    not isinstance(call, ast.Call)
-                    or last_name(call.func) != "seed"
-                    or not call.args
-                ):
+                if not isinstance(call, ast.Call) or last_name(call.func) != "seed":
                     continue
-                seed = call.args[0]
+                seed, *_ = *call.args, *(x.value for x in call.keywords), ast.Constant(None)
                 is_fresh = ast.unparse(seed) == "None" or "urandom" in ast.unparse(seed)
                 if not (is_fresh or _names_in(seed) & own or lookup.draws(code.at(seed))):
                     raise InputError(

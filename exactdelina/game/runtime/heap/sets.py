@@ -16,6 +16,10 @@ from typing import Any
 from exactdelina.game.runtime.context import playing, refuse
 from exactdelina.game.runtime.draws.values import can_be_sorted
 
+BY_HASH = (
+    "The game may see the order of a set of strings, which Python changes each time it starts. "
+    "The answer is for this run's order; sorted(...) or a list gives one that stays."
+)
 _ANY_ORDER = 0  # in the place of a size
 _MOST_TURNS = 4  # a member that was pushed past the end of the table is listed first
 
@@ -59,6 +63,12 @@ def refusing_ties(ranking: Callable[..., Any]) -> Callable[..., Any]:
         return found
 
     return checked
+
+
+def note_order_of(members: Any) -> None:
+    """Tell the user if a set whose order the game may see is ordered anew at each start."""
+    if playing.context and len(members) > 1 and any(map(_holds_text, members)):
+        playing.context.notes.add(BY_HASH)
 
 
 def _holds_text(value: Any) -> bool:

@@ -226,6 +226,7 @@ class Saver:
         contents = sets.read(value)
         if not (self.constants.keeps_set_order or self.constants.sets_show_order()):
             return sets.unordered(contents)
+        sets.note_order_of(value)
         has_history = self.constants.sets_may_grow and sets.has_history(value)
         if has_history or not sets.can_be_remade(contents):
             raise UnsavableError("a set whose order depends on its history")
