@@ -6,7 +6,8 @@ source. Every unit of a source settles somewhere once, so the sizes of those dif
 to a bound on the total error of all arrivals, however ill-conditioned the chain is.
 """
 
-from collections.abc import Container, Mapping
+from collections import defaultdict
+from collections.abc import Container, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from math import inf
@@ -16,6 +17,7 @@ from gmpy2 import gcd, mpz
 
 from exactdelina.chains import graph
 from exactdelina.chains.graph import Chain
+from exactdelina.chains.rounds import Rounds
 from exactdelina.chains.scale import Scale
 from exactdelina.chains.scc import Scc
 
@@ -35,42 +37,65 @@ class Flow(NamedTuple):
 
 
 class Solver:
+    """`parts` are in topological order. A list among them holds nodes that are on no cycle.
+
+    `bottom` has the nodes of the bottom components that are not sinks.
+    """
+
     def __init__(self, chain: Chain) -> None:
-        self.chain = chain
-        self.parts: list[int | Scc] = []
+        self.chain, all_targets = chain, chain.targets
+        self.parts: list[list[int] | Rounds | Scc] = [acyclic := list[int]()]
         self.sinks: list[int] = []
         self.bottom: list[int] = []
-        for found in graph.components(chain.targets):
+        self.components = graph.components(all_targets)
+        self._totals = list(map(sum, chain.weights))
+        self._pivots = list(self._totals)  # each node's weight, with any self-loop folded away
+        for found in self.components:
             if isinstance(found, list):
-                block = graph.block(chain, found)
-                if any(block.leaks):
-                    self.parts.append(Scc(found, block))
-                else:
-                    self.bottom += found
-            elif not (targets := chain.targets[found]):
+                if part := self._cyclic(found):
+                    self.parts += part, (acyclic := [])
+            elif not (targets := all_targets[found]):
                 self.sinks.append(found)
-            elif targets[0] == found and targets.count(found) == len(targets):
+            elif found in targets and not self._fold_self_loop(found):
                 self.bottom.append(found)
             else:
-                self.parts.append(found)
+                acyclic.append(found)
+
+    def _fold_self_loop(self, node: int) -> int:
+        edges = zip(self.chain.targets[node], self.chain.weights[node], strict=True)
+        self._pivots[node] = sum(weight for target, weight in edges if target != node)
+        return self._pivots[node]
+
+    def _cyclic(self, nodes: list[int]) -> Rounds | Scc | None:
+        """Give the method for a component with cycles, or None if it has no way out."""
+        targets, inside = self.chain.targets, set(nodes)
+        if all(inside.issuperset(targets[node]) for node in nodes):
+            self.bottom += nodes
+            return None
+        if not (order := graph.order_from_hub(targets, nodes)):
+            return Scc(nodes, graph.block(self.chain, nodes))
+        for node in nodes:
+            if node in targets[node]:
+                self._fold_self_loop(node)
+        return Rounds(self.chain, order, self._pivots)
 
     @cached_property
     def rounding_bits(self) -> int:
-        """About the length of a flow's `error`."""
-        return sum(map(sum, self.chain.weights)).bit_length() + 8
+        """Give about the length of a flow's `error`."""
+        return sum(self._totals).bit_length() + 8
 
     @cached_property
     def longest_stay(self) -> int:
-        """A bound on the mean steps to a sink or a trap, from any node. No component recurs."""
-        targets, weights = self.chain
-        steps = 0
+        """Bound the mean steps to a sink or a bottom component, from any node.
+
+        No component is entered twice, so the bounds for all of them add up.
+        """
+        totals, pivots, steps = self._totals, self._pivots, 0
         for part in self.parts:
-            if isinstance(part, Scc):
-                steps += part.longest_stay([sum(weights[node]) for node in part.nodes])
-            elif part in targets[part]:
-                steps += sum(weights[part]) // self._pivot(part) + 1
+            if isinstance(part, list):
+                steps += sum(-(-totals[node] // pivots[node]) for node in part)
             else:
-                steps += 1
+                steps += part.longest_stay(totals)
         return steps
 
     def flow(
@@ -80,68 +105,112 @@ class Solver:
         keep: Container[int] = (),
         most_bits: float = inf,
     ) -> Flow:
-        """A source may be negative. An exact flow past `most_bits` raises `TooLongError`."""
-        all_targets, all_weights = self.chain
-        pending: dict[int, int] = {node: mpz(amount) for node, amount in source.items()}
-        visits: dict[int, int] = {}
-        eras: list[tuple[int, int]] = []  # how many visits came before each growth of the scale
-        waiting = pending.get
-        scale, error = Scale(most_bits), 0
+        """Pour in a source, which may be negative, and note the visits to the nodes in `keep`.
 
-        def grow(missing: int) -> int:
-            factor = scale.grow(missing)
-            for node in pending:
-                pending[node] *= factor
-            eras.append((len(visits), factor))
-            return factor
-
+        An exact flow whose scale would pass `most_bits` raises `TooLongError`.
+        """
+        pouring = _Pouring(self.chain, self._pivots, source, exact, keep, most_bits)
         for part in self.parts:
-            if isinstance(part, Scc):
-                given = [pending.pop(node, 0) for node in part.nodes]
-                if not any(given):
-                    continue
-                leaks = part.block.leaks
-                if exact:
-                    wanted = [i for i, node in enumerate(part.nodes) if leaks[i] or node in keep]
-                    solved, common = part.exact(given, wanted, most_bits)
-                    if common != 1 and (spare := grow(common) // common) != 1:
-                        solved = [y * spare for y in solved]
-                else:
-                    solved, residual = part.approximate(given)
-                    error += sum(map(abs, residual))
-                inside = set(part.nodes)
-                for node, y, leak in zip(part.nodes, solved, leaks, strict=True):
-                    if node in keep:
-                        visits[node] = y
-                    if leak:
-                        for target, w in zip(all_targets[node], all_weights[node], strict=True):
-                            if target not in inside:
-                                pending[target] = pending.get(target, 0) + y * w
-            elif amount := pending.pop(part, 0):
-                targets, weights = all_targets[part], all_weights[part]
-                loops = part in targets
-                pivot = self._pivot(part) if loops else sum(weights)
-                y, rest = divmod(amount, pivot)
+            if isinstance(part, list):
+                pouring.sweep(part)
+            elif isinstance(part, Rounds):
+                pouring.go_round(part)
+            else:
+                pouring.solve(part)
+        return pouring.settled(self.bottom)
+
+
+class _Pouring:
+    """One flow under way. `pending` has what has reached each node, and has not been passed on."""
+
+    def __init__(
+        self,
+        chain: Chain,
+        pivots: Sequence[int],
+        source: Mapping[int, int],
+        exact: bool,
+        keep: Container[int],
+        most_bits: float,
+    ) -> None:
+        self.chain, self.pivots, self.is_exact, self.keep = chain, pivots, exact, keep
+        self.pending = defaultdict(int, {node: mpz(amount) for node, amount in source.items()})
+        self.scale, self.error = Scale(most_bits), 0
+        self.visits: dict[int, int] = {}
+        self.eras: list[
+            tuple[int, int]
+        ] = []  # how many visits came before each growth of the scale
+
+    def grow(self, missing: int) -> int:
+        factor, pending = self.scale.grow(missing), self.pending
+        for node in pending:
+            pending[node] *= factor
+        self.eras.append((len(self.visits), factor))
+        return factor
+
+    def sweep(self, nodes: Sequence[int]) -> None:
+        """Pass on what is at each node in turn. This loop runs for every state."""
+        (all_targets, all_weights), pivots, keep = self.chain, self.pivots, self.keep
+        pending, exact, visits, error = self.pending, self.is_exact, self.visits, 0
+        for node in nodes:
+            if node in pending:
+                y, rest = divmod(pending[node], pivots[node])
                 if rest and exact:
-                    y = amount * grow(pivot // gcd(rest, pivot)) // pivot
+                    self.grow(pivots[node] // gcd(rest, pivots[node]))
+                    y = pending[node] // pivots[node]
                 else:
                     error += rest
-                if part in keep:
-                    visits[part] = y
-                for target, weight in zip(targets, weights, strict=True):
-                    pending[target] = waiting(target, 0) + y * weight
-                if loops:
-                    del pending[part]
+                if y:
+                    if node in keep:
+                        visits[node] = y
+                    for target, weight in zip(all_targets[node], all_weights[node]):  # noqa: B905
+                        pending[target] += y * weight
+                del pending[node]  # with what its self-loop has brought back
+        self.error += error
+
+    def go_round(self, part: Rounds) -> None:
+        pending, hub = self.pending, part.nodes[0]
+        if not (source := {node: pending[node] for node in part.nodes if node in pending}):
+            return
+        if self.is_exact:
+            total, common = part.exact(source, self.scale.most_bits).as_integer_ratio()
+            pending[hub] = total * (self.grow(common) // common) if common != 1 else total
+        else:
+            pending[hub] = total = part.approximate(source)
+        self.sweep(part.nodes)
+        back = pending.pop(hub, 0)
+        if not self.is_exact:
+            self.error += abs(source.get(hub, 0) + back - total)
+
+    def solve(self, part: Scc) -> None:
+        pending, keep, (all_targets, all_weights) = self.pending, self.keep, self.chain
+        given, leaks = [pending.pop(node, 0) for node in part.nodes], part.block.leaks
+        if not any(given):
+            return
+        if self.is_exact:
+            wanted = [i for i, node in enumerate(part.nodes) if leaks[i] or node in keep]
+            solved, common = part.exact(given, wanted, self.scale.most_bits)
+            if common != 1 and (spare := self.grow(common) // common) != 1:
+                solved = [y * spare for y in solved]
+        else:
+            solved, residual = part.approximate(given)
+            self.error += sum(map(abs, residual))
+        inside = set(part.nodes)
+        for node, y, leak in zip(part.nodes, solved, leaks, strict=True):
+            if node in keep:
+                self.visits[node] = y
+            if leak:
+                for target, weight in zip(all_targets[node], all_weights[node], strict=True):
+                    if target not in inside:
+                        pending[target] += y * weight
+
+    def settled(self, bottom: Sequence[int]) -> Flow:
+        """Give the result, with the visits of each era brought to the last scale."""
+        visits, arrived = self.visits, dict(self.pending)
         kept, owed = list(visits), 1
-        for (end, factor), (start, _) in pairwise([*reversed(eras), (0, 1)]):
+        for (end, factor), (start, _) in pairwise([*reversed(self.eras), (0, 1)]):
             owed *= factor
             for node in kept[start:end]:
                 visits[node] *= owed
-        if self.bottom:
-            pending[NEVER] = sum(pending.pop(node, 0) for node in self.bottom)
-        return Flow(pending, visits, scale.value, error)
-
-    def _pivot(self, node: int) -> int:
-        """Its weight, with any self-loop folded away."""
-        edges = zip(self.chain.targets[node], self.chain.weights[node], strict=True)
-        return sum(weight for target, weight in edges if target != node)
+        if bottom:
+            arrived[NEVER] = sum(arrived.pop(node, 0) for node in bottom)
+        return Flow(arrived, visits, self.scale.value, self.error)

@@ -108,6 +108,31 @@ def loop_order(
     return done, hubs
 
 
+def order_from_hub(targets: Sequence[Sequence[int]], nodes: Sequence[int]) -> list[int] | None:
+    """Order a component so that each edge leads on, to its own node, or to the first node.
+
+    None means that some other cycle misses the first node.
+    """
+    hub, done = nodes[0], list[int]()
+    unseen, inner, path = set(nodes), set[int](), [(nodes[0], iter(targets[nodes[0]]))]
+    unseen.remove(hub)
+    while path:
+        node, edges = path[-1]
+        for target in edges:
+            if target in unseen:
+                unseen.remove(target)
+                inner.add(target)
+                path.append((target, iter(targets[target])))
+                break
+            if target in inner and target != node:
+                return None
+        else:
+            path.pop()
+            inner.discard(node)
+            done.append(node)
+    return done[::-1]
+
+
 def sources_of(rows: Sequence[Iterable[int]]) -> list[set[int]]:
     """For each node, those whose rows lead to it."""
     before: list[set[int]] = [set() for _ in rows]

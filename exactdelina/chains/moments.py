@@ -7,6 +7,7 @@ edge, Σ binomial(j, i)·c^(j − i)·(flow i) for i < j. One matrix serves them
 
 from collections.abc import Mapping, Sequence
 from math import comb, inf
+from operator import mul
 from typing import NamedTuple
 
 from exactdelina.chains.flow import NEVER, Flow, Solver
@@ -55,6 +56,12 @@ class Moments:
         value = sum(factor * flow.arrived.get(sink, 0) for sink, factor in factors.items())
         return Estimate(value, largest * flow.error, flow.scale)
 
+    def _paid(self, node: int, power: int) -> int:
+        """Give Σ weight·reward^power over a node's edges."""
+        rewards = self.rewards[node]
+        powers = rewards if power == 1 else [reward**power for reward in rewards]
+        return sum(map(mul, self.solver.chain.weights[node], powers))
+
     def _source(self, order: int, is_pooled: bool = False) -> tuple[dict[int, int], int, int]:
         """The source of a flow, a bound on the sum of its errors, and its scale.
 
@@ -68,12 +75,12 @@ class Moments:
         error = 0
         for lower, flow in enumerate(self._flows[:order]):
             ways, power, factor = comb(order, lower), order - lower, scale // flow.scale
-            for node, visits in flow.visits.items():
+            if is_pooled:
+                paid = (self._paid(node, power) for node in flow.visits)
+                total = sum(map(mul, flow.visits.values(), paid))
+                source[0] = source.get(0, 0) + ways * factor * total
+            for node, visits in () if is_pooled else flow.visits.items():
                 y = visits * (ways * factor)
-                if is_pooled:
-                    pairs = zip(weights[node], self.rewards[node], strict=True)
-                    source[0] = source.get(0, 0) + y * sum([w * c**power for w, c in pairs])
-                    continue
                 for target, w, reward in zip(
                     targets[node], weights[node], self.rewards[node], strict=True
                 ):

@@ -49,6 +49,7 @@ class Scc:
         visits. The y found is exact for that source less the residual r, so its visits are
         V = Σ(u − r[i])·T[i]. Where every |r[i]| ≤ u/2, S ≤ 2V/u.
         """
+        totals = [totals[node] for node in self.nodes]
         unit = sum(totals) << 16
         while True:
             y, residual = self.approximate([unit] * len(totals))

@@ -14,6 +14,7 @@ from exactdelina.chains.flow import NEVER, Solver
 from exactdelina.chains.graph import Chain
 from exactdelina.chains.moments import Moments
 from exactdelina.chains.refinement import IterativeRefinement
+from exactdelina.chains.rounds import Rounds
 from exactdelina.chains.scale import TooLongError
 
 
@@ -22,8 +23,9 @@ def random_chain(seed, shape):
     size, top = rng.randint(1, 14), rng.choice([3, 20, 10**25])
     targets = []
     for node in range(size):
-        first = node if shape == "sweep" else 0
+        first = node if shape in ("sweep", "rounds") else 0
         targets.append([rng.randint(first, size + 2) for _ in range(rng.randint(1, 4))])
+        targets[-1] += [1] * (shape == "rounds" and size > 1 and rng.randint(0, 1))
     weights = [[rng.randint(1, top) for _ in row] for row in targets]
     gains = {node: [rng.randint(-3, 9) for _ in row] for node, row in enumerate(targets)}
     return Chain([*targets, (), (), ()], [*weights, (), (), ()]), gains
@@ -54,6 +56,11 @@ def by_flint(chain, gains, sink):
 
 def solver_by(method, chain):
     solver = Solver(chain)
+    if method != "rounds":
+        solver.parts = [
+            scc.Scc(x.nodes, graph.block(chain, x.nodes)) if isinstance(x, Rounds) else x
+            for x in solver.parts
+        ]
     for part in solver.parts:
         if isinstance(part, scc.Scc) and method == "lifting":
             part._levels = graph.levels(part.block.rows)
@@ -69,7 +76,7 @@ def methods(solver):
     return {type(part._method) for part in solver.parts if isinstance(part, scc.Scc)}
 
 
-@pytest.mark.parametrize("method", ["sweep", "elimination", "lifting"])
+@pytest.mark.parametrize("method", ["sweep", "rounds", "elimination", "lifting"])
 @given(seed=st.integers(0, 10**9), bits=st.sampled_from([3, 10, 120, 400]))
 def test_random_chains(method, seed, bits):
     chain, gains = random_chain(seed, method)

@@ -40,7 +40,7 @@ def test_a_busy_machine_does_not_count_against_a_limit(monkeypatch, seconds):
 
 def test_more_time_never_gives_less(monkeypatch):
     """The clock here counts rows, and solving more than 1,500 states takes for ever."""
-    ticks, row, bounds = [0.0], StateGenerator.row, ExplicitChecker.bounds
+    ticks, row, bounds = [0.0], StateGenerator.expand, ExplicitChecker.bounds
 
     def slow_row(*args):
         ticks[0] += 1e-3
@@ -52,7 +52,7 @@ def test_more_time_never_gives_less(monkeypatch):
         return bounds(level, *args)
 
     monkeypatch.setattr(budgets, "own_time", lambda: lambda: ticks[0])
-    monkeypatch.setattr(StateGenerator, "row", slow_row)
+    monkeypatch.setattr(StateGenerator, "expand", slow_row)
     monkeypatch.setattr(ExplicitChecker, "bounds", slow_if_large)
     monkeypatch.setattr(explicit, "FIRST_WORK", 20_000)
     monkeypatch.setenv("EXACTDELINA_SELF_CHECK", "0")

@@ -121,7 +121,7 @@ def test_walks_beside_finite_state_lie_within_the_frontiers_bounds(parts):
     source = QUEUE.format(**parts)
     ours = game_of(source)
     found = [x.enclose(200) for x in (ours[0].probability("empty"), ours[1].at_most(6))]
-    with pytest.MonkeyPatch.workspace() as patch:
+    with pytest.MonkeyPatch.context() as patch:
         patch.setattr(selection, "_unbounded_checker", lambda builder: None)
         patch.setattr(explicit, "FIRST_WORK", 4000)
         patch.setattr(explicit.ExplicitChecker, "grow", lambda *_: False)

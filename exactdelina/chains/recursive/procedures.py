@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, Protocol
 
 from exactdelina.chains import graph
-from exactdelina.chains.exploring import Row
+from exactdelina.chains.model import Row, edges_of
 
 ROOT = 0  # the first procedure, and its start
 
@@ -20,7 +20,7 @@ class Calls(NamedTuple):
 
 
 class RecursiveModel(Protocol):
-    def row(self, procedure: Any, state: Any) -> Row | Calls | None:
+    def expand(self, procedure: Any, state: Any) -> Row[int] | Calls | None:
         """None for an ending of the procedure."""
 
     def after(self, procedure: Any, state: Any, exit_node: Any) -> tuple[Any, Any]:
@@ -78,7 +78,7 @@ class Procedures:
 
     def _expand(self, node: int) -> None:
         owner = self.owners[node]
-        found = self.model.row(self.states[owner], self.states[node])
+        found = self.model.expand(self.states[owner], self.states[node])
         self.work += 1
         if found is None:
             self.exits[owner].append(node)
@@ -90,7 +90,7 @@ class Procedures:
             self._waiting.extend((node, exit_node) for exit_node in self.exits[callee])
         else:
             merged = defaultdict[tuple[int, Any], int](int)
-            for (state, label), weight in zip(*found, strict=True):
+            for state, weight, label in edges_of(found):
                 merged[self._node(owner, state), label] += weight
             self.rows[node] = [(target, w, label) for (target, label), w in merged.items()]
             self.work += len(found[1])

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from exactdelina.chains.exploring import Row
+from exactdelina.chains.model import CHANCE, Row
 from exactdelina.chains.recursive.procedures import Calls, Procedures
 
 OVER = "over"  # the ending of every procedure, once its total has passed the cap
@@ -25,7 +25,7 @@ class Totals:
     def _state(self, node: int, total: int) -> Total | str:
         return OVER if total > self.cap else Total(node, total)
 
-    def row(self, procedure: Any, state: Any) -> Row | Calls | None:
+    def expand(self, procedure: Any, state: Any) -> Row[int] | Calls | None:
         chain = self.chain
         if state is not OVER and state.node in chain.callees:
             return Calls(Total(chain.callees[state.node], 0))
@@ -35,7 +35,7 @@ class Totals:
         totals = (
             self._state(x, state.total + self.reward(state.node, label)) for x, _, label in row
         )
-        return [(x, ()) for x in totals], [weight for _, weight, _ in row]
+        return list(totals), [weight for _, weight, _ in row], (), CHANCE
 
     def after(self, procedure: Any, state: Any, exit_node: Any) -> tuple[Any, Any]:
         if exit_node is OVER:

@@ -15,7 +15,7 @@ from exactdelina.chains.exploring import Explorer
 from exactdelina.game.builder import growth
 from exactdelina.game.builder.callees import Call
 from exactdelina.game.builder.pacing import LEAST_WORK, Pace
-from exactdelina.game.builder.space import StateSpace, structures_of
+from exactdelina.game.builder.space import StateSpace
 from exactdelina.game.reductions import static_analysis
 from exactdelina.game.runtime import guard
 from exactdelina.game.runtime.assumptions import Assumptions, Premise
@@ -201,10 +201,10 @@ class Builder:
 
     @contextmanager
     def _inside(self) -> Iterator[None]:
-        thresholds, self._drew_really = gc.get_threshold(), False
+        thresholds, self.context.drew_really = gc.get_threshold(), False
         with (
             budget.task("Solving") as self.pace.task,
-            patches.keeping_real_state(lambda: self._drew_really),
+            patches.keeping_real_state(lambda: self.context.drew_really),
             patches.muted(),
             self.heap.entered(),
             patches.intercepted(self.heap.reach.has_library, self.heap.reach.used_names),
@@ -226,7 +226,6 @@ class Builder:
                 self._forget()
                 self.heap.reset()
             except Refusal as refusal:
-                self._drew_really = bool(self._space and self._space.summaries.drew_really)
                 self._forget()
                 raise self._refused(refusal) from None
 
@@ -279,7 +278,7 @@ class Builder:
             if pace.is_short and not before:  # so that a new question has some bounds
                 explorer.grow(LEAST_WORK, lambda: False)
             (explorer.grow_likeliest if guide else explorer.grow)(work, pace.must_stop, *guide)
-        self.space.check_rewards(lambda: structures_of(explorer))
+        self.space.check_rewards(explorer.structures)
         self.space.check_script()
         self._is_whole |= explorer is self.space.explorer and explorer.is_closed
         return explorer.work > before
@@ -293,7 +292,7 @@ class Builder:
         else:
             if (key := ("why", len(states))) not in self.cache:
                 notes = self._assumptions.reasons
-                self.cache[key] = growth.explained(states, self.heap, space.program, notes)
+                self.cache[key] = growth.explained(states, space.workspace, notes)
             cause = f"after {len(states):,} states there are still more, and {self.cache[key]}"
             cause += f"; nothing is proved far out, as {self.far_reason}" * bool(self.far_reason)
         return f"{cause}; {self.pace.shortage()}" if self.pace.is_short else cause

@@ -3,6 +3,7 @@
 import functools
 import random
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from types import FunctionType, MethodType
 from typing import Any, NamedTuple
@@ -86,6 +87,11 @@ def prepared(call: Call, program: Program) -> tuple[Call, ControlFlowGraph | Non
         if ceiling is not None and type(arg) is int:
             args[place] = min(arg, ceiling)
     return inner._replace(args=tuple(args)), graph
+
+
+def called_at(frame: Sequence[Any], program: Program) -> tuple[Call, ControlFlowGraph | None]:
+    """Give the call that a frame is about to make, as `prepared` does."""
+    return prepared(spelled_out(Call(*program.locations[frame[0]].operands(frame, None))), program)
 
 
 def spelled_out(call: Call) -> Call:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from exactdelina.game.builder.runs import Edge, MustInlineError, Runner
-from exactdelina.game.builder.states import BOXED, REPLAY, State
+from exactdelina.game.builder.plans import Dispatch
+from exactdelina.game.builder.runs import MustInlineError, Runner
+from exactdelina.game.builder.states import REPLAY, State, location_number
 from exactdelina.game.runtime.context import ExecutionContext, Refusal, Signal, following
 from exactdelina.game.runtime.draws.choices import UNSEEN, NewChoice
 from exactdelina.game.runtime.draws.deck import Pile
@@ -23,10 +24,9 @@ class Sight(NamedTuple):
 
 
 class Decision(NamedTuple):
-    """An edge for each option. One that is found by replay has what `choose` `saw`."""
+    """The options are in the order of the edges. Replay also finds what `choose` `saw`."""
 
     options: Sequence[Any]
-    edges: Sequence[Edge]
     saw: Sight | None
 
 
@@ -34,16 +34,19 @@ class Decisions:
     def __init__(self, runner: Runner) -> None:
         self.runner = runner
         self.found: dict[State, Decision] = {}
-        self.replayed: dict[State, Sight] = {}
+
+    def add(self, state: State, options: Sequence[Any]) -> None:
+        self._allow(state)
+        self.found[state] = Decision(options, None)
 
     def add_replayed(self, state: State, choice: NewChoice) -> None:
         """It must be called before the world is put back."""
         copies = {name: self.copy(value) for name, value in choice.variables.items()}
         variables = {name: value for name, value in copies.items() if value is not UNBOUND}
         options = [x if (made := self.copy(x)) is UNBOUND else made for x in choice.options]
-        self.replayed[state] = Sight(options, choice.line, variables)
+        self.found[state] = Decision(options, Sight(options, choice.line, variables))
         self.runner.heap.reset()
-        self.allow(state)
+        self._allow(state)
 
     def copy(self, value: Any) -> Any:
         """One that stands alone, or UNBOUND."""
@@ -56,16 +59,22 @@ class Decisions:
         except (UnsavableError, RecursionError, Signal):
             return UNBOUND
 
-    def allow(self, state: State) -> None:
+    def _allow(self, state: State) -> None:
         """A best option depends on the callers too, so no helper with one is solved alone."""
         if self.runner.is_helper:
             raise MustInlineError
         origin = state[1] if state[0] == REPLAY else state
-        if origin[0] == BOXED:
-            objects = self.runner.states.applied(origin[2])[1]
+        if location_number(origin) is not None and self._may_hide_a_draw(origin):
+            objects = self.runner.states.applied(self.runner.states.snapshot_of(origin)[1])[1]
             self.runner.heap.reset()
-            if any(map(_is_unseen, objects)) or (state[0] == REPLAY and state[2] == "shuffle"):
+            if any(map(_is_unseen, objects)):
                 raise Refusal(UNSEEN, self.runner.line_of(origin))
+        if state[0] == REPLAY and state[2] is Dispatch.SHUFFLE:
+            raise Refusal(UNSEEN, self.runner.line_of(origin))
+
+    def _may_hide_a_draw(self, state: State) -> bool:
+        kinds = self.runner.heap.constants.kinds
+        return (Span in kinds or Pile in kinds) and not self.runner.states.is_bare(state)
 
 
 def _is_unseen(value: Any) -> bool:

@@ -4,22 +4,23 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from exactdelina.game.builder.program import Location, Program
+from exactdelina.game.builder.program import Location
+from exactdelina.game.builder.runs import Workspace
 from exactdelina.game.builder.states import BOXED, REPLAY, State, location_number
 from exactdelina.game.frontend.syntax import PREFIX
 from exactdelina.game.runtime.draws.explosions import added_up
 from exactdelina.game.runtime.heap.kinds import Namespace
-from exactdelina.game.runtime.heap.roots import Heap
 from exactdelina.game.runtime.heap.snapshots import WRITE
 
 _SAMPLE, _MOST_NAMED = 3000, 3
 
 
-def explained(states: Sequence[Any], heap: Heap, program: Program, notes: Sequence[str]) -> str:
+def explained(states: Sequence[Any], workspace: Workspace, notes: Sequence[str]) -> str:
+    program = workspace.program
     sample = states[:: len(states) // _SAMPLE + 1]
     seen = defaultdict[str, set[Any]](set)
     for state in sample:
-        for name, value in _parts(state, heap, program.locations):
+        for name, value in _parts(state, workspace):
             seen[name].add(value)
     ranked = sorted(seen, key=lambda name: -len(seen[name]))[:_MOST_NAMED]
     named = [name for name in ranked if len(seen[name]) * 20 > len(seen[ranked[0]])]
@@ -30,18 +31,17 @@ def explained(states: Sequence[Any], heap: Heap, program: Program, notes: Sequen
     return text
 
 
-def _parts(state: State, heap: Heap, locations: Sequence[Location]) -> list[tuple[str, Any]]:
-    head = state[0]
+def _parts(state: State, workspace: Workspace) -> list[tuple[str, Any]]:
+    head, heap, locations = state[0], workspace.heap, workspace.program.locations
     if head == REPLAY:
         number = location_number(state[1])
         where = f" from {locations[number].line}" if number is not None else ""
-        return [(f"the draws{where}", state[3]), *_parts(state[1], heap, locations)]
+        return [(f"the draws{where}", state[3]), *_parts(state[1], workspace)]
     if type(head) is not int or (head < 0 and head != BOXED):
         return []
-    location, values = (
-        (locations[state[1]], state[2]) if head == BOXED else (locations[head], state[1:])
-    )
-    writes = [x for x in values if head == BOXED and type(x) is tuple and x[0] == WRITE]
+    number, values = workspace.states.snapshot_of(state)
+    location = locations[number]
+    writes = [x for x in values if type(x) is tuple and x[0] == WRITE]
     own = [x for x in values if not any(x is write for write in writes)]
     names = [*(_spoken(name, location) for name in location.held), "the calls under way"]
     parts = list(zip(names, own, strict=False))

@@ -15,7 +15,7 @@ from functools import partialmethod
 from types import CellType
 from typing import Any, NoReturn
 
-from exactdelina.chains.exploring import Model
+from exactdelina.chains.model import Model, edges_of
 from exactdelina.game.builder.states import RESTART, START, Absorbing, State
 from exactdelina.game.runtime.assumptions import Premise
 from exactdelina.game.runtime.context import Deoptimisation, Refusal, current, playing
@@ -85,7 +85,7 @@ class Leftovers:
         assert self._heap.repeated
         _refuse(name, self._heap.repeated)
 
-    def check(self, model: Model, is_closed: bool) -> None:
+    def check(self, model: Model[int], is_closed: bool) -> None:
         """Refuse the game unless each world that has been left so far is as good as the first."""
         current().begin()
         if is_closed and (repeated := self._heap.repeated):
@@ -156,14 +156,13 @@ def _watched(keeper: Any, real: Callable[..., Any], repeated: Repeated, name: st
     return real(keeper, name)
 
 
-def _paired(model: Model, first: State, second: State) -> list[tuple[State, State]] | None:
+def _paired(model: Model[int], first: State, second: State) -> list[tuple[State, State]] | None:
     """Give the next states that differ, in pairs of equal chance, or None if they do not pair."""
     surplus = defaultdict[Any, Fraction](Fraction)
     for state, sign in (first, 1), (second, -1):
-        edges, weights = model.row(state)
-        total = int(sum(weights))
-        for edge, weight in zip(edges, weights, strict=True):
-            surplus[edge] += Fraction(sign * int(weight), total)
+        total = int(sum((row := model.expand(state))[1]))
+        for successor, weight, rewards in edges_of(row):
+            surplus[successor, rewards] += Fraction(sign * int(weight), total)
     ours, theirs = ([(k, x * sign) for k, x in surplus.items() if x * sign > 0] for sign in (1, -1))
     if [(edge[1], chance) for edge, chance in ours] != [
         (edge[1], chance) for edge, chance in theirs

@@ -21,8 +21,8 @@ class Overflow:
     def __init__(self, survey: WholeProgram) -> None:
         functions = [x for x in survey.reach.functions if survey.may_draw(x)]
         called = {x: [y for y in functions if _names(x, y)] for x in functions}
-        self._recursive = {x for x in functions if x in reached(called[x], called)}
-        callers = survey.reach.functions if self._recursive else ()
+        self.recursive = {x for x in functions if x in reached(called[x], called)}
+        callers = survey.reach.functions if self.recursive else ()
         self.catcher = next((x for f in callers for x in self._catchers(f, called)), None)
         self._solved = 0
 
@@ -32,20 +32,20 @@ class Overflow:
         code, tree = function.__code__, source.definition(function)
         if line := names_of(code).globals.get("RecursionError"):
             yield Line(code.co_filename, line)
-        if tree and not self._recursive.isdisjoint(reached(called.get(function, []), called)):
+        if tree and not self.recursive.isdisjoint(reached(called.get(function, []), called)):
             for node in ast.walk(tree):
                 if isinstance(node, ast.Try) and _may_call(node.body, list(called)):
                     yield from (Line(code.co_filename, x.lineno) for x in _wide_handlers(node))
 
     def note_solved(self, function: FunctionType) -> None:
         """Calls that are solved by themselves form no cycle, so they are no deeper than many."""
-        self._solved += function in self._recursive
+        self._solved += function in self.recursive
         if self._solved > _SAFE_DEPTH:
             self.note_framed(function)
 
     def note_framed(self, function: FunctionType) -> None:
         """Nothing bounds the depth of calls that run as a part of their caller."""
-        if self.catcher and function in self._recursive:
+        if self.catcher and function in self.recursive:
             reason = (
                 f"this may catch the RecursionError of `{function.__name__}`, which depends on "
                 "how deep Python's stack is; catch a narrower error, or count the depth yourself"

@@ -1,12 +1,12 @@
 """A function as places, each with the steps that leave it. All of it is made on demand."""
 
 import ast
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
-from operator import itemgetter
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
+from exactdelina.chains.model import Rewards, RewardStructure
 from exactdelina.game.frontend import codegen, source, syntax
 from exactdelina.game.frontend.hoisting import Hoister, Outlined
 from exactdelina.game.frontend.liveness import Liveness
@@ -15,13 +15,7 @@ from exactdelina.game.frontend.scope import Scope, WholeProgram
 from exactdelina.game.frontend.syntax import PREFIX, statements
 from exactdelina.game.frontend.usage import Usage
 from exactdelina.game.reductions import alike_draws
-from exactdelina.game.reductions.rewards import (
-    WHOLE,
-    Mode,
-    RewardAnalysis,
-    Rewards,
-    RewardStructure,
-)
+from exactdelina.game.reductions.rewards import WHOLE, Mode, RewardAnalysis
 from exactdelina.game.reductions.rewriting import UnsupportedError, rewritten
 from exactdelina.game.runtime import support
 from exactdelina.game.runtime.assumptions import Assumptions, Reduction, SavableAt
@@ -51,6 +45,12 @@ class Program:
         self.cells = {PREFIX + name: CellType(value) for name, value in names.items()}
         self.has_rewards = self.holds(Reduction.REWARDS) and not survey.defines(*_OPERATORS)
         self._graphs: dict[Scope | Outlined, ControlFlowGraph | None] = {}
+
+    @property
+    def has_endless_loop(self) -> bool:
+        """Tell whether any function that has run so far has a loop with no fixed last turn."""
+        graphs = filter(None, self._graphs.values())
+        return any(node.kind == "endless loop" for graph in graphs for node in graph.nodes)
 
     def graph(self, subject: Scope | Outlined) -> "ControlFlowGraph | None":
         if subject not in self._graphs:
@@ -99,22 +99,28 @@ class ControlFlowGraph:
         usage = Usage(scope, scope.body)
         return [usage.ceiling(x.arg) for x in (*arguments.posonlyargs, *arguments.args)]
 
-    def function(self, body: list[ast.stmt], cell_count: int) -> Callable[[Any, Any], Any]:
-        """Of a state that ends in that many cells, and a value."""
-        scope, at = self.scope, body[0]
-        outer = [*self._outer, *self.cells]
-        text = f"def _ed_outer({', '.join(outer)}):\n def _ed_step(_ed_state, _ed_value):\n"
+    def function(
+        self,
+        body: list[ast.stmt],
+        parameters: str = "_ed_state, _ed_value",
+        constants: Mapping[str, Any] | None = None,
+    ) -> Callable[..., Any]:
+        """Compile code in the function's own scope. Any cells are the last items of the state."""
+        scope, at, cell_count = self.scope, body[0], len(self.cells)
+        known = self._outer | {name: CellType(x) for name, x in (constants or {}).items()}
+        text = f"def _ed_outer({', '.join([*known, *self.cells])}):\n def _ed_step({parameters}):\n"
         text += "".join(f"  global {name}\n" for name in sorted(scope.globals))
         text += "".join(f"  nonlocal {name}\n" for name in (*scope.fixed, *self.cells))
-        module = ast.Module(statements(f"{text}  BODY", at, BODY=body), [])
+        module = ast.Module(syntax.parsed([f"{text}  pass"], at), [])
+        module.body[0].body[0].body[-1:] = body  # type: ignore[attr-defined]
         made = source.compiled(module, scope.code.co_filename, scope.code.co_flags)
         source.trust(made, scope.code)
         code, names = source.only_code(source.only_code(made)), scope.function.__globals__
         if not cell_count:
-            return FunctionType(code, names, closure=tuple(map(self._outer.get, code.co_freevars)))  # type: ignore[arg-type]
+            return FunctionType(code, names, closure=tuple(map(known.get, code.co_freevars)))  # type: ignore[arg-type]
 
         def with_cells(state: Any, value: Any) -> Any:
-            cells = self._outer | dict(zip(self.cells, state[-cell_count:], strict=True))
+            cells = known | dict(zip(self.cells, state[-cell_count:], strict=True))
             closure = tuple(cells[name] for name in code.co_freevars)
             return FunctionType(code, names, closure=closure)(state, value)
 
@@ -197,14 +203,13 @@ class Location:
         self.held, self.is_call = routine.held(node), node.kind == "call"
         self.line = Line(routine.scope.code.co_filename, node.code.lineno)
         self.unordered = self.is_call and getattr(node.code.call, "unordered", False)
-        self.is_steady = False  # its step has been seen to repeat itself
         self._steps: dict[codegen.Start, Callable[[Any, Any], Any]] = {}
 
     def step(self, start: codegen.Start = "value") -> Callable[[Any, Any], Any]:
         if start not in self._steps:
             graph = self.routine.graph
             body = codegen.Step(self.routine, self.node, start).body()
-            self._steps[start] = graph.function(body, len(graph.cells))
+            self._steps[start] = graph.function(body)
         return self._steps[start]
 
     def entered(self, variables: dict[str, Any]) -> tuple[Any, ...]:
@@ -219,28 +224,7 @@ class Location:
         )
         body = codegen.unpacking(self.routine, self.node, call is not self.node.code.whole)
         body += statements("return X", call, X=syntax.placed(packed, call))
-        return graph.function(body, len(graph.cells))
-
-    def operand_key(self, ceilings: Sequence[int | None] = ()) -> Callable[[Any], Hashable]:
-        """Gives the part of a state that the operands depend on.
-
-        `ceilings` are the callee's. They are for a state of integers, and a callee that is fixed.
-        """
-        call, used = self.node.code.call, self.routine.liveness.reads[self.node]
-        uses = [name.id for name in syntax.reads(call)]
-        limits = {
-            arg.id: ceiling
-            for arg, ceiling in zip(call.args, ceilings, strict=False)
-            if isinstance(arg, ast.Name) and ceiling is not None and uses.count(arg.id) == 1
-        }
-        locations = {i: limits.get(name) for i, name in enumerate(self.held, 1) if name in used}
-        if not limits or any(isinstance(arg, ast.Starred) for arg in call.args):
-            return itemgetter(0, *locations)
-        parts = (
-            f"s[{i}]" if top is None else f"s[{i}] if s[{i}] < {top} else {top}"
-            for i, top in locations.items()
-        )
-        return eval(f"lambda s: (s[0], {', '.join(parts)})")  # type: ignore[no-any-return]
+        return graph.function(body)
 
     @cached_property
     def sorter(self) -> Callable[[Any], Hashable] | None:

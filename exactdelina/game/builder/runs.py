@@ -1,23 +1,25 @@
 """One run: from a state, by one choice at its call, to the next state."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
+from exactdelina.chains.model import Edge, Rewards, RewardStructure, both_rewards
 from exactdelina.game.builder import callees
 from exactdelina.game.builder.callees import Call
 from exactdelina.game.builder.leftovers import Leftovers
 from exactdelina.game.builder.overflow import Overflow
+from exactdelina.game.builder.plans import Choice, Dispatch
 from exactdelina.game.builder.program import ControlFlowGraph, Location, Program
+from exactdelina.game.builder.shapes import is_scalar
 from exactdelina.game.builder.states import (
     Absorbing,
     Position,
     State,
     States,
-    is_scalar,
     location_number,
 )
 from exactdelina.game.frontend.codegen import RETURNS
-from exactdelina.game.reductions.rewards import Mode, Rewards, RewardStructure
+from exactdelina.game.reductions.rewards import Mode
 from exactdelina.game.runtime import support
 from exactdelina.game.runtime.context import (
     WHOLE_TYPES,
@@ -34,9 +36,6 @@ from exactdelina.game.runtime.heap.snapshots import ResultSaver, Saver, Snapshot
 from exactdelina.game.runtime.origins import Line, is_ours
 from exactdelina.game.runtime.symbolic.counters import Far
 
-Edge = tuple[Any, Rewards]
-# A call is made in the step, run as a frame, or is a shuffle; or it has one of a helper's endings.
-Choice = Literal["call", "frame", "shuffle"] | Absorbing | None
 _Onward = tuple[Callable[[Any, Any], Any], Any, Position]
 
 
@@ -89,24 +88,16 @@ class Runner:
         assert variables is not None
         return start.step(), None, at._replace(frame=start.entered(variables))
 
-    def call_at(self, at: Position) -> tuple[Call, ControlFlowGraph | None]:
-        location = self.program.locations[at.frame[0]]
-        call = Call(*location.operands(at.frame, None))
-        return callees.prepared(callees.spelled_out(call), self.program)
-
     def resumed(self, state: State, choice: Choice) -> Edge:
         at = self.states.loaded(state)
         location = self.program.locations[at.frame[0]]
-        if choice is None or choice == "call":
-            return self._onward(location.step(choice or "value"), None, at)
-        if choice == "frame":
-            return self._framed(location, at)
-        if choice == "shuffle":
-            cards, self.context.has_deck = self.call_at(at)[0].args[0], True
-            if self.is_helper and (id(cards) in self.heap.holders or _holds(at.inputs, cards)):
-                self.context.stop(MustInlineError())
+        if isinstance(choice, Dispatch):
+            if choice is Dispatch.FRAME:
+                return self._framed(location, at)
+            if choice is Dispatch.SHUFFLE:
+                return self._shuffled(location, at)
             return self._onward(
-                location.step(), None, self.states.swapped(at, cards, shuffled(cards))
+                location.step("call" if choice is Dispatch.REPLAY else "value"), None, at
             )
         if choice.kind == "value":
             return self._onward(location.step(), choice.detail[1], at)
@@ -120,8 +111,14 @@ class Runner:
             return self._onward(location.step(), value, at)
         return self._onward(_raising, value, at._replace(stack=(*at.stack, at.frame)))
 
+    def _shuffled(self, location: Location, at: Position) -> Edge:
+        cards, self.context.has_deck = callees.called_at(at.frame, self.program)[0].args[0], True
+        if self.is_helper and (id(cards) in self.heap.holders or _holds(at.inputs, cards)):
+            self.context.stop(MustInlineError())
+        return self._onward(location.step(), None, self.states.swapped(at, cards, shuffled(cards)))
+
     def _framed(self, location: Location, at: Position) -> Edge:
-        call, graph = self.call_at(at)
+        call, graph = callees.called_at(at.frame, self.program)
         assert graph
         self.workspace.overflow.note_framed(graph.scope.function)
         if tail := location.as_tail(at.frame):
@@ -153,20 +150,22 @@ class Runner:
             else:
                 if self.context.signal:
                     raise self.context.signal
-                if type(out) is tuple:
-                    out = [out[0][0], out[0][1:], out[1]]
                 if out[0] != RETURNS or not stack:
-                    state, more = self.finished(out, Position((), stack, inputs))
+                    state, more = self._finished(out, Position((), stack, inputs))
                     return state, both_rewards(rewards, more)
                 value, step = out[1], locations[stack[-1][0]].step()
                 self._check_whole(value, out[2])
             frame, stack = stack[-1], stack[:-1]
 
+    def settled(self, out: list[Any], stack: tuple[State, ...], inputs: tuple[Any, ...]) -> Edge:
+        """Give the edge for what a step has given, after any callers that it returns to."""
+        return self._onward(_given, out, Position((), stack, inputs))
+
     def _check_whole(self, value: Any, structures: Sequence[RewardStructure]) -> None:
         if type(value) not in WHOLE_TYPES and type(value) not in (bool, Far):
             self.workspace.spoiled.update(structures)
 
-    def finished(self, out: list[Any], rest: Position) -> Edge:
+    def _finished(self, out: list[Any], rest: Position) -> Edge:
         """The edge for a step's cut, or for a return with no caller."""
         number, values, more = out
         if number == RETURNS:
@@ -237,21 +236,16 @@ class Runner:
         return line if line and not is_ours(line.file) else None
 
 
+def _given(frame: State, out: list[Any]) -> list[Any]:
+    return out
+
+
 def _raising(frame: State, error: BaseException) -> None:
     raise error
 
 
 def _holds(values: Sequence[Any], value: Any) -> bool:
     return any(x is value for x in values)
-
-
-def both_rewards(first: Rewards, second: Rewards) -> Rewards:
-    if not first:
-        return second
-    totals = dict(first)
-    for structure, amount in second:
-        totals[structure] = totals.get(structure, 0) + amount
-    return tuple((structure, total) for structure, total in totals.items() if total)
 
 
 def _message(error: BaseException) -> str:

@@ -6,18 +6,17 @@ from types import FunctionType
 
 from exactdelina.base.layout import words
 from exactdelina.chains.exploring import Explorer
+from exactdelina.chains.model import RewardStructure
 from exactdelina.game.builder import callees
 from exactdelina.game.builder.callees import Call
-from exactdelina.game.builder.generator import StateGenerator
+from exactdelina.game.builder.generator import Generators
 from exactdelina.game.builder.leftovers import Leftovers
 from exactdelina.game.builder.overflow import Overflow
 from exactdelina.game.builder.program import ControlFlowGraph, Program
 from exactdelina.game.builder.runs import Workspace
 from exactdelina.game.builder.starts import Starts
-from exactdelina.game.builder.states import START, Absorbing, States
-from exactdelina.game.builder.summaries import Summaries
+from exactdelina.game.builder.states import States
 from exactdelina.game.frontend.scope import Scope, WholeProgram
-from exactdelina.game.reductions.rewards import RewardStructure
 from exactdelina.game.runtime import support
 from exactdelina.game.runtime.assumptions import Assumptions, IsReward, Reduction
 from exactdelina.game.runtime.context import Deoptimisation, ExecutionContext, Refusal, following
@@ -56,27 +55,26 @@ class StateSpace:
             if survey.may_draw(cached.__wrapped__):
                 raise Refusal("a cache remembers this function's draws; leave the cache out", line)
         self.program = program = Program(survey, context, assumptions)
-        states = States(heap, program.locations)
+        states = States(heap, program.locations, context)
         checks = Overflow(survey), Leftovers(heap)
         self.workspace = Workspace(heap, program, states, context, {}, set(), set(), *checks)
-        self.summaries = Summaries(self.workspace, must_stop)
+        self.generators = Generators(self.workspace, must_stop)
+        self.summaries = self.generators.summaries
         self.start(call)
 
     def start(self, call: Call) -> None:
         """Begin a new chain. The helpers that have been solved stay so."""
-        self.summaries.at_light_states.clear()
         call, self.graph = _root(Call(*self.workspace.heap.made_ideal(call)), self.program)
-        self.generator = StateGenerator(self.summaries, (call, self.graph))
-        self.explorer = Explorer(self.generator, START, Absorbing)
+        self.generator = self.generators.of_game((call, self.graph))
+        self.explorer = Explorer(self.generator)
 
     def start_all(self, calls: Sequence[Call], varied: Collection[str]) -> None:
         """Begin one chain with a start for each call. They differ only in those plain keywords."""
-        self.summaries.at_light_states.clear()
         ideal = [Call(*self.workspace.heap.made_ideal(call)) for call in calls]
         self.graph = _root(ideal[0], self.program, varied)[1]
-        self.generator = StateGenerator(self.summaries, (ideal[0], self.graph))
+        self.generator = self.generators.of_game((ideal[0], self.graph))
         starts = Starts(self.generator, list(map(callees.unwrapped, ideal)), self.graph)
-        self.explorer = Explorer(starts, START, Absorbing)
+        self.explorer = Explorer(starts)
 
     def check_script(self) -> None:
         """Refuse a script's game whose runs so far show that it is not what the user meant."""
@@ -104,12 +102,6 @@ class StateSpace:
         if self.workspace.spoiled:
             for structure in self.workspace.spoiled & (structures() | self.workspace.added):
                 raise Deoptimisation(IsReward(structure))
-
-
-def structures_of(explorer: Explorer) -> set[RewardStructure]:
-    """Those that its edges add to."""
-    labels = {id(row): row for row in explorer.labels.values()}
-    return {structure for row in labels.values() for label in row for structure, _ in label}
 
 
 def _root(

@@ -1,28 +1,29 @@
 """`Summaries`: a call is solved by itself, once for each set of arguments, where it can be."""
 
+import sys
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 
 from gmpy2 import gcd
 
 from exactdelina.chains import flow
 from exactdelina.chains.exploring import Explorer
+from exactdelina.chains.model import Model
 from exactdelina.chains.scale import TooLongError
-from exactdelina.game.builder.generator import StateGenerator
-from exactdelina.game.builder.program import ControlFlowGraph, Location
+from exactdelina.game.builder.plans import Plan, of_exits
+from exactdelina.game.builder.program import ControlFlowGraph
 from exactdelina.game.builder.runs import MustInlineError, Workspace
 from exactdelina.game.builder.states import (
     NEVER,
-    Absorbing,
     State,
 )
-from exactdelina.game.builder.tables import Table, of_endings, of_numbers
-from exactdelina.game.reductions import alike_draws
 from exactdelina.game.runtime.context import following
 from exactdelina.game.runtime.symbolic.pools import LoopTest
 
 # The work after which a helper is tested for being endless, and at which it is given up.
 _FIRST_LOOK, _MOST_WORK, _MOST_REPLAYED_WORK = 5_000, 300_000, 3_000_000
 _ENDLESS_BITS = 20
+_SMALL, _CALLS_TO_INLINE = 12, 8  # states of a call; such calls
 _LONGEST_WEIGHT = 100_000  # bits
 _DEEPEST, _MOST_DESCENTS = 30, 40  # helpers being solved inside each other, and rounds of that
 
@@ -33,36 +34,28 @@ class _TooDeepError(BaseException):
 
 
 class Summaries:
-    """The calls solved so far. A subject is a function's graph, or a foreign call's line."""
+    """A subject is a function's graph, or the line of a call to foreign code.
 
-    def __init__(self, workspace: Workspace, must_stop: Callable[[], bool]) -> None:
-        self.workspace, self.must_stop = workspace, must_stop
-        self.at_light_states: dict[Hashable, Table] = {}
-        self.keys: dict[int, Callable[[State], Hashable]] = {}
-        self._merged: dict[tuple[Location, int], Table] = {}
-        self.states = 0  # in the chains of the calls that have been solved
+    The calls of the subjects in `inlined` run as a part of their callers.
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        model_of: Callable[[State], Model[int]],
+        must_stop: Callable[[], bool],
+    ) -> None:
+        self._overflow, self._model_of, self.must_stop = workspace.overflow, model_of, must_stop
         self.inlined: set[Hashable] = set()
-        self.runs, self.drew_really, self.is_recursive = 0, False, False
+        self.is_recursive = False
+        self.states = 0  # in the chains of the calls that have been solved
         self.on_solved: Callable[[Hashable, Sequence[State]], None] = lambda subject, states: None
-        self._solved: dict[Hashable, Table] = {}
+        self._solved: dict[State, Plan] = {}
         self._under_way: dict[State, Hashable] = {}
+        self._small_changes = Counter[Hashable]()
 
-    def uniform(self, faces: range) -> Table:
-        if faces not in self._solved:
-            self._solved[faces] = of_numbers(dict.fromkeys(faces, 1))
-        return self._solved[faces]
-
-    def merged(self, table: Table, location: Location) -> Table:
-        """Of a table that is kept here, without the differences that a place ignores."""
-        if not table.values or len(table.values) < 3 or not location.sorter:
-            return table
-        if (key := (location, id(table))) not in self._merged:
-            weights = alike_draws.merged(table.values, table.weights, location.sorter)
-            self._merged[key] = of_numbers(weights) if weights else table
-        return self._merged[key]
-
-    def table(self, start: State, subject: Hashable) -> Table | None:
-        """None if the call must run as a part of its caller."""
+    def of(self, start: State, subject: Hashable) -> Plan | None:
+        """Give a call's summary, or None if it must run as a part of its caller."""
         if start in self._solved:
             return self._solved[start]
         if start in self._under_way:  # it may call itself with the same arguments
@@ -85,21 +78,22 @@ class Summaries:
                     self.inlined.update(found for _, found in waiting)
         return self._solved.get(start)
 
-    def _solve(self, start: State, subject: Hashable) -> Table | None:
+    def _solve(self, start: State, subject: Hashable) -> Plan | None:
         if isinstance(subject, ControlFlowGraph):
-            self.workspace.overflow.note_solved(subject.scope.function)
+            self._overflow.note_solved(subject.scope.function)
         self._under_way[start] = subject
         try:
-            explorer = Explorer(StateGenerator(self), start, Absorbing)
+            explorer = Explorer(self._model_of(start))
             if self._closes(explorer, subject):
                 with following(None):  # NumPy may be imported here, and seeds itself
                     found = explorer.solver.flow({0: 1}, exact=True, most_bits=_LONGEST_WEIGHT)
                 common = gcd(0, *found.arrived.values())
-                self._solved[start] = of_endings(
+                self._solved[start] = of_exits(
                     [NEVER if x == flow.NEVER else explorer.states[x] for x in found.arrived],
                     tuple(int(weight // common) for weight in found.arrived.values()),
                 )
-                self.states += len(explorer.states) - len(explorer.absorbing)
+                self.states += explorer.size
+                self._weigh_inlining(subject, explorer)
                 self.on_solved(subject, explorer.states)
                 return self._solved[start]
         except (MustInlineError, TooLongError, LoopTest):
@@ -108,6 +102,19 @@ class Summaries:
             del self._under_way[start]
         self.inlined.add(subject)
         return None
+
+    def _weigh_inlining(self, subject: Hashable, explorer: Explorer) -> None:
+        """Inline a function whose first calls that change objects have all been small.
+
+        Applying such a summary costs more than running the call's few states in its caller.
+        """
+        exits = (explorer.states[node] for node in explorer.absorbing)
+        if explorer.size > _SMALL:
+            self._small_changes[subject] = -sys.maxsize
+        elif any(x.kind == "changes" and x.has_inputs for x in exits):
+            self._small_changes[subject] += isinstance(subject, ControlFlowGraph)
+            if self._small_changes[subject] == _CALLS_TO_INLINE:
+                self.inlined.add(subject)
 
     def _closes(self, explorer: Explorer, subject: Hashable) -> bool:
         most = _MOST_WORK if isinstance(subject, ControlFlowGraph) else _MOST_REPLAYED_WORK

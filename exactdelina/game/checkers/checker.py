@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
+from exactdelina.chains.model import RewardStructure
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.builder.states import Absorbing
 from exactdelina.game.checkers.results import Counted, with_part
-from exactdelina.game.reductions.rewards import RewardStructure
 from exactdelina.game.runtime.heap.snapshots import Loader
 
 Windows = Mapping[RewardStructure, tuple[float, float]]

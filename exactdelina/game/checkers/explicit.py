@@ -1,23 +1,20 @@
 """A level whose states are listed one by one."""
 
 from collections.abc import Mapping
-from itertools import repeat
 from math import inf
 from typing import Any
 
 from gmpy2 import mpq
 
 from exactdelina.base.rationals import cleared
-from exactdelina.chains import graph
-from exactdelina.chains.exploring import Explorer, Row
+from exactdelina.chains.exploring import Explorer
 from exactdelina.chains.flow import NEVER
+from exactdelina.chains.model import RewardStructure
 from exactdelina.chains.moments import Moments
 from exactdelina.chains.scale import TooLongError
 from exactdelina.game.builder.builder import Builder
-from exactdelina.game.builder.space import structures_of
-from exactdelina.game.builder.states import Absorbing
-from exactdelina.game.checkers.checker import ABOVE, BELOW, Checker, Final, Terms, Windows
-from exactdelina.game.reductions.rewards import RewardStructure
+from exactdelina.game.checkers.checker import Checker, Terms, Windows
+from exactdelina.game.checkers.unfolding import Futures, Unfolding
 
 FIRST_WORK = 500_000
 _ENDLESS_WORK = 10_000
@@ -36,20 +33,14 @@ class ExplicitChecker(Checker):
         self._too_long = 0.0  # bits that its fractions are known to pass
         self._unexplored: tuple[Any, mpq, mpq] | None = None
         self._moments: dict[tuple[RewardStructure | None, bool], Moments] = {}
-        self._futures: dict[RewardStructure, tuple[list[float], list[float]]] = {}
-        self._amounts: dict[int, list[tuple[int, ...]]] = {}
-        self._known: dict[Any, Any] = {}
+        self._futures: dict[RewardStructure, Futures] = {}
         self._structures: tuple[int, set[RewardStructure]] = -1, set()
         self._seems_endless, self._settled = False, (-1, 0)
         if isinstance(base := source, Explorer):
             self.explorer = base
         else:
-            self._bounds = [(base.futures(c), *window) for c, window in self.windows.items()]
-            # With every total in the states, no moment needs the gains.
-            self._is_whole = base.explorer.is_closed and all(
-                self.windows.get(structure) == (-inf, inf) for structure in base.structures()
-            )
-            self.explorer = Explorer(self, self._state(0, [0] * len(self.windows)), Final)
+            futures = {structure: base.futures(structure) for structure in self.windows}
+            self.explorer = Explorer(Unfolding(base.explorer, self.windows, futures))
 
     @property
     def is_closed(self) -> bool:
@@ -69,17 +60,13 @@ class ExplicitChecker(Checker):
 
     @property
     def size(self) -> int:
-        return len(self.explorer.states) - len(self.explorer.absorbing)
+        return self.explorer.size
 
     def state(self, node: int) -> Any:
         return self.explorer.states[node]
 
     def with_windows(self, windows: Windows) -> Checker:
         return type(self)(self.builder, self, windows)
-
-    @property
-    def extra_work(self) -> int:
-        return 0 if self.base.explorer.is_closed else self.base.explorer.model.extra_work
 
     def is_endless(self) -> bool:
         """Whether a total without a bound is told apart on that side, so that no end can come."""
@@ -158,31 +145,25 @@ class ExplicitChecker(Checker):
             if structure is not None:
                 bits += 2 * solver.longest_stay.bit_length()
         if not found or found.solver is not solver or (found.bits or 0) < (bits or 0):
-            rewards = {} if structure is None else self.rewards(structure)
+            rewards = {} if structure is None else self.explorer.amounts(structure)
             # Some to spare, so that the next question need not start again.
             self._moments[key] = found = Moments(solver, rewards, bits and bits + bits // 4 + 64)
         return found
 
-    def rewards(self, structure: RewardStructure) -> dict[int, list[int]]:
-        rows = {id(row): row for row in self.explorer.labels.values()}
-        amounts = {n: [dict(label).get(structure, 0) for label in row] for n, row in rows.items()}
-        found = ((node, amounts[id(row)]) for node, row in self.explorer.labels.items())
-        return {node: row for node, row in found if any(row)}
-
     def structures(self) -> set[RewardStructure]:
         if self._structures[0] != self.explorer.work:
-            self._structures = self.explorer.work, structures_of(self.explorer)
+            self._structures = self.explorer.work, self.explorer.structures()
         return self._structures[1]
 
     def extent(self, structure: RewardStructure) -> tuple[float, float]:
         found = self.futures(structure)
         return (found[0][0], found[1][0]) if found else (-inf, inf)
 
-    def futures(self, structure: RewardStructure) -> tuple[list[float], list[float]] | None:
+    def futures(self, structure: RewardStructure) -> Futures | None:
         """From each node, bounds on all that will still be added. None if states are missing."""
         if self.explorer.is_closed and structure not in self._futures:
-            rewards = self.rewards(structure)
-            parts = graph.components(self.explorer.targets)[::-1]
+            rewards = self.explorer.amounts(structure)
+            parts = self.explorer.solver.components[::-1]
             least, most = (self._least(structure, rewards, parts, sign) for sign in (1, -1))
             self._futures[structure] = least, [-x for x in most]
         return self._futures.get(structure)
@@ -212,40 +193,3 @@ class ExplicitChecker(Checker):
             for node in members:
                 least[node] = -inf if falls and best != inf else best
         return least
-
-    def row(self, state: tuple[int, tuple[float, ...]]) -> Row:
-        (node, totals), base = state, self.base.explorer
-        base.expand(node)
-        targets = base.targets[node]
-        labels = base.labels.get(node) or [()] * len(targets)
-        if node not in self._amounts:
-            rows = {
-                label: tuple([dict(label).get(c, 0) for c in self.windows]) for label in set(labels)
-            }
-            self._amounts[node] = [rows[label] for label in labels]
-        # Many edges have the same gains, and many lead to the same state.
-        sums = {x: tuple(map(_plus, totals, x)) for x in set(self._amounts[node])}
-        keys = list(zip(targets, map(sums.get, self._amounts[node]), strict=True))
-        states = list(map(self._known.get, keys))
-        if None in states:
-            states = [x or self._state(*key) for x, key in zip(states, keys, strict=True)]
-            self._known.update(zip(keys, states, strict=True))
-        return list(
-            zip(states, repeat(()) if self._is_whole else labels, strict=False)
-        ), base.weights[node]
-
-    def _state(self, node: int, given: Any) -> Any:
-        totals = list(given)
-        for place, (futures, low, high) in enumerate(self._bounds):
-            if futures and type(total := totals[place]) is int:
-                if futures[0][node] > high - total or futures[0][node] == inf:
-                    totals[place] = ABOVE
-                elif futures[1][node] < low - total:
-                    totals[place] = BELOW
-        if type(self.base.explorer.states[node]) is Absorbing:
-            return Final(node, tuple(totals))
-        return node, tuple(totals)
-
-
-def _plus(total: float, amount: int) -> float:
-    return total + amount if type(total) is int else total

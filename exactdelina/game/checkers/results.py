@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Iterator
 from fractions import Fraction
 from typing import Any, NoReturn
 
-from exactdelina.game.reductions.rewards import RewardStructure
+from exactdelina.chains.model import RewardStructure
 from exactdelina.game.runtime.context import Signal, current
 from exactdelina.game.runtime.floats import meant, tidied
 from exactdelina.game.runtime.heap.kinds import kind_of

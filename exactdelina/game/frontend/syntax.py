@@ -62,6 +62,20 @@ def statements(text: str, at: ast.AST, **parts: Any) -> list[ast.stmt]:
     return copied(ast.Module(_template(text), []), filled).body
 
 
+def parsed(lines: Iterable[str], at: ast.AST) -> list[ast.stmt]:
+    """Give code that is made only once, with the position of `at`."""
+    body, position = ast.parse("\n".join(lines)).body, {x: getattr(at, x) for x in _POSITION}
+    waiting: list[Any] = list(body)
+    for node in waiting:
+        if isinstance(node, ast.AST):
+            waiting += map(vars(node).get, node._fields)
+            if node._attributes:
+                vars(node).update(position)
+        elif type(node) is list:
+            waiting += node
+    return body
+
+
 def expression(text: str, at: ast.AST, **parts: Any) -> ast.expr:
     (made,) = statements(text, at, **parts)
     assert isinstance(made, ast.Expr)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from gmpy2 import mpq
 
 from exactdelina.base.rationals import from_mpq
-from exactdelina.chains.exploring import Row
+from exactdelina.chains.model import CHANCE, Row
 from exactdelina.chains.recursive.procedures import ROOT, Calls, Procedures
 from exactdelina.chains.recursive.solving import Solution
 from exactdelina.chains.recursive.termination import FIRST
@@ -97,8 +97,8 @@ class _Listed:
     def __init__(self, model: Any) -> None:
         self.model = model
 
-    def row(self, procedure: Any, state: Any) -> Row | None:
-        return None if type(state) is Absorbing else self.model.row(state)
+    def expand(self, procedure: Any, state: Any) -> Row[int] | None:
+        return None if type(state) is Absorbing else self.model.expand(state)
 
     def location(self, procedure: Any, state: Any) -> int | None:
         return getattr(self.model, "location", location_number)(state)
@@ -126,11 +126,11 @@ class _Ticking:
     def _state(self, state: Any, ticks: int) -> Any:
         return OVER if ticks > self.cap else (state, ticks)
 
-    def row(self, procedure: Any, state: Any) -> Row | Calls | None:
+    def expand(self, procedure: Any, state: Any) -> Row[int] | Calls | None:
         if state is OVER:
             return None
         if (key := (procedure[0], state[0])) not in self._rows:
-            found = self.model.row(*key)
+            found = self.model.expand(*key)
             number = found and self.model.location(*key)
             self._rows[key] = (
                 found,
@@ -139,7 +139,7 @@ class _Ticking:
         found, is_tick = self._rows[key]
         if found is None or isinstance(found, Calls):
             return found and Calls((found.start, 0))
-        return [(self._state(x, state[1] + is_tick), ()) for x, _ in found[0]], found[1]
+        return [self._state(x, state[1] + is_tick) for x in found[0]], found[1], (), CHANCE
 
     def after(self, procedure: Any, state: Any, terminal: Any) -> tuple[Any, Any]:
         if terminal is OVER:

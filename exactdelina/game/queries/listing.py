@@ -4,13 +4,13 @@ from collections.abc import Hashable
 from fractions import Fraction
 from math import inf
 
+from exactdelina.chains.model import RewardStructure
 from exactdelina.game.checkers.explicit import ExplicitChecker
 from exactdelina.game.checkers.results import by_value, totals_in
 from exactdelina.game.queries import measures
 from exactdelina.game.queries.measures import Measure
 from exactdelina.game.queries.partitions import Partition
 from exactdelina.game.queries.selection import checker_for
-from exactdelina.game.reductions.rewards import RewardStructure
 from exactdelina.game.reductions.static_analysis import possible_results
 
 _FIRST_WIDTH = 16

@@ -6,6 +6,7 @@ from math import inf
 from typing import Any
 
 from exactdelina.base.errors import InputError
+from exactdelina.chains.model import RewardStructure
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.builder.states import Absorbing
 from exactdelina.game.checkers.checker import Checker
@@ -13,7 +14,6 @@ from exactdelina.game.checkers.results import Counted, Refine, by_value, plain, 
 from exactdelina.game.queries import views
 from exactdelina.game.queries.selection import checker_for, is_current
 from exactdelina.game.queries.views import DROPPED, View
-from exactdelina.game.reductions.rewards import RewardStructure
 from exactdelina.game.runtime.context import following
 
 

@@ -6,7 +6,6 @@ from exactdelina.chains.exploring import Explorer
 from exactdelina.chains.recursive.procedures import Procedures
 from exactdelina.chains.recursive.solving import Solution
 from exactdelina.game.builder.builder import Builder
-from exactdelina.game.builder.states import START, Absorbing
 from exactdelina.game.checkers import explicit
 from exactdelina.game.checkers.checker import Checker, Windows
 from exactdelina.game.checkers.explicit import ExplicitChecker
@@ -58,7 +57,7 @@ def _unbounded_checker(builder: Builder) -> Checker | None:
     if isinstance(found, GrowingPool):
         with following(builder.context):
             found.delina  # noqa: B018  (it runs the game, so it cannot wait)
-        return GrowingPoolChecker(builder, Explorer(found, START, Absorbing))
+        return GrowingPoolChecker(builder, Explorer(found))
     if found is None or (solution := Solution(found)).terminates is None:
         return None
     argument = _BY_RECURSION if isinstance(found.model, Recursion) else _BY_COUNTER

@@ -173,7 +173,9 @@ class _Chain:
                 ends = list(accumulate(map(int, explorer.weights[node])))
                 row = self._rows[node] = [end / ends[-1] for end in ends]
             edge = bisect(row, self._random())
-            for structure, reward in explorer.labels[node][edge] if node in explorer.labels else ():
+            for structure, reward in (
+                explorer.rewards[node][edge] if node in explorer.rewards else ()
+            ):
                 totals[structure] += reward
             node = targets[edge]
         if type(terminal := explorer.states[node]) is not Absorbing:
@@ -199,7 +201,7 @@ class _Chain:
         for count, node in enumerate(explorer.absorbing if explorer.is_closed else ()):
             terminal = explorer.states[node]
             found = self._outcome(terminal, [0] * len(terminal.counted))
-            if (terminal.counted and explorer.labels) or found is _Unknown:
+            if (terminal.counted and explorer.rewards) or found is _Unknown:
                 left = {x for x in left if type(x) is Raised}
             else:
                 left.discard(found)

@@ -120,7 +120,7 @@ def _sums(checker: ExplicitChecker, terms: Terms) -> list[Any]:
     totals = [mpq(0)] * len(entries)
     for (structure, order), factors in terms.items():
         if any(factors.values()):
-            gains = checker.rewards(structure) if structure is not None and order else {}
+            gains = checker.explorer.amounts(structure) if structure is not None and order else {}
             values = _moment(mdp, {x: mpq(f) for x, f in factors.items()}, gains, order)
             totals = [total + values[node] for total, node in zip(totals, entries, strict=True)]
     return totals

@@ -104,7 +104,7 @@ def _outcomes(
             raise InputError("the result is one of several counts; return the same one every time")
         (times if order else numbers).update(factors)
         if order and structure is not None:
-            rewards = checker.rewards(structure)
+            rewards = checker.explorer.amounts(structure)
     found = {x: Outcome(text, numbers.get(x), times.get(x, 0)) for x, text in texts.items()}
     for terminal, nodes in partition.errors.items():
         found |= dict.fromkeys(nodes, Outcome(f"raises {terminal.detail[0]}"))

@@ -13,13 +13,12 @@ import ast
 from collections.abc import Container, Sequence
 from typing import Literal, NamedTuple
 
+from exactdelina.chains.model import Rewards, RewardStructure
 from exactdelina.game.frontend import syntax
 from exactdelina.game.frontend.liveness import Liveness, Names, backward
 from exactdelina.game.frontend.lowering import Node
 from exactdelina.game.runtime.assumptions import Assumption, IsReward
-from exactdelina.game.runtime.assumptions import RewardStructure as RewardStructure
 
-Rewards = tuple[tuple[RewardStructure, int], ...]
 # What becomes of a returned value: it is the result, it is used, or it is added to channels.
 Mode = Literal["result", "used"] | Rewards
 WHOLE: RewardStructure = ()
@@ -101,6 +100,7 @@ class RewardAnalysis:
         self.tails = {n: found for n in nodes if n.kind == "call" and (found := self._tail(n))}
         self._passed_on = {end for end, rest in self.tails.values() if rest is None}
         structures = {structure: None for parts in self._returns.values() for structure in parts}
+        self.may_pay = bool(structures) or not isinstance(mode, str)
         self._facts: dict[RewardStructure, dict[Node, _Fact]] = {}
         for structure in structures or [_NO_STRUCTURE]:
             self._facts[structure] = facts = dict.fromkeys(nodes, _Fact(None, Names()))

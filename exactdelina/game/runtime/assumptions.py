@@ -4,13 +4,12 @@ A reduction merges states that the game cannot tell apart. Most rest on the sour
 are speculative: a guard raises `Deoptimisation` if one fails, and the model is built again.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from enum import Enum, auto
 from types import CodeType
 from typing import NamedTuple
 
-# The part of a result to which rewards add: `()` is the whole, and `(k,)` is its item k.
-RewardStructure = tuple[Hashable, ...]
+from exactdelina.chains.model import RewardStructure
 
 
 class Reduction(Enum):
@@ -47,7 +46,10 @@ class SavableAt(NamedTuple):
 
 
 class IsReward(NamedTuple):
-    """This part of the result is an integer whose terms can be left on the edges."""
+    """This part of the result is an integer whose terms can be left on the edges.
+
+    The structure `()` is the whole result, and `(k,)` is its item k.
+    """
 
     structure: RewardStructure
 

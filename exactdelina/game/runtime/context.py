@@ -54,6 +54,8 @@ class ExecutionContext:
         self.may_choose = False  # the game is played for an aim
         self.spans: list[Callable[[], object]] = []  # weakly, this run's continuous draws
         self.is_heap_changed: Callable[[], object] = bool
+        self.runs = 0  # that have been replayed
+        self.drew_really = False  # the game has moved the real generators
         self.notes: set[str] = set()
         self.outermost: FrameType | None = None
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from exactdelina.chains.exploring import Row
+from exactdelina.chains.model import Row
 from exactdelina.game.builder.runs import MustInlineError
 from exactdelina.game.builder.space import StateSpace
 from exactdelina.game.builder.states import Absorbing, State
@@ -40,10 +40,10 @@ class CounterAbstraction:
         self._next_try: dict[Any, int] = {}
         self._spare_tries, self._has_closed = 0, False
 
-    def row(self, state: State) -> Row:
+    def expand(self, state: State) -> Row[int]:
         """Of a real state."""
         with cut_at_every_loop(self.space):
-            return self.space.generator.row(state)
+            return self.space.generator.expand(state)
 
     def begin(self, effort: float, is_eager: bool = False) -> None:
         """An eager search tries each integer of the first states as the size of a pool."""

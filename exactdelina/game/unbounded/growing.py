@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from exactdelina.base.errors import LimitError
-from exactdelina.chains.exploring import Row
+from exactdelina.chains.model import CHANCE, Row, row_of
 from exactdelina.game.builder.states import NEVER, START, Absorbing, location_number
 from exactdelina.game.unbounded.abstraction import CounterAbstraction
 from exactdelina.game.unbounded.escape import Escape
@@ -31,6 +31,8 @@ class Delina(NamedTuple):
 
 
 class GrowingPool:
+    start, absorbing_type = START, Absorbing
+
     def __init__(self, abstraction: CounterAbstraction) -> None:
         self.abstraction, self._escapes, self._bits = abstraction, dict[CounterSystem, Escape](), 0
 
@@ -43,13 +45,13 @@ class GrowingPool:
             self._escapes[system] = Escape(system)
         return self._escapes[system]
 
-    def row(self, state: Any) -> Row:
+    def expand(self, state: Any) -> Row[int]:
         if type(state) is not High:
             found = self.abstraction.located(state)
-            return ([(High(*found), ())], (1,)) if found else self.abstraction.row(state)
+            return ([High(*found)], (1,), (), CHANCE) if found else self.abstraction.expand(state)
         phase, level = state
         if self.escape(phase.system).is_certain(phase, level):
-            return [(NEVER, ())], (1,)
+            return [NEVER], (1,), (), CHANCE
         weights = phase.weights
         if throw := phase.throw:
             bits = (turns := throw.turns(level)) * (throw.chain.unit - 1).bit_length()
@@ -61,7 +63,7 @@ class GrowingPool:
             weights, self._bits = throw.chain.weights(turns), self._bits + bits
         kept = [(move, weight) for move, weight in zip(phase.moves, weights, strict=True) if weight]
         edges = [(self._after(phase, level, move), move.label) for move, _ in kept]
-        return edges, tuple([weight for _, weight in kept])
+        return row_of(edges, tuple([weight for _, weight in kept]))
 
     def _after(self, phase: Phase, level: int, move: Move) -> Any:
         system, target = phase.system, move.target
@@ -83,7 +85,7 @@ class GrowingPool:
         for _ in range(_LONGEST_LEAD):
             if type(state) is Absorbing or (type(state) is High and state.phase.throw):
                 break
-            if len(following := {target for target, _ in self.row(state)[0]}) > 1:
+            if len(following := set(self.expand(state)[0])) > 1:
                 return None
             state = following.pop()
         if type(state) is not High or not (throw := state.phase.throw):

@@ -7,11 +7,11 @@ from typing import Any
 from gmpy2 import mpq
 
 from exactdelina.chains.exploring import Explorer
+from exactdelina.chains.model import RewardStructure
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.builder.states import Absorbing
 from exactdelina.game.checkers.checker import Windows
 from exactdelina.game.checkers.explicit import FIRST_WORK, ExplicitChecker
-from exactdelina.game.reductions.rewards import RewardStructure
 from exactdelina.game.unbounded.escape import Escape
 from exactdelina.game.unbounded.growing import GrowingPool, High
 from exactdelina.game.unbounded.slots import Parts

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from exactdelina.chains.exploring import Row
+from exactdelina.chains.model import Row
 from exactdelina.chains.recursive.procedures import Calls
 from exactdelina.game.builder.generator import StateGenerator
 from exactdelina.game.builder.space import StateSpace
@@ -17,20 +17,22 @@ class _Entry(NamedTuple):
 
 class Recursion:
     def __init__(self, space: StateSpace) -> None:
-        self._summaries = space.summaries
+        self._shared = space.generators
         self._generators: dict[Any, StateGenerator] = {START: space.generator}
 
-    def row(self, procedure: Any, state: Any) -> Row | Calls | None:
+    def expand(self, procedure: Any, state: Any) -> Row[int] | Calls | None:
         if type(state) is Absorbing:
             return None
         if type(state) is _Entry:
-            self._generators[procedure] = StateGenerator(self._summaries, mode=state.mode)
+            self._generators[procedure] = self._shared.of_call(state.start, state.mode)
             state = state.start
         generator = self._generators[procedure]
-        return Calls(_Entry(*call)) if (call := generator.pushed(state)) else generator.row(state)
+        return (
+            Calls(_Entry(*call)) if (call := generator.pushed(state)) else generator.expand(state)
+        )
 
     def after(self, procedure: Any, state: Any, terminal: Any) -> tuple[Any, Any]:
-        return self._generators[procedure].run(state, terminal, ())
+        return self._generators[procedure].replayer.run(state, terminal)
 
     def location(self, procedure: Any, state: Any) -> int | None:
         return None if type(state) is _Entry else location_number(state)

@@ -9,6 +9,7 @@ from gmpy2 import mpq
 
 from exactdelina.base.errors import UndecidedError
 from exactdelina.chains.flow import NEVER
+from exactdelina.chains.model import RewardStructure
 from exactdelina.chains.recursive import potentials
 from exactdelina.chains.recursive.equations import ONE
 from exactdelina.chains.recursive.procedures import ROOT, Procedures
@@ -18,7 +19,6 @@ from exactdelina.chains.recursive.totals import OVER, Total, Totals
 from exactdelina.chains.scale import SHORT_BITS
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.checkers.checker import ABOVE, Checker, Final, Terms, Windows
-from exactdelina.game.reductions.rewards import RewardStructure
 
 _WORK_OF_A_TERM = 10  # in edges of a listed chain
 _SPARE_BITS, _MOST_DOUBLINGS = 64, 8

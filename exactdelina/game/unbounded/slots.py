@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from exactdelina.game.builder.runs import Workspace
-from exactdelina.game.builder.states import BOXED, Absorbing, Position, State
+from exactdelina.game.builder.states import BOXED, Absorbing, Position, State, location_number
 from exactdelina.game.runtime.context import WHOLE_TYPES
 from exactdelina.game.runtime.heap.kinds import kind_of
 from exactdelina.game.runtime.heap.snapshots import CONSTANT, WRITE, Saver
@@ -58,11 +58,8 @@ class Slots:
             if state.kind != "result":
                 return None
             head, snapshot = state._replace(detail=None), state.detail
-        elif state[0] == BOXED:
-            head, snapshot = state[1:]
-        elif state[0] >= 0:
-            head = self.program.locations[state[0]].number
-            snapshot = Saver(self.constants).snapshot((), [*state[1:], (), ()])
+        elif location_number(state) is not None:
+            head, snapshot = self.states.snapshot_of(state)
         else:
             return None
         slots, symbols, values = list[Slot](), list[tuple[type, Any]](), self.constants.values
@@ -106,11 +103,8 @@ class Slots:
         state = self._filled(parts.shape, ((0, x.scale * level + x.shift) for x in parts.slots))
         if type(state) is Absorbing:
             return state
-        try:
-            (number, *values), stack, inputs = self.states.loaded(state)
+        with self.states.visiting(state) as ((number, *values), stack, inputs):
             return self.states.saved(number, values, Position((), stack, inputs))
-        finally:
-            self.heap.reset()
 
     def _filled(self, shape: Any, fillings: Iterator[Any]) -> State:
         def filled(item: Any) -> Any:

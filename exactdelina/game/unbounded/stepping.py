@@ -7,6 +7,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
+from exactdelina.chains.model import edges_of
 from exactdelina.game.builder.space import StateSpace
 from exactdelina.game.builder.states import REPLAY, State
 from exactdelina.game.frontend.syntax import PREFIX
@@ -57,9 +58,8 @@ class Stepper:
         for count, (start, chance) in enumerate(waiting):
             if generator.extra_work > self.limit or count > _MOST_REPLAYS:
                 raise Unprovable(UNCLOSED)
-            edges, weights = generator.row(start)
-            share = chance / sum(weights)
-            for (target, label), weight in zip(edges, weights, strict=True):
+            share = chance / sum((row := generator.expand(start))[1])
+            for target, weight, label in edges_of(row):
                 if target[0] == REPLAY:
                     waiting.append((target, share * weight))
                 else:

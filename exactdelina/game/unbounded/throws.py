@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
+from exactdelina.chains.model import both_rewards
 from exactdelina.chains.repeating import Repeated
-from exactdelina.game.builder.runs import both_rewards
 from exactdelina.game.builder.states import State
 from exactdelina.game.runtime.symbolic.counters import Unprovable
 from exactdelina.game.runtime.symbolic.pools import USED_WHOLE, Many

@@ -6,7 +6,7 @@ procedure wherever it starts, and a rise of j levels is j calls of it.
 
 from typing import Any, NamedTuple
 
-from exactdelina.chains.exploring import Row
+from exactdelina.chains.model import Row, row_of
 from exactdelina.chains.recursive.procedures import Calls
 from exactdelina.game.builder.states import START, Absorbing, State, location_number
 from exactdelina.game.unbounded.abstraction import CounterAbstraction
@@ -39,12 +39,12 @@ class Walks:
         self.abstraction = abstraction
         self._located: dict[State, Above] = {}
 
-    def row(self, procedure: Any, state: Any) -> Row | Calls | None:
+    def expand(self, procedure: Any, state: Any) -> Row[int] | Calls | None:
         if type(state) in (Absorbing, _Out):
             return None
         if type(state) is not Above:
             if not (found := self.abstraction.located(state)):
-                return self.abstraction.row(state)
+                return self.abstraction.expand(state)
             if found[0].system.has_pool:
                 raise PoolFoundError
             self._located[state] = state = Above(found[0], found[1] - found[0].system.threshold)
@@ -57,7 +57,7 @@ class Walks:
             (Above(x.target, x.rise) if type(x.target) is Phase else _Out(x.target), x.label)
             for x in phase.moves
         ]
-        return edges, phase.weights
+        return row_of(edges, phase.weights)
 
     def after(self, procedure: Any, state: Any, terminal: Any) -> tuple[Any, Any]:
         if type(terminal) is _Out:

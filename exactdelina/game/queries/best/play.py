@@ -9,17 +9,17 @@ from gmpy2 import mpq
 
 from exactdelina.base.errors import InputError, LimitError
 from exactdelina.base.rationals import from_mpq
-from exactdelina.chains.exploring import Explorer, Row
+from exactdelina.chains.exploring import Explorer
 from exactdelina.chains.mdp import aims
 from exactdelina.chains.mdp.iteration import Optimum, UnboundedError
 from exactdelina.chains.mdp.process import Mdp, can_reach
+from exactdelina.chains.model import CHANCE, RewardStructure, Row
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.builder.states import Absorbing
 from exactdelina.game.checkers.checker import Checker
 from exactdelina.game.checkers.explicit import ExplicitChecker
 from exactdelina.game.checkers.results import Counted, Refine, fixed_part, plain
 from exactdelina.game.queries import views
-from exactdelina.game.reductions.rewards import Rewards, RewardStructure
 from exactdelina.game.runtime.assumptions import IsReward
 from exactdelina.game.runtime.context import Deoptimisation, following
 from exactdelina.game.runtime.floats import meant
@@ -40,7 +40,7 @@ def play_of(builder: Builder) -> "Play":
 class Play:
     """`best` is None if the mean is unbounded. As a `Model`, it is the game under its picks."""
 
-    extra_work = 0
+    start, absorbing_type, extra_work = 0, Absorbing, 0
 
     def __init__(self, builder: Builder) -> None:
         assert builder.aim
@@ -48,11 +48,8 @@ class Play:
         self.whole = ExplicitChecker(builder, explorer)
         self._find_every_state()
         found = builder.space.generator.decisions.found
-        self.decisions = {explorer.node_of(state): decision for state, decision in found.items()}
-        self.targets, self.labels = list(explorer.targets), dict(explorer.labels)
-        for node, decision in self.decisions.items():  # the explorer merges equal edges
-            following, self.labels[node] = zip(*decision.edges, strict=True)
-            self.targets[node] = tuple(map(explorer.node_of, following))
+        self.decisions = {node: found[explorer.states[node]] for node in explorer.players}
+        self.targets, self.rewards = explorer.targets, explorer.rewards
         options = {node: range(len(self.targets[node])) for node in self.decisions}
         self.is_chance = False
         self.gaining_at: int | None = None
@@ -122,7 +119,7 @@ class Play:
         counted = {x.structure for x in scores.values() if type(x) is Counted}
         factors = {structure: _factors(mdp, scores, structure) for structure in counted}
         rewards: dict[int, list[int]] = {}
-        for node, labels in self.labels.items():
+        for node, labels in self.rewards.items():
             for edge, label in enumerate(labels):
                 for structure, gain in label:
                     if structure in factors:
@@ -135,19 +132,23 @@ class Play:
     def checker(self) -> ExplicitChecker:
         if not self.best:
             raise InputError(f"{self.why_unbounded()}, so it has no best strategy; limit the turns")
-        explorer = Explorer(self, 0, Absorbing)
+        explorer = Explorer(self)
         explorer.grow(inf, lambda: False)
         return ExplicitChecker(self.builder, explorer)
 
-    def row(self, node: int) -> Row:
+    def expand(self, node: int) -> Row[int]:
         assert self.best
         states, weights = self.whole.explorer.states, self.whole.explorer.weights[node]
         targets: Sequence[int] = self.targets[node]
-        labels: Sequence[Rewards] = self.labels.get(node) or [()] * len(targets)
+        rewards = self.rewards.get(node, ())
         if (pick := self.best.policy.get(node)) is not None:
-            targets, labels, weights = [targets[pick]], [labels[pick]], (1,)
-        following = [states[x] if type(states[x]) is Absorbing else x for x in targets]
-        return list(zip(following, labels, strict=True)), weights
+            targets, rewards, weights = [targets[pick]], rewards[pick : pick + 1], (1,)
+        return (
+            [states[x] if type(states[x]) is Absorbing else x for x in targets],
+            weights,
+            rewards,
+            CHANCE,
+        )
 
     def line_of(self, node: int) -> Line:
         if saw := self.decisions[node].saw:

@@ -5,8 +5,10 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from exactdelina.game.builder import callees
+from exactdelina.game.builder.plans import Dispatch
 from exactdelina.game.builder.program import CELL, Location
-from exactdelina.game.builder.states import BOXED, REPLAY, State, location_number
+from exactdelina.game.builder.states import REPLAY, State, location_number
 from exactdelina.game.checkers.results import plain
 from exactdelina.game.frontend.debug_info import as_is
 from exactdelina.game.frontend.syntax import PREFIX
@@ -51,13 +53,13 @@ class Situations:
     def __init__(self, play: Play) -> None:
         self.play, self.generator, self.heap = play, play.builder.space.generator, play.builder.heap
         self.locations = play.builder.space.program.locations
+        self.states = self.generator.states
         self._shared: dict[Shared, str] = {}
         self._plans: dict[tuple[Location, bool], list[Any]] = {}
         for node in play.decisions:
-            if (state := self._at_choose(node)) and state[0] == BOXED:
-                self.generator.states.loaded(state)
-                self._shared |= self._changed()
-                self.heap.reset()
+            if (state := self._at_choose(node)) and not self.states.is_bare(state):
+                with self.states.visiting(state):
+                    self._shared |= self._changed()
         # The first call's arguments are in no state, but those of the function's other calls are.
         scopes = {location.routine.scope for location in self.locations}
         self._recursive = {x.code for x in scopes if x.locals.issuperset(x.parameters)}
@@ -74,14 +76,17 @@ class Situations:
         state = self.play.whole.state(node)
         if state[0] != REPLAY:
             return state  # type: ignore[no-any-return]
-        if state[3] or state[2] != "call" or location_number(origin := state[1]) is None:
+        if (
+            state[3]
+            or state[2] is not Dispatch.REPLAY
+            or location_number(origin := state[1]) is None
+        ):
             return None
         try:
-            callee = self.generator.runner.call_at(self.generator.states.loaded(origin))[0].callee
+            with self.states.visiting(origin) as at:
+                callee = callees.called_at(at.frame, self.play.builder.space.program)[0].callee
         except Exception:
             return None
-        finally:
-            self.heap.reset()
         return origin if callee is choose else None
 
     def _changed(self) -> Iterator[tuple[Shared, str]]:
@@ -109,8 +114,7 @@ class Situations:
                 )
             ]
             return Situation(line, ((line.file, line.number, line.number),), found)
-        try:
-            at = self.generator.states.loaded(state)
+        with self.states.visiting(state) as at:
             calls, variables, names = self._of_frames([at.frame, *reversed(at.stack)])
             for source, label in self._shared.items():
                 while _head(label) in names or any(x.label == label for x in variables):
@@ -118,9 +122,7 @@ class Situations:
                 variables.append(Variable(label, shared_value(self.heap, source), source))
             copy = self.generator.decisions.copy
             copies = [x._replace(value=plain(copy(x.value))) for x in variables]
-            return Situation(line, calls, copies if state[0] == BOXED else variables)
-        finally:
-            self.heap.reset()
+            return Situation(line, calls, variables if self.states.is_bare(state) else copies)
 
     def _of_frames(
         self, frames: Sequence[State]

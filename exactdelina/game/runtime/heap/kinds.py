@@ -48,7 +48,7 @@ class Kind:
     written last, since they may refer to what is being made from them.
     """
 
-    __slots__ = ("header", "late", "make", "read", "shared", "write")
+    __slots__ = ("cls", "header", "is_plain_object", "late", "make", "read", "shared", "write")
 
     def __init__(
         self,
@@ -61,6 +61,8 @@ class Kind:
     ) -> None:
         self.make, self.header, self.read, self.write = make, header, read, write
         self.shared, self.late = shared or read is not None, late
+        self.cls: type | None = None  # it is set when the kind is looked up
+        self.is_plain_object = False  # its contents are a count, and then those of its `__dict__`
 
 
 class Namespace:
@@ -310,4 +312,6 @@ def _instances(cls: type, base: Any, read_base: Any, write_base: Any) -> Kind:
                 slot.__delete__(x)
         write_base(x, values[end + len(slots) :])
 
-    return Kind(lambda: base.__new__(cls), None, read, write)
+    kind = Kind(lambda: base.__new__(cls), None, read, write)
+    kind.is_plain_object = base is object and not slots
+    return kind

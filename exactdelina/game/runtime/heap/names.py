@@ -62,9 +62,10 @@ def _names_of(code: CodeType, file: str) -> Names:
                 found.operations.add("item")
             elif op.opname == "BINARY_OP" and op.argrepr in ("|=", "^="):
                 found.operations.add("merge")
-            elif op.opname == "IS_OP" and not last.endswith(("_CONST", "_CONSTANT")):
+            elif op.opname == "IS_OP" and not last.endswith(("_CONST", "_CONSTANT", "__class__")):
                 found.compared.add(path * (not op.is_jump_target))
-            last, is_onward = op.opname, op.opname == "LOAD_ATTR" and not op.is_jump_target
+            is_onward = op.opname == "LOAD_ATTR" and not op.is_jump_target
+            last = str(op.argval) if is_onward and op.argval == "__class__" else op.opname
             start = (op.argval,) * (op.opname == "LOAD_GLOBAL")
             path = (*path, op.argval) if is_onward and path else start
     return found

@@ -14,11 +14,14 @@ from typing import Any, NamedTuple
 
 from exactdelina.game.runtime.context import playing, refuse
 from exactdelina.game.runtime.draws import generators, patches
-from exactdelina.game.runtime.heap.kinds import Entries, Namespace
+from exactdelina.game.runtime.heap.generated import Objects
+from exactdelina.game.runtime.heap.kinds import UNBOUND, Entries, Namespace
 from exactdelina.game.runtime.heap.reach import Reach
 from exactdelina.game.runtime.heap.settings import DECIMAL, SETTINGS, Setting
 from exactdelina.game.runtime.heap.snapshots import PLAIN, Constants, is_immutable
 from exactdelina.game.runtime.origins import Line
+
+_SCANS_TO_COMPILE, _SHORT = 200, 12
 
 
 class Holder:
@@ -59,6 +62,31 @@ class Holder:
             self.fill([*kept, *kept.values()])
         elif type(value) is list and all(map(is_, lent, now)):
             self.fill([*users, *now[len(lent) :]])
+
+
+def _compiled_scan(holders: Iterable[Holder]) -> Callable[[], list[Holder]]:
+    """Give a scan that passes over a short holder at a glance, if it has the very same contents."""
+    objects, lines = Objects(), ["found = []"]
+    for holder in holders:
+        value, start, name = holder.value, holder.start, objects.name
+        same = "False"
+        if isinstance(value, Namespace):
+            get, pairs = f"{name(value.values)}.get", zip(value.names, start, strict=True)
+            tests = (
+                f"{name(key)} not in {name(value.values)}"
+                if x is UNBOUND
+                else f"{get}({name(key)}, {name(UNBOUND)}) is {name(x)}"
+                for key, x in pairs
+            )
+            same = " and ".join(tests)
+        elif type(value) in (set, dict) and len(start) == (type(value) is set):
+            same = f"not {name(value)}"
+        elif type(value) is list and len(start) <= _SHORT:
+            tests = (f"{name(value)}[{place}] is {name(x)}" for place, x in enumerate(start))
+            same = " and ".join([f"len({name(value)}) == {len(start)}", *tests])
+        differs = f"{name(holder)}.differs({name(start)})"
+        lines.append(f"if not ({same}) and {differs}: found.append({name(holder)})")
+    return objects.function("", [*lines, "return found"])
 
 
 def _as_dict(contents: Sequence[Any]) -> dict[Any, Any]:
@@ -146,11 +174,11 @@ class Heap:
             self.constants.add(holder.value)
             holder.start = self.made_ideal(holder.real)
         self.shadow("type", _Type)
-        self.watched = [holder for holder in self.holders.values() if self._may_change(holder)]
+        self._watch(filter(self._may_change, self.holders.values()))
         # Most functions have no attributes, and one look at all their dicts shows that.
         self._blank = [x for x in self.watched if self._is_blank(x.value)]
         self._blank_dicts = [vars(holder.value) for holder in self._blank]
-        self.watched = [x for x in self.watched if not self._is_blank(x.value)]
+        self._watch(x for x in self.watched if not self._is_blank(x.value))
         self.ever_changed: set[int] = set()  # the ids of all that any state has had changed
         self._touched: dict[int, Holder] = {}
 
@@ -202,8 +230,25 @@ class Heap:
         is_hidden = self.reach.goes_by_name or any(name.startswith("__") for name in names)
         return type(value) is FunctionType and not vars(value) and not is_hidden
 
+    def _watch(self, holders: Iterable[Holder]) -> None:
+        self.watched = dict.fromkeys(self._in_order(holders))
+        self._differing, self._scans = self._scan, 0
+
+    def _in_order(self, holders: Iterable[Holder]) -> list[Holder]:
+        return sorted(holders, key=lambda holder: self.constants.by_id[id(holder.value)])
+
+    def _scan(self) -> list[Holder]:
+        """Give the watched holders that differ from their start. This runs after every step."""
+        self._scans += 1
+        if self._scans == _SCANS_TO_COMPILE:
+            self._differing = _compiled_scan(self.watched)
+        return [holder for holder in self.watched if holder.differs(holder.start)]
+
+    def holder_of(self, value: Any) -> Holder:
+        return self.holders[id(value)]
+
     def _watch_functions(self) -> None:
-        self.watched += self._blank
+        self._watch([*self.watched, *self._blank])
         self._blank, self._blank_dicts = [], []
 
     @property
@@ -213,7 +258,7 @@ class Heap:
     def ignore(self, values: Iterable[Any]) -> None:
         """These are proved never to change."""
         safe = set(map(id, values))
-        self.watched = [holder for holder in self.watched if id(holder.value) not in safe]
+        self._watch(holder for holder in self.watched if id(holder.value) not in safe)
 
     def narrow(self, table: dict[Any, Any], keys: Sequence[Any]) -> None:
         """Of a dict that is proved never to change, only these keys are read."""
@@ -230,19 +275,20 @@ class Heap:
     def touch(self, values: Iterable[Any]) -> None:
         """These were refilled from a record, whether or not they are watched."""
         for value in values:
-            if id(value) in self.holders:
-                self._touched[id(value)] = self.holders[id(value)]
-                self.ever_changed.add(id(value))
+            if holder := self.holders.get(key := id(value)):
+                self.ever_changed.add(key)
+                if holder not in self.watched:
+                    self._touched[key] = holder
 
     def changed(self) -> list[Any]:
         if any(self._blank_dicts):
             self._watch_functions()
-        suspects = self.watched
+        found = self._differing()
         if self._touched:
-            order = self.constants.by_id
-            both = {*suspects, *self._touched.values()}
-            suspects = sorted(both, key=lambda holder: order[id(holder.value)])
-        return [holder.value for holder in suspects if holder.differs(holder.start)]
+            found = self._in_order(
+                {*found, *(x for x in self._touched.values() if x.differs(x.start))}
+            )
+        return found and [holder.value for holder in found]
 
     def holding(self, value: Any) -> list[Any]:
         """All that refer to the value now."""
@@ -252,7 +298,7 @@ class Heap:
     def reset(self, ideal: bool = True) -> None:
         if any(self._blank_dicts):
             self._watch_functions()
-        for holder in self.watched:
+        for holder in self._differing() if ideal else self.watched:
             holder.fill(holder.start if ideal else holder.real)
         while self._touched:
             holder = self._touched.popitem()[1]

@@ -124,13 +124,16 @@ class Constants:
 
     def kind(self, cls: type) -> Kind | None:
         if cls not in self.kinds:
-            self.kinds[cls] = kind_of(cls)
+            self.kinds[cls] = kind = kind_of(cls)
+            if kind and not kind.cls:
+                kind.cls = cls
         return self.kinds[cls]
 
     def shared_kind(self, cls: type, kind: Kind) -> Kind:
         """Give the kind for a tuple whose identity is kept."""
         if cls not in self._shared_kinds:
             self._shared_kinds[cls] = Kind(kind.make, kind.header, shared=True)
+            self._shared_kinds[cls].cls = cls
         return self._shared_kinds[cls]
 
 
@@ -141,6 +144,7 @@ class Saver:
         self.constants, self.objects = constants, list(given)
         self.seen: dict[int, Snapshot | None] = {id(x): (SEEN, n) for n, x in enumerate(given)}
         self.size, self._keeps_identity = 0, constants.keeps_identity
+        self.has_late = False
         self._late: list[Any] = []
         self._framing: Container[int] = ()
         self._swapped: dict[int, Any] = {}
@@ -163,7 +167,7 @@ class Saver:
         kind = self.constants.kind(type(value))
         if kind is None or kind.read is None:
             raise UnsavableError(f"a {type(value).__name__} that a helper uses")
-        return WRITE, self._one(value), self._all(self._contents(value, kind))
+        return WRITE, self._one(value), self._all(self.contents(value, kind))
 
     def _all(self, values: Sequence[Any]) -> Snapshot:
         self.size += len(values)
@@ -204,8 +208,7 @@ class Saver:
         ):
             kind = constants.shared_kind(cls, kind)
         if not kind.shared:
-            header = kind.header(value) if kind.header else ()
-            return kind, self._all(self._ordered(value) if cls is frozenset else header), None
+            return kind, self._all(self.header(value, kind)), None
         place = SEEN, len(self.objects)
         self.objects.append(value)
         self.seen[id(value)] = None
@@ -213,11 +216,17 @@ class Saver:
         self.seen[id(value)] = place
         if kind.late:
             self._late.append(value)
+            self.has_late = True
         if kind.late or not kind.read:
             return kind, saved_header, None
-        return kind, saved_header, self._all(self._contents(value, kind))
+        return kind, saved_header, self._all(self.contents(value, kind))
 
-    def _contents(self, value: Any, kind: Kind) -> Sequence[Any]:
+    def header(self, value: Any, kind: Kind) -> Sequence[Any]:
+        if type(value) is frozenset:
+            return self._ordered(value)
+        return kind.header(value) if kind.header else ()
+
+    def contents(self, value: Any, kind: Kind) -> Sequence[Any]:
         assert kind.read
         return self._ordered(value) if type(value) is set else kind.read(value)
 
