@@ -1,6 +1,7 @@
 """`Chain`, and its strongly connected components."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple, TypeVar
 
 _Node = TypeVar("_Node")
@@ -173,6 +174,21 @@ def reached(starts: Iterable[_Node], targets: Mapping[_Node, Iterable[_Node]]) -
         seen |= new
         waiting += new
     return seen
+
+
+def totals_differ(
+    targets: Sequence[Sequence[int]], amounts: Mapping[int, Sequence[int]], by: int
+) -> bool:
+    """Tell whether a quick search finds two paths to one node whose totals are that far apart."""
+    totals, waiting = {0: 0}, [0]
+    for node in waiting:
+        for target, amount in zip(targets[node], amounts.get(node) or repeat(0), strict=False):
+            if target not in totals:
+                totals[target] = totals[node] + amount
+                waiting.append(target)
+            elif abs(totals[node] + amount - totals[target]) >= by:
+                return True
+    return False
 
 
 def has_rising_cycle(edges: Sequence[tuple[int, int, Any]]) -> bool:

@@ -8,15 +8,16 @@ from typing import Any
 
 from exactdelina.chains.model import Rewards, RewardStructure
 from exactdelina.game.frontend import codegen, source, syntax
+from exactdelina.game.frontend.detaching import UnsupportedError
 from exactdelina.game.frontend.hoisting import Hoister, Outlined
 from exactdelina.game.frontend.liveness import Liveness
 from exactdelina.game.frontend.lowering import Node, lowered
 from exactdelina.game.frontend.scope import Scope, WholeProgram
 from exactdelina.game.frontend.syntax import PREFIX, statements
 from exactdelina.game.frontend.usage import Usage
-from exactdelina.game.reductions import alike_draws
+from exactdelina.game.reductions import alike_draws, ceilings
 from exactdelina.game.reductions.rewards import WHOLE, Mode, RewardAnalysis
-from exactdelina.game.reductions.rewriting import UnsupportedError, rewritten
+from exactdelina.game.reductions.rewriting import rewritten
 from exactdelina.game.runtime import support
 from exactdelina.game.runtime.assumptions import Assumptions, Reduction, SavableAt
 from exactdelina.game.runtime.context import ExecutionContext
@@ -97,7 +98,7 @@ class ControlFlowGraph:
         ):
             return []
         usage = Usage(scope, scope.body)
-        return [usage.ceiling(x.arg) for x in (*arguments.posonlyargs, *arguments.args)]
+        return [ceilings.ceiling(x.arg, usage) for x in (*arguments.posonlyargs, *arguments.args)]
 
     def function(
         self,
@@ -111,7 +112,7 @@ class ControlFlowGraph:
         text = f"def _ed_outer({', '.join([*known, *self.cells])}):\n def _ed_step({parameters}):\n"
         text += "".join(f"  global {name}\n" for name in sorted(scope.globals))
         text += "".join(f"  nonlocal {name}\n" for name in (*scope.fixed, *self.cells))
-        module = ast.Module(syntax.parsed([f"{text}  pass"], at), [])
+        module = ast.Module(syntax.unplaced([f"{text}  pass"], at), [])
         module.body[0].body[0].body[-1:] = body  # type: ignore[attr-defined]
         made = source.compiled(module, scope.code.co_filename, scope.code.co_flags)
         source.trust(made, scope.code)

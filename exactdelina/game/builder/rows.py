@@ -58,10 +58,10 @@ class _RowStep(codegen.Step):
             if self._frames[place] != "()":
                 lines.append(f"{name} = {self._frames[place]}")
                 self._frames[place] = name
-        prepare = syntax.parsed(lines, at) + codegen.unbinding(self.layout, self.origin)
+        prepare = syntax.unplaced(lines, at) + codegen.unbinding(self.layout, self.origin)
         reset = f"if _ed_changed: {self.objects.name(heap.reset)}()" * self._watches
         text = _LOOP.format(slots="".join(f"{slot}, " for slot in loading.slots))
-        parts = {"PREPARE": prepare + self.prologue(), "FINISH": syntax.parsed([reset], at)}
+        parts = {"PREPARE": prepare + self.prologue(), "FINISH": syntax.unplaced([reset], at)}
         return statements(text, at, STEP=self.blocks(), **parts)
 
     def _adding(self, state: str, rewards: str) -> list[str]:
@@ -80,7 +80,7 @@ class _RowStep(codegen.Step):
         at, counted = node.code, self.layout.counted(node)
         result = self.guarded(statements("_ed_result = X", at, X=at), node)
         out = f"[{codegen.RETURNS}, _ed_result, {counted!r}]"
-        return result + syntax.parsed(self._finishing(out), at)
+        return result + syntax.unplaced(self._finishing(out), at)
 
     def leaving(self, node: Node, rewards: str) -> list[ast.stmt]:
         states, held, number = self._states, self.layout.held(node), self.layout.number(node)
@@ -97,7 +97,7 @@ class _RowStep(codegen.Step):
                 self._adding(f"({shape.head}, {', '.join(guard.slots)})", rewards)
             )
         lines += self._finishing(f"[{number}, ({''.join(f'{x}, ' for x in held)}), {rewards}]")
-        return syntax.parsed(lines, node.code)
+        return syntax.unplaced(lines, node.code)
 
     def _candidates(self, number: int) -> list[Shape]:
         """Give the commonest shapes at a location that have callers and inputs if this one does."""

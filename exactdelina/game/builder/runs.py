@@ -63,6 +63,7 @@ class Runner:
     def __init__(self, workspace: Workspace, mode: Mode) -> None:
         self.workspace, self.mode, self.is_helper = workspace, mode, mode != "result"
         self.heap, self.program, self.states, self.context = workspace[:4]
+        self._returns: dict[Any, Absorbing] = {}
         self._unchanged: Snapshot = ()  # a helper's inputs and the world, as they were given
 
     def started(self, call: Call, graph: ControlFlowGraph | None, unordered: bool = False) -> Edge:
@@ -159,7 +160,9 @@ class Runner:
 
     def settled(self, out: list[Any], stack: tuple[State, ...], inputs: tuple[Any, ...]) -> Edge:
         """Give the edge for what a step has given, after any callers that it returns to."""
-        return self._onward(_given, out, Position((), stack, inputs))
+        if stack or self.context.signal:
+            return self._onward(_given, out, Position((), stack, inputs))
+        return self._finished(out, Position((), stack, inputs))
 
     def _check_whole(self, value: Any, structures: Sequence[RewardStructure]) -> None:
         if type(value) not in WHOLE_TYPES and type(value) not in (bool, Far):
@@ -184,6 +187,17 @@ class Runner:
             self.context.stop(Deoptimisation(location.routine.site(location.node), note))
 
     def _returned(
+        self, value: Any, counted: Sequence[RewardStructure], inputs: Sequence[Any]
+    ) -> Absorbing:
+        """Give the state for a return, which is remembered for a scalar with no side effects."""
+        heap = self.heap
+        if not is_scalar(value) or inputs or heap.repeated or heap.changed():
+            return self._state_of_return(value, counted, inputs)
+        if (found := self._returns.get(key := (type(value), value, counted))) is None:
+            found = self._returns[key] = self._state_of_return(value, counted, inputs)
+        return found
+
+    def _state_of_return(
         self, value: Any, counted: Sequence[RewardStructure], inputs: Sequence[Any]
     ) -> Absorbing:
         if self.is_helper:

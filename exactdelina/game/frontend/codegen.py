@@ -10,12 +10,11 @@ from collections import Counter
 from typing import Literal, Protocol
 
 from exactdelina.chains.model import Rewards, RewardStructure
-from exactdelina.game.frontend import syntax
+from exactdelina.game.frontend import sums, syntax
 from exactdelina.game.frontend.liveness import Liveness
 from exactdelina.game.frontend.lowering import Node
 from exactdelina.game.frontend.scope import Scope
 from exactdelina.game.frontend.syntax import constant, statements
-from exactdelina.game.reductions import rewards
 
 RETURNS = -1
 # How a step starts: with the value of its call, with its exception, or by making the call.
@@ -156,7 +155,7 @@ class Step:
         """A counter may be added to a variable only if that is no array."""
         reach = self.layout.scope.survey.reach
         if isinstance(node.code, ast.AugAssign) and (reach.has_library or "numpy" in reach.homes):
-            name, found = rewards.assignment(node, self.layout.scope.variables) or ("", None)
+            name, found = sums.assignment(node, self.layout.scope.variables) or ("", None)
             if found and any(
                 self.layout.factors(node, x) is not None for x in found.factors if x != name
             ):

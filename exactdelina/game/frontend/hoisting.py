@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from exactdelina.game.frontend import syntax
-from exactdelina.game.frontend.scope import UNKNOWN, Scope
-from exactdelina.game.frontend.syntax import expression, statements
+from exactdelina.game.frontend.scope import Scope
+from exactdelina.game.frontend.syntax import UNKNOWN, expression, statements
 
 _CONTINUOUS = ("random", "uniform", "rand", "random_sample")
 _MAKES_WHOLE = ("int", "round", "floor", "ceil")

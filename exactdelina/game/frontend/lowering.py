@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from exactdelina.game.frontend import debug_info, syntax
+from exactdelina.game.frontend.detaching import UnsupportedError
 from exactdelina.game.frontend.hoisting import Hoisted, Hoister
 from exactdelina.game.frontend.syntax import expression, statements
-from exactdelina.game.reductions.rewriting import UnsupportedError
 
 
 @dataclass(eq=False, repr=False)

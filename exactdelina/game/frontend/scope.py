@@ -14,7 +14,8 @@ from types import CellType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
 from exactdelina.base.layout import words
-from exactdelina.game.frontend import source, syntax
+from exactdelina.game.frontend import normal_form, source, syntax
+from exactdelina.game.frontend.syntax import UNKNOWN
 from exactdelina.game.runtime import support
 from exactdelina.game.runtime.draws import patches, standard
 from exactdelina.game.runtime.draws.explosions import added_up
@@ -22,7 +23,6 @@ from exactdelina.game.runtime.heap.reach import Reach
 from exactdelina.game.runtime.origins import owner, owner_of_module
 from exactdelina.game.runtime.symbolic import dice_loops
 
-UNKNOWN = object()
 RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _PLAIN_METHODS = {
     *(name for cls in (list, set, str, int, float) for name in dir(cls)),
@@ -136,11 +136,11 @@ class Scope:
         """Those of the parameters in `constants` that are never rebound stay out of the state."""
         self.survey, self.function, self.tree = survey, function, tree
         self.code = code = function.__code__
-        self.body = tree.body if isinstance(tree.body, list) else [_returning(tree.body)]
+        body = tree.body if isinstance(tree.body, list) else [_returning(tree.body)]
         self.parameters = syntax.parameters(tree.args)
-        parts = [part for statement in self.body for part in syntax.in_scope(statement)]
+        parts = [part for statement in body for part in syntax.in_scope(statement)]
         self.globals = {x for part in parts if isinstance(part, ast.Global) for x in part.names}
-        written = syntax.writes_in(self.body)
+        written = syntax.writes_in(body)
         self.reassigned = {part.target.id for part in parts if isinstance(part, ast.NamedExpr)}
         closure = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
         self.fixed: dict[str, CellType] = closure if lasting else {}
@@ -149,13 +149,28 @@ class Scope:
                 self.fixed[name] = CellType(value)
         self.locals = (written | set(self.parameters)) - self.globals - self.fixed.keys()
         self.locals |= closure.keys() - self.fixed.keys()
-        shared = self._captured(parts) & set(code.co_cellvars) | closure.keys()
+        shared = self._captured(body, parts) & set(code.co_cellvars) | closure.keys()
         self.cells = sorted(self.locals & shared)
         self.variables = self.locals - shared
         self._temporaries = 0
         self.debug_info: dict[
             str, DebugInfo
-        ] = {}  # for variables that are not the user's as written
+        ] = {}  # for variables that are not as the user wrote them
+        self.body = normal_form.normalised(body, self)
+
+    def fix(self, name: str, cell: CellType) -> None:
+        """Take a variable that only ever has one value out of the states."""
+        self.fixed = self.fixed | {name: cell}
+        self.locals, self.variables = self.locals - {name}, self.variables - {name}
+
+    @property
+    def may_see_stop_iteration(self) -> bool:
+        """A generator turns `StopIteration` into another error, and a loop would not."""
+        return not self.survey.reach.used_names.isdisjoint(["next", "StopIteration"])
+
+    def is_steady_attribute(self, name: str) -> bool:
+        """Tell whether no module's attribute of that name is ever assigned."""
+        return name not in self.survey.names.set_attributes and self._is_steady(name)
 
     def temporary(self) -> str:
         self._temporaries += 1
@@ -165,9 +180,9 @@ class Scope:
     def resolve(self, node: ast.AST) -> Any:
         """The value of a name, or of a module's attribute, that never changes. Else UNKNOWN."""
         changed = self.survey.names
-        if isinstance(node, ast.Attribute) and node.attr not in changed.set_attributes:
+        if isinstance(node, ast.Attribute) and self.is_steady_attribute(node.attr):
             base = self.resolve(node.value)
-            if base is not UNKNOWN and isinstance(base, ModuleType) and self._is_steady(node.attr):
+            if base is not UNKNOWN and isinstance(base, ModuleType):
                 return vars(base).get(node.attr, UNKNOWN)
         if not isinstance(node, ast.Name) or node.id in self.locals or node.id in self.variables:
             return UNKNOWN
@@ -230,7 +245,7 @@ class Scope:
                 return "list"
         return name if (name := self.standard_name(call.func)) in _EAGER else ""
 
-    def _captured(self, parts: list[ast.AST]) -> set[str]:
+    def _captured(self, body: list[ast.stmt], parts: list[ast.AST]) -> set[str]:
         """The names in any inner scope that can outlive the expression that makes it."""
         self.variables = self.locals
         brief: set[ast.AST] = set()
@@ -241,7 +256,7 @@ class Scope:
                 if eager in ("max", "min", "sorted"):
                     brief.update(x.value for x in call.keywords if x.arg == "key")
         found = set[str]()
-        for node in (part for statement in self.body for part in ast.walk(statement)):
+        for node in (part for statement in body for part in ast.walk(statement)):
             if isinstance(node, syntax.Scoped | ast.GeneratorExp) and node not in brief:
                 for inner in ast.walk(node):
                     if isinstance(inner, ast.Name | ast.Nonlocal):

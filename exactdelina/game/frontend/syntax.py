@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 _Tree = TypeVar("_Tree", bound=ast.AST)
 PREFIX = "_ed_"
+UNKNOWN = object()  # the value of an expression that cannot be told from the source
+Changes = dict[ast.AST, Any]  # what takes the place of some nodes: a node, or statements
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 Scoped = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda
 _POSITION = "lineno", "col_offset", "end_lineno", "end_col_offset"
@@ -74,6 +76,12 @@ def parsed(lines: Iterable[str], at: ast.AST) -> list[ast.stmt]:
         elif type(node) is list:
             waiting += node
     return body
+
+
+def unplaced(lines: Iterable[str], at: ast.AST) -> list[ast.stmt]:
+    """Give code that starts at the line of `at`. This is quick, and does for code that never raises."""
+    blank: str = "\n" * (vars(at)["lineno"] - 1)
+    return ast.parse(blank + "\n".join(lines)).body
 
 
 def expression(text: str, at: ast.AST, **parts: Any) -> ast.expr:

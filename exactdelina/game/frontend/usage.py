@@ -9,7 +9,8 @@ from typing import Any
 
 from exactdelina.base.layout import words
 from exactdelina.game.frontend import syntax
-from exactdelina.game.frontend.scope import UNKNOWN, Scope
+from exactdelina.game.frontend.scope import Scope
+from exactdelina.game.frontend.syntax import UNKNOWN
 
 _ORDER_FREE = {
     *words("sum max min sorted len any all bool choice"),
@@ -103,6 +104,16 @@ class Usage:
 
     def loads(self, name: str) -> list[ast.Name]:
         return [x for x in self.uses[name] if isinstance(x.ctx, ast.Load)]
+
+    def appends(self, name: str) -> Iterator[tuple[ast.Name, ast.Expr, ast.expr]]:
+        """Give each statement that appends to a variable, with the name in it and the value."""
+        for load in self.loads(name):
+            if (called := self.method_call(load)) and called[0] == "append":
+                match self.parent[called[1]]:
+                    case ast.Expr(ast.Call(_, [value], [])) as line if (
+                        type(value) is not ast.Starred
+                    ):
+                        yield load, line, value
 
     def method_call(self, node: ast.AST) -> tuple[str, ast.Call] | None:
         """The method that is called on the node."""
@@ -239,26 +250,3 @@ class Usage:
                     yield key
                 case _:
                     yield UNKNOWN
-
-    def ceiling(self, name: str) -> int | None:
-        """A value above which the code treats all values of an integer parameter alike."""
-        limits = []
-        for use in self.uses[name]:
-            node: ast.AST = use
-            shift, around = 0, self.parent[use]
-            if isinstance(around, ast.BinOp) and isinstance(around.op, ast.Add | ast.Sub):
-                if (term := syntax.whole_constant(around.right)) is None:
-                    return None
-                shift = term if isinstance(around.op, ast.Add) else -term
-                node, around = around, self.parent[around]
-            match around:
-                case ast.Call(callee, [a, b], []) if self.scope.standard_name(callee) == "min":
-                    limit = self.whole_number(b if a is node else a)
-                case ast.Compare(a, [op], [b]) if not isinstance(op, ast.Is | ast.IsNot):
-                    limit = self.whole_number(b if a is node else a)
-                case _:
-                    limit = None
-            if limit is None:
-                return None
-            limits.append(limit - shift + isinstance(around, ast.Compare))
-        return max(limits, default=None)

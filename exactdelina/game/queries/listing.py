@@ -10,8 +10,8 @@ from exactdelina.game.checkers.results import by_value, totals_in
 from exactdelina.game.queries import measures
 from exactdelina.game.queries.measures import Measure
 from exactdelina.game.queries.partitions import Partition
+from exactdelina.game.queries.returns import possible_results
 from exactdelina.game.queries.selection import checker_for
-from exactdelina.game.reductions.static_analysis import possible_results
 
 _FIRST_WIDTH = 16
 _LONG_TAIL_WORK, _LONG_TAIL_GROWTH = 600_000, 6

@@ -3,10 +3,24 @@
 import ast
 
 from exactdelina.game.frontend import syntax
+from exactdelina.game.frontend.syntax import Changes, statements
 from exactdelina.game.frontend.usage import Usage
 
 
-def tests_of_cards(name: str, usage: Usage) -> list[ast.expr] | None:
+def lumped(name: str, usage: Usage) -> Changes:
+    """Give the changes by which one card stands for all like it, as a list is shuffled."""
+    changes: Changes = {}
+    tests = _tests_of_cards(name, usage) if usage.scope.survey.shuffles else None
+    for load in usage.loads(name) if tests else ():
+        if usage.taken_by(load) == "shuffle":
+            line = usage.parent[usage.parent[load]]
+            answers = syntax.placed(ast.Tuple(tests or [], ast.Load()), line)
+            text = "_ed_lump(LIST, lambda _ed_value: ANSWERS); SHUFFLE"
+            changes[line] = statements(text, line, LIST=name, ANSWERS=answers, SHUFFLE=[line])
+    return changes
+
+
+def _tests_of_cards(name: str, usage: Usage) -> list[ast.expr] | None:
     """All that is ever asked of a card of this list, as expressions in `_ed_value`.
 
     None if a card, or the list, may be seen in any other way.

@@ -17,6 +17,7 @@ from exactdelina.chains.model import Rewards, RewardStructure
 from exactdelina.game.frontend import syntax
 from exactdelina.game.frontend.liveness import Liveness, Names, backward
 from exactdelina.game.frontend.lowering import Node
+from exactdelina.game.frontend.sums import Sum, added, as_sum, assignment
 from exactdelina.game.runtime.assumptions import Assumption, IsReward
 
 # What becomes of a returned value: it is the result, it is used, or it is added to channels.
@@ -25,52 +26,11 @@ WHOLE: RewardStructure = ()
 _NO_STRUCTURE: RewardStructure = ("none", "none")
 
 
-class Sum(NamedTuple):
-    """Σ factor·variable + constant + the values of the `others`."""
-
-    factors: dict[str, int]
-    constant: int
-    others: list[ast.expr]
-
-
 class _Fact(NamedTuple):
     """`factors` is None where no path has the channel in its result. `needed` must be kept."""
 
     factors: dict[str, int] | None
     needed: Names
-
-
-def as_sum(node: ast.expr, variables: Container[str], times: int = 1) -> Sum:
-    if (number := syntax.whole_constant(node)) is not None:
-        return Sum({}, times * number, [])
-    match node:
-        case ast.Name(name) if name in variables:
-            return Sum({name: times}, 0, [])
-        case ast.UnaryOp(ast.USub(), inner):
-            return as_sum(inner, variables, -times)
-        case ast.BinOp(left, ast.Add() | ast.Sub() as op, right):
-            a = as_sum(left, variables, times)
-            b = as_sum(right, variables, times if isinstance(op, ast.Add) else -times)
-            return Sum(_added(a.factors, b.factors), a.constant + b.constant, a.others + b.others)
-        case ast.BinOp(left, ast.Mult(), right):
-            for inner, scale in (left, right), (right, left):
-                if number := syntax.whole_constant(scale):
-                    return as_sum(inner, variables, times * number)
-    return Sum({}, 0, [node])
-
-
-def _added(a: dict[str, int], b: dict[str, int], times: int = 1) -> dict[str, int]:
-    return {name: a.get(name, 0) + times * b.get(name, 0) for name in a | b}
-
-
-def assignment(node: Node, variables: Container[str]) -> tuple[str, Sum] | None:
-    match node.code if node.kind == "do" else None:
-        case ast.Assign([ast.Name(name)], value) if name in variables:
-            return name, as_sum(value, variables)
-        case ast.AugAssign(ast.Name(name) as target, ast.Add() | ast.Sub() as op, value):
-            if name in variables:
-                return name, as_sum(ast.BinOp(target, op, value), variables)
-    return None
 
 
 def _parts(value: ast.expr) -> dict[RewardStructure, ast.expr]:
@@ -143,7 +103,7 @@ class RewardAnalysis:
             factors, constant = dict[str, int](), found.constant
             for term, times in found.factors.items():
                 earlier = known.get(term, Sum({term: 1}, 0, []))
-                factors = _added(factors, earlier.factors, times)
+                factors = added(factors, earlier.factors, times)
                 constant += times * earlier.constant
             value = node.code if node.kind == "return" else node.code.value
             is_copy = isinstance(value, ast.Name) and not isinstance(node.code, ast.AugAssign)
@@ -165,7 +125,7 @@ class RewardAnalysis:
             if (assigned := self._sums[node]) and assigned[0] not in needed:
                 name, found = assigned
                 if factors is not None:
-                    factors = _added(factors | {name: 0}, found.factors, factors.get(name, 0))
+                    factors = added(factors | {name: 0}, found.factors, factors.get(name, 0))
                 needed |= _names_in(found.others)
             else:
                 unsure = {name for name in changes - binds if factors and factors.get(name)}

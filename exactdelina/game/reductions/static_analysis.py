@@ -1,16 +1,16 @@
 """What the source alone shows of a game, before any of it runs."""
 
-import ast
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
 from exactdelina.base.layout import words
-from exactdelina.game.builder.program import ControlFlowGraph
-from exactdelina.game.frontend.scope import UNKNOWN, WholeProgram
+from exactdelina.game.frontend.scope import WholeProgram
+from exactdelina.game.frontend.syntax import UNKNOWN
 from exactdelina.game.frontend.usage import Usage
 from exactdelina.game.runtime.heap import sets
 from exactdelina.game.runtime.heap.kinds import UNBOUND, cell_value
+from exactdelina.game.runtime.heap.names import nested
 from exactdelina.game.runtime.heap.reach import Reach
 from exactdelina.game.runtime.heap.roots import Heap
 from exactdelina.game.runtime.heap.snapshots import is_immutable
@@ -20,40 +20,6 @@ _DICT_CHANGERS = words(
     "update pop popitem clear setdefault setitem delitem ior __setitem__ __delitem__ __ior__ "
     "__init__ shuffle"
 )
-
-
-def possible_results(graph: ControlFlowGraph | None) -> list[Any] | None:
-    """All that the function can return, where its `return` statements show that."""
-    if not graph:
-        return None
-    scope = graph.scope
-    usage, found = Usage(scope, scope.body), list[Any]()
-
-    def add(node: ast.expr | None, names: frozenset[str]) -> bool:
-        match node:
-            case ast.Constant() | ast.UnaryOp(ast.USub(), ast.Constant()):
-                found.append(ast.literal_eval(node))
-            case ast.IfExp(_, yes, no):
-                return add(yes, names) and add(no, names)
-            case ast.Compare() | ast.UnaryOp(ast.Not()) if not _has_own_order(scope.survey):
-                found.extend([False, True])
-            case ast.Name(name) if name not in names and (sources := usage.assignments(name)):
-                return all(add(x.value, names | {name}) for x in sources)
-            case _:
-                return False
-        return True
-
-    ends = [node.code for node in graph.nodes if node.kind == "return"]
-    written = [x.value for x in usage.nodes if isinstance(x, ast.Return)]
-    if any(isinstance(x, ast.Constant) and x.value is None for x in ends):
-        found.append(None)
-    return found if all(x is None or add(x, frozenset()) for x in written) else None
-
-
-def _has_own_order(survey: WholeProgram) -> bool:
-    """Whether a comparison may give something other than a `bool`."""
-    reach, names = survey.reach, ("__lt__", "__le__", "__gt__", "__ge__", "__eq__", "__ne__")
-    return reach.has_library or "numpy" in reach.homes or survey.defines(*names)
 
 
 def analyse(heap: Heap) -> None:
@@ -78,11 +44,9 @@ def analyse(heap: Heap) -> None:
 
 def _may_rank_a_set(reach: Reach, usages: Callable[[], list[Usage] | None]) -> bool:
     """Tell whether the game shows the order of a set, and ranks values by a key."""
-    if not {"max", "min", "sorted"} & reach.used_names:
-        return False
-    found = usages() or []
-    keywords = (x for usage in found for x in usage.nodes if isinstance(x, ast.keyword))
-    return any(x.arg == "key" for x in keywords) and any(x.shows_order_of_sets() for x in found)
+    codes = (code for function in reach.functions for code in nested(function.__code__))
+    has_key = any(type(x) is tuple and "key" in x for code in codes for x in code.co_consts)
+    return has_key and any(usage.shows_order_of_sets() for usage in usages() or ())
 
 
 def _may_use(reach: Reach, names: frozenset[str], operations: set[str]) -> bool:

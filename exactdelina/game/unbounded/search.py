@@ -10,7 +10,8 @@ from exactdelina.game.builder.runs import MustInlineError
 from exactdelina.game.builder.space import StateSpace
 from exactdelina.game.builder.states import REPLAY, START, location_number
 from exactdelina.game.frontend import pooling
-from exactdelina.game.frontend.scope import UNKNOWN, Scope
+from exactdelina.game.frontend.scope import Scope
+from exactdelina.game.frontend.syntax import UNKNOWN
 from exactdelina.game.runtime.context import following
 from exactdelina.game.unbounded.abstraction import CounterAbstraction
 from exactdelina.game.unbounded.growing import GrowingPool

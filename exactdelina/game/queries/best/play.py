@@ -9,6 +9,7 @@ from gmpy2 import mpq
 
 from exactdelina.base.errors import InputError, LimitError
 from exactdelina.base.rationals import from_mpq
+from exactdelina.chains import graph
 from exactdelina.chains.exploring import Explorer
 from exactdelina.chains.mdp import aims
 from exactdelina.chains.mdp.iteration import Optimum, UnboundedError
@@ -51,7 +52,7 @@ class Play:
         self.decisions = {node: found[explorer.states[node]] for node in explorer.players}
         self.targets, self.rewards = explorer.targets, explorer.rewards
         options = {node: range(len(self.targets[node])) for node in self.decisions}
-        self.is_chance = False
+        self.is_chance, self._varying = False, dict[RewardStructure, bool]()
         self.gaining_at: int | None = None
         try:
             self.best: Optimum | None = self._best(Mdp(self.targets, explorer.weights, {}, options))
@@ -101,8 +102,7 @@ class Play:
         scores: dict[int, Fraction | Counted] = {}
         for node, value in zip(nodes, map(plain, values), strict=True):
             if type(value) is Counted:
-                ends = (value.scale * x + value.shift for x in whole.extent(value.structure))
-                if all(x in (0, 1) for x in ends):  # it may be a win or a loss
+                if self._may_be_a_win_or_a_loss(value):
                     raise Deoptimisation(IsReward(value.structure))
                 scores[node] = value
             elif (number := meant(value, context.notes)) is not None:
@@ -113,6 +113,14 @@ class Play:
                     f"{views.named(value)}; take one part of it with game[k], or return a score"
                 )
         return scores
+
+    def _may_be_a_win_or_a_loss(self, score: Counted) -> bool:
+        """Tell whether a total is always 0 or 1. Two paths to one state often show otherwise."""
+        if score.structure not in self._varying:
+            amounts = self.whole.explorer.amounts(score.structure)
+            self._varying[score.structure] = graph.totals_differ(self.targets, amounts, by=2)
+        ends = () if self._varying[score.structure] else self.whole.extent(score.structure)
+        return bool(ends) and all(score.scale * x + score.shift in (0, 1) for x in ends)
 
     def _rewards(self, mdp: Mdp, scores: Mapping[int, Any]) -> dict[int, list[int]]:
         """A gain is a reward if it counts the same in every result that can follow it."""

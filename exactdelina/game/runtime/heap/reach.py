@@ -39,6 +39,7 @@ _UNSEEN = {
     "concurrent": ({"submit", "map"}, _THREADS),
     "multiprocessing": ({"Pool", "Process", "map"}, "draws in other processes cannot be followed"),
 }
+_OUR_DRAWS = words("roll pool deal tally choose")
 _OF_ERRORS = {"__context__", "__traceback__", "exc_info"}
 _WRAPPED = ("__func__", "fget", "fset", "fdel", "func", "__wrapped__")
 _CALLED_BY_PYTHON = words("keys items read write flush")  # as `dict(x)` calls `x.keys()`
@@ -254,6 +255,8 @@ class Reach:
             values, whose = vars(module), owner_of_module(module.__name__)
             if module.__name__ == "numpy" and named & {"random", "array", "asarray"}:
                 import_module("numpy.random")
+            for name in named & _OUR_DRAWS if module.__name__ == "exactdelina" else ():
+                getattr(module, name)  # which loads it, so that it is seen whether or not it was
             everything = self.goes_by_name and whose == "user"
             for name in values.keys() if everything else values.keys() & named:
                 if name.startswith("__"):
