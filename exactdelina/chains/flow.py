@@ -42,12 +42,13 @@ class Solver:
     `bottom` has the nodes of the bottom components that are not sinks.
     """
 
-    def __init__(self, chain: Chain) -> None:
+    def __init__(self, chain: Chain, starts: Sequence[int] = (0,)) -> None:
+        """Only the nodes that can be reached from the `starts` are solved."""
         self.chain, all_targets = chain, chain.targets
         self.parts: list[list[int] | Rounds | Scc] = [acyclic := list[int]()]
         self.sinks: list[int] = []
         self.bottom: list[int] = []
-        self.components = graph.components(all_targets)
+        self.components = graph.components([*all_targets, starts], len(all_targets))[1:]
         self._totals = list(map(sum, chain.weights))
         self._pivots = list(self._totals)  # each node's weight, with any self-loop folded away
         for found in self.components:

@@ -31,7 +31,7 @@ EXAMPLES = (
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("expressions", metavar="ROLL", nargs="+", help="two or more rolls")
-    questions.add_questions(parser, with_for=True)
+    questions.add_questions(parser, with_for=True, with_quantile=False)
     options.add_depth(parser)
     game_flags.add_view(parser)
     game_flags.add_memory(parser)

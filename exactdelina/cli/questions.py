@@ -1,20 +1,25 @@
 """The options that `dice`, `compare` and `solve` share."""
 
 from argparse import ArgumentParser, Namespace
+from fractions import Fraction
 from typing import Any
 
-from exactdelina.base.arguments import integer
+from exactdelina.base.arguments import integer, rational
+from exactdelina.base.errors import InputError
 from exactdelina.cli import options
 from exactdelina.cli.values import several
 from exactdelina.real.formatting import MAX_DIGITS
 from exactdelina.reports.style import Style
 
 
-def add_questions(parser: ArgumentParser, with_for: bool) -> None:
+def add_questions(parser: ArgumentParser, with_for: bool, with_quantile: bool = True) -> None:
     add = parser.add_argument
     add("--chance-of", action="append", metavar="VALUES", help="the chance of exactly that")
     add("--at-least", action="append", metavar="VALUES", help="of that or more: 8, 2,4,8 or 1..5")
     add("--at-most", action="append", metavar="VALUES", help="of that or less")
+    if with_quantile:
+        text = "the lowest result that is enough with that chance: 0.9, 90% or 0.5,0.99"
+        add("--quantile", action="append", metavar="P", help=text.replace("%", "%%"))
     if with_for:
         text = "a table, with each value in the place of {NAME}"
         add("--for", action="append", dest="sweep", metavar="NAME=VALUES", help=text)
@@ -32,7 +37,16 @@ def asked(args: Namespace, whole: bool) -> list[tuple[str, Any]]:
         for text in getattr(args, flag) or ()
         for target in several(text, as_text=whole)
     ]
+    shares = (x.strip() for text in getattr(args, "quantile", None) or () for x in text.split(","))
+    found += (("quantile", _share(text)) for text in shares)
     return list({(method, repr(target)): (method, target) for method, target in found}.values())
+
+
+def _share(text: str) -> Fraction:
+    share = rational("--quantile", text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    if not 0 <= share <= 1:
+        raise InputError(f"--quantile takes a chance from 0 to 1, such as 0.9 or 90%, not {text}")
+    return share
 
 
 def style(args: Namespace) -> Style:

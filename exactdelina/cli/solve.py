@@ -26,6 +26,7 @@ EXAMPLES = (
     "solve examples/craps.py",
     "solve examples/craps.py --part 1 --at-least 10 --mod 998244353",
     "solve examples/risk.py:battle attackers=20 defenders=18 --digits 30",
+    "solve examples/countdown.py n=100 --quantile 0.5,0.9",
     "solve examples/risk.py attackers=1..6 defenders=2,4,8 --csv",
     "solve examples/keep_a_die.py --maximize --strategy",
     "solve examples/risk.py attackers=3 defenders=2 --certificate risk.json",

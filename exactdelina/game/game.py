@@ -6,34 +6,25 @@ import inspect
 import os
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 from exactdelina.base import arguments
-from exactdelina.base.arguments import shown
+from exactdelina.base.arguments import RationalLike, shown
 from exactdelina.base.errors import InputError, InputTypeError, UndecidedError
 from exactdelina.base.literals import Word
 from exactdelina.dice.distribution import Distribution, named
-from exactdelina.game.builder.builder import LOCK, Aim, Builder, require_outside_a_game
+from exactdelina.game.builder.builder import Aim, Builder
 from exactdelina.game.builder.callees import Call, line_of, unwrapped
 from exactdelina.game.checkers.results import by_value
 from exactdelina.game.frontend.scope import RESUMABLE
 from exactdelina.game.queries import questions, self_check
 from exactdelina.game.queries.best.strategy import Strategy
-from exactdelina.game.queries.questions import Questions
+from exactdelina.game.queries.questions import GameError, Questions
 from exactdelina.game.queries.views import Stage, is_conditional
 from exactdelina.game.runtime.heap.roots import Heap
+from exactdelina.game.runtime.interception import LOCK, require_outside_a_game
 from exactdelina.game.scripts.loading import loaded
 from exactdelina.real.number import Real
-
-
-class GameError(NamedTuple):
-    """An exception that a game can raise: its type's name, one of its messages, and where."""
-
-    name: str
-    message: str
-    file: str
-    line: int
-    chance: Real
 
 
 class Game:
@@ -86,13 +77,21 @@ class Game:
         """The mean squared distance from the mean, or `math.inf`."""
         return self._questions.variance()
 
+    def quantile(self, p: RationalLike) -> Any:
+        """The lowest result k with `at_most(k)` ≥ p: how many tries are enough with chance p."""
+        return self._questions.quantile(arguments.probability("p", p))
+
+    def median(self) -> Any:
+        """`quantile(1/2)`: the lower of the two middle results, where there are two."""
+        return self.quantile(Fraction(1, 2))
+
     def forever(self) -> Real:
         """The chance that the function never returns or raises."""
         return self._questions.forever()
 
     def errors(self) -> list[GameError]:
         """Each exception that it can raise, by type and line, with its chance."""
-        return [GameError(*found) for found in self._questions.errors()]
+        return self._questions.errors()
 
     def items(self) -> Iterable[tuple[Any, Real]]:
         """(result, chance) pairs, lowest first: a list, or an iterator if they may not end."""

@@ -9,11 +9,11 @@ from exactdelina.base.errors import InputError
 from exactdelina.base.layout import counted
 from exactdelina.game.checkers.results import by_value
 from exactdelina.game.game import Game, name_of, questions_of
+from exactdelina.game.queries.findings import Wanted, findings
 from exactdelina.plots import canvas
+from exactdelina.real.proved import chance_left, infinite
 from exactdelina.reports import listing
-from exactdelina.reports.numbers import chance_left, infinite
-from exactdelina.reports.results import Results, trimmed
-from exactdelina.reports.style import Style
+from exactdelina.reports.results import trimmed
 from exactdelina.reports.words import is_quantity, label
 
 if TYPE_CHECKING:
@@ -25,9 +25,9 @@ _MOST_NAMED = 25
 
 
 def plot_game(game: Game, simulation: Simulation | None, ax: Axes) -> Axes:
-    questions = questions_of(game)
-    results = Results(questions, Style(6), listing.SCREEN_TAIL)
-    (pairs, is_complete), moments = questions.builder.ask(lambda: (results.listed, results.moments))
+    wanted = Wanted(6, listing.SCREEN_TAIL, lambda *_: True, has_parts=False)
+    whole = findings(questions_of(game), wanted).whole
+    pairs, is_complete, moments = whole.pairs, whole.is_complete, whole.moments
     if not pairs or not all(chance.is_narrow(3) for _, chance in pairs):
         raise InputError("no chances of results are proved, so there is nothing to plot")
     title = canvas.whole(name_of(game))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from exactdelina.base.errors import InputError
 from exactdelina.plots import canvas
-from exactdelina.reports.numbers import Number
+from exactdelina.real.proved import Number
 from exactdelina.reports.tables import TableReport
 from exactdelina.reports.words import is_quantity, plain_label
 

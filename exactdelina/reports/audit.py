@@ -9,9 +9,9 @@ from exactdelina.base.errors import UndecidedError
 from exactdelina.base.layout import counted, printable, text_table
 from exactdelina.real.display import readable
 from exactdelina.real.number import Real, at_hand, gap_below_one
+from exactdelina.real.proved import infinite, number
 from exactdelina.reports import failure_map
 from exactdelina.reports.document import Block, Document, Lines
-from exactdelina.reports.numbers import infinite, number
 
 MEASURES = ("abs_error", "rel_error", "ulps")
 _FAILURES_SHOWN = 8

@@ -6,15 +6,16 @@ from itertools import permutations
 from typing import Any, NamedTuple
 
 from exactdelina.base.errors import ExactDelinaError, UndecidedError
+from exactdelina.base.rationals import whole_text
 from exactdelina.dice.distribution import Distribution
 from exactdelina.real.number import Real
-from exactdelina.reports.numbers import Number, exactly, number
-from exactdelina.reports.style import WORDS, Asked, Style
+from exactdelina.real.proved import Number, exactly, number
+from exactdelina.reports.style import WORDS, Asked, Style, quantile_words
 from exactdelina.reports.words import as_json
 
 
 class Column(NamedTuple):
-    """`question` is a key of `WORDS`, or beats, raises, forever, mean or standard_deviation."""
+    """`question` is a key of `WORDS`, or quantile, beats, raises, forever, mean and the like."""
 
     subject: str
     question: str
@@ -29,16 +30,21 @@ class Column(NamedTuple):
 
     @property
     def is_chance(self) -> bool:
-        return self.question not in ("mean", "standard_deviation")
+        return self.question not in ("mean", "standard_deviation", "quantile")
 
     def __str__(self) -> str:
         names = {**WORDS, "standard_deviation": "Std. dev.", "forever": "Never ends"}
+        names["quantile"] = ""  # its target is spelled in full
         words = f"{names.get(self.question, self.question.capitalize())} {self.target}".strip()
         return f"{self.subject}: {words[0].lower()}{words[1:]}" if self.subject else words
 
 
 def about(subject: str, question: str, target: Any, text: str) -> Column:
     return Column(subject, question, text, json.dumps(as_json(target)))
+
+
+def of_quantile(subject: str, share: Fraction) -> Column:
+    return about(subject, "quantile", whole_text(share), quantile_words(share))
 
 
 class Failure(NamedTuple):
@@ -64,7 +70,10 @@ def of_roll(roll: Distribution, asked: Asked, style: Style, name: str = "") -> C
             cell: Number | Failure = exactly(getattr(roll, question)(target))
         except ExactDelinaError as error:
             cell = failure(error)
-        found[about(name, question, target, str(target))] = cell
+        is_quantile = question == "quantile"
+        found[
+            of_quantile(name, target) if is_quantile else about(name, question, target, str(target))
+        ] = cell
     if not asked:
         found[Column(name, "mean")] = exactly(roll.mean())
         if not name:

@@ -9,8 +9,8 @@ from exactdelina.base.rationals import short_text, whole_text
 from exactdelina.dice.comparison import Comparison
 from exactdelina.dice.distribution import law_of
 from exactdelina.real.display import decimal
+from exactdelina.real.proved import Number, exactly
 from exactdelina.reports.document import Block, Document, Grid
-from exactdelina.reports.numbers import Number, exactly
 from exactdelina.reports.style import PLAIN, WORDS, Asked, Style
 
 _MOST_RUNS, _MOST_IN_JSON = 40, 1000

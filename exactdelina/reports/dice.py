@@ -10,10 +10,10 @@ from exactdelina.dice.distribution import Distribution, label, law_of
 from exactdelina.dice.law import extent, window
 from exactdelina.real.display import percent
 from exactdelina.real.number import Real
+from exactdelina.real.proved import exactly
 from exactdelina.reports import listing
 from exactdelina.reports.document import Block, Document, Grid, Lines, Prose
-from exactdelina.reports.numbers import exactly
-from exactdelina.reports.style import PLAIN, WORDS, Asked, Style
+from exactdelina.reports.style import PLAIN, WORDS, Asked, Style, answer_data, quantile_words
 
 
 class DiceReport(Document):
@@ -30,8 +30,11 @@ class DiceReport(Document):
         mean, variance = spread_lines(roll.mean(), roll.variance(), style)
         title = f"{label(roll)}: {extent(roll.lowest, roll.highest)}"
         lines = [title, f"{mean}, median {short_text(roll.median())}", variance]
-        for name, target, chance in self.asked:
-            lines.append(f"{WORDS[name]} {target}: {style.chance(exactly(chance))}")
+        for name, target, answer in self.asked:
+            if name == "quantile":
+                lines.append(f"{quantile_words(target)}: {short_text(answer)}")
+            else:
+                lines.append(f"{WORDS[name]} {target}: {style.chance(exactly(answer))}")
         return [Prose(lines) if style == PLAIN else Lines(lines), *table]
 
     def data(self) -> dict[str, object]:
@@ -49,12 +52,12 @@ class DiceReport(Document):
             "mode": roll.mode(),
             "notes": roll.notes,
         }
-        for name, target, chance in self.asked:
+        for name, target, chance in (x for x in self.asked if x[0] != "quantile"):
             document |= {f"{name}_target": target, name: whole_text(chance)}
         return document | {
             "asked": [
-                {"question": name, "target": target, "chance": self.style.data(exactly(chance))}
-                for name, target, chance in self.asked
+                answer_data(name, target, x if name == "quantile" else exactly(x), self.style)
+                for name, target, x in self.asked
             ],
             "moments": self.style.moments(roll.mean(), roll.variance()),
             "probabilities": {str(k): whole_text(roll.probability(k)) for k in outcomes},

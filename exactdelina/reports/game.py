@@ -3,30 +3,38 @@
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
-from exactdelina.base.errors import ExactDelinaError
+from exactdelina.base.errors import ExactDelinaError, InputError
 from exactdelina.base.layout import counted, printable, spreadsheet_text
 from exactdelina.base.rationals import from_mpq, whole_text
-from exactdelina.game.game import Game, GameError, arguments_of, name_of, questions_of
-from exactdelina.game.queries import overview
-from exactdelina.game.queries.best.play import play_of
-from exactdelina.game.queries.selection import base_checker
+from exactdelina.game.game import Game, arguments_of, name_of, questions_of
+from exactdelina.game.queries.estimates import Estimate, Estimates, estimated
+from exactdelina.game.queries.findings import Findings, Summary, Wanted, findings
+from exactdelina.game.queries.questions import GameError
 from exactdelina.game.runtime.origins import Line
 from exactdelina.real.number import Real
-from exactdelina.reports import listing
+from exactdelina.real.proved import Number, chance_left, total
+from exactdelina.reports import listing, results
 from exactdelina.reports.document import Block, Document, Grid, Lines, Prose
-from exactdelina.reports.numbers import Number, chance_left, total
-from exactdelina.reports.results import Results
 from exactdelina.reports.strategy import StrategyReport
-from exactdelina.reports.style import PLAIN, TABLE_DIGITS, WORDS, Asked, Style
+from exactdelina.reports.style import (
+    PLAIN,
+    TABLE_DIGITS,
+    WORDS,
+    Asked,
+    Style,
+    answer_data,
+    quantile_words,
+)
 from exactdelina.reports.words import as_cell, as_json, label
 
-_MOST_JOINT_ROWS, _MOST_PARTS, _MOST_ERRORS = 40, 12, 20
-_Made = TypeVar("_Made")
+_MOST_ERRORS = 20
 
 
 class GameReport(Document):
+    """Its status is 3 if a chance that it shows has only bounds."""
+
     def __init__(
         self,
         game: Game,
@@ -36,206 +44,204 @@ class GameReport(Document):
         with_strategy: bool = False,
     ) -> None:
         self.game, self.asked, self.style, self.most_rows = game, asked, style, most_rows
-        self.questions = questions_of(game)
-        self.builder, self.with_strategy = self.questions.builder, with_strategy
+        self.with_strategy = with_strategy
 
-    def _results(self, tail: Fraction) -> Results:
-        return Results(self.questions, self.style, tail)
+    def _found(
+        self, tail: Fraction, lists: Callable[[Summary | None, bool], bool], has_parts: bool = True
+    ) -> Findings:
+        self.status, style = 0, self.style
+        wanted = Wanted(
+            style.digits, tail, lists, self.asked, style.needs_fractions, has_parts=has_parts
+        )
+        return findings(questions_of(self.game), wanted)
 
-    def _answers(self, results: Results) -> list[tuple[str, Any, Number]]:
-        found = []
-        for name, target in self.asked:
-            chance, is_closed = results.questions.asked(name, target)
-            found.append((name, target, results.number(chance, is_closed)))
-        return found
-
-    def _failures(self, results: Results) -> tuple[list[tuple[GameError, Number]], Number]:
-        """The errors, and the chance of never ending."""
-        errors = [GameError(*found) for found in results.questions.errors()]
-        return [(error, results.number(error.chance)) for error in errors], results.forever
-
-    def _judge(self, chances: Sequence[Number], digits: int) -> None:
-        if not all(chance.is_narrow(digits) for chance in chances):
+    def _judge(self, chances: Sequence[Any], digits: int) -> None:
+        if not all(x.is_narrow(digits) for x in chances if type(x) is Number):
             self.status = 3
 
-    def _asked(self, work: Callable[[], _Made]) -> _Made:
-        """The work may be done again and left unfinished, so its status is kept with its result."""
-        made, self.status = self.builder.ask(lambda: (work(), self.status))
-        return made
-
-    def blocks(self) -> list[Block]:
-        return self._asked(self._blocks)
-
-    def _title(self) -> str:
-        return f"{printable(name_of(self.game))}: {counted(self.questions.states(), 'state')}"
-
-    def _unbounded(self) -> tuple[float, str] | None:
-        """An infinite best mean, and why. No other question then has an answer."""
-        if not self.asked and (mean := self.questions.unbounded()):
-            why = play_of(self.builder).why_unbounded()
-            return mean, printable(f"T{why[1:]}. So no strategy is best.")
-        return None
+    def _estimates(self) -> Estimates | None:
+        return estimated(questions_of(self.game), self.asked) if self.status else None
 
     def _strategy(self) -> StrategyReport:
         return StrategyReport(self.game.strategy())
 
-    def _blocks(self) -> list[Block]:
-        if unbounded := self._unbounded():
-            mean = f"Mean {self.style.quantity(unbounded[0])}"
-            return [Lines([self._title(), mean]), Prose([unbounded[1]])]
-        results, self.status = self._results(listing.SCREEN_TAIL), 0
-        errors, forever = self._failures(results)
-        lines, blocks = results.summary(), list[Block]()
-        for name, target, chance in (answers := self._answers(results)):
-            lines.append(f"{WORDS[name]} {label(target)}: {self.style.chance(chance)}")
-        self._judge([chance for _, _, chance in answers], results.digits)
-        if not self.asked:
-            # Wide bounds on never ending hold unexplored results too, which the table must keep.
-            never = (
-                forever if forever.is_narrow(results.digits) else Number(forever.low, forever.low)
-            )
-            elsewhere = [chance for _, chance in errors] + [never] * bool(forever.low)
-            blocks = self._tables(results, elsewhere)
+    def blocks(self) -> list[Block]:
+        found = self._found(
+            listing.SCREEN_TAIL, lambda summary, _: bool(summary and not self.asked), not self.asked
+        )
+        title = f"{printable(name_of(self.game))}: {counted(found.states, 'state')}"
+        if found.unbounded:
+            mean = f"Mean {self.style.quantity(found.unbounded[0])}"
+            return [Lines([title, mean]), Prose([_no_best(found.unbounded[1])])]
+        lines, errors = results.moment_lines(found.whole, self.style), found.errors
+        for name, target, answer in found.answers:
+            if name == "quantile":
+                given = ", given that it returns" * found.whole.may_fail
+                lines.append(f"{quantile_words(target)}{given}: {label(answer)}")
+            else:
+                lines.append(f"{WORDS[name]} {label(target)}: {self.style.chance(answer)}")
+        self._judge([answer for *_, answer in found.answers], self.style.digits)
+        tables = [] if self.asked else self._tables(found)
         failures = [
             f"Raises {_error(error)} with chance {self.style.chance(chance)}"
             for error, chance in errors[:_MOST_ERRORS]
         ]
-        failures += [f"… and {counted(len(errors) - _MOST_ERRORS, 'more error')}"] * (
-            len(errors) > _MOST_ERRORS
-        )
-        if forever.low:
-            failures.append(f"Never ends with chance {self.style.chance(forever)}")
+        if len(errors) > _MOST_ERRORS:
+            failures.append(f"… and {counted(len(errors) - _MOST_ERRORS, 'more error')}")
+        if found.forever.low:
+            failures.append(f"Never ends with chance {self.style.chance(found.forever)}")
         moves = self._strategy().blocks() if self.with_strategy else []
-        notes = [x for x in self._notes() if Prose([x]) not in moves]
-        return [Lines([self._title(), *lines]), *blocks, Lines(failures), *moves, Prose(notes)]
+        notes = [x for x in self._notes(found) if Prose([x]) not in moves]
+        guesses = Lines(_estimate_lines(self._estimates()))
+        return [Lines([title, *lines]), *tables, Lines(failures), guesses, *moves, Prose(notes)]
 
-    def _tables(self, results: Results, elsewhere: list[Number]) -> list[Block]:
-        parts = overview.parts(results.questions)[:_MOST_PARTS]
-        blocks: list[Block | None] = []
-        if not parts or overview.has_few_results(results.questions, _MOST_JOINT_ROWS):
-            blocks.append(self._grid(results, elsewhere))
-        for key in parts:
-            part = results.part(key)
-            grid, lines = self._grid(part, elsewhere), part.summary()
+    def _tables(self, found: Findings) -> list[Block]:
+        # Wide bounds on never ending hold unexplored results too, which the table must keep.
+        forever = found.forever
+        never = (
+            forever if forever.is_narrow(self.style.digits) else Number(forever.low, forever.low)
+        )
+        elsewhere = [chance for _, chance in found.errors] + [never] * bool(forever.low)
+        blocks = [] if found.whole.pairs is None else [self._grid(found.whole, elsewhere)]
+        for key, part in found.parts:
+            grid, lines = self._grid(part, elsewhere), results.moment_lines(part, self.style)
             if isinstance(grid, Grid) and not lines:
                 blocks.append(grid._replace(title=f"Part {label(key)}"))
             else:
                 blocks += Lines([f"Part {label(key)}", *lines]), grid
         return [block for block in blocks if block]
 
-    def _grid(self, results: Results, elsewhere: list[Number]) -> Block | None:
-        pairs, is_complete = results.listed
-        self._judge([chance for _, chance in pairs], self.style.asked_digits or TABLE_DIGITS)
-        is_little = 2 * total(chance for _, chance in pairs).high < chance_left(elsewhere).low
-        if (
-            (is_little or not pairs)
-            and not is_complete
-            and results.questions.is_closed(listing=True)
-        ):
+    def _grid(self, summary: Summary, elsewhere: list[Number]) -> Block | None:
+        chances = [chance for _, chance in summary.pairs or ()]
+        self._judge(chances, self.style.asked_digits or TABLE_DIGITS)
+        is_little = not chances or 2 * total(chances).high < chance_left(elsewhere).low
+        if is_little and not summary.is_complete and summary.is_listing_closed:
             return Prose(
                 ["The results are too many to list; ask for the chance of one, or of a tail."]
             )
-        self.status = self.status if pairs or is_complete else 3
-        return results.grid(elsewhere, self.most_rows)
+        self.status = self.status if chances or summary.is_complete else 3
+        return results.grid(summary, self.style, elsewhere, self.most_rows)
 
-    def _notes(self) -> list[str]:
-        notes = self.builder.all_notes()
-        if self.builder.aim:
-            notes += play_of(self.builder).notes(base_checker(self.builder))
+    def _notes(self, found: Findings) -> list[str]:
+        notes = list(found.notes)
         if self.status:
-            notes.append(f"Only bounds are proved: {self.questions.why_open()}.")
-        elif proof := self.questions.proof():
-            notes.append(proof)
-        elif not self.questions.is_closed():
-            left = Real(from_mpq(overview.unexplored(self.questions))).digits(2, "up")
+            notes.append(f"Only bounds are proved: {found.why_open}.")
+        elif found.proof:
+            notes.append(found.proof)
+        elif not found.whole.is_closed:
+            left = Real(from_mpq(found.unexplored)).digits(2, "up")
             notes.append(
-                f"Digits are proved, but no fractions: {self.builder.why_open()}. Those not "
+                f"Digits are proved, but no fractions: {found.why_open}. The states that were not "
                 f"explored have a chance of at most {left}."
             )
         return [printable(note) for note in notes]
 
     def data(self) -> dict[str, object]:
-        return self._asked(self._data)
-
-    def _data(self) -> dict[str, object]:
-        found: dict[str, object] = {
+        found = self._found(listing.FILE_TAIL, lambda _, is_part: not is_part)
+        data: dict[str, object] = {
             "game": name_of(self.game),
             "arguments": {name: as_json(x) for name, x in arguments_of(self.game).items()},
-            "states": self.questions.states(),
+            "states": found.states,
         }
-        if unbounded := self._unbounded():
-            found |= {"results": [], "complete": False, "remaining": None}
-            found |= {"mean": self.style.data(unbounded[0]), "variance": None, "forever": None}
-            found |= {"errors": [], "parts": [], "asked": [], "notes": [unbounded[1]]}
-            return found | ({"strategy": None} if self.with_strategy else {})
-        found |= self._answers_data()
-        found["states"] = self.questions.states()  # the questions may have explored further
-        return found | (self._strategy().data() if self.with_strategy else {})
+        if found.unbounded:
+            data |= {"results": [], "complete": False, "remaining": None}
+            data |= {"mean": self.style.data(found.unbounded[0]), "variance": None, "forever": None}
+            data |= {"errors": [], "parts": [], "asked": [], "estimates": None}
+            data |= {"notes": [_no_best(found.unbounded[1])]}
+            return data | ({"strategy": None} if self.with_strategy else {})
+        return (
+            data
+            | self._answers_data(found)
+            | (self._strategy().data() if self.with_strategy else {})
+        )
 
-    def _answers_data(self) -> dict[str, object]:
-        results, self.status = self._results(listing.FILE_TAIL), 0
-        digits, (errors, forever) = results.digits, self._failures(results)
-        answers, (pairs, is_complete) = self._answers(results), results.listed
-        self._judge([x[-1] for x in (answers or pairs)], digits)
-        self.status = self.status if pairs or results.questions.is_closed() else 3
-        left = chance_left([*(x[-1] for x in (*pairs, *errors)), Number(forever.low, forever.high)])
-        parts = overview.parts(results.questions)[:_MOST_PARTS]
+    def _answers_data(self, found: Findings) -> dict[str, object]:
+        whole, forever, style = found.whole, found.forever, self.style
+        pairs = whole.pairs or []
+        self._judge([x[-1] for x in (found.answers or pairs)], style.digits)
+        self.status = self.status if pairs or whole.is_closed else 3
+        left = chance_left([*(x[-1] for x in (*pairs, *found.errors)), Number(*forever[:2])])
+        guesses = self._estimates()
         return {
-            "results": [{"result": as_json(x), "chance": self.style.data(p)} for x, p in pairs],
-            "complete": is_complete,
-            "remaining": None if is_complete else self.style.data(left),
-            **_moments(results),
-            "forever": self.style.data(forever),
-            "errors": [error._asdict() | {"chance": self.style.data(p)} for error, p in errors],
-            "parts": [{"part": as_json(key), **_moments(results.part(key))} for key in parts],
-            "asked": [
-                {"question": name, "target": as_json(target), "chance": self.style.data(chance)}
-                for name, target, chance in answers
-            ],
-            "notes": self._notes(),
+            "results": [{"result": as_json(x), "chance": style.data(p)} for x, p in pairs],
+            "complete": whole.is_complete,
+            "remaining": None if whole.is_complete else style.data(left),
+            **self._moments(whole),
+            "forever": style.data(forever),
+            "errors": [error._asdict() | {"chance": style.data(p)} for error, p in found.errors],
+            "parts": [{"part": as_json(key), **self._moments(part)} for key, part in found.parts],
+            "asked": [answer_data(*answer, style) for answer in found.answers],
+            "estimates": guesses and _estimates_data(guesses),
+            "notes": self._notes(found),
         }
+
+    def _moments(self, summary: Summary) -> dict[str, object]:
+        mean, variance = map(self.style.data, summary.moments) if summary.moments else (None, None)
+        if summary.may_fail:
+            given = {"mean": mean, "variance": variance}
+            return {"mean": None, "variance": None, "given_that_it_returns": given}
+        return {"mean": mean, "variance": variance}
 
     @cached_property
     def _rows(self) -> list[Sequence[object]]:
-        results = self._results(listing.FILE_TAIL)
-        (errors, forever), (pairs, is_complete) = self._failures(results), results.listed
-        self._judge([chance for _, chance in pairs], results.digits)
-        found = [("result", as_cell(result), chance) for result, chance in pairs]
-        found += [("error", spreadsheet_text(_error(error)), chance) for error, chance in errors]
-        found += [("forever", "", forever)] * bool(forever.high)
-        if not is_complete:
-            found.append(("remaining", "", chance_left(x[-1] for x in found)))
+        found, digits = (
+            self._found(listing.FILE_TAIL, lambda *_: True, False),
+            self.style.digits,
+        )
+        if found.unbounded:
+            raise InputError(f"{found.unbounded[1]}, so it has no best strategy; limit the turns")
+        pairs = found.whole.pairs or []
+        self._judge([chance for _, chance in pairs], digits)
+        listed = [("result", as_cell(result), chance) for result, chance in pairs]
+        listed += [
+            ("error", spreadsheet_text(_error(error)), chance) for error, chance in found.errors
+        ]
+        listed += [("forever", "", found.forever)] * bool(found.forever.high)
+        if not found.whole.is_complete:
+            listed.append(("remaining", "", chance_left(x[-1] for x in listed)))
         mod = [f"mod {self.style.modulus}"] * (self.style.modulus is not None)
         rows: list[Sequence[object]] = [
             ["kind", "result", "decimal", "lower", "upper", "fraction", *mod]
         ]
-        for kind, result, chance in found:
-            value, exact = chance.digits(results.digits) or "", chance.exact
+        for kind, result, chance in listed:
+            value, exact = chance.digits(digits) or "", chance.exact
             fraction = "" if exact is None else spreadsheet_text(whole_text(exact))
-            rows.append(
-                [
-                    kind,
-                    result,
-                    value,
-                    *chance.bounds(results.digits),
-                    fraction,
-                    *[self.style.residue(exact)] * len(mod),
-                ]
-            )
+            residue = [self.style.residue(exact)] * len(mod)
+            rows.append([kind, result, value, *chance.bounds(digits), fraction, *residue])
         return rows
 
     def rows(self) -> Iterator[Sequence[object]]:
-        yield from (
-            self._strategy().rows() if self.with_strategy else self.builder.ask(lambda: self._rows)
-        )
+        yield from self._strategy().rows() if self.with_strategy else self._rows
 
 
-def _moments(results: Results) -> dict[str, object]:
-    found = [results.style.data(x) for x in results.moments] if results.moments else [None, None]
-    if results.questions.may_fail():
-        given = {"mean": found[0], "variance": found[1]}
-        return {"mean": None, "variance": None, "given_that_it_returns": given}
-    return {"mean": found[0], "variance": found[1]}
+def _no_best(why: str) -> str:
+    return printable(f"T{why[1:]}. So no strategy is best.")
+
+
+def _estimate_lines(guesses: Estimates | None) -> list[str]:
+    def line(guess: Estimate) -> str:
+        if guess.question == "mean":
+            return "  Mean about {1:.4g} ({0:.4g} to {2:.4g})".format(*guess[2:])
+        words = f"  {WORDS[guess.question]} {label(guess.target)}"
+        return words + ": about {1:.2%} ({0:.2%} to {2:.2%})".format(*guess[2:])
+
+    if not guesses:
+        return []
+    heading = f"Not proved: estimates from {guesses.trials:,} plain trials, with 95% intervals"
+    return [heading, *map(line, guesses.found)]
+
+
+def _estimates_data(guesses: Estimates) -> dict[str, object]:
+    found = [
+        {
+            "question": name,
+            "target": as_json(target),
+            "about": f"{value:.6g}",
+            "interval": [f"{low:.6g}", f"{high:.6g}"],
+        }
+        for name, target, low, value, high in guesses.found
+    ]
+    return {"proved": False, "trials": guesses.trials, "values": found}
 
 
 def _error(error: GameError) -> str:

@@ -5,8 +5,10 @@ from contextlib import suppress
 from gmpy2 import mpq
 
 from exactdelina.base.errors import ExactDelinaError
-from exactdelina.game.game import Game, questions_of
-from exactdelina.game.queries import overview
+from exactdelina.game.checkers.results import as_read
+from exactdelina.game.game import Game, notes_of, questions_of
+from exactdelina.game.queries.findings import Summary, Wanted, findings
+from exactdelina.real.proved import Number, chance_left, exactly, number, total
 from exactdelina.reports import listing
 from exactdelina.reports.cells import (
     NOTE,
@@ -18,9 +20,9 @@ from exactdelina.reports.cells import (
     Failure,
     about,
     deviation,
+    of_quantile,
 )
-from exactdelina.reports.numbers import Number, chance_left, exactly, number
-from exactdelina.reports.results import Results
+from exactdelina.reports.results import why_no_mean
 from exactdelina.reports.style import Asked, Style
 from exactdelina.reports.words import WHOLE, label
 
@@ -28,56 +30,53 @@ _MOST_RESULTS = 12
 
 
 def of_game(game: Game, asked: Asked, style: Style) -> Cells:
-    questions = questions_of(game)
-
-    def work() -> Cells:
-        if not asked and (mean := questions.unbounded()):
-            return {Column("", "mean"): mean}
-        results = Results(questions, style, listing.SCREEN_TAIL)
-        # The furthest target first, as its chain serves the nearer ones.
-        answers = [
-            (
-                about("", name, x, label(x, WHOLE)),
-                results.number(*results.questions.asked(name, x)),
-            )
-            for name, x in reversed(asked)
-        ]
-        found: Cells = dict(reversed(answers))
-        parts = [] if asked else overview.parts(results.questions)[:_MOST_RESULTS]
-        for key in parts:
-            found |= _summary(results.part(key), f"Part {label(key)}")
-        if not asked and not parts:
-            found |= _summary(results, "")
-        raised = results.questions.raised()
-        found |= {about("", "raises", name, name): results.number(x) for name, x in raised.items()}
-        if results.forever.low:
-            found[Column("", "forever")] = results.forever
-        if not results.questions.is_closed():
-            found[Column("", OTHER_FAILURES)] = Number(
-                mpq(0), overview.unexplored(results.questions)
-            )
-        found |= {Column(text, NOTE): exactly(0) for text in questions.builder.all_notes()}
-        return {column: _standing_alone(cell, style) for column, cell in found.items()}
-
-    return questions.builder.ask(work)
+    wanted = Wanted(
+        style.digits, listing.SCREEN_TAIL, _needs_results, asked, style.needs_fractions, not asked
+    )
+    found = findings(questions_of(game), wanted)
+    if found.unbounded:
+        return {Column("", "mean"): found.unbounded[0]}
+    cells: Cells = {}
+    for name, target, answer in found.answers:
+        if name == "quantile":
+            cells[of_quantile("", target)] = exactly(as_read(answer))
+        else:
+            cells[about("", name, target, label(target, WHOLE))] = answer
+    for key, part in found.parts:
+        cells |= _of_summary(part, f"Part {label(key)}", style)
+    if not asked and not found.parts:
+        cells |= _of_summary(found.whole, "", style)
+    for name in dict.fromkeys(error.name for error, _ in found.errors):
+        cells[about("", "raises", name, name)] = total(p for x, p in found.errors if x.name == name)
+    if found.forever.low:
+        cells[Column("", "forever")] = found.forever
+    if not found.whole.is_closed:
+        cells[Column("", OTHER_FAILURES)] = Number(mpq(0), found.unexplored)
+    cells |= {Column(text, NOTE): exactly(0) for text in notes_of(game)}
+    return {column: _standing_alone(cell, style) for column, cell in cells.items()}
 
 
-def _summary(results: Results, subject: str) -> Cells:
-    if overview.are_all_true_or_false(results.questions):
-        chance = results.number(*results.questions.asked("probability", True))
-        return {about(subject, "probability", True, "True"): chance}
-    if results.moments:
-        mean, variance = results.moments
-        spread = variance if isinstance(variance, float) else deviation(variance, results.style)
+def _needs_results(summary: Summary | None, is_part: bool) -> bool:
+    """Results get columns only where there is no mean to show."""
+    return bool(
+        summary and not (summary.are_true_or_false or summary.moments or summary.is_mean_unproved)
+    )
+
+
+def _of_summary(summary: Summary, subject: str, style: Style) -> Cells:
+    if summary.chance_of_true:
+        return {about(subject, "probability", True, "True"): summary.chance_of_true}
+    if summary.moments:
+        mean, variance = summary.moments
+        spread = variance if isinstance(variance, float) else deviation(variance, style)
         return {Column(subject, "mean"): mean, Column(subject, "standard_deviation"): spread}
-    if results.why_no_mean:
-        return {Column(subject, "mean"): Failure(results.why_no_mean, 3)}
-    pairs, is_complete = results.listed
-    if len(pairs) > _MOST_RESULTS:
+    if summary.is_mean_unproved:
+        return {Column(subject, "mean"): Failure(why_no_mean(summary), 3)}
+    if len(pairs := summary.pairs or []) > _MOST_RESULTS:
         advice = "the results are too many for columns; ask with --chance-of"
         return {Column(subject, "mean"): Failure(advice, 2)}
     found: Cells = {about(subject, "probability", x, label(x, WHOLE)): p for x, p in pairs}
-    rest = mpq(0) if is_complete else chance_left(chance for _, chance in pairs).high
+    rest = mpq(0) if summary.is_complete else chance_left(chance for _, chance in pairs).high
     return found | {Column(subject, OTHER_RESULTS): Number(mpq(0), rest)}
 
 

@@ -13,8 +13,8 @@ from exactdelina.base.layout import counted, printable
 from exactdelina.base.rationals import whole_text
 from exactdelina.real.display import percent
 from exactdelina.real.number import Real
+from exactdelina.real.proved import Number, exactly
 from exactdelina.reports.document import Block, Document, Grid, Lines, Prose
-from exactdelina.reports.numbers import Number, exactly
 from exactdelina.reports.style import PLAIN
 from exactdelina.reports.words import as_json, label
 

@@ -13,8 +13,8 @@ from exactdelina.loop.certificate import problem
 from exactdelina.real.decimals import positional
 from exactdelina.real.display import decimal, percent, readable
 from exactdelina.real.number import Real, at_hand
+from exactdelina.real.proved import Number, number
 from exactdelina.reports.document import Block, Document, Grid, Lines
-from exactdelina.reports.numbers import Number, number
 from exactdelina.reports.words import as_json
 from exactdelina.reports.words import label as named
 from exactdelina.simulation.result import CONFIDENCE, Frequency, Simulation

@@ -4,12 +4,28 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from exactdelina.base.rationals import residue, size, whole_text
+from exactdelina.base.rationals import residue, short_text, size, whole_text
 from exactdelina.real.display import decimal
-from exactdelina.reports.numbers import Number, exactly, infinite
+from exactdelina.real.proved import Number, exactly, infinite
+from exactdelina.reports.words import as_json
 
 Asked = Sequence[tuple[str, Any]]  # the name of a method, and its argument
 WORDS = {"probability": "Chance of", "at_least": "At least", "at_most": "At most"}
+
+
+def quantile_words(share: Fraction) -> str:
+    percent = 100 * share
+    is_short = (percent * 10**6).denominator == 1
+    return f"{float(percent):.9g}% point" if is_short else f"Quantile {short_text(share)}"
+
+
+def answer_data(question: str, target: Any, answer: Any, style: "Style") -> dict[str, object]:
+    """Give an entry of `asked`: a chance, or for a quantile a result."""
+    if question == "quantile":
+        return {"question": question, "target": whole_text(target), "result": as_json(answer)}
+    return {"question": question, "target": as_json(target), "chance": style.data(answer)}
+
+
 DIGITS, TABLE_DIGITS = 20, 10
 _WIDEST, _WIDEST_IN_A_TABLE = 60, 21
 

@@ -7,6 +7,7 @@ from typing import Any
 from exactdelina.base.layout import printable, spreadsheet_text
 from exactdelina.base.rationals import whole_text
 from exactdelina.real.display import decimal
+from exactdelina.real.proved import Number, exactly, infinite
 from exactdelina.reports.cells import (
     NOTE,
     OTHER_FAILURES,
@@ -17,7 +18,6 @@ from exactdelina.reports.cells import (
     Failure,
 )
 from exactdelina.reports.document import Block, Document, Grid, Lines, Prose
-from exactdelina.reports.numbers import Number, exactly, infinite
 from exactdelina.reports.style import Style
 from exactdelina.reports.words import as_cell, as_json, plain_label
 

@@ -9,7 +9,7 @@ from typing import Any
 from exactdelina.base import budget, watchdog
 from exactdelina.base.errors import InputError, UndecidedError
 from exactdelina.base.progress import Progress
-from exactdelina.game.builder.builder import LOCK, Builder
+from exactdelina.game.builder.builder import Builder
 from exactdelina.game.checkers.results import by_value, order, plain
 from exactdelina.game.game import Game, questions_of
 from exactdelina.game.queries import views
@@ -19,6 +19,7 @@ from exactdelina.game.runtime.draws import generators, patches
 from exactdelina.game.runtime.floats import meant
 from exactdelina.game.runtime.heap.kinds import UnsavableError
 from exactdelina.game.runtime.heap.snapshots import Loader, ResultSaver
+from exactdelina.game.runtime.interception import LOCK
 from exactdelina.real.number import Real
 from exactdelina.simulation import ticks
 from exactdelina.simulation.player import Lost, Player

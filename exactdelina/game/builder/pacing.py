@@ -7,11 +7,13 @@ limit makes the same tries in the same order, and a higher one only gets further
 """
 
 import gc
+from collections.abc import Callable
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from exactdelina.base import budget, memory
 
+_Found = TypeVar("_Found")
 LEAST_WORK = 5000
 _FIRST_STRIDES = 8  # the smallest part, in the strides by which exploring goes
 _FOR_PARTS = 0.25  # of the limit
@@ -37,6 +39,7 @@ class Pace:
         self.is_over = False  # the try under way is being interrupted
         self.task: budget.Task | None = None  # whose share the progress bar shows
         self.strides, self.most_strides = 0, inf
+        self.most_states = 0  # in any try that ran out of time
         self._limits = self._short_limits = self._insisted_limits = Limits()
         self._is_insisting = self._would_insist = False
         self._base_memory: int | None = None
@@ -69,9 +72,12 @@ class Pace:
         """Note that the states are gone."""
         self.strides, self.is_short = 0, False
 
+    def note_size(self, states: int) -> None:
+        self.most_states = max(self.most_states, states)
+
     def renew(self) -> None:
         """Let the next question be tried whole."""
-        self.is_short, self.most_strides = False, inf
+        self.is_short, self.most_strides, self.most_states = False, inf, 0
 
     def has_overrun(self) -> bool:
         """Tell whether the try must be interrupted. Another thread asks this.
@@ -116,15 +122,28 @@ class Pace:
         self._is_insisting, self._insisted_limits = True, self._limits
         return True
 
-    def begin_parts(self) -> None:
-        """After an overrun, allow only the smallest part of the game."""
+    def on_parts(
+        self, tried: Callable[[], _Found | None], drop: Callable[[], None]
+    ) -> _Found | None:
+        """Give the try on the largest part that finished, to which later questions are held."""
+        self._begin_parts()
+        best, strides = None, self.most_strides
+        while found := tried():
+            best, strides = found, self.most_strides
+            if not self._next_part():
+                break
+            drop()
+        self.most_strides = strides
+        return best
+
+    def _begin_parts(self) -> None:
         if self._short_of == "memory":
             gc.collect()
         self._start, self._seconds, self.is_over = self._clock(), self._for_parts, False
         self.most_strides, self._short_limits = _FIRST_STRIDES, self._limits
         self._part_start, self._used_memory = self._start, 0
 
-    def next_part(self) -> bool:
+    def _next_part(self) -> bool:
         """After an answer from a part, allow twice as much, if that may still finish in time."""
         now, start = self._clock(), self._part_start
         if not self.is_short or now + 2 * (now - start) > self._start + self._seconds:

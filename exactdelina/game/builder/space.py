@@ -67,6 +67,9 @@ class StateSpace:
         call, self.graph = _root(Call(*self.workspace.heap.made_ideal(call)), self.program)
         self.generator = self.generators.of_game((call, self.graph))
         self.explorer = Explorer(self.generator)
+        self.is_whole = False  # every state has been found and checked
+        self.has_many_starts = False
+        self.why_unproved = ""  # no argument covers the states far out
 
     def start_all(self, calls: Sequence[Call], varied: Collection[str]) -> None:
         """Begin one chain with a start for each call. They differ only in those plain keywords."""
@@ -74,7 +77,8 @@ class StateSpace:
         self.graph = _root(ideal[0], self.program, varied)[1]
         self.generator = self.generators.of_game((ideal[0], self.graph))
         starts = Starts(self.generator, list(map(callees.unwrapped, ideal)), self.graph)
-        self.explorer = Explorer(starts)
+        self.explorer, self.is_whole = Explorer(starts), False
+        self.has_many_starts = True
 
     def check_script(self) -> None:
         """Refuse a script's game whose runs so far show that it is not what the user meant."""
@@ -98,10 +102,22 @@ class StateSpace:
                 )
 
     def check_rewards(self, structures: Callable[[], set[RewardStructure]]) -> None:
-        """`structures` gives those that a chain adds to."""
+        """Start again if a part of the result to which a chain adds has not been an integer."""
         if self.workspace.spoiled:
             for structure in self.workspace.spoiled & (structures() | self.workspace.added):
                 raise Deoptimisation(IsReward(structure))
+
+    def check_after_growing(self, explorer: Explorer) -> None:
+        """Check the game's own chain, or one that is built on it, as far as it has been explored."""
+        self.check_rewards(explorer.structures)
+        self.check_script()
+        self.is_whole |= explorer is self.explorer and explorer.is_closed
+
+    @property
+    def may_repeat(self) -> bool:
+        """Tell whether the code that has run so far has a recursion, or a loop with no last turn."""
+        is_recursive = self.summaries.is_recursive or self.workspace.overflow.recursive
+        return bool(is_recursive) or self.program.has_endless_loop
 
 
 def _root(

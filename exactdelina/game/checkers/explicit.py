@@ -1,6 +1,6 @@
 """A level whose states are listed one by one."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from math import inf
 from typing import Any
 
@@ -13,6 +13,7 @@ from exactdelina.chains.model import RewardStructure
 from exactdelina.chains.moments import Moments
 from exactdelina.chains.scale import TooLongError
 from exactdelina.game.builder.builder import Builder
+from exactdelina.game.checkers.capped import CappedChecker, WithinChain
 from exactdelina.game.checkers.checker import Checker, Terms, Windows
 from exactdelina.game.checkers.unfolding import Futures, Unfolding
 
@@ -25,22 +26,29 @@ _EARLY_SHARE, _NEGLIGIBLE_BITS = 4, 100
 
 
 class ExplicitChecker(Checker):
+    base: "ExplicitChecker"
+
     def __init__(
-        self, builder: Builder, source: "Explorer | ExplicitChecker", windows: Windows | None = None
-    ):
-        """`source` is the explorer of a base, or the base."""
-        super().__init__(builder, None if isinstance(source, Explorer) else source, windows)
+        self,
+        builder: Builder,
+        explorer: Explorer,
+        base: "ExplicitChecker | None" = None,
+        windows: Windows | None = None,
+    ) -> None:
+        super().__init__(builder, base, windows)
+        self.explorer = explorer
         self._too_long = 0.0  # bits that its fractions are known to pass
         self._unexplored: tuple[Any, mpq, mpq] | None = None
         self._moments: dict[tuple[RewardStructure | None, bool], Moments] = {}
         self._futures: dict[RewardStructure, Futures] = {}
+        self._within: dict[RewardStructure, WithinChain | None] = {}
+        self._unfoldings: dict[Hashable, ExplicitChecker] = {}
         self._structures: tuple[int, set[RewardStructure]] = -1, set()
         self._seems_endless, self._settled = False, (-1, 0)
-        if isinstance(base := source, Explorer):
-            self.explorer = base
-        else:
-            futures = {structure: base.futures(structure) for structure in self.windows}
-            self.explorer = Explorer(Unfolding(base.explorer, self.windows, futures))
+
+    @property
+    def chain(self) -> Explorer | None:
+        return self.explorer if self.is_closed else None
 
     @property
     def is_closed(self) -> bool:
@@ -65,8 +73,56 @@ class ExplicitChecker(Checker):
     def state(self, node: int) -> Any:
         return self.explorer.states[node]
 
-    def with_windows(self, windows: Windows) -> Checker:
-        return type(self)(self.builder, self, windows)
+    def with_windows(self, windows: Windows, needs_chain: bool) -> Checker:
+        (structure, (low, high)), *others = windows.items()
+        if self.is_closed and not (others or needs_chain) and (within := self._rising(structure)):
+            least, most = self.extent(structure)
+            low, high = max(low, min(least, high)), min(high, max(most, low))
+            if low > -inf and within.can_reach(
+                high - min(self.lasts(structure).values(), default=0)
+            ):
+                return CappedChecker(self, structure, (int(low), int(high)), within)
+        return self._unfolded(windows)
+
+    def _rising(self, structure: RewardStructure) -> WithinChain | None:
+        """Give the transient analysis for a total that no edge lowers."""
+        if structure not in self._within:
+            amounts = self.explorer.amounts(structure)
+            is_rising = all(min(row) >= 0 for row in amounts.values())
+            self._within[structure] = (
+                WithinChain(self.explorer.solver, amounts) if is_rising else None
+            )
+        return self._within[structure]
+
+    def _unfolded(self, windows: Windows) -> Checker:
+        """The last unfolding for the same totals is kept, and its windows are doubled as needed."""
+        # One that tells all totals apart may have no end, so it is no use to other questions.
+        key = frozenset(
+            (structure, high - low == inf) for structure, (low, high) in windows.items()
+        )
+        last, wider = self._unfoldings.get(key), {}
+        for structure, (low, high) in windows.items():
+            least, most = self.extent(structure)
+            low, high = (low if least == -inf else -inf), (high if most == inf else inf)
+            if not self.is_closed:
+                low, high = -inf, inf
+            if last:
+                start, end = last.windows[structure]
+                step = max(min(end, most) - max(start, least), 1)
+                low = start if low >= start else min(low, start - step)
+                high = end if high <= end else max(high, end + step)
+            wider[structure] = low, high
+        if not last or last.windows != wider:
+            futures = {structure: self.futures(structure) for structure in wider}
+            explorer = Explorer(Unfolding(self.explorer, wider, futures))
+            self._unfoldings[key] = last = type(self)(self.builder, explorer, self, wider)
+        return last
+
+    def drop(self) -> None:
+        self.base._unfoldings = {k: x for k, x in self.base._unfoldings.items() if x is not self}
+
+    def arrived(self, bits: int) -> Mapping[int, int] | None:
+        return None if self.is_closed else self.moments(None, bits).flow(0).arrived
 
     def is_endless(self) -> bool:
         """Whether a total without a bound is told apart on that side, so that no end can come."""
@@ -177,9 +233,8 @@ class ExplicitChecker(Checker):
     ) -> list[float]:
         """Of sign·gains. Inside a component they count as 0, unless one there is negative."""
         targets, least = self.explorer.targets, [inf] * len(self.explorer.targets)
-        for node in self.explorer.absorbing:
-            if structure in (terminal := self.terminal(node)).counted:
-                least[node] = sign * self.last(terminal, structure)
+        for node, last in self.lasts(structure).items():
+            least[node] = sign * last
         for part in parts:
             members = set(part) if isinstance(part, list) else {part}
             best, falls = least[next(iter(members))], False

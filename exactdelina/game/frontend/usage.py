@@ -12,7 +12,7 @@ from exactdelina.game.frontend import syntax
 from exactdelina.game.frontend.scope import Scope
 from exactdelina.game.frontend.syntax import UNKNOWN
 
-_ORDER_FREE = {
+ORDER_FREE = {
     *words("sum max min sorted len any all bool choice"),
     *(f"numpy.{name}" for name in words("sum max min amax amin any all sort count_nonzero")),
 }
@@ -137,7 +137,7 @@ class Usage:
     def ignores_order(self, node: ast.AST, shape: str = "list") -> bool:
         """Whether nothing depends on the order of this new collection of like ints or strings."""
         around, taker = self.parent[node], self.taken_by(node)
-        if node in self.printed or taker in _ORDER_FREE:
+        if node in self.printed or taker in ORDER_FREE:
             return True
         if taker in _SHAPES:
             return self.ignores_order(around, _SHAPES[taker])
@@ -219,28 +219,6 @@ class Usage:
             if not self.ignores_order(made, "set"):
                 return True
         return False
-
-    def only_reads(self, name: str, depth: int) -> bool:
-        """Whether no list or dict escapes from a global that has `depth` levels of them."""
-
-        def is_safe(node: ast.AST, left: int) -> bool:
-            around = self.parent[node]
-            match around:
-                case ast.Subscript(value, index, ast.Load()) if value is node:
-                    return left == 1 or (
-                        not isinstance(index, ast.Slice) and is_safe(around, left - 1)
-                    )
-                case ast.Compare():
-                    return True
-                case ast.For() | ast.comprehension():
-                    return left == 1
-            called, taker = self.method_call(node), self.taken_by(node)
-            reading = called and called[0] in ("get", "count", "index", "items", "keys", "values")
-            return taker == "len" or (
-                left == 1 and bool(reading or taker in (*_ORDER_FREE, *_SHAPES))
-            )
-
-        return all(isinstance(x.ctx, ast.Load) and is_safe(x, depth) for x in self.uses[name])
 
     def keys_read(self, name: str) -> Iterator[Any]:
         """Give the key for each use of a dict, or UNKNOWN where that is not a literal."""

@@ -25,8 +25,6 @@ from exactdelina.game.queries.questions import Questions
 from exactdelina.game.queries.selection import base_checker
 from exactdelina.game.runtime.context import following
 from exactdelina.game.runtime.origins import owner
-from exactdelina.game.unbounded.growing_checker import GrowingPoolChecker
-from exactdelina.game.unbounded.recursive_checker import RecursiveChecker
 from exactdelina.game.unbounded.stepping import cut_at_every_loop
 
 Site = tuple[str, int, int, int | None]  # a file, and the position of a loop or a call
@@ -45,9 +43,7 @@ def needs_cutoff(builder: Builder) -> bool:
     def work() -> bool:
         Questions(builder, ()).is_closed()
         base = base_checker(builder)
-        return bool(base.never) or (
-            isinstance(base, RecursiveChecker) and base.solution.is_critical
-        )
+        return bool(base.never) or base.is_critical
 
     return builder.ask(work)
 
@@ -109,11 +105,7 @@ class _Ticking:
 
     def __init__(self, builder: Builder) -> None:
         base, space, self.cap = base_checker(builder), builder.space, 0
-        self.model: Any = _Listed(
-            base.model if isinstance(base, GrowingPoolChecker) else space.generator
-        )
-        if isinstance(base, RecursiveChecker):
-            self.model = base.chain.model
+        self.model: Any = base.model if base.has_procedures else _Listed(base.model)
         base.explore()
         self._locations = space.program.locations
         own = [location for location in self._locations if owner(location.line.file) == "user"]

@@ -5,7 +5,6 @@ from fractions import Fraction
 from math import inf
 
 from exactdelina.chains.model import RewardStructure
-from exactdelina.game.checkers.explicit import ExplicitChecker
 from exactdelina.game.checkers.results import by_value, totals_in
 from exactdelina.game.queries import measures
 from exactdelina.game.queries.measures import Measure
@@ -41,10 +40,9 @@ def list_down_to(partition: Partition, tail: Fraction, most_work: float = inf) -
         if checker.base.is_closed and most_work < inf:
             if checker.work * 2 > most_work and checker.windows:
                 return
-            trial = checker_for(builder, partition.windows | wider)
+            trial = checker_for(builder, partition.windows | wider, partition.needs_chain)
             if not trial.is_endless() and not trial.explore(most_work):
-                for key in [k for k, found in builder.cache.items() if found is trial]:
-                    del builder.cache[key]
+                trial.drop()
                 return
         for structure, window in wider.items():
             partition.widen(structure, *window)
@@ -60,7 +58,8 @@ def _wider(partition: Partition) -> dict[RewardStructure, tuple[float, float]]:
         least, most = checker.base.extent(structure)
         if structure in checker.windows:
             low, high = checker.windows[structure]
-            wider[structure] = low - 1, high + 1  # the level doubles it
+            step = max(min(high, most) - max(low, least), 1)
+            wider[structure] = low - step, high + step
         else:
             start = least if least > -inf else most if most < inf else 0
             wider[structure] = start - _FIRST_WIDTH, start + _FIRST_WIDTH
@@ -69,10 +68,8 @@ def _wider(partition: Partition) -> dict[RewardStructure, tuple[float, float]]:
 
 def likeliest(partition: Partition, tail: Fraction) -> list[Hashable]:
     """Of the results that a frontier has met, enough to leave about `tail` of their chance."""
-    checker = partition.refresh()
-    if checker.is_closed or not isinstance(checker, ExplicitChecker):
+    if (arrived := partition.refresh().arrived(tail.denominator.bit_length() + 8)) is None:
         return list(partition.groups)
-    arrived = checker.moments(None, tail.denominator.bit_length() + 8).flow(0).arrived
     masses = {key: sum(arrived.get(x, 0) for x in nodes) for key, nodes in partition.groups.items()}
     left = whole = sum(masses.values())
     found = []

@@ -22,11 +22,9 @@ from exactdelina.game.checkers.checker import Checker, Terms
 from exactdelina.game.checkers.results import Counted, fixed_part
 from exactdelina.game.queries.partitions import Partition
 from exactdelina.game.runtime.floats import meant
-from exactdelina.game.unbounded.growing_checker import GrowingPoolChecker
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
 from exactdelina.real.number import Real, of_source
-from exactdelina.series import choose
 
 _ZERO_BITS = 1000  # how far past the precision asked for a number that may be 0 is followed
 
@@ -81,15 +79,10 @@ class Measure:
         return of_source(self, Fraction(0), Fraction(1), other)
 
     def _series(self, checker: Checker) -> Real | None:
-        """For Delina's loop, where the only ending is or is not wanted."""
-        delina = isinstance(checker, GrowingPoolChecker) and checker.model.delina
-        if not delina or not delina.terminal or self.kind == "power" or not checker.absorbing:
+        if self.kind == "power" or not checker.absorbing:
             return None
-        nodes = set(self.nodes(checker))
-        stops, goes_on = checker.absorbing[0] in nodes, self.kind in ("never", "failed")
-        if stops == goes_on:
-            return Real(Fraction(stops))
-        return (choose.value if goes_on else choose.complement)(delina.product)
+        absorbing = set(checker.absorbing).intersection(self.nodes(checker))
+        return checker.by_series(list(absorbing), self.kind in ("never", "failed"))
 
     def nodes(self, checker: Checker) -> list[int]:
         partition, never = self.partition, checker.never
@@ -143,9 +136,7 @@ class Measure:
     def beyond(self, bits: int) -> mpq | None:
         """A bound on the size of what a power still gets from unexplored states."""
         checker, partition = self.partition.refresh(), self.partition
-        if not isinstance(checker, GrowingPoolChecker) or any(
-            x.kind != "part" and x.detail for x in partition.view
-        ):
+        if any(x.kind != "part" and x.detail for x in partition.view):
             return None
         return checker.beyond(
             lambda x: meant((partition.through_view([x]) or [None])[0], set()), bits
@@ -162,7 +153,7 @@ class Measure:
         elif not checker.is_closed and self.span:
             found, unsure = checker.unexplored(bits)
             least, most = mpq(min(self.span[0], 0)), mpq(max(self.span[1], 0))
-            if self.kind in ("never", "failed") and isinstance(checker, GrowingPoolChecker):
+            if self.kind in ("never", "failed") and checker.frontier_counts_as_never:
                 least = mpq(-1)  # its frontier was counted as never ending
             low, high = low + (found + unsure) * least, high + (found + unsure) * most
             unexplored = max(found - unsure, 0) * (most - least)

@@ -4,6 +4,7 @@ Each must be called inside `Builder.ask`.
 """
 
 from fractions import Fraction
+from numbers import Real
 from typing import Any
 
 from gmpy2 import mpq
@@ -74,6 +75,8 @@ def rest_is_above(questions: Questions) -> bool:
     """Whether every result that was not listed is higher than those that were."""
     partition = questions.results
     if not partition.refresh().is_closed or not partition.groups:
+        return False
+    if not all(isinstance(x, Real) for x in partition.answers.values()):
         return False
     top = max(partition.answers.values())
     return all(

@@ -12,7 +12,7 @@ from exactdelina.game.builder.states import Absorbing
 from exactdelina.game.checkers.checker import Checker
 from exactdelina.game.checkers.results import Counted, Refine, by_value, plain, totals_in
 from exactdelina.game.queries import views
-from exactdelina.game.queries.selection import checker_for, is_current
+from exactdelina.game.queries.selection import checker_for
 from exactdelina.game.queries.views import DROPPED, View
 from exactdelina.game.runtime.context import following
 
@@ -30,15 +30,15 @@ class Partition:
     ) -> None:
         self.builder, self.view, self.question = builder, view, question
         self.windows: dict[RewardStructure, tuple[float, float]] = {}
-        self.keeps_rest_apart = True
+        self.keeps_rest_apart, self.needs_chain = True, False
         self._checker: Checker | None = None
 
     def refresh(self) -> Checker:
         """It must be called inside `Builder.ask`."""
         while True:
             checker = self._checker
-            if not checker or not is_current(checker):
-                checker = checker_for(self.builder, self.windows)
+            if not checker or checker.build != self.builder.build:
+                checker = checker_for(self.builder, self.windows, self.needs_chain)
             checker.explore()
             stamp = checker.base.structures(), checker.base.is_closed
             if checker is not self._checker or stamp != self._stamp:

@@ -2,6 +2,7 @@
 
 import numbers
 import operator
+from bisect import bisect_left
 from collections.abc import Callable
 from fractions import Fraction
 from math import inf
@@ -20,13 +21,21 @@ from exactdelina.game.queries.partitions import Partition
 from exactdelina.game.queries.selection import base_checker
 from exactdelina.game.queries.views import View
 from exactdelina.game.runtime.floats import meant
-from exactdelina.game.unbounded.growing_checker import GrowingPoolChecker
 from exactdelina.real import interval
 from exactdelina.real.number import Real, at_hand
-from exactdelina.series import choose
 
-_QUICK_WORK = 30_000
+_QUICK_WORK, _MOST_LISTINGS = 30_000, 6
 _NEGLIGIBLE = Fraction(1, 2**70)
+
+
+class GameError(NamedTuple):
+    """An exception that a game can raise: its type's name, one of its messages, and where."""
+
+    name: str
+    message: str
+    file: str
+    line: int
+    chance: Real
 
 
 class Listed(NamedTuple):
@@ -40,7 +49,7 @@ class Questions:
     def __init__(self, builder: Builder, view: View, most_work: float = _QUICK_WORK) -> None:
         self.builder, self.view, self.most_work = builder, view, most_work
         self.totals = Partition(builder, view)  # it keeps counters out of the states, for moments
-        self.totals.keeps_rest_apart = False
+        self.totals.keeps_rest_apart, self.totals.needs_chain = False, True
         self.results = Partition(builder, view)
         self.failures = Partition(builder, (), lambda _: None)  # it tells no results apart
 
@@ -148,42 +157,40 @@ class Questions:
         def work() -> Real:
             if views.is_conditional(self.view):
                 return Real(0)
-            if (
-                isinstance(base := base_checker(self.builder), GrowingPoolChecker)
-                and base.model.delina
-            ):
-                return choose.value(base.model.delina.product)
+            if (series := base_checker(self.builder).by_series(None, True)) is not None:
+                return series
             measures.closed(self.failures)
             return Measure(self.failures, "never").real(self.most_work)
 
         return self.builder.ask(work)
 
-    def errors(self) -> list[tuple[str, str, str, int, Real]]:
-        def work() -> list[tuple[str, str, str, int, Real]]:
+    def errors(self) -> list[GameError]:
+        def work() -> list[GameError]:
             if views.is_conditional(self.view):
                 return []
             partition = self.failures
             measures.closed(partition)
             partition.refresh()
             messages = self.builder.space.workspace.messages
-            found: list[Any] = [
-                (
+            found = [
+                GameError(
                     terminal.detail[0],
                     messages[terminal],
-                    *(terminal.detail[1] or self.builder.line),
+                    (line := terminal.detail[1] or self.builder.line).file,
+                    line.number,
                     Measure(partition, "error", terminal).real(self.most_work),
                 )
                 for terminal in list(partition.errors)
             ]
-            return sorted(found, key=lambda x: (x[2], x[3], x[0]))
+            return sorted(found, key=lambda x: (x.file, x.line, x.name))
 
         return self.builder.ask(work)
 
     def raised(self) -> dict[str, Real]:
-        """The chance of each type of exception, over all its lines."""
+        """Give the chance of each type of exception, over all its lines."""
         chances: dict[str, Real] = {}
-        for name, *_, chance in self.errors():
-            chances[name] = chance + chances.get(name, 0)
+        for error in self.errors():
+            chances[error.name] = error.chance + chances.get(error.name, 0)
         return chances
 
     def listed(
@@ -192,15 +199,7 @@ class Questions:
         """The results, but for a `tail` of endless ones. `further` asks for more states first."""
 
         def work() -> Listed:
-            partition = self.results
-            if further and not (checker := partition.refresh()).is_closed:
-                checker.grow()
-            measures.closed(partition)
-            listing.list_down_to(partition, tail, most_work)
-            if not partition.kept():
-                self.share(
-                    Measure(partition, "rest")
-                )  # for its error, if a condition is impossible
+            partition = self._widened(tail, most_work, further)
             is_complete = listing.is_complete(partition)
             keys = (
                 listing.likeliest(partition, tail)
@@ -214,6 +213,16 @@ class Questions:
             return Listed(pairs, is_complete)
 
         return self.builder.ask(work)
+
+    def _widened(self, tail: Fraction, most_work: float, further: bool) -> Partition:
+        partition = self.results
+        if further and not (checker := partition.refresh()).is_closed:
+            checker.grow()
+        measures.closed(partition)
+        listing.list_down_to(partition, tail, most_work)
+        if not partition.kept():
+            self.share(Measure(partition, "rest"))  # for its error, if a condition is impossible
+        return partition
 
     def fractions(self) -> dict[int, Fraction]:
         def work() -> dict[int, Fraction]:
@@ -231,6 +240,40 @@ class Questions:
             return {int(result): chance.exact or Fraction(0) for result, chance in pairs}
 
         return self.builder.ask(work)
+
+    def quantile(self, share: Fraction) -> Any:
+        """Give the lowest result x for which the chance of x or less is at least the share."""
+
+        def work() -> Any:
+            measures.closed(self.totals)
+            self._require_an_end()
+            tail = min(share, 1 - share) / 2 or Fraction(1, 1000)
+            for further in range(_MOST_LISTINGS):
+                results, is_complete = self._numbers(tail**2**further, bool(further))
+                place = bisect_left(results, True, key=lambda x: self._at_most(x) >= share)
+                if place < len(results) and self._is_lowest(results[place], share):
+                    return results[place]
+                if share in (0, 1) and not is_complete and self.results.refresh().is_closed:
+                    end = "highest" if share else "lowest"
+                    raise InputError(f"the results have no {end}; ask for a share between 0 and 1")
+            raise UndecidedError(f"the quantile is not proved: {self.results.refresh().why_open()}")
+
+        return self.builder.ask(work)
+
+    def _numbers(self, tail: Fraction, further: bool) -> tuple[list[Any], bool]:
+        """Give the results but for a tail, which must be numbers, and whether they are all."""
+        results = sorted(self._widened(tail, inf, further).answers.values(), key=order)
+        for result in (x for x in results if not isinstance(as_read(x), numbers.Real) or x != x):
+            raise not_numbers(result)
+        return results, listing.is_complete(self.results)
+
+    def _at_most(self, result: Any) -> Real:
+        return self.asked("at_most", result)[0]
+
+    def _is_lowest(self, result: Any, share: Fraction) -> bool:
+        """Tell whether no lower result will do, though it may not have been listed."""
+        below = self.asked("below", result)[0]
+        return bool(below < share if share else below == 0)
 
     def why_open(self) -> str:
         return self.builder.ask(lambda: self.results.refresh().why_open())
@@ -275,7 +318,7 @@ def test_for(name: str, target: Any) -> Callable[[Any], bool]:
         return lambda value: bool(by_value(value) == key)
     if not isinstance(target := as_read(plain(target)), numbers.Number):
         raise InputTypeError(f"the target must be a number, not {shown(target)}")
-    relation = operator.ge if name == "at_least" else operator.le
+    relation = {"at_least": operator.ge, "at_most": operator.le, "below": operator.lt}[name]
 
     def test(value: Any) -> bool:
         if not isinstance(value := as_read(plain(value)), numbers.Number):

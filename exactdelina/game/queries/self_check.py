@@ -1,4 +1,4 @@
-"""The net: before a game's first answer, it is played in plain CPython and set beside its chain.
+"""The self-check: before a game's first answer, it is played in plain CPython and set beside its chain.
 
 Real plays, and walks on the chain, give two samples of the same distribution unless we have a bug.
 A play that is cut off, or a walk that meets an unexplored state, has an unknown outcome, which may
@@ -13,19 +13,17 @@ import math
 import operator
 import os
 import random
-import sys
 import time
 from bisect import bisect
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import accumulate
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 from weakref import WeakKeyDictionary
 
-from exactdelina.base import budget, watchdog
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InternalError
 from exactdelina.chains.exploring import Explorer
@@ -33,29 +31,18 @@ from exactdelina.game.builder.builder import Builder
 from exactdelina.game.builder.callees import unwrapped
 from exactdelina.game.builder.states import Absorbing
 from exactdelina.game.checkers.results import by_value, with_part
-from exactdelina.game.runtime import guard
-from exactdelina.game.runtime.context import Rehearsal, Signal, playing
-from exactdelina.game.runtime.draws import patches
+from exactdelina.game.queries.plays import SEED, Raised, Unknown, played, raised
 from exactdelina.game.runtime.heap.snapshots import Loader
 
 SWITCH = "EXACTDELINA_SELF_CHECK"
 RISK = 1e-12
 # It may take this long for the first game of each function, and this share of the solving.
 _FIRST_SECONDS, _SHARE, _LEAST_SECONDS = 0.008, 0.04, 0.002
-_PLAYING, _PATIENCE = 0.7, 0.3  # the share of that for real plays, and how far one may overrun
+_PLAYING = 0.7  # the share of that for real plays
 _PILOT, _MOST_EVENTS = 8, 48
 _SIZES = sorted({round(20 * 1.25**n) for n in range(36)})
 _LONGEST_WALK, _MOST_LINES = 20_000, 600
-_SEED = 20
 _credit: WeakKeyDictionary[Any, float] = WeakKeyDictionary()
-
-
-class Raised(NamedTuple):
-    name: str
-
-
-class _Unknown:
-    """The outcome of a play or a walk that was not followed to its end."""
 
 
 def check(builder: Builder, explorer: Explorer, spent: float) -> None:
@@ -72,50 +59,12 @@ def check(builder: Builder, explorer: Explorer, spent: float) -> None:
     start = time.thread_time()
     try:
         may_not_end = not explorer.is_closed or bool(explorer.solver.bottom)
-        plays = _plays(builder, _MOST_LINES * may_not_end, _PLAYING * seconds)
+        plays = played(
+            builder, _key, _PILOT + _SIZES[-1], _PLAYING * seconds, _MOST_LINES * may_not_end
+        )
         _compare(builder, _Chain(builder, explorer), plays, start + seconds)
     finally:
         _credit[code] -= time.thread_time() - start
-
-
-def _plays(builder: Builder, most_lines: int, seconds: float) -> list[Hashable]:
-    """Play the function itself, each time from the same start, with Python's and NumPy's draws."""
-    rehearsal, found, clock = Rehearsal(_SEED), list[Hashable](), budget.own_time()
-
-    def play() -> None:
-        while clock() < end and len(found) < _PILOT + _SIZES[-1]:
-            rehearsal.is_cut_off = False
-            found.append(_Unknown)
-            with suppress(Signal), _at_most(most_lines, rehearsal):
-                outcome = _outcome(builder)
-                found[-1] = _Unknown if rehearsal.is_cut_off else outcome
-            builder.heap.reset()
-
-    end = clock() + seconds
-    try:
-        with (
-            patches.replaced(playing, "rehearsal", rehearsal),
-            guard.guarded(guard.Policy(rehearsal.cut_off)),
-        ):
-            late = end + _PATIENCE * seconds
-            watchdog.watched(play, lambda: clock() > late, TimeoutError, seconds / 2)
-    except TimeoutError:
-        builder.heap.reset()
-        found[-1:] = [_Unknown]  # it may have swallowed the interruption, and gone on
-    return found
-
-
-def _outcome(builder: Builder) -> Hashable:
-    try:
-        return _key(builder.call.made())
-    except (RecursionError, MemoryError):
-        return _Unknown
-    except (Exception, SystemExit) as error:
-        return _raised(type(error).__name__)
-
-
-def _raised(name: str) -> Raised:
-    return Raised("NameError" if name == "UnboundLocalError" else name)
 
 
 def _key(value: Any) -> Hashable:
@@ -123,7 +72,7 @@ def _key(value: Any) -> Hashable:
     with suppress(Exception):
         if _is_comparable(key := by_value(value)):
             return key
-    return _Unknown
+    return Unknown
 
 
 def _is_comparable(key: Any) -> bool:
@@ -134,33 +83,12 @@ def _is_comparable(key: Any) -> bool:
     return key is None or (not is_by_identity and bool(key == key) and hash(key) is not None)
 
 
-@contextmanager
-def _at_most(lines: int, rehearsal: Rehearsal) -> Iterator[None]:
-    """Cut off the code after that many lines, unless that is 0."""
-    before = sys.gettrace()
-
-    def trace(*_: object) -> Any:
-        nonlocal lines
-        if (lines := lines - 1) < 0:
-            rehearsal.cut_off()
-        return trace
-
-    if not lines:
-        yield
-        return
-    try:
-        sys.settrace(trace)
-        yield
-    finally:
-        sys.settrace(before)
-
-
 class _Chain:
     """The states that have been explored, as a source of outcomes."""
 
     def __init__(self, builder: Builder, explorer: Explorer) -> None:
         self._explorer, self._constants = explorer, builder.heap.constants
-        self._random = random.Random(_SEED).random
+        self._random = random.Random(SEED).random
         self._rows: dict[int, list[float]] = {}
         self._outcomes: dict[Hashable, Hashable] = {}
 
@@ -179,7 +107,7 @@ class _Chain:
                 totals[structure] += reward
             node = targets[edge]
         if type(terminal := explorer.states[node]) is not Absorbing:
-            return _Unknown
+            return Unknown
         key = node, *(totals[structure] for structure in terminal.counted)
         if key not in self._outcomes:
             self._outcomes[key] = self._outcome(terminal, key[1:])
@@ -187,7 +115,7 @@ class _Chain:
 
     def _outcome(self, terminal: Absorbing, totals: Sequence[int]) -> Hashable:
         if terminal.kind == "error":
-            return _raised(terminal.detail[0])
+            return raised(terminal.detail[0])
         (value,) = Loader(self._constants).values(terminal.detail)
         for structure, total in zip(terminal.counted, totals, strict=True):
             value = with_part(
@@ -197,11 +125,11 @@ class _Chain:
 
     def impossible(self, outcomes: set[Hashable], end: float) -> set[Hashable]:
         """Give those that no ending gives. Where a result holds a count, only errors are judged."""
-        explorer, left = self._explorer, outcomes - {_Unknown}
+        explorer, left = self._explorer, outcomes - {Unknown}
         for count, node in enumerate(explorer.absorbing if explorer.is_closed else ()):
             terminal = explorer.states[node]
             found = self._outcome(terminal, [0] * len(terminal.counted))
-            if (terminal.counted and explorer.rewards) or found is _Unknown:
+            if (terminal.counted and explorer.rewards) or found is Unknown:
                 left = {x for x in left if type(x) is Raised}
             else:
                 left.discard(found)
@@ -216,7 +144,7 @@ def _compare(builder: Builder, chain: _Chain, plays: list[Hashable], end: float)
     walks = list[Hashable]()
     while len(walks) < min(8 * len(plays), _PILOT + _SIZES[-1]) and time.thread_time() < end:
         walks.append(chain.walk())
-    events = _events({*plays[:_PILOT], *walks[:_PILOT]} - {_Unknown})
+    events = _events({*plays[:_PILOT], *walks[:_PILOT]} - {Unknown})
     samples = [Counter(x[_PILOT:][: _size(len(x) - _PILOT)]) for x in (plays, walks)]
     if not all(samples):
         return
@@ -257,8 +185,8 @@ def _is_at_most(place: int, top: Any, outcome: Any) -> bool:
 
 def _shares(sample: Counter[Hashable], holds: Callable[[Any], bool]) -> tuple[float, float, int]:
     """Give the least and the most of the sample for which it may hold, and the sample's size."""
-    size, hits = sample.total(), sum(n for x, n in sample.items() if x is not _Unknown and holds(x))
-    return hits / size, (hits + sample[_Unknown]) / size, size
+    size, hits = sample.total(), sum(n for x, n in sample.items() if x is not Unknown and holds(x))
+    return hits / size, (hits + sample[Unknown]) / size, size
 
 
 def _are_apart(low: float, low_size: int, high: float, high_size: int, most: float) -> bool:

@@ -18,8 +18,8 @@ from exactdelina.chains.mdp.iteration import best_means
 from exactdelina.chains.mdp.process import Mdp
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.builder.runs import MustInlineError
-from exactdelina.game.checkers.checker import Terms
-from exactdelina.game.checkers.explicit import FIRST_WORK, ExplicitChecker
+from exactdelina.game.checkers.checker import Checker, Terms
+from exactdelina.game.checkers.explicit import FIRST_WORK
 from exactdelina.game.frontend import syntax
 from exactdelina.game.queries.measures import Measure
 from exactdelina.game.queries.partitions import Partition
@@ -50,7 +50,7 @@ def shared_answers(
 
     def size() -> int | None:
         checker = base_checker(old)
-        return checker.work if type(checker) is ExplicitChecker and checker.explore() else None
+        return checker.work if checker.explore() and checker.chain else None
 
     if (work := old.ask(size)) is None:
         return {}
@@ -88,7 +88,7 @@ def _lasting(builder: Builder, varied: Collection[str]) -> list[str]:
 
 def _answers(questions: Questions, question: Question, most_work: float) -> list[Any]:
     builder, (name, arguments) = questions.builder, question
-    base = builder.cache["base"] = ExplicitChecker(builder, builder.space.explorer)
+    base = base_checker(builder)
     if not base.explore(most_work):
         raise MustInlineError
     if name == "forever":
@@ -106,21 +106,21 @@ def _answers(questions: Questions, question: Question, most_work: float) -> list
 
 
 def _of_measure(measure: Measure) -> list[Any]:
+    measure.partition.needs_chain = True
     checker = measure.partition.refresh()
-    if not isinstance(checker, ExplicitChecker) or not checker.is_closed:
-        raise MustInlineError
     return _sums(checker, measure.terms(checker))
 
 
-def _sums(checker: ExplicitChecker, terms: Terms) -> list[Any]:
+def _sums(checker: Checker, terms: Terms) -> list[Any]:
     """For each entry."""
-    explorer = checker.explorer
+    if not (explorer := checker.chain):
+        raise MustInlineError
     mdp = Mdp(explorer.targets, explorer.weights, {}, {}).ending_at(set(explorer.solver.bottom))
     entries = explorer.targets[0]
     totals = [mpq(0)] * len(entries)
     for (structure, order), factors in terms.items():
         if any(factors.values()):
-            gains = checker.explorer.amounts(structure) if structure is not None and order else {}
+            gains = explorer.amounts(structure) if structure is not None and order else {}
             values = _moment(mdp, {x: mpq(f) for x, f in factors.items()}, gains, order)
             totals = [total + values[node] for total, node in zip(totals, entries, strict=True)]
     return totals

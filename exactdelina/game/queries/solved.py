@@ -12,9 +12,11 @@ from typing import Any, NamedTuple
 from gmpy2 import mpq
 
 from exactdelina.base.errors import InputError, LimitError
+from exactdelina.chains.exploring import Explorer
 from exactdelina.chains.flow import NEVER
 from exactdelina.chains.scale import TooLongError
-from exactdelina.game.checkers.explicit import FIRST_WORK, ExplicitChecker
+from exactdelina.game.checkers.checker import Checker
+from exactdelina.game.checkers.explicit import FIRST_WORK
 from exactdelina.game.checkers.results import Counted
 from exactdelina.game.queries import overview
 from exactdelina.game.queries.measures import Measure
@@ -52,16 +54,18 @@ class Solved(NamedTuple):
 def solved(questions: Questions, name: Callable[[Any], str], most_bits: int) -> Solved:
     """Call it inside `Builder.ask`. `name` spells a result, and `most_bits` is for all states."""
     checker = questions.totals.refresh() if questions.is_closed() else None
-    if type(checker) is not ExplicitChecker:
+    if not checker or not checker.chain:
         raise InputError(
             "a certificate lists every state, and this game's are endless or too many; put a limit "
             "on what grows, or leave out --certificate"
         )
+    questions = Questions(questions.builder, questions.view, questions.most_work)
+    questions.results.needs_chain = True
     is_numeric = not overview.is_not_numeric(questions)
     pairs, is_complete = questions.listed(Fraction(1), _COUNT_WORK if is_numeric else FIRST_WORK)
     partition = questions.results if is_complete else questions.totals
     checker = partition.refresh()
-    assert isinstance(checker, ExplicitChecker)
+    assert checker.chain
     if not is_complete and not (is_numeric and {*map(type, partition.rest.values())} <= {Counted}):
         raise InputError(
             "the results hold a count, and are too many to list in a certificate; certify one "
@@ -77,9 +81,11 @@ def solved(questions: Questions, name: Callable[[Any], str], most_bits: int) -> 
     mean: Any = None
     if is_numeric:
         mean = questions.given_that_it_returns().mean()
-    outcomes, rewards = _outcomes(partition, checker, name if is_complete else None, is_numeric)
+    outcomes, rewards = _outcomes(
+        partition, checker, checker.chain, name if is_complete else None, is_numeric
+    )
     try:
-        return Solved(_states(checker, outcomes, rewards, most_bits), chances, mean)
+        return Solved(_states(checker.chain, outcomes, rewards, most_bits), chances, mean)
     except TooLongError:
         raise LimitError(
             f"the fractions of {checker.size:,} states would be too long for a certificate; certify "
@@ -89,7 +95,8 @@ def solved(questions: Questions, name: Callable[[Any], str], most_bits: int) -> 
 
 def _outcomes(
     partition: Partition,
-    checker: ExplicitChecker,
+    checker: Checker,
+    chain: Explorer,
     name: Callable[[Any], str] | None,
     is_numeric: bool,
 ) -> tuple[dict[int, Outcome], dict[int, list[int]]]:
@@ -104,20 +111,20 @@ def _outcomes(
             raise InputError("the result is one of several counts; return the same one every time")
         (times if order else numbers).update(factors)
         if order and structure is not None:
-            rewards = checker.explorer.amounts(structure)
+            rewards = chain.amounts(structure)
     found = {x: Outcome(text, numbers.get(x), times.get(x, 0)) for x, text in texts.items()}
     for terminal, nodes in partition.errors.items():
         found |= dict.fromkeys(nodes, Outcome(f"raises {terminal.detail[0]}"))
-    return found | dict.fromkeys(checker.explorer.solver.bottom, Outcome(NEVER_ENDS)), rewards
+    return found | dict.fromkeys(chain.solver.bottom, Outcome(NEVER_ENDS)), rewards
 
 
 def _states(
-    checker: ExplicitChecker,
+    chain: Explorer,
     outcomes: dict[int, Outcome],
     rewards: dict[int, list[int]],
     most_bits: int,
 ) -> list[SolvedState]:
-    solver = checker.explorer.solver
+    solver = chain.solver
     targets, weights = solver.chain
     inner = [node for node in range(len(targets)) if node not in outcomes]
     keys: list[Hashable] = [*inner, *dict.fromkeys(outcomes.values())]

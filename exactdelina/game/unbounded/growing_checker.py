@@ -1,6 +1,6 @@
 """A listed level whose frontier is far out in a growing pool, and so mostly never ends."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +16,8 @@ from exactdelina.game.unbounded.escape import Escape
 from exactdelina.game.unbounded.growing import GrowingPool, High
 from exactdelina.game.unbounded.slots import Parts
 from exactdelina.game.unbounded.systems import Phase
+from exactdelina.real.number import Real
+from exactdelina.series import choose
 
 _FIRST_WORK = 600
 _SMALL_RISK = mpq(1, 2**20)
@@ -29,14 +31,35 @@ _IS_DELINA = (
 
 
 class GrowingPoolChecker(ExplicitChecker):
+    frontier_counts_as_never = True
+
     def __init__(
-        self, builder: Builder, source: Explorer | ExplicitChecker, windows: Windows | None = None
-    ):
-        super().__init__(builder, source, windows)
-        self.model: GrowingPool = self.base.explorer.model
+        self,
+        builder: Builder,
+        explorer: Explorer,
+        base: ExplicitChecker | None = None,
+        windows: Windows | None = None,
+    ) -> None:
+        super().__init__(builder, explorer, base, windows)
         self.explorer.stride = 1  # a pool may double with each row
         self._floors: tuple[int, dict[int, tuple[Escape, int]]] = -1, {}
         self._doubt: tuple[Any, tuple[mpq, mpq]] | None = None
+
+    @property
+    def model(self) -> GrowingPool:
+        return self.base.explorer.model  # type: ignore[return-value]
+
+    @property
+    def chain(self) -> None:
+        return None
+
+    def by_series(self, nodes: Sequence[int] | None, with_never: bool) -> Real | None:
+        """Delina's loop goes on for ever with an infinite product, and else ends in one way."""
+        if not (delina := self.model.delina) or not (delina.terminal or nodes is None):
+            return None
+        if bool(nodes) == with_never:
+            return Real(int(with_never))
+        return (choose.value if with_never else choose.complement)(delina.product)
 
     @cached_property
     def proof(self) -> str:  # type: ignore[override]

@@ -1,7 +1,7 @@
 """A level of procedures, whose chances solve polynomial equations."""
 
 from collections import defaultdict
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 from math import inf
 from typing import Any
 
@@ -18,7 +18,8 @@ from exactdelina.chains.recursive.termination import FIRST
 from exactdelina.chains.recursive.totals import OVER, Total, Totals
 from exactdelina.chains.scale import SHORT_BITS
 from exactdelina.game.builder.builder import Builder
-from exactdelina.game.checkers.checker import ABOVE, Checker, Final, Terms, Windows
+from exactdelina.game.checkers.capped import CappedChecker, Span, Within
+from exactdelina.game.checkers.checker import Checker, Terms, Windows
 
 _WORK_OF_A_TERM = 10  # in edges of a listed chain
 _SPARE_BITS, _MOST_DOUBLINGS = 64, 8
@@ -41,15 +42,16 @@ class RecursiveChecker(Checker):
 
     def __init__(self, builder: Builder, solution: Solution, argument: str) -> None:
         super().__init__(builder, None, None)
-        self.solution, self.chain = solution, solution.chain
-        self._labels = {label for row in self.chain.rows.values() for _, _, label in row}
+        self.solution, self._procedures = solution, solution.chain
+        self._labels = {label for row in self._procedures.rows.values() for _, _, label in row}
+        self._within: dict[RewardStructure, Within] = {}
         edge = ", but only just" * solution.is_critical
         fate = f"It surely ends{edge}." if solution.terminates else "It may never end."
         self.proof = f"{argument} {fate}"
 
     @property
     def absorbing(self) -> list[int]:
-        return self.chain.exits[ROOT]
+        return self._procedures.exits[ROOT]
 
     @property
     def never(self) -> list[int]:
@@ -57,29 +59,43 @@ class RecursiveChecker(Checker):
 
     @property
     def work(self) -> int:
-        return self.chain.work * _WORK_OF_A_TERM
+        return self._procedures.work * _WORK_OF_A_TERM
 
     @property
     def size(self) -> int:
-        return len(self.chain.rows) + len(self.chain.callees)
+        return len(self._procedures.rows) + len(self._procedures.callees)
 
     def state(self, node: int) -> Any:
-        return self.chain.states[node]
+        return self._procedures.states[node]
 
     def structures(self) -> set[RewardStructure]:
         return {structure for label in self._labels for structure, _ in label}
 
     def extent(self, structure: RewardStructure) -> tuple[float, float]:
-        absorbing = (x for x in map(self.state, self.absorbing) if structure in x.counted)
         if min(map(_reward_of(structure), self._labels)) < 0:
             return -inf, inf
-        return min((self.last(x, structure) for x in absorbing), default=0), inf
+        return min(self.lasts(structure).values(), default=0), inf
 
-    def with_windows(self, windows: Windows) -> Checker | None:
+    def with_windows(self, windows: Windows, needs_chain: bool) -> Checker | None:
         (structure, (low, high)), *others = windows.items()
-        if others or self.extent(structure)[0] == -inf or high == inf:
+        if others or (least := self.extent(structure)[0]) == -inf or high == inf:
             return None
-        return _Windowed(self, structure, (low, high))
+        if structure not in self._within:
+            self._within[structure] = _WithinProcedures(self._procedures, structure)
+        window = int(max(low, min(least, high))), int(high)
+        return CappedChecker(self, structure, window, self._within[structure])
+
+    @property
+    def model(self) -> Any:
+        return self._procedures.model
+
+    @property
+    def has_procedures(self) -> bool:
+        return True
+
+    @property
+    def is_critical(self) -> bool:
+        return self.solution.is_critical
 
     def explore(self, work: float | None = None) -> bool:
         return True
@@ -127,7 +143,9 @@ class RecursiveChecker(Checker):
             return None
         top, reward = mpq(tops.pop()), _reward_of(structure)
         shifts = {x: mpq(terms[structure, power - 1][x]) / (power * top) for x in self.absorbing}
-        if not (found := potentials.rational_mean(self.chain, lambda *x: reward(x[2]), shifts)):
+        if not (
+            found := potentials.rational_mean(self._procedures, lambda *x: reward(x[2]), shifts)
+        ):
             return None
         mean, potential = found
         if power == 1:
@@ -136,107 +154,62 @@ class RecursiveChecker(Checker):
         def squared(node: int, target: int, label: Any) -> Any:
             return (reward(label) + potential.get(target, 0) - potential.get(node, 0)) ** 2
 
-        found = potentials.rational_mean(self.chain, squared, dict.fromkeys(self.absorbing, 0))
+        found = potentials.rational_mean(
+            self._procedures, squared, dict.fromkeys(self.absorbing, 0)
+        )
         return found and top * (found[0] + mean**2)
 
 
-class _Windowed(Checker):
-    """Totals up to a cap are solved for. An ending's chance beyond it is what is left."""
+class _WithinProcedures(Within):
+    """The totals up to a cap are put in the states of the procedures. The cap doubles as needed."""
 
-    has_long_tails = True
-    base: RecursiveChecker
+    def __init__(self, chain: Procedures, structure: RewardStructure) -> None:
+        self._whole, self._reward = chain, _reward_of(structure)
+        self._begin(0)
 
-    def __init__(
-        self, base: RecursiveChecker, structure: RewardStructure, window: tuple[float, float]
-    ) -> None:
-        super().__init__(base.builder, base, {structure: window})
-        self._structure, reward, self.proof = structure, _reward_of(structure), base.proof
-        cap = max(window[1] - base.extent(structure)[0], 0)
-        self._model = Totals(base.chain, lambda _, label: reward(label), cap)
+    def _begin(self, cap: int) -> None:
+        self._model = Totals(self._whole, lambda _, label: self._reward(label), cap)
         self._chain = Procedures(self._model, Total(ROOT, 0))
+        self._solved: tuple[Solution, dict[int, dict[int, int]], set[int]] | None = None
 
-    @property
-    def is_closed(self) -> bool:
-        return self._chain.is_closed
-
-    def explore(self, work: float | None = None) -> bool:
-        return self._chain.grow((work or inf) / _WORK_OF_A_TERM)
-
-    @cached_property
-    def _solution(self) -> Solution:
-        return Solution(self._chain)
-
-    @cached_property
-    def _known(self) -> dict[Total, int]:
-        """The variable of each ending that stays within the cap."""
-        found = ((self._chain.states[x], FIRST + x) for x in self._chain.exits[ROOT])
-        return {state: variable for state, variable in found if state is not OVER}
-
-    @cached_property
-    def _finals(self) -> list[Final]:
-        passing = self._model.passing()
-        finals = [Final(node, (total,)) for node, total in self._known]
-        return finals + [Final(node, (ABOVE,)) for node in self.base.absorbing if node in passing]
-
-    @property
-    def absorbing(self) -> list[int]:
-        return list(range(len(self._finals)))
-
-    @property
-    def never(self) -> list[int]:
-        return self.base.never
-
-    @property
-    def work(self) -> int:
+    def work(self, cap: int) -> int:
         return self._chain.work * _WORK_OF_A_TERM
 
-    @property
-    def size(self) -> int:
-        return self.base.size
+    def explore(self, cap: int, most_work: float) -> bool:
+        if cap <= self._model.cap and self._chain.is_closed:
+            return True
+        before = self._model, self._chain, self._solved
+        self._begin(max(cap, 2 * int(self._model.cap)))
+        if self._chain.grow(most_work / _WORK_OF_A_TERM):
+            return True
+        self._model, self._chain, self._solved = before
+        return False
 
-    def state(self, node: int) -> Any:
-        return self._finals[node]
+    def _solution(self) -> tuple[Solution, dict[int, dict[int, int]], set[int]]:
+        """Give it with each exit's variable for each total, and the exits that can pass the cap."""
+        if not self._solved:
+            variables = defaultdict[int, dict[int, int]](dict)
+            for node in self._chain.exits[ROOT]:
+                if (state := self._chain.states[node]) is not OVER:
+                    variables[state.node][state.total] = FIRST + node
+            self._solved = Solution(self._chain), variables, self._model.passing()
+        return self._solved
 
-    def structures(self) -> set[RewardStructure]:
-        return self.base.structures()
+    def totals(self, node: int, low: int, high: int) -> tuple[bool, Iterable[int], bool]:
+        _, variables, passing = self._solution()
+        found = sorted(variables[node])
+        is_below, is_above = any(x < low and x <= high for x in found), any(x > high for x in found)
+        return is_below, [x for x in found if low <= x <= high], is_above or node in passing
 
-    def extent(self, structure: RewardStructure) -> tuple[float, float]:
-        return self.base.extent(structure)
+    def _combination(self, spans: Sequence[Span]) -> Combination:
+        found, variables = defaultdict[int, Any](mpq), self._solution()[1]
+        for node, low, high, order, factor in spans:
+            for total in (x for x in range(low, high + 1) if x in variables[node]):
+                found[variables[node][total]] += factor * total**order
+        return found
 
-    def with_windows(self, windows: Windows) -> Checker | None:
-        return self.base.with_windows(windows)
+    def bounds(self, spans: Sequence[Span], bits: int) -> tuple[mpq, mpq]:
+        return _enclosed(self._solution()[0], self._combination(spans), bits)
 
-    def _split(self, terms: Terms) -> tuple[Terms, Combination]:
-        """The part that the base knows, and the part within the cap."""
-        whole: Terms = defaultdict(dict)
-        within = defaultdict[int, Any](mpq)
-        for (structure, order), factors in terms.items():
-            if order and structure != self._structure:
-                raise UndecidedError(
-                    "the mean of one count is not proved on a condition on another"
-                )
-            beyond = whole[structure if order else None, order]
-            for node, factor in factors.items():
-                end, (total,), _ = Final(NEVER, (ABOVE,)) if node == NEVER else self._finals[node]
-                if total == ABOVE:
-                    beyond[end] = beyond.get(end, 0) + factor
-                else:
-                    within[self._known[Total(end, int(total))]] += mpq(factor) * total**order
-        for (_, order), beyond in whole.items():
-            for (end, total), variable in self._known.items() if beyond else ():
-                within[variable] -= mpq(beyond.get(end, 0)) * total**order
-        return whole, within
-
-    def bounds(self, terms: Terms, bits: int) -> tuple[mpq, mpq]:
-        whole, within = self._split(terms)
-        first, second = self.base.bounds(whole, bits), _enclosed(self._solution, within, bits)
-        return first[0] + second[0], first[1] + second[1]
-
-    def infinite_signs(self, terms: Terms) -> set[int]:
-        return self.base.infinite_signs(self._split(terms)[0])
-
-    def exact(self, terms: Terms, most_bits: float, most_work: float = inf) -> mpq | None:
-        whole, within = self._split(terms)
-        first = self.base.solution.exact(self.base.combination(whole), most_bits)
-        second = None if first is None else self._solution.exact(within, most_bits)
-        return None if first is None or second is None else first + second
+    def exact(self, spans: Sequence[Span], most_bits: float) -> mpq | None:
+        return self._solution()[0].exact(self._combination(spans), most_bits)

@@ -52,9 +52,7 @@ class Search:
 
     def later(self, work: float) -> Procedures | GrowingPool | None:
         """After that much plain exploring."""
-        space = self.space
-        is_recursive = space.summaries.is_recursive or space.workspace.overflow.recursive
-        if not (is_recursive or space.program.has_endless_loop):
+        if not self.space.may_repeat:
             return None
         self.abstraction.begin(min(_EFFORT_OF_AN_EDGE * work, _MOST_EFFORT))
         with following(self.space.workspace.context):

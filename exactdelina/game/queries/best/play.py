@@ -31,11 +31,8 @@ NO_CHOICE = "The player never has a choice to make."
 
 
 def play_of(builder: Builder) -> "Play":
-    """It must be called inside `Builder.ask`, for a model with an aim."""
-    if "play" not in builder.cache:
-        builder.cache["play"] = Play(builder)
-    found: Play = builder.cache["play"]
-    return found
+    """Give the best play for a builder that has an aim."""
+    return builder.derived(Play)
 
 
 class Play:

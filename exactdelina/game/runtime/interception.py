@@ -1,0 +1,46 @@
+"""What holds while a game's code may run: its draws are ideal, and it can change nothing outside."""
+
+import gc
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+from exactdelina.base.errors import InputError
+from exactdelina.game.runtime import guard
+from exactdelina.game.runtime.context import ExecutionContext, Refusal, playing
+from exactdelina.game.runtime.draws import patches
+from exactdelina.game.runtime.heap.roots import Heap
+from exactdelina.game.runtime.origins import current_line
+
+_YOUNG_OBJECTS = 100_000  # states hold no cycles, so collecting often finds nothing
+# Draws are intercepted, and globals changed, for the whole process.
+LOCK = threading.RLock()
+
+
+@contextmanager
+def intercepting(heap: Heap, context: ExecutionContext) -> Iterator[None]:
+    """Enter the game's heap, with its draws intercepted, its prints muted and its effects refused."""
+
+    def refuse(act: str) -> NoReturn:
+        reason = f"this {act}, which a game cannot do; do that outside the function"
+        context.stop(Refusal(reason, current_line(context.outermost)))
+
+    thresholds, context.drew_really = gc.get_threshold(), False
+    with (
+        patches.keeping_real_state(lambda: context.drew_really),
+        patches.muted(),
+        heap.entered(),
+        patches.intercepted(heap.reach.has_library, heap.reach.used_names),
+        guard.guarded(guard.Policy(refuse)),
+    ):
+        gc.set_threshold(_YOUNG_OBJECTS, *thresholds[1:])
+        try:
+            yield
+        finally:
+            gc.set_threshold(*thresholds)
+
+
+def require_outside_a_game() -> None:
+    if playing.context:
+        raise InputError("a game cannot solve another game; call its function instead")
