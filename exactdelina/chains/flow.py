@@ -22,6 +22,7 @@ from exactdelina.chains.scale import Scale
 from exactdelina.chains.scc import Scc
 
 NEVER = -1  # stands for every component that has no way out
+_GMP_BITS = 600  # Python's own integers are quicker below this length
 
 
 class Flow(NamedTuple):
@@ -134,7 +135,10 @@ class _Pouring:
         most_bits: float,
     ) -> None:
         self.chain, self.pivots, self.is_exact, self.keep = chain, pivots, exact, keep
-        self.pending = defaultdict(int, {node: mpz(amount) for node, amount in source.items()})
+        is_short = not exact and max(source.values(), default=0).bit_length() < _GMP_BITS
+        self.pending = defaultdict(
+            int, source if is_short else {k: mpz(x) for k, x in source.items()}
+        )
         self.scale, self.error = Scale(most_bits), 0
         self.visits: dict[int, int] = {}
         self.eras: list[

@@ -108,11 +108,10 @@ class Transient:
             flow = self._solver.flow(self._source(total), self.bits is None, most_bits=room)
             del self._waiting[heappop(self._totals)]
             self._scale, self.error = self._scale * flow.scale, self.error + flow.error
-            lots, edges = defaultdict[int, dict[int, int]](dict), self._edges
+            lots, edge_of = defaultdict[int, dict[int, int]](dict), self._edges.get
             for sink, chance in flow.arrived.items():
-                if sink in edges:
-                    target, amount = edges[sink]
-                    lots[amount][target] = chance
+                if edge := edge_of(sink):
+                    lots[edge[1]][edge[0]] = chance
                 else:
                     totals, sums = self._arrivals[sink]
                     totals.append(total)

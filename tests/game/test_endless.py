@@ -50,13 +50,13 @@ def test_functions_of_a_counter():
 
 
 def test_a_total_that_moves_both_ways():
-    def self_check():
+    def net():
         won = 0
         while die := random.randint(0, 2):
             won += 1 if die == 1 else -1
         return won
 
-    game = Game(self_check)
+    game = Game(net)
     assert (game.mean().exact, game.variance().exact) == (0, 2)
     assert game.probability(0).digits(30) == (1 / (game.mean() + 5).sqrt()).digits(30)
 

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from enum import Enum, auto
+from math import inf
 from typing import Any
 
 from exactdelina.base.layout import clipped
@@ -89,11 +90,12 @@ def explained(space: StateSpace, size: int, reasons: Sequence[str], shortage: st
         parts.append(
             f"{' and '.join(endless)} {'seem' if endless[1:] else 'seems'} to have no limit"
         )
-        parts += [f"nothing is proved far out, as {space.why_unproved}"] * bool(space.why_unproved)
     elif not space.may_repeat:
         parts.append("they are finite, as no loop can go on for ever")
-    elif not any(seen[name].sort is _Sort.REPLAYED for name in named):
+    elif is_telling := size >= _SAMPLE and all(seen[x].sort is not _Sort.REPLAYED for x in named):
         parts.append("they seem finite")
+    if space.why_unproved and (endless or (space.may_repeat and not is_telling)):
+        parts.append(f"nothing is proved far out, as {space.why_unproved}")
     causes = [*reasons, *(f"{name}: {why}" for name, why in space.program.replayed.items())]
     advice = [_advice(endless or named, seen, bool(endless), causes)] if named else []
     return "; ".join([*parts, *filter(None, [shortage]), *advice])
@@ -138,33 +140,33 @@ def _seems_endless(name: str, variable: _Variable, space: StateSpace) -> bool:
 
 
 def _limits(name: str, space: StateSpace) -> Iterator[float]:
-    """Give the constants with which a test compares the variable, its length, or a sum of it."""
+    """Give the constants at which the source stops the variable, its length, or a sum of it."""
     last = name.rpartition(".")[2].partition("[")[0].rpartition("(")[2].rstrip(")")
     if name.startswith("turns left"):
-        yield from (-float("inf"), float("inf"))
+        yield from (-inf, inf)
     for scope in {location.routine.scope for location in space.program.locations}:
         for node in (part for statement in scope.body for part in ast.walk(statement)):
-            words = (
-                {getattr(x, "id", None) or getattr(x, "attr", None) for x in ast.walk(node)}
-                if isinstance(node, ast.Compare | ast.While | ast.For)
-                else set()
-            )
-            if last not in words:
-                continue
-            if isinstance(node, ast.Compare):
-                yield from (
-                    x for x in map(whole_constant, [node.left, *node.comparators]) if x is not None
-                )
-            elif isinstance(node, ast.While) and last in (
-                getattr(x, "id", "") for x in (node.test, *getattr(node.test, "values", ()))
-            ):
-                yield 0
-            elif (
-                isinstance(node, ast.For)
-                and getattr(node.target, "id", "") == last
-                and "count" not in ast.unparse(node.iter)
-            ):
-                yield from (-float("inf"), float("inf"))
+            match node:
+                case ast.For(ast.Name(index), items) if index == last:
+                    yield from () if "count" in ast.unparse(items) else (-inf, inf)
+                case ast.While(test) | ast.If(test, [*_, ast.Return() | ast.Break()]):
+                    yield from _limits_in(test, last)
+                case ast.Call(ast.Name("min" | "max"), args) if _mentions(node, last):
+                    yield from (x for x in map(whole_constant, args) if x is not None)
+
+
+def _limits_in(test: ast.expr, name: str) -> Iterator[int]:
+    match test:
+        case ast.BoolOp(_, parts):
+            yield from (limit for part in parts for limit in _limits_in(part, name))
+        case ast.Compare(left, _, others) if _mentions(test, name):
+            yield from (x for x in map(whole_constant, [left, *others]) if x is not None)
+        case ast.Name() | ast.Attribute() if _mentions(test, name):
+            yield 0
+
+
+def _mentions(node: ast.AST, name: str) -> bool:
+    return any(name in (getattr(x, "id", ""), getattr(x, "attr", "")) for x in ast.walk(node))
 
 
 def _sampled(space: StateSpace) -> dict[str, _Variable]:

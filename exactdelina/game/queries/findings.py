@@ -151,6 +151,8 @@ class _Finder:
             return found
         pairs, is_complete = questions.listed(wanted.tail, _LISTING_WORK, likeliest=True)
         is_closed = questions.is_closed(listing=True)
+        if found.is_closed and found.moments:  # the listing's precision may have made them exact
+            found = self._with_moments(found)
         return found._replace(
             pairs=[(result, self._number(chance, is_closed)) for result, chance in pairs],
             is_complete=is_complete,

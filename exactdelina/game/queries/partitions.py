@@ -77,6 +77,10 @@ class Partition:
                 if value is DROPPED:
                     continue
                 key = by_value(answer := self.question(value))
+                for total in totals_in(key):  # the few values below a window are always told apart
+                    start = checker.windows.get(total.structure, (-inf,))[0]
+                    if total.low > -inf and total.high < start:
+                        raise Refine(total.structure, total.low, total.high)
                 if any(True for _ in totals_in(key)):
                     self.rest[node] = answer if type(answer) is Counted else key
                     self.rest_answers[node] = answer

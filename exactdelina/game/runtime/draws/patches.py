@@ -6,8 +6,8 @@ import os
 import random
 import sys
 import time
-from collections.abc import Callable, Container, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import wraps
 from importlib import import_module
 from threading import get_ident
@@ -139,13 +139,22 @@ class Muted:
 
 
 @contextmanager
-def replaced(holder: Any, name: str, value: Any) -> Iterator[None]:
-    before = vars(holder).get(name, _MISSING)
-    setattr(holder, name, value)
+def all_replaced(changes: Iterable[tuple[Any, str, Any]]) -> Iterator[None]:
+    """Set each holder's attribute to a value, for the length of a block."""
+    undoing = []
     try:
+        for holder, name, value in changes:
+            before = vars(holder).get(name, _MISSING)
+            setattr(holder, name, value)
+            undoing.append((holder, name, before))
         yield
     finally:
-        delattr(holder, name) if before is _MISSING else setattr(holder, name, before)
+        for holder, name, before in reversed(undoing):
+            delattr(holder, name) if before is _MISSING else setattr(holder, name, before)
+
+
+def replaced(holder: Any, name: str, value: Any) -> AbstractContextManager[None]:
+    return all_replaced([(holder, name, value)])
 
 
 @contextmanager
@@ -192,7 +201,5 @@ def intercepted(in_libraries: bool, names: Container[str]) -> Iterator[None]:
             is_ours = id(value) not in _BY_REAL or module is random  # it seeds NumPy's
             if is_ours and (new := ideal(value)) is not value:
                 changes.append((module, name, new))
-    with ExitStack() as stack:
-        for change in changes:
-            stack.enter_context(replaced(*change))
+    with all_replaced(changes):
         yield
