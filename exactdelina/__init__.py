@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from exactdelina.base import showing as _showing
+
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
@@ -123,6 +125,15 @@ __all__ = [
     "simulate",
     "tally",
 ]
+
+
+def _presented(result: object, form: _showing.Form) -> str:
+    from exactdelina.reports.presenting import presented  # on demand, for start-up
+
+    return presented(result, form)
+
+
+_showing.presenter = _presented
 
 
 def __dir__() -> list[str]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from exactdelina.audit.answers import Answer
 from exactdelina.audit.inputs import Point
 from exactdelina.audit.verdicts import Error, Tolerance, Verdict
+from exactdelina.base.showing import Shown
 from exactdelina.real.number import Real
 
 LOOP_AXES = "T", "G"
@@ -38,7 +39,7 @@ class Failure(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Report:
+class Report(Shown):
     """The result of `cross_check`. It is true if every answer passed, and prints as a report.
 
     `diagnosis` names a known slip that reproduces the answers. `skipped` counts inputs that were
@@ -111,19 +112,7 @@ class Report:
         return self.ok
 
     def __repr__(self) -> str:
-        from exactdelina.reports.audit import AuditReport
-
-        return f"<{AuditReport(self).summary()}>"
-
-    def __str__(self) -> str:
-        from exactdelina.reports.audit import AuditReport
-
-        return AuditReport(self).text()
-
-    def _repr_html_(self) -> str:
-        from exactdelina.reports.audit import AuditReport
-
-        return AuditReport(self).html()
+        return f"<{self._brief()}>"
 
 
 def worst_first(entries: Sequence[Entry], measure: int = 0) -> list[Entry]:

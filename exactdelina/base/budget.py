@@ -16,6 +16,7 @@ from typing import ParamSpec, TypeVar
 from exactdelina.base.arguments import RationalLike, integer, rational, shown
 from exactdelina.base.errors import InputError, OutOfTimeError
 from exactdelina.base.progress import Progress
+from exactdelina.base.spelling import Option
 
 STEP_SECONDS = 60
 REQUEST_SECONDS = 600
@@ -187,7 +188,7 @@ def foresee(price: float, name: str, advice: str, usual: float = STEP_SECONDS) -
     if seconds > limit:
         raise OutOfTimeError(
             f"this would take roughly {duration(seconds)}, and the limit is {duration(limit)}; "
-            f"{advice}, or raise the limit with budget(seconds=N)"
+            f"{advice}, or raise the limit with {Option.SECONDS}"
         )
     request = _current.get()
     # Reading the clock is a system call, which the shortest steps need not wait for.
@@ -238,7 +239,7 @@ def each(items: Sequence[_Item], name: str, progress: Progress = None) -> Iterat
 def ran_out(seconds: float, advice: str = "ask for less") -> OutOfTimeError:
     return OutOfTimeError(
         f"this does not fit in the limit of {duration(seconds)}; {advice}, or raise the limit "
-        "with budget(seconds=N)"
+        f"with {Option.SECONDS}"
     )
 
 

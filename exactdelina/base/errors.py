@@ -1,6 +1,6 @@
 """Every error the library raises on purpose.
 
-Messages name Python's arguments, such as depth=N. The command line shows its flags in their place.
+A message names an option through `spelling.Option`, so that a command shows its own flag.
 """
 
 from typing import Any
@@ -12,6 +12,8 @@ class ExactDelinaError(Exception):
 
 class InputError(ExactDelinaError, ValueError):
     """An argument, expression or file is not acceptable. The message names the cause."""
+
+    column: int | None = None  # of dice notation, counted from 1, if the message names one
 
 
 class InputTypeError(ExactDelinaError, TypeError):

@@ -1,11 +1,12 @@
-"""State elimination, for a component that is narrow or ill-conditioned.
+"""State elimination, in any kind of number: fractions, or floats of any length.
 
 Removing node k sends what went into it straight on: rows[i][j] += rows[i][k]·rows[k][j]/pivot.
-Each pivot is taken afresh as a row's sum and its leak, so nothing is ever subtracted (Grassmann,
-Taksar and Heyman, 1985). In floats of any length, the accuracy is thus free of the conditioning.
+For a chain, each pivot is taken afresh as the sum of what leaves its node, so nothing is ever
+subtracted (Grassmann, Taksar and Heyman, 1985). In floats, the accuracy is thus free of the
+conditioning.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from heapq import heapify, heappop, heappush
 from math import inf
 from typing import Any, NamedTuple
@@ -17,15 +18,50 @@ from exactdelina.chains.graph import Block, sources_of
 from exactdelina.chains.scale import Scale, TooLongError
 
 _SPARE_BITS = 64
+Matrix = list[dict[int, Any]]
 
 
-class _Removed(NamedTuple):
+class Removed(NamedTuple):
     """A node as it stood when it went. `sources` has rows[i][node]/pivot for each i."""
 
     node: int
     pivot: Any
     row: dict[int, Any]
     sources: list[tuple[int, Any]]
+
+
+def eliminated(
+    rows: Matrix,
+    order: Sequence[int],
+    pivot_of: Callable[[dict[int, Any], Any], Any],
+    most_bits: float = inf,
+) -> Iterator[Removed]:
+    """Remove the nodes in order, and stop after one whose pivot is not positive. It uses up `rows`.
+
+    `pivot_of` gets a node's row without its self-loop, and that loop's entry or None. A row may
+    lead to nodes that are not in the order.
+    """
+    before = sources_of(rows)
+    for node in order:
+        row = rows[node]
+        pivot = pivot_of(row, row.pop(node, None))
+        if not pivot > 0:
+            yield Removed(node, pivot, row, [])
+            return
+        if most_bits < inf and pivot.denominator.bit_length() > most_bits:
+            raise TooLongError
+        sources = [(i, rows[i].pop(node) / pivot) for i in before[node] if i != node]
+        for i, share in sources:
+            changed = rows[i]
+            for j, weight in row.items():
+                if j in changed:
+                    changed[j] += share * weight
+                else:
+                    changed[j] = share * weight
+                    before[j].add(i)
+        for j in row:
+            before[j].remove(node)
+        yield Removed(node, pivot, row, sources)
 
 
 def ordering(block: Block, most_work: float = inf) -> list[int] | None:
@@ -63,8 +99,8 @@ def ordering(block: Block, most_work: float = inf) -> list[int] | None:
 class Elimination:
     def __init__(self, block: Block, order: Sequence[int]) -> None:
         self._block, self._order = block, order
-        self._exact: list[_Removed] = []
-        self._rounded: list[_Removed] = []
+        self._exact: list[Removed] = []
+        self._rounded: list[Removed] = []
         self._precision = 0
 
     def exact(
@@ -106,38 +142,22 @@ class Elimination:
             if needed <= precision:
                 return whole
 
-    def _factored(self, number: Callable[[int], Any], most_bits: float) -> list[_Removed]:
-        rows = [{j: number(w) for j, w in row.items()} for row in self._block.rows]
-        leaks, before = list(map(number, self._block.leaks)), sources_of(self._block.rows)
-        steps = []
-        for node in self._order:
-            row, leak = rows[node], leaks[node]
-            pivot = sum(row.values(), leak)
-            if most_bits < inf and pivot.denominator.bit_length() > most_bits:
-                raise TooLongError
-            sources = [(i, rows[i].pop(node) / pivot) for i in before[node]]
-            for i, share in sources:
-                changed = rows[i]
-                if leak:
-                    leaks[i] += share * leak
-                for j, weight in row.items():
-                    if j in changed:
-                        changed[j] += share * weight
-                    elif j != i:
-                        changed[j] = share * weight
-                        before[j].add(i)
-            for j in row:
-                before[j].remove(node)
-            steps.append(_Removed(node, pivot, row, sources))
-        return steps
+    def _factored(self, number: Callable[[int], Any], most_bits: float) -> list[Removed]:
+        block, outside = self._block, len(self._block.rows)
+        rows = [{j: number(w) for j, w in row.items()} for row in block.rows]
+        for row, leak in zip(rows, block.leaks, strict=True):
+            row |= {outside: number(leak)} if leak else {}
+        return list(
+            eliminated([*rows, {}], self._order, lambda row, _: sum(row.values()), most_bits)
+        )
 
 
-def _forward(steps: Sequence[_Removed], source: Sequence[int]) -> list[Any]:
+def _forward(steps: Sequence[Removed], source: Sequence[int]) -> list[Any]:
     """For each node, the part of y that reaches it through nodes removed before it."""
-    values: list[Any] = list(source)
+    values: list[Any] = [*source, 0]  # the last is for the outside
     for node, pivot, row, _ in steps:
         if values[node]:
             values[node] = share = values[node] / pivot
             for target, weight in row.items():
                 values[target] += share * weight
-    return values
+    return values[:-1]

@@ -11,6 +11,7 @@ from typing import NoReturn
 from exactdelina import __version__
 from exactdelina.base import backstop, budget
 from exactdelina.base.errors import ExactDelinaError, InputError, InternalError, UndecidedError
+from exactdelina.base.spelling import as_flags
 from exactdelina.cli import output, plotting
 from exactdelina.cli.bar import Bar
 from exactdelina.cli.supervisor import supervised
@@ -46,7 +47,8 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: list[str] | None = None) -> int:
     """With no `argv`, this is the whole process, and so the command can be supervised."""
     open_closed_streams()
-    return supervised(lambda: _status_of(sys.argv[1:])) if argv is None else _status_of(argv)
+    with as_flags():
+        return supervised(lambda: _status_of(sys.argv[1:])) if argv is None else _status_of(argv)
 
 
 def _status_of(argv: list[str]) -> int:

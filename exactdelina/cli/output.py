@@ -2,9 +2,9 @@
 
 import shutil
 from collections.abc import Callable
-from typing import Any, TextIO
+from typing import TextIO
 
-from exactdelina.cli.terminal import with_flags, writable
+from exactdelina.cli.terminal import writable
 from exactdelina.reports.document import Document
 
 
@@ -21,20 +21,12 @@ def write(report: Document, form: str, stream: TextIO, ready: Callable[[], None]
     elif form == "json":
         import json
 
-        data = _with_flags(report.data())
+        data = report.data()
         ready()
         json.dump(data, stream, indent=2)
         stream.write("\n")
     else:
         width = shutil.get_terminal_size().columns
-        text = report.text(width, lambda x: writable(x, stream), with_flags)
+        text = report.text(width, lambda x: writable(x, stream))
         ready()
         print(writable(text, stream), file=stream)
-
-
-def _with_flags(data: dict[str, Any]) -> dict[str, Any]:
-    if data.get("notes"):
-        data["notes"] = list(map(with_flags, data["notes"]))
-    if data.get("diagnosis"):
-        data["diagnosis"] = with_flags(data["diagnosis"])
-    return data

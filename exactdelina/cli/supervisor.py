@@ -17,6 +17,7 @@ from typing import Any, NoReturn
 from exactdelina.base import backstop, budget
 from exactdelina.base.backstop import HEARD, MEGABYTES, PROCESSOR, SECONDS, STATUS, WITH_WAITS
 from exactdelina.base.memory import MEGABYTE
+from exactdelina.base.spelling import Option
 from exactdelina.cli.terminal import complain, note
 
 _POLL_SECONDS = 0.02
@@ -111,7 +112,7 @@ class _Supervisor:
         elif 0 < _MOST_MEMORY * posted[MEGABYTES] * MEGABYTE < size - self._base:
             message = (
                 f"one operation took the game past {posted[MEGABYTES]:,.0f} MB; make that smaller, "
-                "or raise the limit with budget(megabytes=N)"
+                f"or raise the limit with {Option.MEGABYTES}"
             )
         else:
             return 0

@@ -13,8 +13,8 @@ from typing import Any
 from exactdelina.base import budget
 from exactdelina.base.arguments import integer
 from exactdelina.base.errors import ExactDelinaError, InputError, LimitError
+from exactdelina.base.spelling import as_flags
 from exactdelina.cli import plotting
-from exactdelina.cli.terminal import with_flags
 from exactdelina.cli.values import MAX_CELLS, named_values
 from exactdelina.reports.cells import Cells, Failure, failure
 from exactdelina.reports.style import Style
@@ -68,7 +68,7 @@ def table(
     found = []
     with budget.task("Filling the table") as report, _mapping(jobs, count) as each:
         for point, cells in zip(points, each(row, points), strict=True):
-            found.append((point, _with_flags(cells)))
+            found.append((point, cells))
             report.share = len(found) / count
     failures = [cells for _, cells in found if isinstance(cells, Failure) and cells.status == 2]
     if len(failures) == count:
@@ -79,14 +79,6 @@ def table(
     made = TableReport(title, parameters, found, style)
     plotting.save_table(args, made)
     return made
-
-
-def _with_flags(row: Cells | Failure) -> Cells | Failure:
-    def reworded(cell: Any) -> Any:
-        is_failure = isinstance(cell, Failure)
-        return cell._replace(message=with_flags(cell.message)) if is_failure else cell
-
-    return {k: reworded(x) for k, x in row.items()} if isinstance(row, dict) else reworded(row)
 
 
 def _seconds_left(limit: float, used_before_workers: float | None) -> float:
@@ -105,11 +97,12 @@ def _row(
     point: Sequence[Any],
 ) -> Cells | Failure:
     """Each row is a request of its own, within what is left of the table's time."""
-    if (left := seconds_left()) <= 0:
-        return failure(budget.ran_out(seconds or budget.REQUEST_SECONDS, "give fewer values"))
     try:
-        with budget.serving(budget.Request(seconds and left, megabytes)):
-            return evaluate(dict(zip(names, point, strict=True)))
+        with as_flags():  # a worker has not been told
+            if (left := seconds_left()) <= 0:
+                raise budget.ran_out(seconds or budget.REQUEST_SECONDS, "give fewer values")
+            with budget.serving(budget.Request(seconds and left, megabytes)):
+                return evaluate(dict(zip(names, point, strict=True)))
     except ExactDelinaError as error:
         return failure(error)
 

@@ -1,4 +1,4 @@
-"""Writing to people: text that any stream can take, with advice in terms of flags."""
+"""Writing to people: text that any stream can take."""
 
 import os
 import sys
@@ -10,23 +10,6 @@ from exactdelina.base.layout import printable
 
 _PLAIN = {"−": "-", "–": "-", "≈": "~", "×": "x", "≥": ">=", "≤": "<=", "±": "+/-", "…": "..."}
 _PLAIN |= {"·": ".", "≡": "=", "█": "#", "▌": "|"}
-# The library's messages name Python's arguments.
-_FLAGS = {
-    "depth=N": "--depth N",
-    "column=NAME": "--column NAME",
-    "budget(seconds=N)": "--seconds N",
-    "budget(megabytes=N)": "--megabytes N",
-    "game[k]": "--part K",
-    "game.maximize()": "--maximize",
-    "game.minimize()": "--minimize",
-    "(add depth=": "(add --depth ",
-    "(add kind=": "(add --kind ",
-    "ulps=0.5 accepts": "--ulps 0.5 accepts",
-    "printed=True accepts": "--printed accepts",
-    "leave out batch=True": "leave out --batch",
-    "list(strategy) has all": "--csv lists all",
-    "to check_samples": "to --samples, not --table",
-}
 
 
 class _HasNotes(Protocol):
@@ -60,12 +43,6 @@ def writable(text: str, stream: TextIO) -> str:
     return text
 
 
-def with_flags(message: str) -> str:
-    for argument, flag in _FLAGS.items():
-        message = message.replace(argument, flag)
-    return message
-
-
 def note(message: str) -> None:
     """On standard error, whose failure must not change the outcome."""
     text = "\n".join(map(printable, message.split("\n")))
@@ -78,7 +55,7 @@ def note(message: str) -> None:
 
 def pass_on(notes: Iterable[str]) -> None:
     for line in notes:
-        note(f"exactdelina: note: {with_flags(line)}")
+        note(f"exactdelina: note: {line}")
 
 
 def noted(roll: _Noted) -> _Noted:
@@ -87,4 +64,4 @@ def noted(roll: _Noted) -> _Noted:
 
 
 def complain(message: str) -> None:
-    note(f"exactdelina: error: {with_flags(message)}")
+    note(f"exactdelina: error: {message}")

@@ -9,6 +9,7 @@ from gmpy2 import mpq
 
 from exactdelina.base import budget, timing
 from exactdelina.base.errors import InputError
+from exactdelina.base.showing import Shown
 from exactdelina.dice import prices
 from exactdelina.dice.distribution import Distribution, Roll, as_distribution, label, law_of, named
 from exactdelina.dice.law import Law, has_no_end, window
@@ -25,7 +26,7 @@ class TargetRun(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison:
+class Comparison(Shown):
     """The result of `compare`. Rolls go by their `names`, and ties name every winner.
 
     `beats[i][j]` is the chance that roll i is strictly higher than roll j. If a roll has no end,
@@ -45,14 +46,7 @@ class Comparison:
         return _winners(self.names, [roll.at_least(target) for roll in self.distributions])
 
     def __repr__(self) -> str:
-        from exactdelina.reports.comparison import ComparisonReport
-
-        return ComparisonReport(self).text()
-
-    def _repr_html_(self) -> str:
-        from exactdelina.reports.comparison import ComparisonReport
-
-        return ComparisonReport(self).html()
+        return str(self)
 
 
 @budget.one_request

@@ -12,6 +12,7 @@ from exactdelina.base.budget import one_request
 from exactdelina.base.errors import InputError, InputTypeError
 from exactdelina.base.layout import printable
 from exactdelina.base.rationals import short_text
+from exactdelina.base.showing import Shown
 from exactdelina.dice import algebra, origin, plan, prices
 from exactdelina.dice.evaluate import evaluate
 from exactdelina.dice.explosions import Exploding, checked_depth, shallower
@@ -25,7 +26,7 @@ from exactdelina.dice.origin import Origin
 from exactdelina.real.number import Real
 
 
-class Distribution:
+class Distribution(Shown):
     """The exact chances of the integer outcomes of a roll. It is immutable and hashable.
 
     Get one from `d` or `distribution`, or from a mapping of outcomes to weights. In arithmetic
@@ -215,11 +216,6 @@ class Distribution:
 
     __gt__ = __le__ = __lt__ = __ge__
 
-    def __str__(self) -> str:
-        from exactdelina.reports.dice import DiceReport
-
-        return DiceReport(self, most_rows=40).text(80)
-
     def __hash__(self) -> int:
         return hash((self.mean(), self.variance()))
 
@@ -227,11 +223,6 @@ class Distribution:
         name = f" {label(self)}" if self.notation or self._depth is not None else ""
         span = extent(self.lowest, self.highest)
         return f"<Distribution{name}: {span}, mean {short_text(self.mean())}>"
-
-    def _repr_html_(self) -> str:
-        from exactdelina.reports.dice import DiceReport
-
-        return DiceReport(self, most_rows=40).html()
 
     def _then(self, law: Law, made: Origin | None) -> Distribution:
         return _made(law, made, self._depth)

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from exactdelina.base.errors import NoExactMethodError
 from exactdelina.base.rationals import short_text
+from exactdelina.base.spelling import Option
 
 Poly = Sequence[int]  # coefficients, the constant term first
 Factors = Mapping[tuple[int, ...], int]  # polynomials, each with its power
@@ -87,5 +88,5 @@ def window(law: Law, tail: Fraction) -> tuple[int, int]:
 def no_method(what: str) -> NoExactMethodError:
     return NoExactMethodError(
         f"there is no exact method here for {what}; cap an exploding roll, as in min(d6!, 30), "
-        "which is exact, or cut the explosions off with depth=N"
+        f"which is exact, or cut the explosions off with {Option.DEPTH}"
     )

@@ -53,8 +53,8 @@ def run(plan: Plan) -> Law:
         try:
             laws[first:] = [plan.make(*laws[first:])]
         except InputError as error:
-            if plan.at and not isinstance(error, LimitError) and "column" not in str(error):
-                error.args = (f"column {plan.at + 1}: {error}",)
+            if plan.at and not isinstance(error, LimitError) and error.column is None:
+                error.args, error.column = (f"column {plan.at + 1}: {error}",), plan.at + 1
             raise
     return laws[0]
 

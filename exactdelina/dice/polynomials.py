@@ -31,7 +31,7 @@ def factors_height(factors: Factors) -> int:
 
 def allow(length: int, bits: float, products: float = 0) -> None:
     """Refuse a polynomial that is too large, or that so many `products` would take too long on."""
-    advice, bits = prices.ADVICE_IF_EXPLODING, min(bits, HUGE)
+    advice, bits = prices.advice_if_exploding(), min(bits, HUGE)
     if length > prices.MAX_OUTCOMES:
         raise prices.too_large(f"needs a polynomial of over {prices.MAX_OUTCOMES:,} terms", advice)
     prices.allow_memory(length, bits, advice)
@@ -41,7 +41,7 @@ def allow(length: int, bits: float, products: float = 0) -> None:
 
 def _pay(length: int, bits: float, price: float) -> None:
     allow(length, bits)
-    prices.charge(price, prices.ADVICE_IF_EXPLODING)
+    prices.charge(price, prices.advice_if_exploding())
 
 
 def trimmed(p: Iterable[Any]) -> list[Any]:

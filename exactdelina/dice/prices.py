@@ -9,6 +9,7 @@ from math import comb, gcd, log2, prod
 
 from exactdelina.base import budget, memory, timing
 from exactdelina.base.errors import LimitError
+from exactdelina.base.spelling import Option
 from exactdelina.base.timing import multiply, scale
 from exactdelina.dice.shape import HUGE, Shape, slots
 
@@ -16,13 +17,16 @@ MAX_OUTCOMES = 4_000_000
 MAX_BITS = 4 * 10**9
 MAX_VALUE = 10**300
 ADVICE = "use fewer or smaller dice"
-ADVICE_IF_EXPLODING = f"{ADVICE}, or cut the explosions with depth=N"
 # At the peak of a product: the operands and the result, packed and not, and GMP's own work space.
 _COPIES_AT_PEAK = 8
 _BYTES_AN_OUTCOME = 200
 _SORTING = 1.5  # for each outcome that goes through a dict
 
 Estimate = tuple[Shape, float]
+
+
+def advice_if_exploding() -> str:
+    return f"{ADVICE}, or cut the explosions with {Option.DEPTH}"
 
 
 def allow(shape: Shape, advice: str = ADVICE) -> None:

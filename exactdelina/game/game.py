@@ -12,6 +12,8 @@ from exactdelina.base import arguments
 from exactdelina.base.arguments import RationalLike, shown
 from exactdelina.base.errors import InputError, InputTypeError, UndecidedError
 from exactdelina.base.literals import Word
+from exactdelina.base.showing import Shown
+from exactdelina.base.spelling import Option
 from exactdelina.dice.distribution import Distribution, named
 from exactdelina.game.builder.builder import Aim, Builder
 from exactdelina.game.builder.callees import Call, line_of, unwrapped
@@ -27,7 +29,7 @@ from exactdelina.game.scripts.loading import loaded
 from exactdelina.real.number import Real
 
 
-class Game:
+class Game(Shown):
     """The exact chances of all that a function can return, given ideal random numbers.
 
     `Game(function, *args, **kwargs)` takes the function that plays one trial with `random` or
@@ -148,7 +150,7 @@ class Game:
         """The best option in each situation, after `maximize` or `minimize`."""
         if not (builder := self._questions.builder).aim:
             raise InputError(
-                "a strategy needs an aim; first use game.maximize() or game.minimize()"
+                f"a strategy needs an aim; first use {Option.MAXIMIZE} or {Option.MINIMIZE}"
             )
         return builder.ask(lambda: Strategy(builder))
 
@@ -179,16 +181,6 @@ class Game:
 
     def __repr__(self) -> str:
         return f"<Game {self._name}>"
-
-    def __str__(self) -> str:
-        from exactdelina.reports.game import GameReport
-
-        return GameReport(self).text()
-
-    def _repr_html_(self) -> str:
-        from exactdelina.reports.game import as_html
-
-        return as_html(self)
 
 
 def recycled(game: Game, values: dict[str, Any]) -> Game | None:

@@ -29,7 +29,7 @@ class AuditReport(Document):
             return f"PASS: {tally(report.checked, report.checked, 'pass', 'passes')} {rule}"
         return f"FAIL: {tally(len(report._failing), report.checked, 'fail', 'fails')} {rule}"
 
-    def summary(self) -> str:
+    def brief(self) -> str:
         """pytest shows one short line, so this holds what matters most."""
         if self.report.ok:
             return self.headline()
@@ -46,7 +46,7 @@ class AuditReport(Document):
         blocks = [_statistics(report)]
         if not report.ok:
             blocks += [_failure_table(report), failure_map.places(report, _FAILURES_SHOWN)]
-        head = Lines([*lines, *map(printable, report.notes)], has_advice=True)
+        head = Lines([*lines, *map(printable, report.notes)])
         return [head, *map(Lines, blocks)]
 
     def data(self) -> dict[str, object]:

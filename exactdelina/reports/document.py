@@ -21,7 +21,6 @@ class Lines(NamedTuple):
     """Lines that do not wrap, such as digits to copy."""
 
     lines: Sequence[str]
-    has_advice: bool = False  # as `Prose` may
 
 
 class Grid(NamedTuple):
@@ -59,23 +58,24 @@ class Document:
         """For CSV, the header first."""
         raise NotImplementedError
 
-    def text(self, width: int = 100, plain: _Respell = str, advice: _Respell = str) -> str:
-        """`plain` respells a cell for a stream that cannot take it, before it is aligned.
+    def brief(self) -> str:
+        """For a `repr`, on one line."""
+        raise NotImplementedError
 
-        `advice` rewords our own sentences, and never sees a result of the user's.
-        """
-        parts = (_as_lines(x, max(width, _LEAST_WIDTH), plain, advice) for x in self.blocks())
+    def text(self, width: int = 100, plain: _Respell = str) -> str:
+        """`plain` respells a cell for a stream that cannot take it, before it is aligned."""
+        parts = (_as_lines(x, max(width, _LEAST_WIDTH), plain) for x in self.blocks())
         return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
     def html(self) -> str:
         return "".join(map(_as_html, self.blocks()))
 
 
-def _as_lines(block: Block, width: int, plain: _Respell, advice: _Respell) -> Sequence[str]:
+def _as_lines(block: Block, width: int, plain: _Respell) -> Sequence[str]:
     if isinstance(block, Prose):
-        return [part for line in block.lines for part in textwrap.wrap(advice(line), width)]
+        return [part for line in block.lines for part in textwrap.wrap(line, width)]
     if isinstance(block, Lines):
-        return list(map(advice, block.lines)) if block.has_advice else block.lines
+        return block.lines
     indent = "  " if block.title else ""
     cells = [list(map(plain, row)) for row in block.rows]
     widths = [max(map(len, column)) + 2 for column in zip(*cells, strict=True)]

@@ -26,6 +26,9 @@ class SampleReport(Document):
         self.check, self.status = check, int(not check.ok)
         self.cells = check._cells or Cells([], [], [], None)
 
+    def brief(self) -> str:
+        return self.headline()
+
     def headline(self) -> str:
         check, subject = self.check, printable(self.check._subject)
         if check._impossible:

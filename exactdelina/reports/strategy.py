@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from exactdelina.base.layout import clipped, counted, printable, spreadsheet_text
+from exactdelina.base.spelling import Option
 from exactdelina.game.checkers.results import by_value, order, plain
 from exactdelina.game.queries.best.play import NO_CHOICE
 from exactdelina.game.queries.best.strategy import Move, Strategy, can_stall, offer_at, unnamed_in
@@ -106,7 +107,7 @@ class _Site:
         notes = [_UNCLEAR] * (len({values for values, _ in rows}) < len(rows))
         if len(rows) > _MOST_ROWS:
             notes.append(
-                f"… and {counted(len(rows) - _MOST_ROWS, 'more row')}; list(strategy) has all."
+                f"… and {counted(len(rows) - _MOST_ROWS, 'more row')}; {Option.WHOLE_STRATEGY}."
             )
         return [Grid(cells, range(len(cells[0])), title), *[Prose(notes)] * bool(notes)]
 

@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from exactdelina.base.showing import Shown
 from exactdelina.dice.distribution import Distribution
 from exactdelina.game.game import Game
 from exactdelina.loop.model import Loop
@@ -27,7 +28,7 @@ class Frequency(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Simulation:
+class Simulation(Shown):
     """The result of `simulate`: an `estimate` of the mean, or of a loop's chance of forever.
 
     `interval` is its 99.9% confidence interval, and `agrees` says whether that holds the `exact`
@@ -58,14 +59,7 @@ class Simulation:
         return Real(self._ends[0]).to_float("down"), Real(self._ends[1]).to_float("up")
 
     def __repr__(self) -> str:
-        from exactdelina.reports.simulation import SimulationReport
-
-        return SimulationReport(self).text()
-
-    def _repr_html_(self) -> str:
-        from exactdelina.reports.simulation import SimulationReport
-
-        return SimulationReport(self).html()
+        return str(self)
 
 
 def radius(deviation: float, reach: float, trials: int, tests: int = 1) -> Fraction:

@@ -18,13 +18,13 @@ from exactdelina.base import budget
 from exactdelina.base.arguments import RationalLike, integer, rational, shown
 from exactdelina.base.errors import InputError, InputTypeError
 from exactdelina.base.progress import Progress, tracked
+from exactdelina.base.spelling import Option
 
 # So many inputs from across the range go first. If none gets a number, the audit gives up.
 PROBES = 12
 SHARE = 0.9  # of an audit's progress, for collecting the answers
 # Time-outs are slow to wait for, so each counts as this many probes.
 _TIMEOUT_WEIGHT = 3
-_ONE_CASE = "The program answers its first input and ends; leave out batch=True."
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,8 @@ def _of_program(
     if runner.wants_a_count:
         note = "The program reads a count of cases first, so it was given one."
         return _Runner(program, inputs, is_counted=True).run(progress), [note]
-    return found, [_ONE_CASE] * runner.reads_one_case
+    note = f"The program answers its first input and ends; leave out {Option.BATCH}."
+    return found, [note] * runner.reads_one_case
 
 
 class _Runner:

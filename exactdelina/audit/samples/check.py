@@ -18,6 +18,7 @@ from exactdelina.audit.samples.logs import Batch, Log
 from exactdelina.base import budget
 from exactdelina.base.arguments import RationalLike, rational, shown
 from exactdelina.base.errors import InputError, InputTypeError, LimitError
+from exactdelina.base.showing import Shown
 from exactdelina.dice.distribution import Distributed, Roll, as_distribution
 
 RISK = Fraction(1, 1000)
@@ -27,7 +28,7 @@ _RARER = 1000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class SampleCheck:
+class SampleCheck(Shown):
     """The result of `check_samples`. It is true if they passed, and prints as a report.
 
     `checked` counts the samples that were read, and `diagnosis` names a likely cause of a failure.
@@ -51,19 +52,7 @@ class SampleCheck:
         return self.ok
 
     def __repr__(self) -> str:
-        from exactdelina.reports.samples import SampleReport
-
-        return f"<{SampleReport(self).headline()}>"
-
-    def __str__(self) -> str:
-        from exactdelina.reports.samples import SampleReport
-
-        return SampleReport(self).text()
-
-    def _repr_html_(self) -> str:
-        from exactdelina.reports.samples import SampleReport
-
-        return SampleReport(self).html()
+        return f"<{self._brief()}>"
 
 
 @budget.one_request

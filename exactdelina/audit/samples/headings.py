@@ -9,6 +9,7 @@ from exactdelina.audit.tables import columns, sheets
 from exactdelina.audit.tables.sheets import Line
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError
+from exactdelina.base.spelling import Option
 
 _MOST_TITLES = 20
 _NAMES = {
@@ -90,5 +91,5 @@ def refuse_unnamed_counts(line: int, names: Sequence[str], rows: Sequence[Line],
         if place != own and answers.is_number(column(place)[0]) and not are_indices(column(place)):
             raise InputError(
                 f"line {line}: {shown(names[own])} never repeats, so {shown(name)} may hold counts "
-                "or the samples; head counts `count`, or name the samples with column=NAME"
+                f"or the samples; head counts `count`, or name the samples with {Option.COLUMN}"
             )

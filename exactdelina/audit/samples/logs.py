@@ -16,6 +16,7 @@ from exactdelina.audit.tables.sheets import Line
 from exactdelina.base import literals
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, LimitError
+from exactdelina.base.spelling import Option
 
 _HEAD, _HEAD_LINES, _LONGEST_LINE = 2**16, 200, 2**22
 _USUAL_TALLY, _LONGEST_TALLY = 30, 150  # rows
@@ -148,7 +149,7 @@ class Log:
         if not header and len(filled) == 2 and (places := self._of_two(rows, *filled)):
             return places
         fix = (
-            "name it with column=NAME"
+            f"name it with {Option.COLUMN}"
             if header
             else "head the columns, as in `roll` or `roll,count`"
         )

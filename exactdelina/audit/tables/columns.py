@@ -11,6 +11,7 @@ from exactdelina.audit.tables import sheets
 from exactdelina.audit.tables.sheets import Line, Role, Sheet
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError
+from exactdelina.base.spelling import Option
 
 ANSWER = "the answer"  # the role of a column of answers, unless it has a more exact one
 CHANCE_WORDS = "p prob probability probabilities chance percent percentage pct decimal fraction"
@@ -39,6 +40,7 @@ def assign(
     keys: Sequence[str],
     column: str | None,
     optional: Sequence[str] = (),
+    notes_order: bool = True,
 ) -> dict[int, str]:
     """The role of each column that will be read. Any but the keys and `optional` is an answer."""
     if not sheet.rows:
@@ -74,7 +76,7 @@ def assign(
             f"{wanted} (and put quotes round any decimal commas)",
         )
     roles |= dict(zip(spare, missing, strict=False))
-    if len(missing) > 1:
+    if notes_order and len(missing) > 1:
         sheet.notes.append(f"Columns were read as {', '.join(roles[i] for i in sorted(roles))}.")
     if unread := [shown(names[i]) for i in filled if i not in roles and i < len(names)]:
         sheet.notes.append(f"Columns not checked: {', '.join(unread[:10])}.")
@@ -83,7 +85,9 @@ def assign(
 
 def only_answer(sheet: Sheet, roles: dict[int, str]) -> int:
     if len(places := [i for i, role in roles.items() if role == ANSWER]) > 1:
-        raise unclear(sheet, "more than one column may hold the answers; name one with column=NAME")
+        raise unclear(
+            sheet, f"more than one column may hold the answers; name one with {Option.COLUMN}"
+        )
     return places[0]
 
 

@@ -10,6 +10,7 @@ from exactdelina.audit.tables.columns import ANSWER, CHANCE_WORDS
 from exactdelina.audit.tables.sheets import Sheet
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError
+from exactdelina.base.spelling import Option
 
 KINDS = ("exact", "at-least", "at-most", "more-than", "less-than")
 _NAMES = {
@@ -43,7 +44,7 @@ def read(path: Path, kind: str | None, column: str | None) -> tuple[list[Column]
         sheet = shapes.of_json(document)
     else:
         sheet = shapes.of_shares(source) or sheets.sheet(source, 2, columns.also(column, role))
-    roles = columns.assign(sheet, role, ["outcome"], column)
+    roles = columns.assign(sheet, role, ["outcome"], column, notes_order=False)
     key = next(i for i, x in roles.items() if x == "outcome")
     kinds = {i: (kind or "exact") if x == ANSWER else x for i, x in roles.items() if i != key}
     found = {i: Column([], roles[i] != ANSWER) for i in kinds}
@@ -60,8 +61,7 @@ def read(path: Path, kind: str | None, column: str | None) -> tuple[list[Column]
                 ):
                     raise InputError(f"{shown(cells[i])} is above 1; {_above_one(sheet, i)}")
                 found[i].rows.append(Row(f" (line {line.number})", meaning, *span, answer))
-    notes = [x for x in sheet.notes if not x.startswith("Columns were read")]
-    return list(found.values()), [_reading(sheet, key, kinds), *notes]
+    return list(found.values()), [_reading(sheet, key, kinds), *sheet.notes]
 
 
 def role(name: str) -> str | None:
@@ -94,7 +94,7 @@ def _above_one(sheet: Sheet, place: int) -> str:
     cells = [cell for row in sheet.rows for cell in row.cells[place : place + 1]]
     if not all(cell.isdecimal() and len(cell) < 100 for cell in cells):
         return percent
-    counts = "if these are counts of real rolls, give the file to check_samples"
+    counts = f"if these are counts of real rolls, give the file to {Option.SAMPLES}"
     return f"{counts}; {percent}" if 90 <= sum(map(int, cells)) <= 110 else counts
 
 

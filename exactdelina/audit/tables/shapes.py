@@ -11,6 +11,7 @@ from exactdelina.audit.tables.sheets import MAX_ROWS, Line, Sheet
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, LimitError
 from exactdelina.base.layout import first_of
+from exactdelina.base.spelling import Option
 
 _FENCED = re.compile(r"(?ms)^```[\w ]*\n\s*([\[{].*?)^```")
 _BLOCK = re.compile(r"(?m)^(.*?)(?:,[-0-9.eE+]+){4} *\n#,% *\n(?:[-0-9].*\n?)*")
@@ -77,7 +78,7 @@ def one_block(source: str, name: str | None) -> tuple[str, str | None]:
     if len(blocks) > 1 and len(picked) != 1:
         listed = first_of(list(map(shown, names)), 20)
         raise InputError(
-            f"this export has {len(blocks)} outputs; pick one with column=NAME, from {listed}"
+            f"this export has {len(blocks)} outputs; pick one with {Option.COLUMN}, from {listed}"
         )
     if not picked:
         return source, name

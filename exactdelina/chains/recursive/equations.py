@@ -131,7 +131,11 @@ class Equations:
         if not part.is_cyclic:
             return f.constants
         if not part.newton:
-            return Factored(f.linear, part.order, most_bits).solve(f.constants)
+            # With a spectral radius of 1 or more, the positive constants add up without limit.
+            factored = Factored(f.linear, part.order, most_bits)
+            return (
+                factored.solve(f.constants) if factored.is_regular else [INFINITE] * len(f.linear)
+            )
         longest = max(self.coefficient_bits, *(x.denominator.bit_length() for x in given if x))
         precision = (_GUESS_BITS + 12 * longest) * (4 if most_bits == inf else 1)
         if precision <= part.guessed_at:

@@ -17,7 +17,8 @@ from typing import Any, NamedTuple
 import gmpy2
 from gmpy2 import mpfr, mpq
 
-from exactdelina.chains.recursive.linear import Factored, Matrix
+from exactdelina.chains.elimination import Matrix
+from exactdelina.chains.recursive.linear import Factored
 
 _FIRST_PRECISION = 128
 _NOISE_BITS = 8

@@ -12,6 +12,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from exactdelina.chains import graph
+from exactdelina.chains.elimination import Matrix
 from exactdelina.chains.recursive import linear, potentials
 from exactdelina.chains.recursive.equations import INFINITE, Equations
 from exactdelina.chains.recursive.newton import rounding
@@ -67,7 +68,7 @@ class Termination:
     def _makes_few_calls(self, group: Sequence[int]) -> bool:
         """Rounded up, the pivots of I − M are too small, so positive ones are a proof."""
         places = {procedure: place for place, procedure in enumerate(group)}
-        rows: linear.Matrix = [{} for _ in group]
+        rows: Matrix = [{} for _ in group]
         for row, procedure in zip(rows, group, strict=True):
             for node in self._calls[procedure]:
                 if (place := places.get(self.chain.callees[node])) is not None:

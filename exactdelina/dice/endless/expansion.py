@@ -116,7 +116,7 @@ class Expansion:
         return known
 
     def _pay(self, known: _Known, end: int) -> None:
-        advice, extra = prices.ADVICE_IF_EXPLODING, self.over.bit_length()
+        advice, extra = prices.advice_if_exploding(), self.over.bit_length()
         mean_bits = (self.bits_at(0) + self.bits_at(end)) / 2 + extra
         prices.allow_memory(min(end, HUGE), mean_bits, advice, copies=2)
         poly.allow(end, 0)
@@ -161,5 +161,5 @@ def _far_coefficient(numerator: Poly, factors: Factors, n: int) -> tuple[int, in
             above, below = poly.multiply(above, mirror), poly.multiply(below, mirror)
         n, odd = divmod(n, 2)
         above, below = above[odd::2][: n + 1], below[::2][: n + 1]
-    prices.charge(timing.reduce(below[0].bit_length()), prices.ADVICE_IF_EXPLODING)
+    prices.charge(timing.reduce(below[0].bit_length()), prices.advice_if_exploding())
     return above[0] if above else 0, below[0]

@@ -49,4 +49,4 @@ def _pay(numerator: Poly, rising: Factors, falling: Factors) -> None:
         for factors in (rising, falling)
         for f, n in factors.items()
     )
-    prices.charge(size * passes * (0.5 + 3 * timing.multiply(bits)), prices.ADVICE_IF_EXPLODING)
+    prices.charge(size * passes * (0.5 + 3 * timing.multiply(bits)), prices.advice_if_exploding())

@@ -116,4 +116,4 @@ def _allow(length: int, bits: int) -> None:
     """The work is mostly gcds and divisions, which grow about as the square of the size."""
     poly.allow(length, bits)
     price = (length * bits / _BITS_IN_A_SECOND) ** 2 * 1e6
-    prices.foresee(price, prices.ADVICE_IF_EXPLODING)
+    prices.foresee(price, prices.advice_if_exploding())

@@ -139,5 +139,5 @@ def _allow(laws: Sequence[tuple[Law, int]], k: int, length: int) -> None:
         )
         shapes.append((Shape(0, length, 1, length, min(bits, HUGE)), count))
     shape, price = prices.keep(shapes, k)
-    prices.allow(shape, prices.ADVICE_IF_EXPLODING)
-    prices.foresee(price, prices.ADVICE_IF_EXPLODING)
+    prices.allow(shape, prices.advice_if_exploding())
+    prices.foresee(price, prices.advice_if_exploding())

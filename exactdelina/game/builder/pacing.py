@@ -12,6 +12,7 @@ from math import inf
 from typing import NamedTuple, TypeVar
 
 from exactdelina.base import budget, memory
+from exactdelina.base.spelling import Option
 
 _Found = TypeVar("_Found")
 LEAST_WORK = 5000
@@ -156,7 +157,7 @@ class Pace:
         if self._short_of == "memory":
             return (
                 f"its states, with room to solve them, do not fit in "
-                f"{self._bytes // memory.MEGABYTE:,.0f} MB, which budget(megabytes=N) raises"
+                f"{self._bytes // memory.MEGABYTE:,.0f} MB, which {Option.MEGABYTES} raises"
             )
         limit = budget.duration(self._limits.seconds)
-        return f"the game does not fit in {limit}, which budget(seconds=N) raises"
+        return f"the game does not fit in {limit}, which {Option.SECONDS} raises"

@@ -151,10 +151,11 @@ class _Finder:
             return found
         pairs, is_complete = questions.listed(wanted.tail, _LISTING_WORK, likeliest=True)
         is_closed = questions.is_closed(listing=True)
+        numbers = [(result, self._number(chance, is_closed)) for result, chance in pairs]
         if found.is_closed and found.moments:  # the listing's precision may have made them exact
             found = self._with_moments(found)
         return found._replace(
-            pairs=[(result, self._number(chance, is_closed)) for result, chance in pairs],
+            pairs=numbers,
             is_complete=is_complete,
             is_listing_closed=is_closed,
             rest_is_above=not is_complete and overview.rest_is_above(questions),

@@ -17,6 +17,7 @@ from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, InputTypeError, LimitError, UndecidedError
 from exactdelina.base.progress import Progress
 from exactdelina.base.rationals import from_mpq
+from exactdelina.base.spelling import Option
 from exactdelina.chains.scale import SHORT_BITS
 from exactdelina.game.checkers.checker import Checker, Terms
 from exactdelina.game.checkers.results import Counted, fixed_part
@@ -215,5 +216,5 @@ def _only_bounds(enclosure: Interval, why: str) -> UndecidedError:
 def _not_a_number(what: str) -> InputError:
     return InputError(
         f"a mean needs every result to be a number, and one is {what}; take one part of it with "
-        "game[k], make it a number with map(...), or ask for probability(...)"
+        f"{Option.PART}, make it a number with map(...), or ask for probability(...)"
     )

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, InputTypeError, UndecidedError
 from exactdelina.base.rationals import short_text
+from exactdelina.base.spelling import Option
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.checkers.explicit import FRONTIER_BITS
 from exactdelina.game.checkers.results import as_read, by_value, order, plain
@@ -330,6 +331,6 @@ def test_for(name: str, target: Any) -> Callable[[Any], bool]:
 
 def not_numbers(result: Any, what: str = "number") -> InputError:
     return InputError(
-        f"the result {views.named(result)} is not a {what}; take one part of it with game[k], or "
+        f"the result {views.named(result)} is not a {what}; take one part of it with {Option.PART}, or "
         "make it one with map(...)"
     )

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from gmpy2 import mpq
 
 from exactdelina.base.errors import InputError, LimitError
+from exactdelina.base.spelling import Option
 from exactdelina.chains.exploring import Explorer
 from exactdelina.chains.flow import NEVER
 from exactdelina.chains.scale import TooLongError
@@ -69,7 +70,7 @@ def solved(questions: Questions, name: Callable[[Any], str], most_bits: int) -> 
     if not is_complete and not (is_numeric and {*map(type, partition.rest.values())} <= {Counted}):
         raise InputError(
             "the results hold a count, and are too many to list in a certificate; certify one "
-            "part at a time, with game[k]"
+            f"part at a time, with {Option.PART}"
         )
     chances = {} if is_complete else {A_NUMBER: questions.kept()}
     for result, chance in pairs if is_complete else ():

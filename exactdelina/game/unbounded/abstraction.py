@@ -18,7 +18,7 @@ from exactdelina.game.runtime.assumptions import SavableAt
 from exactdelina.game.runtime.context import Deoptimisation, Refusal
 from exactdelina.game.runtime.symbolic.counters import Detail, NeedsDetail, Probe, Unprovable
 from exactdelina.game.runtime.symbolic.pools import POPULATION, USED_WHOLE, LoopTest
-from exactdelina.game.unbounded.slots import Parts, Slots
+from exactdelina.game.unbounded.slots import NotSymbolicError, Parts, Slots
 from exactdelina.game.unbounded.stepping import CUT_SHORT, UNCLOSED, Stepper, cut_at_every_loop
 from exactdelina.game.unbounded.systems import NO_POOL, CounterSystem, Phase
 
@@ -124,8 +124,8 @@ class CounterAbstraction:
                     self.reason = self.reason or CUT_SHORT
                 elif failure.reason != NO_POOL and self.reason not in (POPULATION, USED_WHOLE):
                     self.reason = failure.reason
-            except (Deoptimisation, Refusal, MustInlineError, LoopTest, TypeError, ValueError):
-                pass  # real states may never meet it, or a slot takes nothing but an int
+            except (Deoptimisation, Refusal, MustInlineError, LoopTest, NotSymbolicError):
+                pass  # real states may never meet it
             finally:
                 summaries.inlined, context.has_symbols = inlined, False
                 space.workspace.heap.reset()

@@ -14,6 +14,10 @@ from exactdelina.game.runtime.symbolic.pools import SYMBOLS, AtLeast, Many
 _SYMBOLS = {kind_of(cls): cls for cls in SYMBOLS}
 
 
+class NotSymbolicError(Exception):
+    """An integer of a state must be a real one, such as an iterator's place or a dict's size."""
+
+
 class Slot(NamedTuple):
     """scale·N + shift. With `is_bound`, it is any integer from `shift` up."""
 
@@ -90,13 +94,21 @@ class Slots:
 
     def joined(self, parts: Parts, probe: Probe) -> State:
         """With a stand-in for each slot that needs one."""
-        return self._filled(
+        state = self._filled(
             parts.shape,
             (
                 AtLeast(x.shift, probe, "cap") if x.is_bound else (x.scale, x.shift, probe)
                 for x in parts.slots
             ),
         )
+
+        try:
+            if type(state) is not Absorbing:
+                with self.states.visiting(state):
+                    pass
+        except (TypeError, ValueError) as error:  # no code of the game's runs here
+            raise NotSymbolicError from error
+        return state
 
     def at(self, parts: Parts, level: int) -> State:
         """The real state, for plain parts."""

@@ -9,6 +9,7 @@ from gmpy2 import mpq
 
 from exactdelina.base.errors import InputError, LimitError
 from exactdelina.base.rationals import from_mpq
+from exactdelina.base.spelling import Option
 from exactdelina.chains import graph
 from exactdelina.chains.exploring import Explorer
 from exactdelina.chains.mdp import aims
@@ -64,7 +65,7 @@ class Play:
                 "the states go on, and no `choose` was met in them; solve the game without an aim"
             )
         why, is_short = self.builder.why_open(), self.builder.pace.is_short
-        more = "" if is_short else " If they do end, budget(seconds=N) looks further."
+        more = "" if is_short else f" If they do end, {Option.SECONDS} looks further."
         raise LimitError(
             f"best play needs finitely many states, and {why}. Put a limit in the game, such as a "
             f"target score or a last turn.{more}"
@@ -107,7 +108,7 @@ class Play:
             else:
                 raise InputError(
                     f"best play needs a number, or True or False, to aim at, and one result is "
-                    f"{views.named(value)}; take one part of it with game[k], or return a score"
+                    f"{views.named(value)}; take one part of it with {Option.PART}, or return a score"
                 )
         return scores
 

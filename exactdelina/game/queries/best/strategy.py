@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from enum import Enum
 from typing import Any, NamedTuple
 
+from exactdelina.base.showing import Shown
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.checkers.results import by_value, order, plain
 from exactdelina.game.queries.best.play import play_of
@@ -25,7 +26,7 @@ class Move(NamedTuple):
     ties: list[Any]
 
 
-class Strategy:
+class Strategy(Shown):
     """A `Move` for every situation that can arise. `print` shows them as a short table."""
 
     __slots__ = ("_can_stall", "_moves", "_offers", "_unnamed")
@@ -58,16 +59,6 @@ class Strategy:
 
     def __repr__(self) -> str:
         return f"<Strategy for {len(self):,} situations>"
-
-    def __str__(self) -> str:
-        from exactdelina.reports.strategy import StrategyReport
-
-        return StrategyReport(self).text()
-
-    def _repr_html_(self) -> str:
-        from exactdelina.reports.strategy import StrategyReport
-
-        return StrategyReport(self).html()
 
 
 def can_stall(strategy: Strategy) -> bool:

@@ -9,14 +9,12 @@ from typing import Any, TypeVar
 
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, InputTypeError, LimitError
+from exactdelina.base.spelling import Option
 from exactdelina.game.runtime.context import MAX_OPTIONS, NewDraw, pick_below, playing, refuse
 from exactdelina.game.runtime.draws.values import grouped
 from exactdelina.game.runtime.origins import Line
 
 _Option = TypeVar("_Option")
-_NO_AIM = (
-    "the player has a choice here, so say what to play for: game.maximize() or game.minimize()"
-)
 UNSEEN = (
     "the player sees every variable, and one here holds a shuffled list or a `random()` that is "
     "not yet used up; draw it after the choice, as in `deck.pop(random.randrange(len(deck)))`"
@@ -43,7 +41,10 @@ def choose(options: Iterable[_Option]) -> _Option:
             return listed[playing.player(listed, sys._getframe(1))]
         return random.choice(listed)
     if not context.may_choose:
-        refuse(_NO_AIM)
+        refuse(
+            "the player has a choice here, so say what to play for: "
+            f"{Option.MAXIMIZE} or {Option.MINIMIZE}"
+        )
     try:
         listed = options_of(options)
     except (InputError, InputTypeError) as error:  # the game must not catch it
