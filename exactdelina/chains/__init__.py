@@ -1,1 +1,1 @@
-"""Weighted graphs, and where their chance ends up. Nothing here knows of Python source or dice."""
+"""Markov chains, decision processes and recursive chains. Nothing here knows of Python or dice."""

@@ -22,7 +22,10 @@ Matrix = list[dict[int, Any]]
 
 
 class Removed(NamedTuple):
-    """A node as it stood when it went. `sources` has rows[i][node]/pivot for each i."""
+    """It holds a node's row as that was on its removal.
+
+    `sources` has rows[i][node]/pivot for each i.
+    """
 
     node: int
     pivot: Any
@@ -65,10 +68,11 @@ def eliminated(
 
 
 def ordering(block: Block, most_work: float = inf) -> list[int] | None:
-    """Cheapest first, by the entries that a removal touches times the length of their numbers.
+    """Order the nodes for elimination, or give None if that would take more than `most_work`.
 
-    That length is taken to be the number of nodes absorbed, so a path folds in halves and not
-    from one end. None means that more than `most_work` entries would be touched.
+    The cheapest goes first, by the entries that its removal touches times the length of their
+    numbers. That length is taken to be the number of nodes absorbed, so a path folds in halves and
+    not from one end. None means that more than `most_work` entries would be touched.
     """
     after = [set(row) for row in block.rows]
     before = sources_of(block.rows)
@@ -106,7 +110,7 @@ class Elimination:
     def exact(
         self, source: Sequence[int], wanted: Collection[int], most_bits: float
     ) -> tuple[list[int], int]:
-        """y and q with y·A = q·source. Entries of y that are not `wanted` may be left 0."""
+        """Give y and q with y·A = q·source. Entries of y that are not `wanted` may be left 0."""
         self._exact = self._exact or self._factored(mpq, most_bits)
         own, needed = _forward(self._exact, source), set(wanted)
         for removed in self._exact:
@@ -125,7 +129,7 @@ class Elimination:
         return [known.get(i, 0) for i in range(len(source))], scale.value
 
     def approximate(self, source: Sequence[int]) -> list[int]:
-        """Integers y with y·A near `source`. The caller finds out how near."""
+        """Give integers y with y·A near `source`. The caller finds out how near."""
         needed = max(map(abs, source)).bit_length() + _SPARE_BITS
         while True:
             precision = max(self._precision, needed + _SPARE_BITS)
@@ -153,7 +157,7 @@ class Elimination:
 
 
 def _forward(steps: Sequence[Removed], source: Sequence[int]) -> list[Any]:
-    """For each node, the part of y that reaches it through nodes removed before it."""
+    """Give for each node the part of y that reaches it through the nodes removed before it."""
     values: list[Any] = [*source, 0]  # the last is for the outside
     for node, pivot, row, _ in steps:
         if values[node]:

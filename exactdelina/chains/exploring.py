@@ -32,10 +32,11 @@ class _Numbering(dict[Hashable, int]):
 
 
 class Explorer:
-    """The states are numbered as they are found. Node 0 is the start.
+    """An explorer turns a model into an explicit chain.
 
-    `rewards` has the edges' rewards for the nodes where there are any, and `players` has the nodes
-    at which someone chooses. Equal edges are merged, except at those.
+    The states are numbered as they are found. Node 0 is the start. `rewards` has the edges' rewards
+    for the nodes where there are any, and `players` has the nodes at which someone chooses. Equal
+    edges are merged, except at those.
     """
 
     def __init__(self, model: Model[int]) -> None:
@@ -145,7 +146,7 @@ class Explorer:
             self._expand([node], 1)
 
     def _expand(self, nodes: Iterable[int], work: int) -> None:
-        """Expand some of the nodes, until that much work is done. This loop runs for every state."""
+        """Expand some nodes, until that much work is done. This loop runs for every state."""
         expand, number, states = self.model.expand, self._numbers.__getitem__, self.states
         all_targets, all_weights, shared = self.targets, self.weights, self._shared.setdefault
         done, node, self._solver = 0, 0, None

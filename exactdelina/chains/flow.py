@@ -26,7 +26,7 @@ _GMP_BITS = 600  # Python's own integers are quicker below this length
 
 
 class Flow(NamedTuple):
-    """What `arrived` at each sink, and the visits for each unit of a kept node's weight.
+    """A flow has what `arrived` at each sink, and the visits for each unit of a kept node's weight.
 
     Both are `scale` times too large. `error` bounds the sum of the errors of `arrived`.
     """
@@ -38,9 +38,10 @@ class Flow(NamedTuple):
 
 
 class Solver:
-    """`parts` are in topological order. A list among them holds nodes that are on no cycle.
+    """A solver finds flows through one chain, SCC by SCC.
 
-    `bottom` has the nodes of the bottom components that are not sinks.
+    `parts` are in topological order. A list among them holds nodes that are on no cycle. `bottom`
+    has the nodes of the bottom components that are not sinks.
     """
 
     def __init__(self, chain: Chain, starts: Sequence[int] = (0,)) -> None:
@@ -123,7 +124,10 @@ class Solver:
 
 
 class _Pouring:
-    """One flow under way. `pending` has what has reached each node, and has not been passed on."""
+    """This is a flow under way.
+
+    `pending` has what has reached each node, and has not been passed on.
+    """
 
     def __init__(
         self,

@@ -18,7 +18,7 @@ class Chain(NamedTuple):
 
 
 class Block(NamedTuple):
-    """A component with a way out, numbered from 0, as the equations y·A = b.
+    """A block is an SCC with a way out, numbered from 0, as the equations y·A = b.
 
     A has `pivots` on its diagonal and −`rows[i][j]` off it. A pivot is a node's weight without
     its self-loop, which is its row's sum plus its `leaks` out of the component. So y[i] is the
@@ -48,7 +48,7 @@ def block(chain: Chain, nodes: Sequence[int]) -> Block:
 
 
 def components(targets: Sequence[Sequence[int]], start: int = 0) -> list[int | list[int]]:
-    """Those that `start` reaches, each before all that it leads to. A lone node stands bare.
+    """Give the SCCs that `start` reaches, in topological order. A lone node is not put in a list.
 
     This is Tarjan's search, with a stack of its own. `low` holds a node's place among the nodes
     that wait for their component, lowered to the least place that it is seen to reach.
@@ -92,7 +92,10 @@ def components(targets: Sequence[Sequence[int]], start: int = 0) -> list[int | l
 def loop_order(
     targets: Sequence[Sequence[int]], nodes: Sequence[int]
 ) -> tuple[list[int], set[int]]:
-    """A component's nodes, and hubs that meet every cycle. Edges lead to those or back."""
+    """Order an SCC's nodes, and give hubs that meet every cycle.
+
+    Each edge leads to a hub, or to an earlier node.
+    """
     unseen, hubs, done = set(nodes[1:]), set[int](), list[int]()
     path = {nodes[0]: iter(targets[nodes[0]])}
     while path:
@@ -135,7 +138,7 @@ def order_from_hub(targets: Sequence[Sequence[int]], nodes: Sequence[int]) -> li
 
 
 def sources_of(rows: Sequence[Iterable[int]]) -> list[set[int]]:
-    """For each node, those whose rows lead to it."""
+    """Give for each node the nodes whose rows lead to it."""
     before: list[set[int]] = [set() for _ in rows]
     for node, row in enumerate(rows):
         for target in row:
@@ -144,7 +147,10 @@ def sources_of(rows: Sequence[Iterable[int]]) -> list[set[int]]:
 
 
 def levels(rows: Sequence[dict[int, int]]) -> list[list[int]]:
-    """Breadth-first levels of a component, arrows aside: an edge spans at most two of them."""
+    """Give an SCC's breadth-first levels, with arrows ignored.
+
+    An edge spans at most two of them.
+    """
     near = [before.union(row) for before, row in zip(sources_of(rows), rows, strict=True)]
 
     def spreading_from(start: int) -> list[list[int]]:
@@ -159,7 +165,7 @@ def levels(rows: Sequence[dict[int, int]]) -> list[list[int]]:
 
 
 def lowest_first(targets: Mapping[int, Iterable[int]]) -> list[list[int]]:
-    """All the components of any graph, each after those that it leads to."""
+    """Give all the SCCs of a graph, each after those that it leads to."""
     nodes = list(targets)
     places = {node: place for place, node in enumerate(nodes, 1)}
     rows = [range(1, len(nodes) + 1), *([places[x] for x in targets[node]] for node in nodes)]
@@ -192,7 +198,10 @@ def totals_differ(
 
 
 def has_rising_cycle(edges: Sequence[tuple[int, int, Any]]) -> bool:
-    """Whether the (source, target, rise) along some cycle add up to more than 0 (Bellman–Ford)."""
+    """Tell whether the rises along some cycle add up to more than 0, by Bellman–Ford.
+
+    An edge is (source, target, rise).
+    """
     best = {node: 0 for source, target, _ in edges for node in (source, target)}
     for _ in range(len(best) + 1):
         is_settled = True

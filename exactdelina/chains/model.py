@@ -20,7 +20,7 @@ Edge = tuple[Any, Rewards]
 
 
 class Model(Protocol[_AnyWeight_co]):
-    """A start, and the row of each state. States of the type `absorbing_type` have none."""
+    """A model has a start, and a row for each state that is not of the type `absorbing_type`."""
 
     @property
     def start(self) -> Hashable: ...

@@ -16,7 +16,7 @@ EdgeRewards = Mapping[int, Sequence[int]]  # for a node whose edges add anything
 
 
 class Estimate(NamedTuple):
-    """A number within error/scale of value/scale."""
+    """The true number is within error/scale of value/scale."""
 
     value: int
     error: int
@@ -24,7 +24,10 @@ class Estimate(NamedTuple):
 
 
 class Moments:
-    """Exact if `bits` is None, and else in units of 2^−bits. Each order is found on demand."""
+    """The moments are exact if `bits` is None, and else in units of 2^−bits.
+
+    Each order is found on demand.
+    """
 
     def __init__(
         self, solver: Solver, rewards: EdgeRewards, bits: int | None, most_bits: float = inf
@@ -40,7 +43,7 @@ class Moments:
         return self._flows[order]
 
     def weighted(self, order: int, factors: Mapping[int, int]) -> Estimate:
-        """Σ factor·E[C^order, on ending at the sink], over the sinks in `factors`."""
+        """Give Σ factor·E[C^order, on absorption at the sink], over the sinks in `factors`."""
         solver, largest = self.solver, max(map(abs, factors.values()), default=0)
         if not largest:
             return Estimate(0, 0, 1)
@@ -63,7 +66,7 @@ class Moments:
         return sum(map(mul, self.solver.chain.weights[node], powers))
 
     def _source(self, order: int, is_pooled: bool = False) -> tuple[dict[int, int], int, int]:
-        """The source of a flow, a bound on the sum of its errors, and its scale.
+        """Give the source of a flow, a bound on the sum of its errors, and its scale.
 
         Only the total of a pooled source is right.
         """

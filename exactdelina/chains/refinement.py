@@ -1,4 +1,4 @@
-"""For a wide component: factor once in doubles, then gain some 35 bits a round.
+"""Iterative refinement, for a wide SCC: factor once in doubles, then gain some 35 bits a round.
 
 Floats only guess. Each round's residual is exact, a fraction is checked in integers before it is
 returned, and the caller measures an approximation for itself. The method is Wan's ("An algorithm
@@ -30,7 +30,7 @@ _whole = np.frompyfunc(int, 1, 1)
 
 
 class IllConditionedError(Exception):
-    """Doubles make no headway here."""
+    """Doubles make no headway on this matrix."""
 
 
 class IterativeRefinement:
@@ -67,13 +67,13 @@ class IterativeRefinement:
         return self._factors.log_determinant() / log(2) + sum(map(log2, self._divisors))
 
     def approximate(self, source: Sequence[int]) -> list[int]:
-        """Integers y with y·A near `source`. The caller finds out how near."""
+        """Give integers y with y·A near `source`. The caller finds out how near."""
         return list(next(self._rounds(source, [0]))[0])
 
     def exact(
         self, source: Sequence[int], wanted: Collection[int], most_bits: float
     ) -> tuple[list[int], int]:
-        """y and q with y·A = q·source."""
+        """Give y and q with y·A = q·source."""
         if self._determinant_bits > most_bits:
             raise TooLongError
         # q divides the determinant, and twice its length pins a fraction down.
@@ -89,7 +89,7 @@ class IterativeRefinement:
                     return list(whole), common
 
     def _rounds(self, source: Sequence[int], goals: Iterable[int]) -> Iterator[tuple[Vector, int]]:
-        """y and p, with y·A + residual = source·2^p, for the first p that reaches each goal."""
+        """Give y and p with y·A + residual = source·2^p, as p first reaches each goal."""
         given, gain = np.array(list(map(int, source)), dtype=object), self._gain
         places = -gain * (int(np.abs(given).max()).bit_length() // gain + 1)
         kind = self._words[0].dtype
@@ -114,7 +114,7 @@ class IterativeRefinement:
 
 
 def _appended(y: Vector, steps: Sequence[Vector], width: int) -> Vector:
-    """y, and then the steps as further digits in base 2^width, with carries."""
+    """Give y, and then the steps as further digits in base 2^width, with carries."""
     carry: Any = 0
     digits = []
     for step in reversed(steps):
@@ -127,7 +127,7 @@ def _appended(y: Vector, steps: Sequence[Vector], width: int) -> Vector:
 
 
 class _Tridiagonal:
-    """I − M in doubles, where M[rows, columns] = values joins only neighbouring levels."""
+    """It factors I − M in doubles. M[rows, columns] = values joins only neighbouring levels."""
 
     def __init__(
         self, levels: Sequence[Sequence[int]], rows: Vector, columns: Vector, values: Vector
@@ -174,7 +174,7 @@ class _Tridiagonal:
 
 
 def _denominator(values: Vector, places: int, error_bits: int) -> int | None:
-    """A guess at a short q that makes every value/2^places whole, to within its error."""
+    """Guess a short q that makes every value/2^places whole, to within its error."""
     common, unit = mpz(1), mpz(1) << places
     for value in values:
         # The continued fraction: each remainder is the distance of q·value from a multiple.

@@ -14,10 +14,10 @@ _Matrix = list[dict[int, int]]
 
 
 class Repeated:
-    """It starts at node 0 and moves by `steps`. `readings` has each node's chances of outcomes.
+    """The chain starts at node 0 and moves by `steps`.
 
-    Nodes that no number of steps can tell apart are merged first. A d20 of which only "15 or more"
-    matters is then two nodes.
+    `readings` has each node's chances of outcomes. Nodes that no number of steps can tell apart are
+    merged first. A d20 of which only "15 or more" matters is then two nodes.
     """
 
     def __init__(self, steps: Rows, readings: Rows, outcomes: int) -> None:
@@ -42,7 +42,7 @@ class Repeated:
         self._known: dict[int, dict[int, int]] = {}
 
     def weights(self, count: int) -> list[int]:
-        """Of each outcome, after that many steps."""
+        """Give the weight of each outcome, after that many steps."""
         start = max((n for n in self._known if count - _BLOCK <= n <= count), default=0)
         vector, power, left = [self._known.get(start, {0: mpz(1)})], self._steps, count - start
         while left:
@@ -57,7 +57,7 @@ class Repeated:
 
     @cached_property
     def decay(self) -> tuple[int, mpq]:
-        """m and r < 1, such that after c steps it is unsettled with a chance of at most r^⌊c/m⌋.
+        """Give m and r < 1, such that it is unsettled after c steps with a chance ≤ r^⌊c/m⌋.
 
         r is the largest chance, from any node, of being unsettled after m steps.
         """
@@ -68,7 +68,7 @@ class Repeated:
         return block, mpq(max(left), self.unit**block)
 
     def as_power(self, chosen: Sequence[int]) -> mpq | None:
-        """q, if the chosen outcomes have the chance q^c after c steps, for every c ≥ 1.
+        """Give q, if the chosen outcomes have the chance q^c after c steps, for every c ≥ 1.
 
         The difference obeys a linear recurrence of order `size` + 1, so that many zeros prove it.
         """

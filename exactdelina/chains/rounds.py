@@ -21,9 +21,10 @@ _SPARE_BITS = 32
 
 
 class Rounds:
-    """`nodes` start with the hub, and each edge among them leads on or to the hub.
+    """It solves an SCC that is played in rounds.
 
-    `pivots` has each node's weight without its self-loop.
+    `nodes` start with the hub, and each edge among them leads on or to the hub. `pivots` has each
+    node's weight without its self-loop.
     """
 
     __slots__ = ("_chain", "_exact", "_pivots", "nodes")
@@ -47,7 +48,7 @@ class Rounds:
         return chances
 
     def _rounded(self, least_bits: int) -> tuple[dict[int, int], int]:
-        """Give lower bounds on e, of which the hub's has at least that many bits, and their unit."""
+        """Give lower bounds on e, and their unit. The hub's has at least that many bits."""
         bits = least_bits + _SPARE_BITS
         while (found := self._leaving(1 << bits, floordiv))[self.nodes[0]] >> least_bits == 0:
             bits *= 2

@@ -19,7 +19,7 @@ class Scale:
         self._powers: dict[int, int] = {}
 
     def grow(self, missing: int) -> int:
-        """A multiple of `missing`, by which the caller must multiply all that it holds.
+        """Give a multiple of `missing`, by which the caller must multiply all that it holds.
 
         A factor that keeps coming up is taken in rising powers, so that this is rarely needed.
         """

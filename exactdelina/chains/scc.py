@@ -1,4 +1,4 @@
-"""A component with cycles, and the choice of a method for it."""
+"""A strongly connected component (SCC) with cycles, and the choice of a method for it."""
 
 from collections.abc import Callable, Collection, Sequence
 from typing import Protocol, TypeVar
@@ -30,11 +30,11 @@ class Scc:
     def exact(
         self, source: Sequence[int], wanted: Collection[int], most_bits: float
     ) -> tuple[list[int], int]:
-        """y and q with y·A = q·source. Entries of y that are not `wanted` may be left 0."""
+        """Give y and q with y·A = q·source. Entries of y that are not `wanted` may be left 0."""
         return self._solved(lambda method: method.exact(source, wanted, most_bits))
 
     def approximate(self, source: Sequence[int]) -> tuple[list[int], list[int]]:
-        """Integers y, and the exact residual source − y·A."""
+        """Give integers y, and the exact residual source − y·A."""
         y = self._solved(lambda method: method.approximate(source))
         residual = [b - x * pivot for b, x, pivot in zip(source, y, self.block.pivots, strict=True)]
         for x, row in zip(y, self.block.rows, strict=True):
@@ -43,7 +43,7 @@ class Scc:
         return y, residual
 
     def longest_stay(self, totals: Sequence[int]) -> int:
-        """A bound on the mean number of steps taken in here, from any node.
+        """Bound the mean number of steps that are taken in the SCC, from any node.
 
         Let T[i] be that mean from node i, and S = ΣT. A source of u on every node makes u·S
         visits. The y found is exact for that source less the residual r, so its visits are

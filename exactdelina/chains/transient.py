@@ -25,7 +25,10 @@ Amounts = Mapping[int, Sequence[int]]
 
 
 class Layers:
-    """A chain cut at its paying edges. Totals are counted in `unit`s, which divide every amount."""
+    """This is a chain that has been cut at its paying edges.
+
+    Totals are counted in `unit`s, which divide every amount.
+    """
 
     def __init__(self, whole: Solver, amounts: Amounts) -> None:
         self._whole, self._amounts = whole, amounts
@@ -88,7 +91,10 @@ class Layers:
 
 
 class Transient:
-    """It is exact if `bits` is None, and else in units of 2^−bits. It goes as far as it is asked."""
+    """The analysis goes as far as it is asked.
+
+    It is exact if `bits` is None, and else in units of 2^−bits.
+    """
 
     def __init__(self, layers: Layers, bits: int | None) -> None:
         self._solver, self._edges = layers.cut

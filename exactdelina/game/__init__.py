@@ -1,1 +1,1 @@
-"""Any rules at all: a Python function → steps → states → a chain → answers."""
+"""Any rules at all: a Python function → steps → a model → a Markov chain → answers."""

@@ -30,7 +30,7 @@ from exactdelina.real.number import Real
 
 
 class Game(Shown):
-    """The exact chances of all that a function can return, given ideal random numbers.
+    """A game has the exact chances of all that a function can return, given ideal random numbers.
 
     `Game(function, *args, **kwargs)` takes the function that plays one trial with `random` or
     `numpy.random`. `Game("file.py:name", ...)` runs a script up to its trials, and takes the
@@ -57,46 +57,46 @@ class Game(Shown):
         )
 
     def probability(self, result: Any) -> Real:
-        """The chance of returning that. Results compare by value, so `True` is 1."""
+        """Give the chance of returning that. Results compare by value, so `True` is 1."""
         return self._questions.asked("probability", result)[0]
 
     def at_least(self, k: Any) -> Real:
-        """The chance of a result of k or more."""
+        """Give the chance of a result of k or more."""
         return self._questions.asked("at_least", k)[0]
 
     def at_most(self, k: Any) -> Real:
-        """The chance of a result of k or less."""
+        """Give the chance of a result of k or less."""
         return self._questions.asked("at_most", k)[0]
 
     def mean(self) -> Real | float:
-        """The expected result, or `math.inf` where that is proved.
+        """Give the expected result, or `math.inf` where that is proved.
 
         A game that may raise or never end has none; see `given`.
         """
         return self._questions.mean()
 
     def variance(self) -> Real | float:
-        """The mean squared distance from the mean, or `math.inf`."""
+        """Give the mean squared distance from the mean, or `math.inf`."""
         return self._questions.variance()
 
     def quantile(self, p: RationalLike) -> Any:
-        """The lowest result k with `at_most(k)` ≥ p: how many tries are enough with chance p."""
+        """Give the lowest result k with `at_most(k)` ≥ p: how many tries do, with chance p."""
         return self._questions.quantile(arguments.probability("p", p))
 
     def median(self) -> Any:
-        """`quantile(1/2)`: the lower of the two middle results, where there are two."""
+        """Give `quantile(1/2)`, which is the lower of the two middle results if there are two."""
         return self.quantile(Fraction(1, 2))
 
     def forever(self) -> Real:
-        """The chance that the function never returns or raises."""
+        """Give the chance that the function never returns or raises."""
         return self._questions.forever()
 
     def errors(self) -> list[GameError]:
-        """Each exception that it can raise, by type and line, with its chance."""
+        """Give each exception that it can raise, by type and line, with its chance."""
         return self._questions.errors()
 
     def items(self) -> Iterable[tuple[Any, Real]]:
-        """(result, chance) pairs, lowest first: a list, or an iterator if they may not end."""
+        """Give (result, chance) pairs, lowest first: a list, or an iterator if they may not end."""
         found = self._questions.listed(Fraction(1, 1000))
         return found.pairs if found.is_complete else self._endless_items(found)
 
@@ -113,11 +113,11 @@ class Game(Shown):
             )
 
     def distribution(self) -> Distribution:
-        """As a `Distribution`, where the results are finitely many integers."""
+        """Give the results as a `Distribution`, where they are finitely many integers."""
         return named(Distribution(self._questions.fractions()), self._name, notes_of(self))
 
     def __getitem__(self, part: int | str) -> Game:
-        """The game of one part of a result that is a tuple, a list or a dict."""
+        """Give the game of one part of a result that is a tuple, a list or a dict."""
         if not isinstance(part, Hashable) or isinstance(part, slice):
             raise InputTypeError(f"a part is an index or a key, not {shown(part)}; see map(...)")
         return self._then(Stage("part", part), f"[{shown(part)}]")
@@ -126,28 +126,28 @@ class Game(Shown):
         raise InputTypeError("a Game has no items of its own; use game.items(), or game[k]")
 
     def map(self, function: Callable[[Any], Any]) -> Game:
-        """The game whose result is `function(result)`."""
+        """Give the game whose result is `function(result)`."""
         return self._then(_stage("map", function), ".map(…)")
 
     def given(self, predicate: Callable[[Any], object] | None = None) -> Game:
-        """The game on condition that it returns, and that `predicate(result)` holds."""
+        """Give the game on condition that it returns, and that `predicate(result)` holds."""
         if predicate is None:
             return self._then(Stage("given", None), ".given()")
         return self._then(_stage("given", predicate), ".given(…)")
 
     def maximize(self, part: int | str | None = None) -> Game:
-        """The game in which each `choose` is made for the highest mean result, or `part` of it.
+        """Give the game with each `choose` made for the highest mean result, or `part` of it.
 
         For a result that is true or false, that is the best chance of True.
         """
         return self._played_for(1, "maximize", part)
 
     def minimize(self, part: int | str | None = None) -> Game:
-        """The game in which each `choose` is made for the lowest mean result, or `part` of it."""
+        """Give the game with each `choose` made for the lowest mean result, or `part` of it."""
         return self._played_for(-1, "minimize", part)
 
     def strategy(self) -> Strategy:
-        """The best option in each situation, after `maximize` or `minimize`."""
+        """Give the best option in each situation, after `maximize` or `minimize`."""
         if not (builder := self._questions.builder).aim:
             raise InputError(
                 f"a strategy needs an aim; first use {Option.MAXIMIZE} or {Option.MINIMIZE}"
@@ -184,7 +184,10 @@ class Game(Shown):
 
 
 def recycled(game: Game, values: dict[str, Any]) -> Game | None:
-    """With other values for some keywords, and the work on its helpers kept. It spoils `game`."""
+    """Give the game with other values for some keywords, and with its summaries kept.
+
+    It spoils `game`.
+    """
     builder = game._questions.builder
     if not can_vary(game, values):
         return None
@@ -197,7 +200,7 @@ def recycled(game: Game, values: dict[str, Any]) -> Game | None:
 
 
 def can_vary(game: Game, values: dict[str, Any]) -> bool:
-    """Whether these are keywords of its function, and both old and new values are immutable."""
+    """Tell whether these are keywords of its function, with immutable values old and new."""
     builder = game._questions.builder
     if builder.heap.repeated or values.keys() & builder.heap.pinned:
         return False
@@ -223,7 +226,7 @@ def arguments_of(game: Game) -> dict[str, Any]:
 
 
 def _checked(call: Call, name: str) -> dict[str, Any]:
-    """The arguments that were given, by name."""
+    """Give the arguments that were given, by name."""
     if not callable(call.callee):
         raise InputTypeError(
             f"a Game takes the function that plays one trial, not {shown(call.callee)}; "

@@ -30,7 +30,6 @@ class Lost(BaseException):
 
 class Player:
     def __init__(self, builder: Builder) -> None:
-        """It must be made inside `Builder.ask`."""
         self._play, self._heap = (play := play_of(builder)), builder.heap
         assert play.best
         self._policy, situations = play.best.policy, Situations(play)

@@ -9,7 +9,7 @@ from exactdelina.chains.mdp.process import Mdp, almost_surely_reach, can_reach
 
 
 def best_chance(mdp: Mdp, goals: Collection[int]) -> Optimum:
-    """Of getting to one of these sinks.
+    """Give the highest chance of reaching one of these sinks, and a policy for it.
 
     Where no goal is in reach the chance is 0, and play may as well end. From any other node, play
     can be made to end in a goal or such a node, so never ending is no better than ending.
@@ -24,7 +24,10 @@ def best_chance(mdp: Mdp, goals: Collection[int]) -> Optimum:
 
 
 def best_win(mdp: Mdp, wins: Collection[int], results: Collection[int]) -> Optimum:
-    """Among the ties for winning, it picks those that are likeliest to give any result."""
+    """Give the highest chance of a win.
+
+    Among the ties for winning, it picks those that are likeliest to give any result.
+    """
     found = best_chance(mdp, wins)
     if all(len(edges) == 1 for edges in found.ties.values()):
         return found
@@ -33,7 +36,7 @@ def best_win(mdp: Mdp, wins: Collection[int], results: Collection[int]) -> Optim
 
 
 def best_mean(mdp: Mdp, payoffs: Mapping[int, mpq]) -> Optimum | None:
-    """Over the strategies that surely get to a sink with a payoff. None if there are none."""
+    """Give the highest mean over the policies that surely reach a payoff, or None if none does."""
     region = almost_surely_reach(mdp, payoffs)
     if 0 not in region:
         return None

@@ -21,7 +21,10 @@ class Guesser:
         self._last = 0.0  # one round is often like the next
 
     def policy(self, nodes: Sequence[int], hub: int) -> dict[int, int]:
-        """Each edge leads out, to an earlier node, or to the hub, which is last."""
+        """Guess the best policy for an SCC.
+
+        Each edge leads out, to an earlier node, or to the hub, which is last.
+        """
         targets, weights, rewards, options = self.mdp
         outside = set[int]().union(*map(targets.__getitem__, nodes)).difference(nodes)
         values = {node: complex(float(self.exact[node])) for node in outside}

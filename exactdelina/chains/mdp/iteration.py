@@ -23,11 +23,17 @@ from exactdelina.chains.scc import Scc
 
 
 class UnboundedError(Exception):
-    """The argument is a decision at which the player can go on gaining."""
+    """The best mean is infinite.
+
+    The argument is a decision at which the player can go on gaining.
+    """
 
 
 class Optimum(NamedTuple):
-    """`ties` has all the best edges of each decision, and `policy` one that lets play end."""
+    """An optimum has the best value of each node.
+
+    `ties` has all the best edges of each decision, and `policy` one that lets play end.
+    """
 
     values: list[Any]
     ties: dict[int, list[int]]
@@ -36,7 +42,10 @@ class Optimum(NamedTuple):
 
 
 def best_means(mdp: Mdp, payoffs: Mapping[int, mpq], starts: Sequence[int]) -> Optimum:
-    """For the nodes that `starts` reach, from each of which some strategy must surely end."""
+    """Give the best mean from each node that the `starts` reach.
+
+    From each, some policy must surely end.
+    """
     solver, count = _Solver(mdp, payoffs), len(mdp.targets)
     rows = [*map(mdp.following, range(count)), starts]
     for part in reversed(graph.components(rows, count)[1:]):
@@ -61,7 +70,7 @@ class _Solver:
         return value + paid[edge] if paid else value
 
     def mean(self, node: int) -> Any:
-        """One step on, from a node of chance or by a decision's pick."""
+        """Give the mean of the values one step on, by chance or by the policy's choice."""
         if node in self.policy:
             return self._worth(node, self.policy[node])
         targets, weights = self.mdp.targets[node], self.mdp.weights[node]
@@ -87,7 +96,10 @@ class _Solver:
                 policy[node] = ties[0]
 
     def solve_loop(self, nodes: Sequence[int], hubs: set[int]) -> None:
-        """The hubs' values settle all others in a sweep. If that leaves them, none can gain."""
+        """Solve an SCC by policy iteration.
+
+        The hubs' values settle all others in a sweep. If that leaves them, none can gain.
+        """
         if not self._start_from_guess(nodes, hubs):
             self.policy |= ways_out(self.mdp, nodes)
             self._evaluate(nodes, hubs)
@@ -113,7 +125,7 @@ class _Solver:
         return False
 
     def _evaluate(self, nodes: Sequence[int], hubs: set[int]) -> None:
-        """The values of the hubs, and of all that they lead to, under the present picks."""
+        """Find the values of the hubs, and of all that they lead to, under the present policy."""
         targets, policy, members = self.mdp.targets, self.policy, set(nodes)
         rows, inner, waiting = dict[int, Sequence[int]](), dict[int, set[int]](), list(hubs)
         while waiting:
@@ -131,7 +143,7 @@ class _Solver:
                 self._evaluate_cycle(part, rows)
 
     def _evaluate_round(self, nodes: Sequence[int], hub: int) -> None:
-        """Only the hub's value: what a round from it gives, over the chance of not coming back."""
+        """Find the hub's value: what a round from it gives, over the chance of not coming back."""
         targets, weights = self.mdp[:2]
         self.values[hub], back = mpq(0), {hub: mpq(1)}
         for node in nodes:  # the hub is last
@@ -146,7 +158,7 @@ class _Solver:
         self.values[hub] /= 1 - back[hub]
 
     def _evaluate_cycle(self, nodes: Sequence[int], rows: Any) -> None:
-        """The values x solve A·x = b, where b is what one step gives if they are all 0."""
+        """Find the values x from A·x = b, where b is what one step gives if they are all 0."""
         weights: Any = {x: (1,) if x in self.policy else self.mdp.weights[x] for x in nodes}
         block = graph.block(Chain(rows, weights), nodes)
         if not any(block.leaks):
@@ -162,7 +174,10 @@ class _Solver:
             self.values[node] = mpq(value, scale * common)
 
     def _check_no_gamble(self, nodes: set[int]) -> None:
-        """A fair bet that can be made forever gets as far ahead as one likes, with chance 1."""
+        """Raise `UnboundedError` if ties allow a fair bet for ever.
+
+        A fair bet that can be made forever gets as far ahead as one likes, with chance 1.
+        """
         for node in nodes - self.policy.keys():
             edges = range(len(self.mdp.targets[node]))
             if any(self._worth(node, edge) != self.values[node] for edge in edges):
@@ -170,7 +185,10 @@ class _Solver:
 
 
 def _transposed(block: Block) -> Block:
-    """Its leaks only balance the pivots, and may be negative. An exact solve allows that."""
+    """Give the block for the transposed matrix.
+
+    Its leaks only balance the pivots, and may be negative. An exact solve allows that.
+    """
     rows: list[dict[int, int]] = [{} for _ in block.rows]
     for source, row in enumerate(block.rows):
         for target, weight in row.items():

@@ -10,7 +10,7 @@ Edges = Mapping[int, Sequence[int]]  # for some decisions, the places of some of
 
 
 class Mdp(NamedTuple):
-    """A `Chain`, but at a node of `options` the player picks one of the edges listed there.
+    """An MDP is a `Chain` in which the player picks the edge at each node of `options`.
 
     `rewards` has what each edge pays, for the nodes where any does.
     """
@@ -25,7 +25,7 @@ class Mdp(NamedTuple):
         return [row[edge] for edge in self.options[node]] if node in self.options else row
 
     def sources(self, nodes: Iterable[int]) -> dict[int, list[int]]:
-        """For each target of these nodes, those of them that lead to it."""
+        """Give for each target of these nodes those of them that lead to it."""
         found: dict[int, list[int]] = {}
         for node in nodes:
             for target in self.following(node):
@@ -38,7 +38,7 @@ class Mdp(NamedTuple):
         return self._replace(targets=targets, options=options)
 
     def inside(self, nodes: Collection[int]) -> "Mdp":
-        """Without the options that lead elsewhere."""
+        """Give the MDP without the options that lead out of these nodes."""
         options = {
             node: [edge for edge in self.options[node] if self.targets[node][edge] in nodes]
             for node in nodes
@@ -52,7 +52,7 @@ def can_reach(mdp: Mdp, goals: Iterable[int]) -> set[int]:
 
 
 def closed_part(mdp: Mdp, nodes: Collection[int]) -> set[int]:
-    """The largest part of these nodes that the player can be sure never to leave."""
+    """Give the largest part of these nodes that the player can be sure never to leave."""
     kept, sources = set(nodes), mdp.sources(nodes)
     lives = {node: len(mdp.options[node]) if node in mdp.options else 1 for node in nodes}
     lost = [node for node in sources if node not in kept]
@@ -66,7 +66,7 @@ def closed_part(mdp: Mdp, nodes: Collection[int]) -> set[int]:
 
 
 def almost_surely_reach(mdp: Mdp, goals: Collection[int]) -> set[int]:
-    """The nodes from which some strategy gets to one of these sinks with chance 1.
+    """Give the nodes from which some strategy gets to one of these sinks with chance 1.
 
     That is the largest set which the player need not leave, and in which a goal stays in reach.
     """
@@ -77,7 +77,10 @@ def almost_surely_reach(mdp: Mdp, goals: Collection[int]) -> set[int]:
 
 
 def end_components(mdp: Mdp, nodes: Collection[int]) -> list[set[int]]:
-    """The largest sets in which the player can stay forever, and visit every node. No sinks."""
+    """Give the maximal end components, apart from sinks.
+
+    In each, the player can stay forever and visit every node.
+    """
     found, waiting = [], [nodes]
     while waiting:
         kept = closed_part(mdp, waiting.pop())
@@ -90,7 +93,7 @@ def end_components(mdp: Mdp, nodes: Collection[int]) -> list[set[int]]:
 
 
 def ways_out(mdp: Mdp, nodes: Collection[int]) -> dict[int, int]:
-    """An edge for each decision among the nodes, so that play surely leaves them.
+    """Give an edge for each decision among the nodes, so that play surely leaves them.
 
     Each node must have some way out. A node joins once its edge leads to one that has joined, so
     that every node keeps a chance of leaving. The first option is taken wherever that allows it.

@@ -40,7 +40,10 @@ class Component:
         return {x for row in self.terms for _, *pair in row for x in pair} - self.places.keys()
 
     def system(self, values: Any) -> Quadratic:
-        """With `values` for the variables outside it, in the rounding of the context."""
+        """Give the SCC's equations, with `values` for the variables outside it.
+
+        They are rounded as the context says.
+        """
         places, made = self.places, Quadratic([], [], [])
         for terms in self.terms:
             constant, row, products = values[ZERO], dict[int, Any](), []
@@ -59,10 +62,11 @@ class Component:
 
 
 class Equations:
-    """Variables are added in batches, and may depend on earlier batches.
+    """This is a monotone polynomial system.
 
-    `shares` maps a variable to a list, itself included, of variables that add up to at most 1.
-    `endless` has variables that the caller has proved to be infinite, unless they are 0.
+    Variables are added in batches, and may depend on earlier batches. `shares` maps a variable to a
+    list, itself included, of variables that add up to at most 1. `endless` has variables that the
+    caller has proved to be infinite, unless they are 0.
     """
 
     def __init__(self) -> None:
@@ -93,7 +97,7 @@ class Equations:
         self.coefficient_bits = max(self.coefficient_bits, max(lengths, default=0))
 
     def _positive(self, batch: Sequence[list[Term]], first: int) -> set[int]:
-        """The new variables with a term whose factors are both positive."""
+        """Give the new variables with a term whose factors are both positive."""
         found, users = set[int](), defaultdict[int, list[tuple[int, int]]](list)
         waiting = []
         for i, row in enumerate(batch, first):
@@ -160,7 +164,10 @@ class Equations:
         self._bounded = len(self.components)
 
     def _bounds(self, part: Component, side: int) -> Sequence[Any]:
-        """In a context that rounds to that side. Every lower bound comes before any upper one."""
+        """Bound an SCC's variables on one side.
+
+        In a context that rounds to that side. Every lower bound comes before any upper one.
+        """
         if part.members[0] in self.exact:
             return [mpfr(self.exact[x]) for x in part.members]
         f = part.system(self.high if side > 0 else self.low)

@@ -22,10 +22,11 @@ def order_for(rows: Sequence[dict[int, Any]]) -> list[int]:
 
 
 class Factored:
-    """It uses up `rows`, and stops at a pivot that is not positive.
+    """This is the LU factorisation of I − A.
 
-    In exact arithmetic, all pivots are positive if and only if A's spectral radius is below 1.
-    For an irreducible A, that radius is 1 if and only if the last is the first to be 0.
+    It uses up `rows`, and stops at a pivot that is not positive. In exact arithmetic, all pivots
+    are positive if and only if A's spectral radius is below 1. For an irreducible A, that radius is
+    1 if and only if the last is the first to be 0.
     """
 
     def __init__(self, rows: Matrix, order: Sequence[int], most_bits: float = inf) -> None:
@@ -45,5 +46,8 @@ class Factored:
 
 
 def _pivot(row: dict[int, Any], loop: Any) -> Any:
-    """Rounding a − 1 one way rounds the pivot the other way, as a divisor must be."""
+    """Give 1 − a for a self-loop of a.
+
+    Rounding a − 1 one way rounds the pivot the other way, as a divisor must be.
+    """
     return _ONE if loop is None else -(loop - 1)

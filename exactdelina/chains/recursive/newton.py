@@ -27,7 +27,7 @@ _HALVING = 0.49, 0.51
 
 
 class Quadratic(NamedTuple):
-    """f(x)[i] = constants[i] + Σ c·x[j] over linear[i] + Σ c·x[j]·x[k] over products[i]."""
+    """It is f(x)[i] = constants[i] + Σ c·x[j] over linear[i] + Σ c·x[j]·x[k] over products[i]."""
 
     constants: list[Any]
     linear: Matrix
@@ -49,20 +49,26 @@ class Quadratic(NamedTuple):
 
 
 def rounding(precision: int, side: int = 0) -> Any:
-    """A context that rounds down for a `side` of −1, and up for 1."""
+    """Give a context that rounds down for a `side` of −1, and up for 1."""
     modes = gmpy2.RoundToNearest, gmpy2.RoundUp, gmpy2.RoundDown
     return gmpy2.context(precision=precision, round=modes[side])
 
 
 class Newton:
-    """For one strongly connected system. It keeps its best guess from call to call."""
+    """This is Newton's method for one strongly connected system.
+
+    It keeps its best guess from call to call.
+    """
 
     def __init__(self, order: Sequence[int]) -> None:
         self.order, self.x, self._precision = order, [mpfr(0)] * len(order), 0
         self._direction: list[Any] | None = None
 
     def refine(self, system: Callable[[], Quadratic], precision: int) -> None:
-        """`system` is rounded to the context. At a double root, half of the bits are right."""
+        """Improve the guess to that precision.
+
+        `system` is rounded to the context. At a double root, half of the bits are right.
+        """
         stages = [precision]
         while stages[-1] > 2 * max(_FIRST_PRECISION, self._precision):
             stages.append(stages[-1] // 2 + 2 * _NOISE_BITS)
@@ -99,7 +105,10 @@ class Newton:
             x, last = moved, mpfr(0) if has_jumped else size
 
     def lower(self, down: Quadratic, up: Quadratic, precision: int) -> list[Any] | None:
-        """`down` and `up` are one system, with its coefficients rounded each way."""
+        """Give a proved lower bound on x*, or None.
+
+        `down` and `up` are one system, with its coefficients rounded each way.
+        """
         for low in self._trials(down, precision, -1):
             with rounding(precision, -1):
                 rises = all(a <= b for a, b in zip(low, down.at(low), strict=True))
@@ -117,7 +126,10 @@ class Newton:
             )
 
     def upper(self, up: Quadratic, precision: int) -> list[Any] | None:
-        """It has f(u) < u, so it also proves that J(x*) has a spectral radius below 1."""
+        """Give a proved upper bound u on x*, or None.
+
+        It has f(u) < u, so it also proves that J(x*) has a spectral radius below 1.
+        """
         for high in self._trials(up, precision, 1):
             with rounding(precision, 1):
                 if all(a < b for a, b in zip(up.at(high), high, strict=True)):
@@ -125,7 +137,7 @@ class Newton:
         return None
 
     def _trials(self, f: Quadratic, precision: int, side: int) -> Iterator[list[Any]]:
-        """The guess, moved by ε·v. As (I − J)·v = x, that changes f(x) − x by about −ε·x."""
+        """Give the guess, moved by ε·v. As (I − J)·v = x, that changes f(x) − x by about −ε·x."""
         if not self._direction or not all(map(gmpy2.is_finite, self._direction)):
             return
         with rounding(precision):
@@ -139,7 +151,7 @@ class Newton:
             yield moved
 
     def rational(self, f: Quadratic, precision: int) -> tuple[list[Any], bool] | None:
-        """x*, if the guess is near enough to show it; and whether it is a double root.
+        """Give x*, if the guess is near enough to show it, and tell whether it is a double root.
 
         The second factors of the products are guessed, and then the system is linear.
         """
@@ -164,7 +176,7 @@ class Newton:
 
 
 def _simplest(value: mpq, tolerance: mpq) -> mpq:
-    """The first convergent within that relative distance."""
+    """Give the first convergent within that relative distance."""
     top, bottom, last_top, last_bottom = 1, 0, 0, 1
     a, b = value.numerator, value.denominator
     while True:

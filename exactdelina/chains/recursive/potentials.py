@@ -1,10 +1,10 @@
-"""Martingales of a nested chain, in fractions. They decide what no precision can.
+"""Martingales of a recursive chain, in fractions. They decide what no precision can.
 
 A potential gives each node a number a, which is 0 at each procedure's start, with
 
-    a(step) = E[reward + a(next)]   and   a(call) − a(where it goes on) = −a(callee's ending)
+    a(step) = E[reward + a(next)]   and   a(call) − a(where it goes on) = −a(callee's exit)
 
-for every ending of every call. Let D(p) = E[rewards + a(ending)] over one run of procedure p,
+for every exit of every call. Let D(p) = E[rewards + a(exit)] over one run of procedure p,
 and M(p, q) the mean number of calls that p itself makes to q. If every call surely ends, adding
 up the equations along a run gives D = M·D. So D = 0 if M has a spectral radius below 1.
 
@@ -27,7 +27,7 @@ _UNIT, _MEAN = -1, -2  # the first stands for the number 1
 
 
 class _System:
-    """Equations Σ factor·unknown = 0, each solved for its last unknown as it comes."""
+    """It holds equations Σ factor·unknown = 0, and solves each for its last unknown as it comes."""
 
     def __init__(self) -> None:
         self.solved: dict[int, Linear] = {}
@@ -55,7 +55,7 @@ class _System:
             self.solved[last] = {x: -factor / pivot for x, factor in left.items()}
 
     def values(self, chosen: Linear) -> Linear:
-        """Free unknowns that are not `chosen` are 0, and are left out."""
+        """Give a solution. Free unknowns that are not `chosen` are 0, and are left out."""
         found = dict(chosen)
         for unknown in sorted(self.solved):
             terms = self.solved[unknown].items()
@@ -82,7 +82,7 @@ def _system(chain: Procedures, procedures: Collection[int], reward: Reward) -> _
 def rational_mean(
     chain: Procedures, reward: Reward, last: Mapping[int, Any]
 ) -> tuple[mpq, Potential] | None:
-    """E[rewards + `last` of the root's ending], if a potential shows it, and that potential.
+    """Give E[rewards + `last` of the root's exit], if a potential shows it, and that potential.
 
     Every call must surely end, with a spectral radius below 1.
     """
@@ -96,7 +96,7 @@ def rational_mean(
 
 
 def deepening(chain: Procedures, group: Collection[int]) -> Iterator[Potential]:
-    """Potentials without rewards, in which the calls of a group add up to more as they nest.
+    """Give potentials without rewards, in which a group's calls add up to more as they nest.
 
     One proves that the group's calls surely end, given that none is stuck and that those to other
     groups surely end, with a radius below 1. For the sum of a over the top node and the waiting

@@ -14,24 +14,25 @@ ROOT = 0  # the first procedure, and its start
 
 
 class Calls(NamedTuple):
-    """A procedure goes by the state in which it starts."""
+    """The state calls the procedure that starts in the state `start`."""
 
     start: Hashable
 
 
 class RecursiveModel(Protocol):
     def expand(self, procedure: Any, state: Any) -> Row[int] | Calls | None:
-        """None for an ending of the procedure."""
+        """Give a state's row or its call, or None for an exit of the procedure."""
 
     def after(self, procedure: Any, state: Any, exit_node: Any) -> tuple[Any, Any]:
-        """Where a call goes on, and the label of that edge."""
+        """Give the state in which a call goes on, and the label of that edge."""
 
 
 class Procedures:
-    """Only what has a chance above 0 gets a node. A procedure is numbered as its start.
+    """This is a recursive Markov chain, which is explored from its root.
 
-    A node is a step, with `rows[node]` as (target, weight, label); a call, with `callees[node]`
-    and `returns[node]`, which maps the callee's endings to nodes; or one of the `exits`.
+    Only what has a chance above 0 gets a node. A procedure is numbered as its start. A node is a
+    step, with `rows[node]` as (target, weight, label); a call, with `callees[node]` and
+    `returns[node]`, which maps the callee's exits to nodes; or one of the `exits`.
     """
 
     def __init__(self, model: RecursiveModel, start: Hashable) -> None:
@@ -46,7 +47,7 @@ class Procedures:
         self._index: dict[tuple[int, Hashable], int] = {}
         self._starts: dict[Hashable, int] = {}
         self._callers = defaultdict[int, list[int]](list)
-        self._waiting = deque[tuple[int, int | None]]()  # a node, or a call and an ending
+        self._waiting = deque[tuple[int, int | None]]()  # a node, or a call and an exit
         self._procedure(start)
 
     @property
@@ -54,11 +55,11 @@ class Procedures:
         return not self._waiting
 
     def grow(self, work: float, stop: Callable[[], bool] = bool) -> bool:
-        """Until that much work has been done in all. Whether nothing is left."""
+        """Explore until that much work has been done in all, and tell whether nothing is left."""
         while self._waiting and self.work < work and not stop():
             node, exit_node = self._waiting[0]
             self._expand(node) if exit_node is None else self._resume(node, exit_node)
-            self._waiting.popleft()  # not before, as the rule may raise
+            self._waiting.popleft()  # not before, as the model may raise
         return self.is_closed
 
     def _procedure(self, start: Hashable) -> int:
@@ -109,7 +110,7 @@ class Procedures:
         self.work += 1
 
     def following(self, node: int) -> list[int]:
-        """The next nodes in the same procedure."""
+        """Give the next nodes in the same procedure."""
         if node in self.returns:
             return list(self.returns[node].values())
         return [target for target, _, _ in self.rows.get(node, ())]
@@ -121,11 +122,11 @@ class Procedures:
         return called
 
     def groups(self) -> list[list[int]]:
-        """The procedures that call each other, each group after all those that it calls."""
+        """Give the procedures that call each other, each group after all those that it calls."""
         return graph.lowest_first(self.call_graph())
 
     def stuck(self) -> set[int]:
-        """The procedures with a node that leads to no ending."""
+        """Give the procedures with a node that leads to no exit."""
         rows = list(map(self.following, range(len(self.states))))
         sources = dict(enumerate(graph.sources_of(rows)))
         ends = graph.reached([x for found in self.exits.values() for x in found], sources)

@@ -1,10 +1,10 @@
-"""The chance of each ending of a nested chain, and the moments there of a total.
+"""The chance of each exit of a recursive chain, and the moments there of a total.
 
-A node's variable is its mean number of visits in one run of its procedure, which for an ending is
-its chance. A step passes its visits on by its weights, and a call by its callee's endings. So the
+A node's variable is its mean number of visits in one run of its procedure, which for an exit is
+its chance. A step passes its visits on by its weights, and a call by its callee's exits. So the
 variables are the least solution of quadratic equations.
 
-A total is P − N, where P adds up the positive gains and N the negative ones. Weighting each visit
+A total is P − N, where P adds up the positive rewards and N the negative ones. Weighting each visit
 by Pᵃ·Nᵇ gives one more set of equations for each (a, b), and again no coefficient is negative.
 """
 
@@ -44,7 +44,7 @@ class Solution:
 
     @property
     def terminates(self) -> bool | None:
-        """None if that is undecided."""
+        """Tell whether the root almost surely terminates, or give None if that is undecided."""
         return self.termination.terminates[ROOT]
 
     @property
@@ -56,7 +56,10 @@ class Solution:
         return all(part.is_regular for part in self._own)
 
     def moment(self, name: Hashable, reward: RewardOf, order: int, node: int) -> Combination:
-        """E[total^order, on ending at the node]. `name` stands for `reward`."""
+        """Give E[total^order, on exit at the node] as a sum of variables.
+
+        `name` stands for `reward`.
+        """
         found = {}
         for falling in range(order + 1):
             variable = self._first(name, (order - falling, falling), reward) + node
@@ -99,7 +102,7 @@ class Solution:
         return terms
 
     def infinite_signs(self, combination: Combination) -> set[int]:
-        """The signs of its terms that are proved to be infinite."""
+        """Give the signs of those terms of the sum that are proved to be infinite."""
         self.equations.solve_exactly(SHORT_BITS)
         exact = self.equations.exact
         return {
@@ -114,7 +117,7 @@ class Solution:
         return sum((factor * value for factor, value in values), mpq(0))
 
     def bounds(self, combination: Combination, precision: int) -> tuple[mpq, mpq] | None:
-        """None if a term has no upper bound at this precision."""
+        """Bound the sum, or give None if a term has no upper bound at this precision."""
         self.equations.enclose(precision)
         least = most = mpq(0)
         for variable, factor in combination.items():

@@ -1,4 +1,4 @@
-"""Whether each procedure surely ends. Numbers decide, except on the edge, where a martingale does.
+"""Almost-sure termination. Numbers decide it, except at criticality, where a martingale does.
 
 Let δ(p) be the chance that procedure p never ends. If it is not stuck, that can only happen inside
 a call, so δ = M·δ, where M(p, q) is the mean number of calls that p itself makes to q. Where
@@ -26,7 +26,10 @@ _LENGTHS = 16
 
 
 class Termination:
-    """Variable FIRST + n of the equations is the mean visits to node n, in one run of its owner."""
+    """It decides whether each procedure almost surely terminates.
+
+    Variable FIRST + n of the equations is the mean visits to node n, in one run of its owner.
+    """
 
     def __init__(self, chain: Procedures, equations: Equations) -> None:
         self.chain, self.equations = chain, equations
@@ -66,7 +69,10 @@ class Termination:
         return None
 
     def _makes_few_calls(self, group: Sequence[int]) -> bool:
-        """Rounded up, the pivots of I − M are too small, so positive ones are a proof."""
+        """Tell whether M is proved to have a spectral radius below 1.
+
+        Rounded up, the pivots of I − M are too small, so positive ones are a proof.
+        """
         places = {procedure: place for place, procedure in enumerate(group)}
         rows: Matrix = [{} for _ in group]
         for row, procedure in zip(rows, group, strict=True):
@@ -78,7 +84,10 @@ class Termination:
         return linear.Factored(rows, linear.order_for(rows)).is_regular
 
     def _is_balanced(self, group: Sequence[int]) -> bool:
-        """Whether a martingale shows that it ends. This may also prove a component critical."""
+        """Tell whether a martingale shows that the group terminates.
+
+        This may also prove it critical.
+        """
         lower = graph.reached(group, self._called) - set(group)
         if not all(part.is_regular for p in lower for part in self._curved[p]):
             return False

@@ -1,4 +1,4 @@
-"""A nested chain with a total put back in its states, up to a cap. No gain may be negative."""
+"""A recursive chain with a total put back in its states, up to a cap. No reward is negative."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -6,18 +6,21 @@ from typing import Any, NamedTuple
 from exactdelina.chains.model import CHANCE, Row
 from exactdelina.chains.recursive.procedures import Calls, Procedures
 
-OVER = "over"  # the ending of every procedure, once its total has passed the cap
+OVER = "over"  # the exit of every procedure, once its total has passed the cap
 
 
 class Total(NamedTuple):
-    """A node of the chain, and what its procedure has gained so far."""
+    """This state is a node of the chain, with its procedure's total so far."""
 
     node: int
     total: int
 
 
 class Totals:
-    """The rule for a closed `chain`. `reward` takes a step's node and the label of an edge."""
+    """This is the unfolding of a closed `chain`, as a model.
+
+    `reward` takes a step's node and the label of an edge.
+    """
 
     def __init__(self, chain: Procedures, reward: Callable[[int, Any], int], cap: float) -> None:
         self.chain, self.reward, self.cap = chain, reward, cap
@@ -45,7 +48,7 @@ class Totals:
         ), ()
 
     def passing(self) -> set[int]:
-        """The nodes that can be reached with a total above the cap."""
+        """Give the nodes that can be reached with a total above the cap."""
         chain, most = self.chain, dict.fromkeys(self.chain.exits, 0)
         is_settled = False
         while not is_settled:

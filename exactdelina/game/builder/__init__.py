@@ -1,1 +1,1 @@
-"""Running steps on states, which gives the rows of a chain."""
+"""The model of a game: running its steps on states gives the rows of a Markov chain."""

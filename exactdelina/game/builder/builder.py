@@ -39,7 +39,7 @@ class Aim(NamedTuple):
 
 
 class _Try(NamedTuple):
-    """Some work has given an answer or met a limit, on the chain that had been explored."""
+    """A try has given an answer or met a limit, on the chain that had been explored."""
 
     answer: Any
     error: Exception | None
@@ -55,7 +55,10 @@ SelfCheck = Callable[["Builder", Explorer, float], None]
 
 
 class Builder:
-    """`build` counts the times that all which was worked out from the model has been dropped."""
+    """A builder owns a game's model, and is the only one to start it over.
+
+    `build` counts the times that all which was worked out from the model has been dropped.
+    """
 
     def __init__(
         self,
@@ -112,7 +115,10 @@ class Builder:
         self.space.start_all(calls, varied)
 
     def ask(self, work: Callable[[], _Answer]) -> _Answer:
-        """Do work that needs the model. It may be started over, so it must leave nothing half done."""
+        """Do work that needs the model.
+
+        It may be started over, so it must leave nothing half done.
+        """
         with LOCK:
             if self._is_asking:
                 return work()
@@ -204,7 +210,10 @@ class Builder:
                 raise self._refused(refusal) from None
 
     def _with_no_real_draws(self, work: Callable[[], Any]) -> _Try:
-        """If the real generators move, each run is watched to see whether it or a thread drew."""
+        """Do the work, and require that no real generator moves.
+
+        If the real generators move, each run is watched to see whether it or a thread drew.
+        """
         before, premise = patches.real_state(), Premise.ALL_DRAWS_ARE_SEEN
         try:
             return self._checked(work)
@@ -214,7 +223,10 @@ class Builder:
                 raise Deoptimisation(premise)
 
     def _checked(self, work: Callable[[], Any]) -> _Try:
-        """Bounds are an answer too, so the game is checked whether or not the work meets a limit."""
+        """Do the work, and then the self-check.
+
+        Bounds are an answer too, so the game is checked whether or not the work meets a limit.
+        """
         answer, limit = None, None
         try:
             answer = work()

@@ -71,7 +71,7 @@ def line_of(call: Call) -> Line:
 
 
 def prepared(call: Call, program: Program) -> tuple[Call, ControlFlowGraph | None]:
-    """The unwrapped call, with the callee's steps if it has any and may draw."""
+    """Give the unwrapped call, with the callee's steps if it has any and may draw."""
     if type(call.callee) is Outlined:
         return call, program.graph(call.callee)
     inner, survey = unwrapped(call), program.survey
@@ -109,7 +109,7 @@ def spelled_out(call: Call) -> Call:
 
 
 def faces(call: Call) -> range | None:
-    """The outcomes of a valid `randint` or `randrange`."""
+    """Give the outcomes of a valid `randint` or `randrange`."""
     callee, args, options = call
     if (
         type(callee) is MethodType
@@ -128,7 +128,7 @@ def faces(call: Call) -> range | None:
 
 
 def listing(call: Call, program: Program) -> pools.Listing | None:
-    """The outcomes of a call that can list its own, if its arguments are valid."""
+    """Give the outcomes of a call that can list its own, if its arguments are valid."""
     listers: dict[Any, Any] = {pools.pool: pools.pools_of, pools.deal: pools.deals_of}
     if call.callee is Turns.turn:
         return program.turns.listing(call.args[1])
@@ -141,7 +141,7 @@ def listing(call: Call, program: Program) -> pools.Listing | None:
 
 
 def plain_options(call: Call) -> list[Any] | None:
-    """Those of a call of `choose`, if it is valid and they are plain data."""
+    """Give the options of a call of `choose`, if it is valid and they are plain data."""
     if len(call.args) == 1 and not call.options and type(call.args[0]) in _COLLECTIONS:
         with suppress(ExactDelinaError):
             options = options_of(call.args[0])

@@ -16,7 +16,7 @@ from exactdelina.game.runtime.origins import Line
 
 
 class Sight(NamedTuple):
-    """What a replayed `choose` was given, and its caller's variables, as they were then."""
+    """It holds what a replayed `choose` was given, and its caller's variables as they were then."""
 
     options: Sequence[Any]
     line: Line
@@ -24,7 +24,10 @@ class Sight(NamedTuple):
 
 
 class Decision(NamedTuple):
-    """The options are in the order of the edges. Replay also finds what `choose` `saw`."""
+    """A decision has its options in the order of its edges.
+
+    Replay also finds what `choose` `saw`.
+    """
 
     options: Sequence[Any]
     saw: Sight | None
@@ -40,7 +43,7 @@ class Decisions:
         self.found[state] = Decision(options, None)
 
     def add_replayed(self, state: State, choice: NewChoice) -> None:
-        """It must be called before the world is put back."""
+        """Note a `choose` that replay has stopped at, before the heap is put back."""
         copies = {name: self.copy(value) for name, value in choice.variables.items()}
         variables = {name: value for name, value in copies.items() if value is not UNBOUND}
         options = [x if (made := self.copy(x)) is UNBOUND else made for x in choice.options]
@@ -49,7 +52,7 @@ class Decisions:
         self._allow(state)
 
     def copy(self, value: Any) -> Any:
-        """One that stands alone, or UNBOUND."""
+        """Give a copy of the value that shares nothing with the game, or else UNBOUND."""
         constants = self.runner.heap.constants
         if type(value) in PLAIN:
             return value
@@ -60,7 +63,11 @@ class Decisions:
             return UNBOUND
 
     def _allow(self, state: State) -> None:
-        """A best option depends on the callers too, so no helper with one is solved alone."""
+        """Refuse a decision that follows an unseen draw, and inline a helper that has one.
+
+        A best option depends on the callers too, so no such helper is summarised. A best option
+        depends on the callers too, so no helper with one is solved alone.
+        """
         if self.runner.is_helper:
             raise MustInlineError
         origin = state[1] if state[0] == REPLAY else state
@@ -78,5 +85,8 @@ class Decisions:
 
 
 def _is_unseen(value: Any) -> bool:
-    """Such a value is drawn only when it is looked at, which would hide it from the player."""
+    """Tell whether the value is lazy.
+
+    Such a value is drawn only when it is looked at, which would hide it from the player.
+    """
     return type(value) is Span or (type(value) is Pile and sum(map(bool, value.counts)) > 1)

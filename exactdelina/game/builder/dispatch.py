@@ -84,7 +84,10 @@ class Dispatcher:
         return None
 
     def _may_summarise(self, subject: Hashable, location: Location) -> bool:
-        """A call whose value is just returned takes its caller's place instead."""
+        """Tell whether to try a summary of the call.
+
+        A call whose value is just returned takes its caller's place instead.
+        """
         tail = location.routine.counters.tails.get(location.node)
         is_tail = isinstance(subject, ControlFlowGraph) and tail and tail[1] is None
         if is_tail and not self._workspace.overflow.catcher:

@@ -39,7 +39,7 @@ _CHOICE = Dispatch.CHOICE
 
 
 class _Site:
-    """What is known of the states with one head: their plans, by operands, and their code.
+    """A site has what is known of the states with one head: their plans, and their code.
 
     `patience` counts down the edges that miss the generated code, until that is compiled afresh.
     """
@@ -55,7 +55,7 @@ class _Site:
 
 
 class Generators:
-    """What the generators of a game, and of the calls in it, have in common."""
+    """It holds what the generators of a game, and of the calls in it, have in common."""
 
     def __init__(self, workspace: Workspace, must_stop: Callable[[], bool]) -> None:
         self.workspace, self.sites = workspace, dict[int, _Site]()

@@ -38,7 +38,10 @@ class _Sort(Enum):
 
 
 class _Variable:
-    """What a sample shows of one variable. `sizes` has its value or its length, state by state."""
+    """It holds what a sample shows of one variable.
+
+    `sizes` has its value or its length, state by state.
+    """
 
     def __init__(self) -> None:
         self.values: set[Any] = set()
@@ -70,7 +73,7 @@ class _Variable:
             self.sizes.append(max([len(value), *(abs(x) for x in items if type(x) is int)]))
 
     def widening(self) -> list[tuple[int, float]]:
-        """Give each direction in which the later states went beyond all the earlier, and how far."""
+        """Give each direction in which later states went beyond all the earlier, and how far."""
         early, late = self.sizes[: len(self.sizes) // 2], self.sizes[len(self.sizes) // 2 :]
         sides = ((sign, max(sign * x for x in late)) for sign in (1, -1) if early)
         return [(sign, sign * far) for sign, far in sides if far > max(sign * x for x in early)]

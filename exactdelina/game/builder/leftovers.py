@@ -1,8 +1,8 @@
 """Whether one trial leaves anything behind that could change the next.
 
-A trial that ends with the world changed gives a new start. That start is harmless if it is
+A trial that ends with the heap changed gives a new start. That start is harmless if it is
 bisimilar to the first: their rows match edge for edge, in weight and label, and lead to the same
-state or to a pair of which this holds again. Runs from a new start may leave yet other worlds,
+state or to a pair of which this holds again. Runs from a new start may leave yet other heaps,
 which are checked in turn. So by induction every trial has the first one's distribution.
 """
 
@@ -31,12 +31,12 @@ class Leftovers:
     def __init__(self, heap: Heap) -> None:
         self._heap = heap
         self._before_setup_plays = heap.repeated and heap.repeated.before_setup_plays
-        self._names: dict[Snapshot, str] = {}  # of what differs in each world that was left
+        self._names: dict[Snapshot, str] = {}  # of what differs in each heap that was left
         self._waiting: list[Snapshot] = []
         self._matched: set[tuple[State, State]] = set()
 
     def note(self, returned: Iterable[Any] = ()) -> None:
-        """Keep the world as a trial has just left it, but with its totals as they first were.
+        """Keep the heap as a trial has just left it, but with its totals as they first were.
 
         `returned` are the objects that the trial's result holds.
         """
@@ -86,7 +86,7 @@ class Leftovers:
         _refuse(name, self._heap.repeated)
 
     def check(self, model: Model[int], is_closed: bool) -> None:
-        """Refuse the game unless each world that has been left so far is as good as the first."""
+        """Refuse the game unless each heap that has been left so far is as good as the first."""
         current().begin()
         if is_closed and (repeated := self._heap.repeated):
             for kept in repeated.drawn.keys() - self._heap.ever_changed:

@@ -38,13 +38,19 @@ class Overflow:
                     yield from (Line(code.co_filename, x.lineno) for x in _wide_handlers(node))
 
     def note_solved(self, function: FunctionType) -> None:
-        """Calls that are solved by themselves form no cycle, so they are no deeper than many."""
+        """Note a function whose calls are summarised.
+
+        Calls that are solved by themselves form no cycle, so they are no deeper than many.
+        """
         self._solved += function in self.recursive
         if self._solved > _SAFE_DEPTH:
             self.note_framed(function)
 
     def note_framed(self, function: FunctionType) -> None:
-        """Nothing bounds the depth of calls that run as a part of their caller."""
+        """Note a function that is pushed on the stack.
+
+        Nothing bounds the depth of calls that run as a part of their caller.
+        """
         if self.catcher and function in self.recursive:
             reason = (
                 f"this may catch the RecursionError of `{function.__name__}`, which depends on "

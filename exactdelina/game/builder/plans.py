@@ -9,7 +9,7 @@ from exactdelina.game.runtime.draws.values import likeness
 
 
 class Dispatch(StrEnum):
-    """The ways in which a state is left."""
+    """These are the ways in which a state is left."""
 
     ONWARD = auto()  # it is at no call
     LISTED = auto()  # the outcomes of its call are known, as a draw's are, or from a summary
@@ -24,7 +24,10 @@ Choice = Dispatch | Absorbing
 
 
 class Plan(NamedTuple):
-    """If every choice just gives the step a scalar, `values` has those."""
+    """A plan has a call's outcomes, with their weights.
+
+    If every choice just gives the step a scalar, `values` has those.
+    """
 
     dispatch: Dispatch
     choices: Iterable[Choice | tuple[int]]
@@ -37,7 +40,7 @@ FRAME, SHUFFLE, REPLAY = (Plan(x, [x]) for x in (Dispatch.FRAME, Dispatch.SHUFFL
 
 
 class _Values:
-    """Immutable values as choices, which are made only if a step must be run by itself."""
+    """These are immutable values as choices, each made only if a step must be run by itself."""
 
     def __init__(self, values: Sequence[Any]) -> None:
         self.values = values

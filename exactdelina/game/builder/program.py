@@ -1,4 +1,4 @@
-"""A function as places, each with the steps that leave it. All of it is made on demand."""
+"""A function as locations, each with the steps that leave it. All of it is made on demand."""
 
 import ast
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -30,7 +30,7 @@ _OPERATORS = "__radd__", "__rsub__", "__iadd__", "__isub__", "__add__", "__sub__
 
 
 class Program:
-    """All the places of a game, by number."""
+    """A program has all the locations of a game, by number."""
 
     def __init__(
         self, survey: WholeProgram, context: ExecutionContext, assumptions: Assumptions
@@ -89,7 +89,7 @@ class ControlFlowGraph:
 
     @cached_property
     def ceilings(self) -> list[int | None]:
-        """For each positional parameter, a value to which larger integers can be lowered."""
+        """Give for each positional parameter a value to which larger integers can be lowered."""
         scope, arguments = self.scope, self.scope.tree.args
         if (
             self.is_outlined
@@ -129,7 +129,7 @@ class ControlFlowGraph:
 
     @cached_property
     def _binder(self) -> CodeType:
-        """Takes what the function takes, and returns its parameters."""
+        """Give code that takes what the function takes, and returns its parameters."""
         at = self.scope.tree
         made = syntax.expression(f"lambda: ({''.join(f'{x}, ' for x in self.parameters)})", at)
         assert isinstance(made, ast.Lambda)
@@ -140,7 +140,7 @@ class ControlFlowGraph:
         return source.only_code(source.compiled(ast.Module(statements("X", at, X=made), []), "", 0))
 
     def bound(self, callee: Any, args: Sequence[Any], options: Any) -> dict[str, Any] | None:
-        """The variables and cells on entry, or None if the arguments do not fit."""
+        """Give the variables and cells on entry, or None if the arguments do not fit."""
         if self.is_outlined:
             return dict(zip(self.parameters, args, strict=True))
         binder = FunctionType(self._binder, {}, argdefs=callee.__defaults__)
@@ -157,7 +157,7 @@ class ControlFlowGraph:
 
 
 class Routine:
-    """A graph, for one use of what it returns."""
+    """A routine is a control-flow graph, for one use of what it returns."""
 
     def __init__(self, graph: ControlFlowGraph, mode: Mode) -> None:
         self.graph, self.scope, self.liveness = graph, graph.scope, graph.liveness
@@ -197,7 +197,7 @@ class Routine:
 
 
 class Location:
-    """The start of a function, the head of a loop, or the moment before a call."""
+    """A location is the start of a function, the head of a loop, or the moment before a call."""
 
     def __init__(self, routine: Routine, node: Node, number: int) -> None:
         self.routine, self.node, self.number = routine, node, number
@@ -218,7 +218,7 @@ class Location:
 
     @cached_property
     def operands(self) -> Callable[[Any, Any], Any]:
-        """Gives the callee, its arguments, and its options as pairs."""
+        """Give a function for the callee, its arguments, and its options as pairs."""
         call, graph = self.node.code.call, self.routine.graph
         packed = ast.Call(
             syntax.expression("_ed_operands", call), [call.func, *call.args], call.keywords
@@ -229,7 +229,7 @@ class Location:
 
     @cached_property
     def sorter(self) -> Callable[[Any], Hashable] | None:
-        """Equal for values of the call that the code cannot tell apart."""
+        """Give a key that is equal for values of the call which the code cannot tell apart."""
         graph = self.routine.graph
         if graph.program.keeps_values or not graph.program.holds(Reduction.ALIKE_DRAWS):
             return None
@@ -238,13 +238,16 @@ class Location:
 
     @cached_property
     def outlives_call(self) -> list[bool]:
-        """For each item of a state, whether it is needed once the call has returned."""
+        """Tell for each item of a state whether it is needed once the call has returned."""
         later = self.routine.liveness.live_after(self.node)
         return [True, *(name in later or name.startswith(CELL) for name in self.held)]
 
     @cached_property
     def callee_mode(self) -> Mode:
-        """What becomes of the call's value. A handler could undo the counting of it."""
+        """Say what becomes of the call's value.
+
+        Under a handler it is no reward, as that could undo the counting of it.
+        """
         node = self.node
         assert node.next
         factors = self.routine.factors(node.next, node.code.target)
@@ -253,7 +256,7 @@ class Location:
         return factors
 
     def as_tail(self, state: Sequence[Any]) -> tuple[Mode, Rewards] | None:
-        """The callee's mode and the gains, if the caller has nothing left to do but add."""
+        """Give the callee's mode and the rewards, if the caller has nothing left to do but add."""
         counters, mode = self.routine.counters, self.callee_mode
         if self.node not in counters.tails or not self.routine.program.holds(Reduction.TAIL_CALLS):
             return None

@@ -29,13 +29,19 @@ _HIDDEN_DRAW = (
 
 
 def _gist(edge: Edge) -> Any:
-    """CPython may give an error the next line, once it has joined two instructions into one."""
+    """Give what two runs of one edge must agree on.
+
+    CPython may give an error the next line, once it has joined two instructions into one.
+    """
     is_error = type(edge[0]) is Absorbing and edge[0].kind in ("error", "raises")
     return edge[0].kind if is_error else edge
 
 
 class Replayer:
-    """If it `is_wary`, the game may draw from the real generators, so each run is watched."""
+    """A replayer finds a state's edges one at a time.
+
+    If it `is_wary`, the game may draw from the real generators, so each run is watched.
+    """
 
     def __init__(self, runner: Runner, root: Root | None) -> None:
         self.runner, self.root, self.decisions = runner, root, Decisions(runner)

@@ -44,30 +44,33 @@ class MustInlineError(Signal):
 
 
 class Workspace(NamedTuple):
-    """What all the runs of a game share."""
+    """It holds what all the runs of a game share."""
 
     heap: Heap
     program: Program
     states: States
     context: ExecutionContext
     messages: dict[Absorbing, str]  # the first seen for each error
-    added: set[RewardStructure]  # channels that stand for an addition that was skipped
-    spoiled: set[RewardStructure]  # channels with a value that is no integer
+    added: set[RewardStructure]  # those that stand for an addition that was skipped
+    spoiled: set[RewardStructure]  # those with a value that is no integer
     overflow: Overflow
     leftovers: Leftovers
 
 
 class Runner:
-    """For a whole game, in the mode "result"; or for one call, whose endings say what it did."""
+    """A runner runs a whole game, in the mode "result", or one call that is being summarised.
+
+    A call's absorbing states say what it did.
+    """
 
     def __init__(self, workspace: Workspace, mode: Mode) -> None:
         self.workspace, self.mode, self.is_helper = workspace, mode, mode != "result"
         self.heap, self.program, self.states, self.context = workspace[:4]
         self._returns: dict[Any, Absorbing] = {}
-        self._unchanged: Snapshot = ()  # a helper's inputs and the world, as they were given
+        self._unchanged: Snapshot = ()  # a helper's inputs and the heap, as they were given
 
     def started(self, call: Call, graph: ControlFlowGraph | None, unordered: bool = False) -> Edge:
-        """Of the game, or of a helper once it has been given its `inputs`."""
+        """Give the first edge of the game, or of a helper once it has been given its `inputs`."""
         return self._called(call, graph, Position(()), unordered)
 
     def helper_started(self, snapshot: Snapshot, unordered: bool) -> Edge:
@@ -169,11 +172,11 @@ class Runner:
             self.workspace.spoiled.update(structures)
 
     def _finished(self, out: list[Any], rest: Position) -> Edge:
-        """The edge for a step's cut, or for a return with no caller."""
+        """Give the edge for a step's cut, or for a return with no caller."""
         number, values, more = out
         if number == RETURNS:
             rewards: Rewards = ()
-            if not isinstance(self.mode, str):  # the caller would only add it to these channels
+            if not isinstance(self.mode, str):  # the caller would only add it to these totals
                 self._check_whole(values, more)
                 if type(values) in WHOLE_TYPES:
                     rewards, values = tuple((c, n * int(values)) for c, n in self.mode if values), 0
@@ -263,7 +266,7 @@ def _holds(values: Sequence[Any], value: Any) -> bool:
 
 
 def _message(error: BaseException) -> str:
-    """Its `__str__` may be the user's, which must not draw here."""
+    """Give an exception's text. Its `__str__` may be the user's, which must not draw here."""
     plain = all(type(x) in (str, int, float, bool) for x in error.args)
     if plain and type(type(error).__str__) is not type(_message):
         return str(error)

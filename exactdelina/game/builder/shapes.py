@@ -154,7 +154,7 @@ def _is_spelled_out(kind: Kind, contents: Sequence[Any]) -> bool:
 
 
 class Loading:
-    """The lines that build a pattern's objects from the variables `slots`, and refill the heap.
+    """It writes the lines that build a pattern's objects from `slots`, and refill the heap.
 
     `values` then has an expression for each of its values, and `made` the new objects by type.
     """
@@ -230,7 +230,7 @@ class Loading:
 
 
 class Matching:
-    """The guard for a pattern, on the values of some variables and the list `_ed_changed`.
+    """It writes the guard for a pattern, on some variables and the list `_ed_changed`.
 
     `made` has objects that are known to be no constants, by their types. Without `has_changes`,
     the heap is known to be as it started.

@@ -28,7 +28,7 @@ _TESTS_FOR_LISTS = words("json _json pickle _pickle marshal csv _csv pprint repr
 
 
 class StateSpace:
-    """It must be made, and used, inside the world and with draws intercepted."""
+    """A state space is made and used inside the game's heap, with draws intercepted."""
 
     def __init__(
         self,
@@ -96,8 +96,8 @@ class StateSpace:
                 name, word = next(iter(words.items()))
                 raise Refusal(
                     f"{name}={word} passes the text {str(word)!r}, and the game then raises "
-                    f"{terminal.detail[0]} ({message}); give a number, a Python literal, or the name "
-                    "of a global of the script",
+                    f"{terminal.detail[0]} ({message}); give a number, a Python literal, or the "
+                    "name of a global of the script",
                     terminal.detail[1],
                 )
 
@@ -108,14 +108,14 @@ class StateSpace:
                 raise Deoptimisation(IsReward(structure))
 
     def check_after_growing(self, explorer: Explorer) -> None:
-        """Check the game's own chain, or one that is built on it, as far as it has been explored."""
+        """Check the game's own chain, or one built on it, as far as it has been explored."""
         self.check_rewards(explorer.structures)
         self.check_script()
         self.is_whole |= explorer is self.explorer and explorer.is_closed
 
     @property
     def may_repeat(self) -> bool:
-        """Tell whether the code that has run so far has a recursion, or a loop with no last turn."""
+        """Tell whether the code that has run has a recursion, or a loop with no last turn."""
         is_recursive = self.summaries.is_recursive or self.workspace.overflow.recursive
         return bool(is_recursive) or self.program.has_endless_loop
 
@@ -123,7 +123,10 @@ class StateSpace:
 def _root(
     call: Call, program: Program, varied: Collection[str] = ()
 ) -> tuple[Call, ControlFlowGraph | None]:
-    """The root's arguments are the same in every state, unless it rebinds them."""
+    """Give the root's call and its graph.
+
+    The root's arguments are the same in every state, unless it rebinds them.
+    """
     inner, survey = callees.unwrapped(call), program.survey
     function = inner.callee
     if type(function) is not FunctionType or (scope := survey.scope(function)) is None:

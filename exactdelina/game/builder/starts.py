@@ -11,7 +11,7 @@ from exactdelina.game.builder.states import ENTRY, REPLAY, START, Absorbing, Sta
 
 
 class Starts:
-    """The start leads to an entry for each call, in order."""
+    """In this model the start leads to an entry for each call, in order."""
 
     start, absorbing_type = START, Absorbing
 

@@ -42,7 +42,10 @@ class Absorbing(NamedTuple):
 
 
 class Position(NamedTuple):
-    """A state that has been loaded. A step takes `frame`, and `stack` has those of the callers."""
+    """A position is a state that has been loaded.
+
+    A step takes `frame`, and `stack` has those of the callers.
+    """
 
     frame: State
     stack: tuple[State, ...] = ()
@@ -54,7 +57,7 @@ class Position(NamedTuple):
 
 
 class Shape:
-    """What the flat states with one head have in common.
+    """A shape is what the flat states with one head have in common.
 
     If it `is_bare`, its slots are just the live variables, and so a state is its own frame.
     """
@@ -88,7 +91,10 @@ class States:
         self._guards: dict[int, list[Callable[..., State | None]]] = {}
 
     def shape(self, head: int) -> Shape:
-        """A location's own number is the head for variables that are all integers."""
+        """Give the shape for a head.
+
+        A location's own number is the head for variables that are all integers.
+        """
         if head not in self._by_head:
             return self._shape(head, (int,) * len(self.locations[head].held) + self._empty, True)
         return self._by_head[head]

@@ -34,9 +34,10 @@ class _TooDeepError(BaseException):
 
 
 class Summaries:
-    """A subject is a function's graph, or the line of a call to foreign code.
+    """It keeps the procedure summaries of a game.
 
-    The calls of the subjects in `inlined` run as a part of their callers.
+    A subject is a function's graph, or the line of a call to foreign code. The calls of the
+    subjects in `inlined` run as a part of their callers.
     """
 
     def __init__(

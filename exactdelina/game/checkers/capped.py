@@ -34,7 +34,7 @@ class Span(NamedTuple):
 
 
 class Within(ABC):
-    """The joint distribution of a base's absorbing states and one total, up to any cap."""
+    """This is the joint distribution of a base's absorbing states and one total, up to any cap."""
 
     @abstractmethod
     def work(self, cap: int) -> int:
@@ -149,7 +149,7 @@ class CappedChecker(Checker):
 
 
 class WithinChain(Within):
-    """The totals of a closed chain, by transient analysis."""
+    """It finds the totals of a closed chain by transient analysis."""
 
     def __init__(self, solver: Solver, amounts: Amounts) -> None:
         self._layers, self._edges = Layers(solver, amounts), sum(map(len, solver.chain.targets))

@@ -24,7 +24,7 @@ ABOVE, BELOW = inf, -inf
 
 
 class Final(NamedTuple):
-    """An absorbing state of a base, with a total, ABOVE or BELOW for each window."""
+    """This is an absorbing state of a base, with a total, ABOVE or BELOW for each window."""
 
     node: int
     totals: tuple[float, ...]
@@ -163,7 +163,7 @@ class Checker(ABC):
         return self.base.state(state.node) if self.windows else state  # type: ignore[no-any-return]
 
     def lasts(self, structure: RewardStructure) -> dict[int, int]:
-        """Give what each absorbing state of a closed base adds to a total, if its result holds it."""
+        """Give what each absorbing state of a closed base adds to a total that it returns."""
         if structure not in self._lasts:
             found = ((node, self.terminal(node)) for node in self.absorbing)
             counting = ((node, self._loaded(x)) for node, x in found if structure in x.counted)

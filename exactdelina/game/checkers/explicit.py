@@ -1,4 +1,4 @@
-"""A level whose states are listed one by one."""
+"""The model checker for a chain whose states are listed one by one."""
 
 from collections.abc import Hashable, Mapping
 from math import inf
@@ -95,7 +95,10 @@ class ExplicitChecker(Checker):
         return self._within[structure]
 
     def _unfolded(self, windows: Windows) -> Checker:
-        """The last unfolding for the same totals is kept, and its windows are doubled as needed."""
+        """Give the checker for an unfolding.
+
+        The last unfolding for the same totals is kept, and its windows are doubled as needed.
+        """
         # One that tells all totals apart may have no end, so it is no use to other questions.
         key = frozenset(
             (structure, high - low == inf) for structure, (low, high) in windows.items()
@@ -125,7 +128,7 @@ class ExplicitChecker(Checker):
         return None if self.is_closed else self.moments(None, bits).flow(0).arrived
 
     def is_endless(self) -> bool:
-        """Whether a total without a bound is told apart on that side, so that no end can come."""
+        """Tell whether a total is told apart on a side where it has no bound."""
         if not self.base.explorer.is_closed:
             return False
         sides = (
@@ -168,7 +171,7 @@ class ExplicitChecker(Checker):
         return self.builder.grow(self.explorer, work, *guide)
 
     def _sum(self, terms: Terms, bits: int | None, most_bits: float = inf) -> tuple[mpq, mpq]:
-        """The value, and a bound on its error."""
+        """Give the value of the terms, and a bound on its error."""
         value, error = mpq(0), mpq(0)
         for (structure, order), factors in terms.items():
             whole, common = cleared(factors.values())
@@ -193,7 +196,7 @@ class ExplicitChecker(Checker):
             return None
 
     def moments(self, structure: RewardStructure | None, bits: int | None) -> Moments:
-        """Exact, or with errors of about 2^−bits."""
+        """Give a total's moments, exactly or with errors of about 2^−bits."""
         solver, key = self.explorer.solver, (structure, bits is None)
         found = self._moments.get(key)
         if bits is not None:
@@ -216,7 +219,7 @@ class ExplicitChecker(Checker):
         return (found[0][0], found[1][0]) if found else (-inf, inf)
 
     def futures(self, structure: RewardStructure) -> Futures | None:
-        """From each node, bounds on all that will still be added. None if states are missing."""
+        """Bound all that will still be added from each node, or give None if states are missing."""
         if self.explorer.is_closed and structure not in self._futures:
             rewards = self.explorer.amounts(structure)
             parts = self.explorer.solver.components[::-1]
@@ -231,7 +234,10 @@ class ExplicitChecker(Checker):
         parts: list[Any],
         sign: int,
     ) -> list[float]:
-        """Of sign·gains. Inside a component they count as 0, unless one there is negative."""
+        """Bound the total of sign·reward from below, for each node.
+
+        Inside an SCC the rewards count as 0, unless one there is negative.
+        """
         targets, least = self.explorer.targets, [inf] * len(self.explorer.targets)
         for node, last in self.lasts(structure).items():
             least[node] = sign * last

@@ -18,7 +18,7 @@ from exactdelina.game.runtime.heap.snapshots import is_fixed
 
 
 class Refine(Signal):
-    """A question needs to tell a channel's totals from `low` to `high` apart."""
+    """A question needs to tell the totals of a reward structure apart, from `low` to `high`."""
 
     def __init__(self, structure: RewardStructure, low: float, high: float) -> None:
         self.structure, self.low, self.high = structure, low, high
@@ -43,9 +43,10 @@ def _comparison(relation: Callable[[Any, Any], bool]) -> Callable[[Counted, Any]
 
 
 class Counted:
-    """scale·V + shift, where V is an integer from `low` to `high`: the channel's total + `last`.
+    """It stands for scale·V + shift, for an integer V from `low` to `high`.
 
-    It answers what holds for every such V. Anything else raises `Refine`.
+    V is the total of a reward structure, plus `last`. It answers what holds for every such V.
+    Anything else raises `Refine`.
     """
 
     __slots__ = ("high", "last", "low", "scale", "shift", "structure")
@@ -128,7 +129,10 @@ def plain(value: Any) -> Any:
 
 
 def by_value(value: Any) -> Hashable:
-    """Equal for equal results. An object counts by its class and its attributes."""
+    """Give a key that is equal for equal results.
+
+    An object counts by its class and its attributes.
+    """
     cls: Any = type(value)
     if cls in (int, bool, str, Counted) or value is None:
         return value  # type: ignore[no-any-return]
@@ -160,7 +164,7 @@ def as_read(number: Any) -> Any:
 
 
 def with_part(value: Any, structure: RewardStructure, part: Any) -> Any:
-    """Give a fresh result with another value for one channel."""
+    """Give a fresh result with another value for the part that a reward structure names."""
     if not structure:
         return part
     if type(value) is tuple:
@@ -170,12 +174,12 @@ def with_part(value: Any, structure: RewardStructure, part: Any) -> Any:
 
 
 def fixed_part(total: Counted) -> int:
-    """Its value if the channel's total were 0."""
+    """Give the value that it would have if the rewards added up to 0."""
     return total.scale * total.last + total.shift
 
 
 def totals_in(key: Any) -> Iterator[Counted]:
-    """Of a `by_value` key."""
+    """Give each total inside a key that `by_value` has made."""
     if type(key) is Counted:
         yield key
     elif type(key) is tuple:
@@ -184,7 +188,7 @@ def totals_in(key: Any) -> Iterator[Counted]:
 
 
 def order(value: Any) -> tuple[Any, ...]:
-    """Numbers rising, then text, then collections item by item, then the rest."""
+    """Give a key that sorts numbers, then text, then collections item by item, then the rest."""
     if isinstance(value, numbers.Real) and value == value:
         return 0, value
     if isinstance(value, str):

@@ -1,4 +1,4 @@
-"""Python for one step: from a place, up to the next cut or return. CPython does the rest.
+"""Python for one step: from a location, up to the next cut or return. CPython does the rest.
 
 A step is called with a frame `(location, *values)` and one value. It gives the list
 `[location, values, rewards]` at a cut, or `[RETURNS, value, structures]` at a return, where
@@ -121,7 +121,7 @@ class Step:
         return is_cut or (node.kind == "return" and not node.handler)
 
     def _from(self, node: Node | None, is_label: bool = False) -> list[ast.stmt]:
-        """Code that never runs past its end."""
+        """Give the code from a node on, which never runs past its end."""
         body: list[ast.stmt] = []
         while node:
             at = node.code
@@ -152,7 +152,10 @@ class Step:
         return body
 
     def _checks(self, node: Node) -> list[ast.stmt]:
-        """A counter may be added to a variable only if that is no array."""
+        """Give the guards on a node's rewards.
+
+        A counter may be added to a variable only if that is no array.
+        """
         reach = self.layout.scope.survey.reach
         if isinstance(node.code, ast.AugAssign) and (reach.has_library or "numpy" in reach.homes):
             name, found = sums.assignment(node, self.layout.scope.variables) or ("", None)

@@ -16,12 +16,12 @@ def as_is(value: Any) -> Any:
 
 
 def of_bag(scope: Scope, name: str) -> None:
-    """A variable whose order is never seen, and so may have been sorted."""
+    """Describe a variable whose order is never seen, and so may have been sorted."""
     scope.debug_info.setdefault(name, DebugInfo(name, name, lambda x: _sorted(x[name]), _sorted))
 
 
 def of_fold(scope: Scope, name: str, taker: str) -> None:
-    """A list that is kept as its `max`, `min` or `sum`."""
+    """Describe a list that is kept as its `max`, `min` or `sum`."""
     take = getattr(builtins, taker)
     scope.debug_info[name] = DebugInfo(f"{taker}({name})", name, lambda x: take(x[name]), take)
 
@@ -42,7 +42,10 @@ def of_history(scope: Scope, names: Mapping[str, str], kept: int, has_members: b
 
 
 def of_range(scope: Scope, loop: ast.For, names: Mapping[str, Any], steps_by_one: bool) -> None:
-    """The loop's variable is shown even if the code never reads it again."""
+    """Describe a loop over a range.
+
+    The loop's variable is shown even if the code never reads it again.
+    """
     scope.debug_info[names["LEFT"]] = DebugInfo(_left(loop), "", itemgetter(names["LEFT"]), None)
     rebound = syntax.writes_in(loop.body)
     if isinstance(loop.target, ast.Name) and (name := loop.target.id) not in rebound:

@@ -42,7 +42,7 @@ def _is_private(name: str) -> bool:
 
 
 def _mangled(name: str, scope: Scope) -> str:
-    """As the compiler spelled it, inside a class."""
+    """Give a private name as the compiler spelled it, inside a class."""
     used = (x for code in nested(scope.code) for x in code.co_names)
     spelled = {x for x in used if x.endswith(name) and x.startswith("_")}
     if len(spelled) != 1:

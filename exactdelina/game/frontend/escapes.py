@@ -13,10 +13,11 @@ _DEEPEST_CALL = 3
 
 
 class Escapes:
-    """A value's depth is the number of levels of the table's containers that it has.
+    """It follows each use of a table.
 
-    A value is safe if all that is done with it leaves those containers as they are. At depth 0 it
-    is immutable, and so is always safe.
+    A value's depth is the number of levels of the table's containers that it has. A value is safe
+    if all that is done with it leaves those containers as they are. At depth 0 it is immutable, and
+    so is always safe.
     """
 
     def __init__(self, usage: Usage, calls: int = _DEEPEST_CALL) -> None:
@@ -96,5 +97,8 @@ class Escapes:
         return place < len(names) and callee._is_safe_in(ast.Name(names[place]), depth)
 
     def _only_takes_items(self, call: ast.Call, name: str) -> bool:
-        """`max(a, b)` gives one of its arguments, and `sum(x, start)` may give the second."""
+        """Tell whether a built-in reads the items, and never gives the container itself.
+
+        `max(a, b)` gives one of its arguments, and `sum(x, start)` may give the second.
+        """
         return len(call.args) == 1 or name in ("zip", "choices", "sample")

@@ -19,7 +19,7 @@ _ORDERED = ast.BinOp | ast.UnaryOp | ast.Subscript | ast.Attribute | ast.Slice
 
 
 class Hoisted(ast.stmt):
-    """`target = call`, whose operands are simple. `whole` is what it stands for."""
+    """This statement is `target = call`, with simple operands. `whole` is what it stands for."""
 
     target: str
     call: ast.expr
@@ -28,7 +28,7 @@ class Hoisted(ast.stmt):
 
 
 class Outlined:
-    """An expression as a helper of its own, so that it is solved once for each `parameters`."""
+    """This expression is a helper of its own, so that it is solved once for each `parameters`."""
 
     def __init__(self, scope: Scope, value: ast.expr, parameters: list[str]) -> None:
         self.scope, self.value, self.parameters = scope, value, parameters
@@ -41,7 +41,7 @@ class Hoister:
         self.outlined: dict[str, Outlined] = {}
 
     def draws(self, node: Any) -> int:
-        """How many calls can be taken out. A loop of them counts as two."""
+        """Count the calls that can be taken out. A loop of them counts as two."""
         if isinstance(node, syntax.Comprehension):
             parts = [_element(node), *(x for f in node.generators for x in (f.iter, *f.ifs))]
             return 2 * (any(map(self.draws, parts)) and _can_unroll(node))
@@ -56,7 +56,7 @@ class Hoister:
         return own + sum(self.draws(_get(slot)) for slot in self._slots(node))
 
     def flat(self, node: ast.expr, out: list[ast.stmt]) -> ast.expr:
-        """An expression for the same value, once the statements added to `out` have run."""
+        """Give an expression for the same value, once the statements added to `out` have run."""
         if not (count := self.draws(node)):
             return node
         if node is not self._top and self._is_worth_outlining(node, count, out):
@@ -115,14 +115,17 @@ class Hoister:
         return expression("R", node, R=name)
 
     def check_bound(self, node: ast.expr, out: list[ast.stmt]) -> None:
-        """Its value is taken later, but an unbound name must raise now."""
+        """Check a name whose value is only taken later, as an unbound one must raise now.
+
+        Its value is taken later, but an unbound name must raise now.
+        """
         for name in syntax.reads(node):
             if name.id in self.scope.locals:
                 out += statements("X", name, X=(probe := expression("X", name, X=name.id)))
                 vars(probe)["printed"] = True
 
     def is_simple(self, node: ast.expr | None) -> bool:
-        """Whether evaluating it later, or again, comes to the same."""
+        """Tell whether evaluating it later, or again, comes to the same."""
         match node:
             case ast.Name(name) if name in self.scope.variables:
                 return name not in self.scope.reassigned
@@ -135,7 +138,7 @@ class Hoister:
         return node is not None and (_is_number(node) or self.scope.resolve(node) is not UNKNOWN)
 
     def _slots(self, node: Any) -> Iterator[_Slot]:
-        """The operands that are always evaluated, in order."""
+        """Give the operands that are always evaluated, in order."""
         if isinstance(node, _ORDERED):
             fields = (x for x in node._fields if isinstance(getattr(node, x, None), ast.expr))
             yield from ((node, field, "X") for field in fields)
@@ -160,7 +163,10 @@ class Hoister:
             yield from ((x, "value", "X" if x.arg else "{**X}") for x in node.keywords)
 
     def _is_worth_outlining(self, node: ast.expr, count: int, out: list[ast.stmt]) -> bool:
-        """Several draws that the rest of the state does not bear on, or a test of `random()`."""
+        """Tell whether it is several draws that the other variables do not bear on.
+
+        A test of `random()` is worth it too.
+        """
         parts = list(ast.walk(node))
         if any(isinstance(x, ast.NamedExpr) for x in parts):
             return False
@@ -200,7 +206,7 @@ class Hoister:
         return expression("R", node, R=result)
 
     def _unrolled(self, node: Any, out: list[ast.stmt]) -> ast.expr:
-        """A comprehension as loops, over variables of their own."""
+        """Spell a comprehension as loops, over variables of their own."""
         own = {name: self.scope.temporary() for name in sorted(syntax.targets_of(node))}
         held, first = self.scope.temporary(), node.generators[0].iter
 

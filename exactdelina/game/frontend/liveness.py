@@ -12,7 +12,10 @@ Names = frozenset[str]
 
 
 class Effect(NamedTuple):
-    """`binds` is bound once the node has run. `changes` also has what it may bind or delete."""
+    """It says what a node does to variables.
+
+    `binds` is bound once the node has run. `changes` also has what it may bind or delete.
+    """
 
     reads: list[ast.Name]
     binds: Names
@@ -81,7 +84,7 @@ class Liveness:
         return self.reads[node] | self.live_after(node)
 
     def live_after(self, node: Node) -> Names:
-        """Of the values that variables had before the node ran."""
+        """Give the variables whose values from before the node may be read after it."""
         onward = Names().union(*(self.live[x] for x in (node.next, node.other) if x))
         handled = self.live[node.handler] if node.handler else Names()
         return (onward - self.effects[node].binds) | handled

@@ -1,4 +1,4 @@
-"""From statements to a flow graph. It is built backward: each part is given what follows it."""
+"""From statements to a control-flow graph, built backward: each part is given what follows it."""
 
 import ast
 from collections.abc import Callable, Sequence
@@ -13,7 +13,7 @@ from exactdelina.game.frontend.syntax import expression, statements
 
 @dataclass(eq=False, repr=False)
 class Node:
-    """What `code` is depends on the kind.
+    """This is a node of the control-flow graph. What `code` is depends on the kind.
 
     do: a statement, with no `next` if it always raises. branch: a test, with `other` for false.
     call: a `Hoisted`. return: a value. catch: the assignment of an exception that was raised.
@@ -32,7 +32,7 @@ class Node:
 
 @dataclass(frozen=True)
 class _Around:
-    """Where each way out of a statement leads. A `finally` makes a fresh copy for each."""
+    """It says where each way out of a statement leads. A `finally` makes a fresh copy for each."""
 
     on_return: Callable[[ast.expr, Node | None], Node]
     on_break: Callable[[], Node] | None = None
@@ -42,7 +42,7 @@ class _Around:
 
 
 def lowered(body: Sequence[ast.stmt], hoister: Hoister) -> list[Node]:
-    """The nodes that can be reached, the start first."""
+    """Give the nodes that can be reached, the start first."""
     around = _Around(lambda value, handler: Node("return", value, None, handler))
     end = around.on_return(syntax.constant(None, body[-1]), None)
     nodes = [Node("start", body[0], _Lowering(hoister).block(body, end, around))]
@@ -159,9 +159,10 @@ class _Lowering:
         return self.block(setup, head, around)
 
     def _iteration(self, node: ast.For) -> tuple[Any, Any, ast.expr, Any]:
-        """Before the loop; before its test; the test; after it.
+        """Give the code for before the loop, for before its test, the test, and for after it.
 
-        A range or a tally is kept as integers."""
+        A range or a tally is kept as integers.
+        """
         parts: dict[str, Any] = {x: self.scope.temporary() for x in ("IT", "NEXT", "LEFT", "STEP")}
         parts |= {"T": node.target, "X": node.iter}
         call = node.iter if isinstance(node.iter, ast.Call) else None
@@ -196,7 +197,7 @@ class _Lowering:
         return setup, fetch, expression(texts[2], node.iter, **parts), after
 
     def _match(self, node: ast.Match, after: Node, around: _Around) -> Node:
-        """The statement only finds the case, and branches do the rest."""
+        """Lower a `match`. The statement only finds the case, and branches do the rest."""
         before: list[ast.stmt] = []
         found, start = self.scope.temporary(), after
         node.subject = self.hoister.flat(node.subject, before)
@@ -256,7 +257,7 @@ def _catching(name: str, at: ast.AST, then: Node) -> Node:
 
 
 def _check_no_way_out(node: ast.AST, in_loop: bool = False) -> None:
-    """A statement that is kept whole, such as `with`, must end at its end."""
+    """Require that a statement which is kept whole, such as `with`, ends only at its end."""
     if isinstance(node, ast.Return) or (isinstance(node, ast.Break | ast.Continue) and not in_loop):
         raise UnsupportedError(f"line {node.lineno} jumps out of a `with` or an `except*`")
     if not isinstance(node, syntax.Scoped):

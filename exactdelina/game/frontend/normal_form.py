@@ -20,7 +20,7 @@ Body = list[ast.stmt]
 
 
 class Names(Protocol):
-    """What the passes need to know of the function's scope."""
+    """This is what the passes need to know of the function's scope."""
 
     variables: set[str]
     parameters: list[str]

@@ -16,7 +16,7 @@ _PLAIN = ast.Name | ast.Constant | ast.Compare | ast.BoolOp | ast.cmpop | ast.bo
 
 
 def counted_dice(node: ast.AST) -> ast.expr | None:
-    """The number in `f"{number}d20"`, or in `str(number) + "d20"`."""
+    """Give the number in `f"{number}d20"`, or in `str(number) + "d20"`."""
     match node:
         case ast.JoinedStr([ast.FormattedValue(number, -1, None), ast.Constant(str(text)), *_]):
             pass
@@ -62,7 +62,7 @@ def opened(scope: Scope, body: list[ast.stmt]) -> list[ast.stmt]:
 
 
 def _term(how: str, node: ast.expr) -> ast.expr | None:
-    """What one die gives, as a lambda, for a comprehension that only compares the dice."""
+    """Make a lambda for what one die gives, if the comprehension only compares the dice."""
     takers = {ast.GeneratorExp: ("sum", "any", "all"), ast.ListComp: ("sum", "len")}
     if not isinstance(node, ast.GeneratorExp | ast.ListComp) or how not in takers[type(node)]:
         return None

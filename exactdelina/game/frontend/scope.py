@@ -34,7 +34,7 @@ _EAGER = words("sum max min any all sorted list tuple set frozenset dict Counter
 
 
 class DebugInfo(NamedTuple):
-    """What a variable of the steps shows of the user's own variable `name`.
+    """It says what a variable of the steps shows of the user's own variable `name`.
 
     `held` gets that from the steps' variables, and `real` from the value in a real trial. Either
     is None where it cannot be had.
@@ -47,7 +47,7 @@ class DebugInfo(NamedTuple):
 
 
 class WholeProgram:
-    """The user's code as a whole."""
+    """It holds what static analysis finds in the user's code as a whole."""
 
     def __init__(self, reach: Reach) -> None:
         self.reach, self.names = reach, reach.names
@@ -62,7 +62,7 @@ class WholeProgram:
         self._draws: dict[Any, bool] = {}
 
     def scope(self, function: FunctionType) -> "Scope | None":
-        """None for a function that cannot be cut into steps."""
+        """Give a function's scope, or None if it cannot be cut into steps."""
         lasting = id(function) in self.reach.constants.by_id
         key = id(function) if lasting else (function.__code__, id(function.__globals__))
         if key not in self._scopes:
@@ -110,7 +110,7 @@ class WholeProgram:
         return name not in _PLAIN_METHODS
 
     def is_plain_method(self, name: str) -> bool:
-        """Whether looking it up runs none of the user's code, and always gives the same."""
+        """Tell whether looking it up runs none of the user's code, and always gives the same."""
         if name in self.names.set_attributes or self.defines("__getattr__", "__getattribute__"):
             return False
         return all(type(x) is FunctionType for x in self.methods.get(name, ()))
@@ -120,9 +120,10 @@ class WholeProgram:
 
 
 class Scope:
-    """`variables` are plain locals. `cells` are shared with inner functions, and are in the state.
+    """A scope has the names of one function.
 
-    `fixed` cells belong to the world, and are bound to each step once.
+    `variables` are plain locals. `cells` are shared with inner functions, and are in the state.
+    `fixed` cells belong to the heap, and are bound to each step once.
     """
 
     def __init__(
@@ -165,7 +166,10 @@ class Scope:
 
     @property
     def may_see_stop_iteration(self) -> bool:
-        """A generator turns `StopIteration` into another error, and a loop would not."""
+        """Tell whether the code could tell a generator from a loop.
+
+        A generator turns `StopIteration` into another error, and a loop would not.
+        """
         return not self.survey.reach.used_names.isdisjoint(["next", "StopIteration"])
 
     def is_steady_attribute(self, name: str) -> bool:
@@ -178,7 +182,7 @@ class Scope:
         return name
 
     def resolve(self, node: ast.AST) -> Any:
-        """The value of a name, or of a module's attribute, that never changes. Else UNKNOWN."""
+        """Give the value of a name or a module's attribute that never changes, or else UNKNOWN."""
         changed = self.survey.names
         if isinstance(node, ast.Attribute) and self.is_steady_attribute(node.attr):
             base = self.resolve(node.value)
@@ -207,7 +211,7 @@ class Scope:
         )
 
     def standard_name(self, node: ast.AST) -> str:
-        """The name of the function of Python's or NumPy's that this is, or ""."""
+        """Give the name of the function of Python's or NumPy's that this is, or ""."""
         if isinstance(node, ast.Name) and node.id in self.hidden:
             return ""
         value = self.resolve(node)
@@ -220,7 +224,7 @@ class Scope:
 
     @functools.cached_property
     def hidden(self) -> set[str]:
-        """Names that a comprehension or a lambda binds, and that may hide a global."""
+        """Give names that a comprehension or a lambda binds, and that may hide a global."""
         found = set[str]()
         for node in ast.walk(self.tree):
             if isinstance(node, syntax.Comprehension):
@@ -239,14 +243,14 @@ class Scope:
         return True
 
     def consumer(self, call: ast.Call) -> str:
-        """The name of a function that uses up its first argument before it returns, or ""."""
+        """Name the function if it uses up its first argument before it returns, or give ""."""
         match call.func:
             case ast.Attribute(ast.Constant(str()), "join"):
                 return "list"
         return name if (name := self.standard_name(call.func)) in _EAGER else ""
 
     def _captured(self, body: list[ast.stmt], parts: list[ast.AST]) -> set[str]:
-        """The names in any inner scope that can outlive the expression that makes it."""
+        """Give the names in any inner scope that can outlive the expression that makes it."""
         self.variables = self.locals
         brief: set[ast.AST] = set()
         for call in parts:

@@ -44,7 +44,7 @@ def with_constant(code: CodeType, mark: str, value: object) -> CodeType:
 
 
 def trust(code: CodeType, origin: str | CodeType) -> None:
-    """It was compiled from parts of a text, or of the text of some other code."""
+    """Note that the code was compiled from parts of a text, or of some other code's text."""
     text = origin if isinstance(origin, str) else _origins[origin]
     _origins.update(dict.fromkeys(nested(code), text))
 
@@ -59,7 +59,10 @@ class _Text:
         return set(nested(compiled(self.tree, self.file, 0)))
 
     def gives(self, code: CodeType, statement: ast.stmt) -> bool:
-        """The file may have been edited since. A notebook compiles statement by statement."""
+        """Tell whether compiling the text gives this code.
+
+        The file may have been edited since. A notebook compiles statement by statement.
+        """
         if _origins.get(code) == self.text or code in self.whole:
             return True
         if code in nested(compiled(ast.Module([statement], []), self.file, code.co_flags)):
@@ -70,7 +73,10 @@ class _Text:
 
     @cached_property
     def under_pytest(self) -> set[CodeType]:
-        """pytest compiles each `assert` to code that means the same, with a longer message."""
+        """Give the code that pytest would have compiled from the text.
+
+        pytest compiles each `assert` to code that means the same, with a longer message.
+        """
         rewriting, tree = sys.modules["_pytest.assertion.rewrite"], ast.parse(self.text)
         with warnings.catch_warnings(action="ignore"):
             rewriting.rewrite_asserts(tree, self.text.encode(), self.file)
@@ -90,7 +96,10 @@ _parsed = lru_cache(maxsize=32)(_Text)
 
 
 def definition(function: FunctionType) -> Definition | None:
-    """The tree is shared, so the caller must copy it to change it."""
+    """Give the function's syntax tree, or None.
+
+    The tree is shared, so the caller must copy it to change it.
+    """
     file = function.__code__.co_filename
     for text in _texts(file, function):
         try:

@@ -9,7 +9,7 @@ from exactdelina.game.frontend.lowering import Node
 
 
 class Sum(NamedTuple):
-    """Σ factor·variable + constant + the values of the `others`."""
+    """It stands for Σ factor·variable + constant + the values of the `others`."""
 
     factors: dict[str, int]
     constant: int

@@ -15,7 +15,10 @@ _POSITION = "lineno", "col_offset", "end_lineno", "end_col_offset"
 
 
 def copied(node: _Tree, change: Callable[[Any], Any] | None = None) -> _Tree:
-    """`change` may give a node, or for a statement a list, to take a node's place uncopied."""
+    """Give a deep copy of a tree.
+
+    `change` may give a node, or for a statement a list, to take a node's place uncopied.
+    """
     if change and (found := change(node)) is not None:
         return found  # type: ignore[no-any-return]
     made = type(node).__new__(type(node))
@@ -45,7 +48,10 @@ def _template(text: str) -> list[ast.stmt]:
 
 
 def statements(text: str, at: ast.AST, **parts: Any) -> list[ast.stmt]:
-    """Code with the position of `at`. A part is a name, an expression, or a list of statements."""
+    """Give code with the position of `at`.
+
+    A part is a name, an expression, or a list of statements.
+    """
     position = {name: getattr(at, name) for name in _POSITION}
 
     def filled(node: Any) -> Any:
@@ -79,7 +85,10 @@ def parsed(lines: Iterable[str], at: ast.AST) -> list[ast.stmt]:
 
 
 def unplaced(lines: Iterable[str], at: ast.AST) -> list[ast.stmt]:
-    """Give code that starts at the line of `at`. This is quick, and does for code that never raises."""
+    """Give code that starts at the line of `at`.
+
+    This is quick, and does for code that never raises.
+    """
     blank: str = "\n" * (vars(at)["lineno"] - 1)
     return ast.parse(blank + "\n".join(lines)).body
 
@@ -95,7 +104,7 @@ def constant(value: Any, at: ast.AST) -> ast.expr:
 
 
 def names(ids: Iterable[str], at: ast.AST, workspace: ast.expr_context) -> ast.expr:
-    """A tuple of them."""
+    """Give an expression for the tuple of these variables."""
     return placed(ast.Tuple([placed(ast.Name(x, workspace), at) for x in ids], workspace), at)
 
 
@@ -120,7 +129,7 @@ def parameters(arguments: ast.arguments) -> list[str]:
 
 
 def in_scope(node: ast.AST) -> Iterator[ast.AST]:
-    """The node and its parts, without the bodies of functions and classes."""
+    """Give the node and its parts, without the bodies of functions and classes."""
     yield node
     if isinstance(node, Scoped):
         inner = node.body if isinstance(node.body, list) else [node.body]
@@ -137,7 +146,10 @@ def targets_of(node: Comprehension) -> set[str]:
 
 
 def reads(node: ast.AST) -> list[ast.Name]:
-    """The uses of names of the scope that the node is in. In a `def`, every name may be one."""
+    """Give the uses of names of the scope that the node is in.
+
+    In a `def`, every name may be one.
+    """
     if isinstance(node, ast.Name):
         return [] if isinstance(node.ctx, ast.Store) else [node]
     if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
@@ -157,7 +169,7 @@ def writes_in(body: Iterable[ast.AST]) -> set[str]:
 
 
 def writes(node: ast.AST) -> set[str]:
-    """The names that it may bind or delete in its scope."""
+    """Give the names that it may bind or delete in its scope."""
     found, hidden = set(), set[ast.AST]()
     for part in in_scope(node):
         match part:

@@ -25,7 +25,7 @@ _ORDER_FREE_METHODS = {
 
 
 class Usage:
-    """Of the statements `body`, which are those of `scope` or a copy of them."""
+    """It analyses the statements `body`, which are those of `scope` or a copy of them."""
 
     def __init__(self, scope: Scope, body: list[ast.stmt]) -> None:
         self.scope, self.root = scope, ast.Module(body, [])
@@ -67,7 +67,7 @@ class Usage:
                 self._printing(right, True)
 
     def assignments(self, name: str) -> list[ast.Assign]:
-        """All that bind a variable which only plain assignments bind. Else none."""
+        """Give all the assignments to a variable, or none if anything else binds it."""
         stores = [self.parent[x] for x in self.uses[name] if not isinstance(x.ctx, ast.Load)]
         plain = [x for x in stores if isinstance(x, ast.Assign) and len(x.targets) == 1]
         is_private = name in self.scope.variables and name not in self.scope.parameters
@@ -76,7 +76,7 @@ class Usage:
         return plain if is_private and not hidden and len(plain) == len(stores) else []
 
     def whole_number(self, node: ast.AST | None) -> int | None:
-        """A literal integer, or a name that always stands for one."""
+        """Give the value of a literal integer, or of a name that always stands for one."""
         match node:
             case ast.UnaryOp(ast.USub(), inner):
                 return None if (found := self.whole_number(inner)) is None else -found
@@ -85,7 +85,7 @@ class Usage:
         return syntax.whole_constant(node)
 
     def only_looks_in(self, node: ast.AST, depth: int = 3) -> bool:
-        """Whether all that is asked of this list is which values are in it."""
+        """Tell whether all that is asked of this list is which values are in it."""
         around = self.parent[node]
         match around:
             case ast.Compare(_, [ast.In() | ast.NotIn()], [right]):
@@ -116,7 +116,7 @@ class Usage:
                         yield load, line, value
 
     def method_call(self, node: ast.AST) -> tuple[str, ast.Call] | None:
-        """The method that is called on the node."""
+        """Give the method that is called on the node."""
         around = self.parent[node]
         call = self.parent.get(around)
         if isinstance(around, ast.Attribute) and isinstance(call, ast.Call) and call.func is around:
@@ -124,7 +124,7 @@ class Usage:
         return None
 
     def taken_by(self, node: ast.AST) -> str:
-        """The standard function whose only argument the node is, with no `key`."""
+        """Give the standard function whose only argument the node is, with no `key`."""
         call = self.parent[node]
         if (
             isinstance(call, ast.Call)
@@ -135,7 +135,7 @@ class Usage:
         return ""
 
     def ignores_order(self, node: ast.AST, shape: str = "list") -> bool:
-        """Whether nothing depends on the order of this new collection of like ints or strings."""
+        """Tell whether the order is unseen, for a new collection of like ints or strings."""
         around, taker = self.parent[node], self.taken_by(node)
         if node in self.printed or taker in ORDER_FREE:
             return True
@@ -176,7 +176,7 @@ class Usage:
         return self._unordered[name, shape]
 
     def _is_filter(self, node: Any, name: str, tests: list[ast.expr]) -> bool:
-        """A comprehension that only keeps, counts or compares the values."""
+        """Tell whether it is a comprehension that only keeps, counts or compares the values."""
         if not isinstance(node, ast.ListComp | ast.GeneratorExp) or len(node.generators) > 1:
             return False
         keeps = isinstance(node.elt, ast.Name) and node.elt.id == name

@@ -1,1 +1,1 @@
-"""From the endings of a chain to the Reals that a user asks for."""
+"""From the absorbing states of a chain to the Reals that a user asks for."""

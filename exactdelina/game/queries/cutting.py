@@ -38,7 +38,7 @@ class Cutoff(NamedTuple):
 
 
 def needs_cutoff(builder: Builder) -> bool:
-    """Whether a trial may never end, or takes an infinite time on average."""
+    """Tell whether a trial may never end, or takes an infinite time on average."""
 
     def work() -> bool:
         Questions(builder, ()).is_closed()
@@ -49,7 +49,10 @@ def needs_cutoff(builder: Builder) -> bool:
 
 
 def cutoff_for(original: Builder, risk: Fraction) -> Cutoff:
-    """The fewest ticks, by doubling, for a bias of at most `risk`; or the most that is quick."""
+    """Give the fewest ticks, by doubling, for a bias of at most `risk`.
+
+    If that is slow, give the most that is quick.
+    """
     stops = mpq((1 - Questions(original, ()).forever()).enclose(_BITS).upper)
     builder = Builder(original.call, original.line, heap=original.heap)
 
@@ -88,7 +91,7 @@ def _calls_own_code(location: Location) -> bool:
 
 
 class _Listed:
-    """A rule without calls, as a nested one."""
+    """This is a model without calls, seen as a recursive one."""
 
     def __init__(self, model: Any) -> None:
         self.model = model
@@ -101,7 +104,7 @@ class _Listed:
 
 
 class _Ticking:
-    """Its states are those of the game's rule, each with the ticks of its procedure so far."""
+    """Its states are those of the game's model, each with the ticks of its procedure so far."""
 
     def __init__(self, builder: Builder) -> None:
         base, space, self.cap = base_checker(builder), builder.space, 0

@@ -21,7 +21,10 @@ _NORMAL = 1.96  # standard errors, for an interval of 95%
 
 
 class Estimate(NamedTuple):
-    """`question` is "mean", or the name of a method of `Game` with its `target`."""
+    """An estimate has a confidence interval.
+
+    `question` is "mean", or the name of a method of `Game` with its `target`.
+    """
 
     question: str
     target: Any
@@ -76,7 +79,7 @@ def _of_results(
     results: Sequence[tuple[Any, int]], trials: int, asked: Sequence[tuple[str, Any]]
 ) -> list[Estimate]:
     def share(name: str, target: Any, test: Callable[[Any], bool]) -> Estimate:
-        """The interval is Wilson's."""
+        """Estimate a chance, with Wilson's interval."""
         hits, spare = sum(n for result, n in results if test(result)), _NORMAL**2
         middle = (hits + spare / 2) / (trials + spare)
         half = _NORMAL * math.sqrt(hits * (trials - hits) / trials + spare / 4) / (trials + spare)

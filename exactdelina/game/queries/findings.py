@@ -23,10 +23,11 @@ _MOST_JOINT_ROWS, _MOST_PARTS = 40, 12
 
 
 class Summary(NamedTuple):
-    """The results of a game, or of one part of it. A float among the `moments` is infinite.
+    """A summary has the results of a game, or of one part of it.
 
-    The mean and the variance are given that the game returns. If they are not proved,
-    `mean_so_far` may have the mean over the results that were found.
+    A float among the `moments` is infinite. The mean and the variance are given that the game
+    returns. If they are not proved, `mean_so_far` may have the mean over the results that were
+    found.
     """
 
     are_true_or_false: bool
@@ -43,7 +44,7 @@ class Summary(NamedTuple):
 
 
 class Wanted(NamedTuple):
-    """What to find. Endless results are listed until `tail` is left.
+    """It says what to find. Endless results are listed until `tail` is left.
 
     `lists` says whether a summary needs its results. It gets that without them, and whether it is
     of a part; or it gets None for a whole result with parts, whose combinations are many.
@@ -59,7 +60,10 @@ class Wanted(NamedTuple):
 
 
 class Findings(NamedTuple):
-    """An infinite best mean is `unbounded`, with the reason, and then nothing else is found."""
+    """These are all the answers of one report.
+
+    An infinite best mean is `unbounded`, with the reason, and then nothing else is found.
+    """
 
     states: int
     unbounded: tuple[float, str] | None = None

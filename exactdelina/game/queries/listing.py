@@ -67,7 +67,7 @@ def _wider(partition: Partition) -> dict[RewardStructure, tuple[float, float]]:
 
 
 def likeliest(partition: Partition, tail: Fraction) -> list[Hashable]:
-    """Of the results that a frontier has met, enough to leave about `tail` of their chance."""
+    """Give enough of the results found so far to leave out about `tail` of their chance."""
     if (arrived := partition.refresh().arrived(tail.denominator.bit_length() + 8)) is None:
         return list(partition.groups)
     masses = {key: sum(arrived.get(x, 0) for x in nodes) for key, nodes in partition.groups.items()}
@@ -81,7 +81,7 @@ def likeliest(partition: Partition, tail: Fraction) -> list[Hashable]:
 
 
 def is_complete(partition: Partition) -> bool:
-    """Whether the groups are proved to be all the results."""
+    """Tell whether the groups are proved to be all the results."""
     if partition.refresh().is_closed:
         return not partition.rest
     possible = possible_answers(partition)
@@ -89,6 +89,6 @@ def is_complete(partition: Partition) -> bool:
 
 
 def possible_answers(partition: Partition) -> list[object] | None:
-    """All that the results can be, as far as the code shows that."""
+    """Give all that the results can be, as far as the code shows that."""
     found = possible_results(partition.builder.space.graph)
     return found and partition.through_view(found)

@@ -1,7 +1,7 @@
-"""`Measure`: a sum over a game's endings, as the source of a `Real`.
+"""`Measure`: a sum over a game's absorbing states, as the source of a `Real`.
 
 Where states remain unexplored, their chance F is known. They add between F·least and F·most,
-for any bounds on what one ending can add. For a chance those are 0 and 1.
+for any bounds on what one result can add. For a chance those are 0 and 1.
 """
 
 from collections import defaultdict
@@ -42,9 +42,9 @@ class Bounds(NamedTuple):
 
 @dataclass(frozen=True)
 class Measure:
-    """The chance of a `group`, of an `error` and so on; or the sum of chance·answer^detail.
+    """A measure is the chance of a `group`, an `error` and so on, or Σ chance·answer^detail.
 
-    With `is_complement`, it is 1 less that chance. `span` bounds what an ending can add. Without
+    With `is_complement`, it is 1 less that chance. `span` bounds what a result can add. Without
     one, an open level must be able to bound what is beyond its frontier.
     """
 
@@ -63,7 +63,7 @@ class Measure:
         )
 
     def real(self, most_work: float = 0) -> Real:
-        """It must be called inside `Builder.ask`. The graph settles a chance of 0 or 1."""
+        """Give the measure as a `Real`. The graph alone settles a chance of 0 or 1."""
         checker = self.partition.refresh()
         if not checker.is_closed:
             series = self._series(checker)
@@ -105,7 +105,7 @@ class Measure:
         return found
 
     def terms(self, checker: Checker) -> Terms:
-        """For each channel and order of its moments, the factor of each ending."""
+        """Give each absorbing state's factor, for each reward structure and order of moment."""
         if self.kind != "power":
             return {(None, 0): dict.fromkeys(self.nodes(checker), 1)}
         partition, power = self.partition, self.detail
@@ -127,7 +127,7 @@ class Measure:
         return terms
 
     def check(self) -> None:
-        """That the answers so far are numbers."""
+        """Require that the answers so far are numbers."""
         self.terms(self.partition.refresh())
 
     def infinite_signs(self) -> set[int]:
@@ -135,7 +135,7 @@ class Measure:
         return checker.infinite_signs(self.terms(checker))
 
     def beyond(self, bits: int) -> mpq | None:
-        """A bound on the size of what a power still gets from unexplored states."""
+        """Bound the size of what a power still gets from unexplored states."""
         checker, partition = self.partition.refresh(), self.partition
         if any(x.kind != "part" and x.detail for x in partition.view):
             return None
@@ -144,7 +144,7 @@ class Measure:
         )
 
     def bounds(self, bits: int) -> Bounds:
-        """From the states so far. It must be called inside `Builder.ask`."""
+        """Bound the measure from the states that have been explored."""
         checker = self.partition.refresh()
         (low, high), unexplored = checker.bounds(self.terms(checker), bits), mpq(0)
         if not checker.is_closed and not self.span:

@@ -1,7 +1,4 @@
-"""What has been found of a game so far, by which a report chooses what to show.
-
-Each must be called inside `Builder.ask`.
-"""
+"""What has been found of a game so far, by which a report chooses what to show."""
 
 from fractions import Fraction
 from numbers import Real
@@ -18,19 +15,19 @@ from exactdelina.game.runtime.floats import meant
 
 
 def unexplored(questions: Questions) -> mpq:
-    """A bound on the chance of reaching the frontier."""
+    """Bound the chance of reaching the frontier."""
     return mpq(sum(questions.totals.refresh().unexplored(FRONTIER_BITS)))
 
 
 def forever_so_far(questions: Questions) -> tuple[mpq, mpq]:
-    """Bounds on the chance of never ending."""
+    """Bound the chance of never ending."""
     if views.is_conditional(questions.view):
         return mpq(0), mpq(0)
     return Measure(questions.failures, "never").bounds(FRONTIER_BITS)[:2]
 
 
 def mean_so_far(questions: Questions) -> tuple[mpq, mpq]:
-    """Bounds on the mean over the endings that have been found."""
+    """Bound the mean over the absorbing states that have been found."""
     nothing = Fraction(0), Fraction(0)
     top = Measure(questions.totals, "power", 1, nothing).bounds(FRONTIER_BITS)
     bottom = Measure(questions.totals, "kept", None, nothing).bounds(FRONTIER_BITS)
@@ -60,7 +57,7 @@ def has_few_results(questions: Questions, most: int) -> bool:
 
 
 def parts(questions: Questions) -> list[Any]:
-    """The indices or keys, if all results are tuples, lists or dicts of one shape."""
+    """Give the indices or keys, if all results are tuples, lists or dicts of one shape."""
     shapes = set(map(_keys, _samples(questions)))
     return list(shapes.pop()) if len(shapes) == 1 else []
 
@@ -72,7 +69,7 @@ def _keys(result: Any) -> tuple[Any, ...]:
 
 
 def rest_is_above(questions: Questions) -> bool:
-    """Whether every result that was not listed is higher than those that were."""
+    """Tell whether every result that was not listed is higher than those that were."""
     partition = questions.results
     if not partition.refresh().is_closed or not partition.groups:
         return False

@@ -1,4 +1,4 @@
-"""`Partition`: the endings of a game, grouped by their answer to one question."""
+"""`Partition`: the absorbing states of a game, grouped by their answer to one question."""
 
 from collections.abc import Callable, Hashable
 from contextlib import suppress
@@ -18,7 +18,7 @@ from exactdelina.game.runtime.context import following
 
 
 class Partition:
-    """After `refresh`, each ending of `checker` is in one of these, or has failed a condition.
+    """After `refresh`, each absorbing state of `checker` is in a group, or has failed a condition.
 
     - `groups`: by the answer's value, with one such answer in `answers`;
     - `rest`: the answer still holds a total, and is proved to be none of the groups';
@@ -34,7 +34,7 @@ class Partition:
         self._checker: Checker | None = None
 
     def refresh(self) -> Checker:
-        """It must be called inside `Builder.ask`."""
+        """Sort the absorbing states that are new, and give the checker that has them."""
         while True:
             checker = self._checker
             if not checker or checker.build != self.builder.build:
@@ -93,7 +93,7 @@ class Partition:
         return checker
 
     def through_view(self, results: list[Any]) -> list[Any] | None:
-        """The answers for results that the game may never give. None if the view fails on one."""
+        """Give the answers for results that the game may never give, or None if the view fails."""
         self.builder.context.begin()
         with following(self.builder.context), suppress(InputError):
             values = views.seen_through(self.view, results)

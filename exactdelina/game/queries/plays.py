@@ -21,7 +21,7 @@ class Raised(NamedTuple):
 
 
 class Unknown:
-    """The outcome of a play or a walk that was not followed to its end."""
+    """This is the outcome of a play or a walk that was not followed to its end."""
 
 
 def raised(name: str) -> Raised:
@@ -35,7 +35,7 @@ def played(
     seconds: float,
     most_lines: int = 0,
 ) -> list[Hashable]:
-    """Give what `read` makes of each result. A play is cut off after `most_lines`, if that is set."""
+    """Give what `read` makes of each result. A play is cut off after any `most_lines`."""
     rehearsal, found, clock = Rehearsal(SEED), list[Hashable](), budget.own_time()
 
     def play() -> None:

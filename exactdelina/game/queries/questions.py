@@ -30,7 +30,7 @@ _NEGLIGIBLE = Fraction(1, 2**70)
 
 
 class GameError(NamedTuple):
-    """An exception that a game can raise: its type's name, one of its messages, and where."""
+    """A game can raise this exception: its type's name, one of its messages, and where."""
 
     name: str
     message: str
@@ -45,7 +45,10 @@ class Listed(NamedTuple):
 
 
 class Questions:
-    """A short fraction comes at once from a chain of up to `most_work`, and else on request."""
+    """It answers the questions about one view of a game.
+
+    A short fraction comes at once from a chain of up to `most_work`, and else on request.
+    """
 
     def __init__(self, builder: Builder, view: View, most_work: float = _QUICK_WORK) -> None:
         self.builder, self.view, self.most_work = builder, view, most_work
@@ -55,7 +58,7 @@ class Questions:
         self.failures = Partition(builder, (), lambda _: None)  # it tells no results apart
 
     def asked(self, name: str, target: Any) -> tuple[Real, bool]:
-        """The chance for `probability`, `at_least` or `at_most`, and whether its chain is whole."""
+        """Give the chance for `probability`, `at_least` or `at_most`, and if its chain is whole."""
         partition = Partition(self.builder, self.view, test_for(name, target))
 
         def work() -> tuple[Real, bool]:
@@ -64,7 +67,7 @@ class Questions:
         return self.builder.ask(work)
 
     def share(self, measure: Measure) -> Real:
-        """Of the chance of meeting the view's conditions."""
+        """Give a measure as a share of the chance of meeting the view's conditions."""
         if not views.is_conditional(self.view):
             return measure.real(self.most_work)
         checker, kept = measure.partition.refresh(), Measure(measure.partition, "kept")
@@ -76,7 +79,7 @@ class Questions:
         return measure.real(self.most_work) / kept.real(self.most_work)
 
     def kept(self) -> Real:
-        """The chance of returning a result that meets the view's conditions."""
+        """Give the chance of returning a result that meets the view's conditions."""
         return self.builder.ask(lambda: Measure(self.totals, "kept").real())
 
     def mean(self) -> Real | float:
@@ -125,7 +128,10 @@ class Questions:
         return measure.real() / Measure(partition, "kept").real()
 
     def _require_little_unexplored(self) -> None:
-        """What is left may never end. It then counts as any of the results, in the bounds."""
+        """Require that little of the game is unexplored.
+
+        What is left may never end. It then counts as any of the results, in the bounds.
+        """
         checker = self.totals.refresh()
         while (left := sum(checker.unexplored(FRONTIER_BITS))) > _NEGLIGIBLE:
             if not checker.grow(FRONTIER_BITS):
@@ -197,7 +203,10 @@ class Questions:
     def listed(
         self, tail: Fraction, most_work: float = inf, further: bool = False, likeliest: bool = False
     ) -> Listed:
-        """The results, but for a `tail` of endless ones. `further` asks for more states first."""
+        """Give the results, but for a `tail` of endless ones.
+
+        `further` asks for more states first.
+        """
 
         def work() -> Listed:
             partition = self._widened(tail, most_work, further)
@@ -279,10 +288,10 @@ class Questions:
     def why_open(self) -> str:
         return self.builder.ask(lambda: self.results.refresh().why_open())
 
-    # The rest must be called inside `Builder.ask`.
+    # The rest are parts of the work above, which already has the model.
 
     def proof(self) -> str:
-        """The argument for the states far out, if there is one."""
+        """Give the argument for the states far out, if there is one."""
         return base_checker(self.builder).proof
 
     def states(self) -> int:
@@ -291,7 +300,7 @@ class Questions:
         ).size
 
     def unbounded(self) -> float | None:
-        """The best mean, if that is what this view shows, and it is infinite."""
+        """Give the best mean, if that is what this view shows, and it is infinite."""
         aim = self.builder.aim
         if aim and aim.view == self.view and not play_of(self.builder).best:
             return aim.sign * inf
@@ -331,6 +340,6 @@ def test_for(name: str, target: Any) -> Callable[[Any], bool]:
 
 def not_numbers(result: Any, what: str = "number") -> InputError:
     return InputError(
-        f"the result {views.named(result)} is not a {what}; take one part of it with {Option.PART}, or "
-        "make it one with map(...)"
+        f"the result {views.named(result)} is not a {what}; take one part of it with "
+        f"{Option.PART}, or make it one with map(...)"
     )

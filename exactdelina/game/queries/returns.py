@@ -9,7 +9,7 @@ from exactdelina.game.frontend.usage import Usage
 
 
 def possible_results(graph: ControlFlowGraph | None) -> list[Any] | None:
-    """All that the function can return, where its `return` statements show that."""
+    """Give all that the function can return, where its `return` statements show that."""
     if not graph:
         return None
     scope = graph.scope
@@ -37,6 +37,6 @@ def possible_results(graph: ControlFlowGraph | None) -> list[Any] | None:
 
 
 def _has_own_order(survey: WholeProgram) -> bool:
-    """Whether a comparison may give something other than a `bool`."""
+    """Tell whether a comparison may give something other than a `bool`."""
     reach, names = survey.reach, ("__lt__", "__le__", "__gt__", "__ge__", "__eq__", "__ne__")
     return reach.has_library or "numpy" in reach.homes or survey.defines(*names)

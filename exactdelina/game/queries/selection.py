@@ -1,4 +1,4 @@
-"""The level that serves a question."""
+"""Choosing the model checker that serves a question."""
 
 from exactdelina.chains.exploring import Explorer
 from exactdelina.chains.recursive.procedures import Procedures
@@ -39,7 +39,7 @@ def plain_checker(builder: Builder) -> ExplicitChecker:
 
 
 def _unbounded_checker(builder: Builder) -> Checker | None:
-    """None for a game that is finite, or of which nothing is proved far out."""
+    """Give a checker for an infinite chain, or None if it is finite or nothing is proved."""
     if builder.space.has_many_starts:
         return None
     explorer, search = builder.space.explorer, Search(builder.space, builder.pace.must_stop)

@@ -1,4 +1,4 @@
-"""The self-check: before a game's first answer, it is played in plain CPython and set beside its chain.
+"""The self-check: before its first answer, a game is played in CPython and set beside its chain.
 
 Real plays, and walks on the chain, give two samples of the same distribution unless we have a bug.
 A play that is cut off, or a walk that meets an unexplored state, has an unknown outcome, which may
@@ -48,7 +48,7 @@ _credit: WeakKeyDictionary[Any, float] = WeakKeyDictionary()
 def check(builder: Builder, explorer: Explorer, spent: float) -> None:
     """Raise `InternalError` if real plays do not fit the chain, which took `spent` seconds.
 
-    It must be called inside the model's world.
+    It runs inside the game's heap.
     """
     if os.environ.get(SWITCH) == "0" or not explorer.work:
         return
@@ -68,7 +68,10 @@ def check(builder: Builder, explorer: Explorer, spent: float) -> None:
 
 
 def _key(value: Any) -> Hashable:
-    """A result that counts by its identity, as a new function does, is not compared."""
+    """Give the key by which an outcome is compared.
+
+    A result that counts by its identity, as a new function does, is not compared.
+    """
     with suppress(Exception):
         if _is_comparable(key := by_value(value)):
             return key
@@ -84,7 +87,7 @@ def _is_comparable(key: Any) -> bool:
 
 
 class _Chain:
-    """The states that have been explored, as a source of outcomes."""
+    """It gives outcomes by walking on the states that have been explored."""
 
     def __init__(self, builder: Builder, explorer: Explorer) -> None:
         self._explorer, self._constants = explorer, builder.heap.constants
@@ -124,7 +127,10 @@ class _Chain:
         return _key(value)
 
     def impossible(self, outcomes: set[Hashable], end: float) -> set[Hashable]:
-        """Give those that no ending gives. Where a result holds a count, only errors are judged."""
+        """Give the outcomes that no absorbing state has.
+
+        Where a result holds a count, only errors are judged.
+        """
         explorer, left = self._explorer, outcomes - {Unknown}
         for count, node in enumerate(explorer.absorbing if explorer.is_closed else ()):
             terminal = explorer.states[node]
@@ -211,6 +217,6 @@ def _words(outcome: Hashable) -> str:
 
 def _fail(builder: Builder, finding: str) -> NoReturn:
     raise InternalError(
-        f"{builder.line}: the self-check failed, so there is no answer: {finding}. This is a bug in "
-        "exactdelina; please report it with the game"
+        f"{builder.line}: the self-check failed, so there is no answer: {finding}. This is a bug "
+        "in exactdelina; please report it with the game"
     )

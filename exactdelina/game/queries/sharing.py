@@ -1,7 +1,7 @@
-"""One question about many calls of a game, answered in one exact solve from the endings back.
+"""One question about many calls of a game, answered by one exact backward solve.
 
-With f the factor of each ending and C a counter's total, u_j = E[f·C^j] from a state is the mean,
-one step on, of Σ comb(j, i)·c^i·u_(j−i), where c is the edge's gain. So each order is a solve in
+With f the factor of each absorbing state and C a total, u_j = E[f·C^j] from a state is the mean,
+one step on, of Σ comb(j, i)·c^i·u_(j−i), where c is the edge's reward. So each order is a solve in
 which the lower ones are the rewards.
 """
 
@@ -31,7 +31,7 @@ _WORK_OF_A_CALL, _MOST_GROWTH = 50, 10  # the chain for all, beside that for the
 
 
 class Question(NamedTuple):
-    """The name of a method of `Game`, and any argument."""
+    """A question is the name of a method of `Game`, and any argument."""
 
     name: str
     arguments: tuple[Any, ...] = ()
@@ -40,9 +40,10 @@ class Question(NamedTuple):
 def shared_answers(
     last: Questions, question: Question, points: Sequence[dict[str, Any]]
 ) -> dict[int, Fraction]:
-    """By their places, the answers for those points that can share. `last` is the last one's game.
+    """Give the answers for those points that can share a chain, by their indices.
 
-    Each point has other immutable values for the same keywords of the game's call.
+    `last` is the last point's game. Each point has other immutable values for the same keywords of
+    the game's call.
     """
     old = last.builder
     if old.aim or is_conditional(last.view):
@@ -76,7 +77,7 @@ def shared_answers(
 
 
 def _lasting(builder: Builder, varied: Collection[str]) -> list[str]:
-    """Those that a loop holds unchanged, so that calls which differ in them share no state."""
+    """Give the keywords that a loop holds unchanged. Calls that differ in those share no state."""
     builder.space.start_all([builder.call], varied)
     if not (graph := builder.space.graph):
         return list(varied)
@@ -112,7 +113,7 @@ def _of_measure(measure: Measure) -> list[Any]:
 
 
 def _sums(checker: Checker, terms: Terms) -> list[Any]:
-    """For each entry."""
+    """Give the sum of the terms from each call's entry."""
     if not (explorer := checker.chain):
         raise MustInlineError
     mdp = Mdp(explorer.targets, explorer.weights, {}, {}).ending_at(set(explorer.solver.bottom))
@@ -120,24 +121,24 @@ def _sums(checker: Checker, terms: Terms) -> list[Any]:
     totals = [mpq(0)] * len(entries)
     for (structure, order), factors in terms.items():
         if any(factors.values()):
-            gains = explorer.amounts(structure) if structure is not None and order else {}
-            values = _moment(mdp, {x: mpq(f) for x, f in factors.items()}, gains, order)
+            amounts = explorer.amounts(structure) if structure is not None and order else {}
+            values = _moment(mdp, {x: mpq(f) for x, f in factors.items()}, amounts, order)
             totals = [total + values[node] for total, node in zip(totals, entries, strict=True)]
     return totals
 
 
 def _moment(
-    mdp: Mdp, factors: Mapping[int, mpq], gains: Mapping[int, Sequence[int]], order: int
+    mdp: Mdp, factors: Mapping[int, mpq], amounts: Mapping[int, Sequence[int]], order: int
 ) -> list[Any]:
     entries = mdp.targets[0]
     lower = [best_means(mdp, factors, entries).values]
     for j in range(1, order + 1):
         rewards = {
             node: [
-                sum(comb(j, i) * gain**i * lower[j - i][target] for i in range(1, j + 1))
-                for gain, target in zip(row, mdp.targets[node], strict=False)
+                sum(comb(j, i) * amount**i * lower[j - i][target] for i in range(1, j + 1))
+                for amount, target in zip(row, mdp.targets[node], strict=False)
             ]
-            for node, row in gains.items()
+            for node, row in amounts.items()
         }
         lower.append(best_means(mdp._replace(rewards=rewards), {}, entries).values)
     return lower[order]

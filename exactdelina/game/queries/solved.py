@@ -1,7 +1,7 @@
 """A finite game's chain, with the exact visits and totals of its states.
 
-`verify.py` states the equations that they obey. Endings with the same meaning are one state, and
-so are all the states from which the game cannot end.
+`verify.py` states the equations that they obey. Absorbing states with the same meaning are one,
+and so are all the states from which the game cannot end.
 """
 
 from collections import Counter
@@ -30,7 +30,7 @@ _COUNT_WORK = 100_000  # for telling the values of a count apart, which multipli
 
 
 class Outcome(NamedTuple):
-    """Its value, if it has one, is number + times_total·total."""
+    """An outcome's value, if it has one, is number + times_total·total."""
 
     result: str
     number: Fraction | int | None = None
@@ -38,14 +38,17 @@ class Outcome(NamedTuple):
 
 
 class SolvedState(NamedTuple):
-    edges: list[tuple[int, mpq, int]]  # target, chance, gain
+    edges: list[tuple[int, mpq, int]]  # target, chance, reward
     visits: mpq
     total: mpq
     outcome: Outcome | None
 
 
 class Solved(NamedTuple):
-    """The claims are the game's usual answers, and are not read off the states."""
+    """This is a chain with the answers that it is to certify.
+
+    The claims are the game's usual answers, and are not read off the states.
+    """
 
     states: list[SolvedState]
     chances: dict[str, Real]
@@ -53,7 +56,10 @@ class Solved(NamedTuple):
 
 
 def solved(questions: Questions, name: Callable[[Any], str], most_bits: int) -> Solved:
-    """Call it inside `Builder.ask`. `name` spells a result, and `most_bits` is for all states."""
+    """Solve a finite game for a certificate.
+
+    `name` spells a result, and `most_bits` is for all states.
+    """
     checker = questions.totals.refresh() if questions.is_closed() else None
     if not checker or not checker.chain:
         raise InputError(
@@ -89,8 +95,8 @@ def solved(questions: Questions, name: Callable[[Any], str], most_bits: int) -> 
         return Solved(_states(checker.chain, outcomes, rewards, most_bits), chances, mean)
     except TooLongError:
         raise LimitError(
-            f"the fractions of {checker.size:,} states would be too long for a certificate; certify "
-            "a smaller game"
+            f"the fractions of {checker.size:,} states would be too long for a certificate; "
+            "certify a smaller game"
         ) from None
 
 
@@ -101,7 +107,10 @@ def _outcomes(
     name: Callable[[Any], str] | None,
     is_numeric: bool,
 ) -> tuple[dict[int, Outcome], dict[int, list[int]]]:
-    """Of each ending, and the gains of each edge. With no `name`, results are not told apart."""
+    """Give the outcome of each absorbing state, and the reward of each edge.
+
+    With no `name`, results are not told apart.
+    """
     texts = dict.fromkeys(partition.kept(), A_NUMBER)
     for key, nodes in partition.groups.items() if name else ():
         texts |= dict.fromkeys(nodes, f"returns {name(partition.answers[key])}")  # type: ignore[misc]

@@ -14,7 +14,10 @@ DROPPED = object()  # for a result that fails a condition
 
 
 class Stage(NamedTuple):
-    """`heap` is the function's, as it was when the stage was made."""
+    """A stage is one index, `map` or `given`.
+
+    `heap` is the function's, as it was when the stage was made.
+    """
 
     kind: Literal["part", "map", "given"]
     detail: Any
@@ -29,7 +32,10 @@ def is_conditional(view: View) -> bool:
 
 
 def seen_through(view: View, results: Sequence[Any]) -> list[Any]:
-    """It must be called on a trail."""
+    """Give what the view makes of each result.
+
+    Draws must be intercepted, so that one is refused.
+    """
     values = list(results)
     for stage in view:
         with _inside(stage) as function:

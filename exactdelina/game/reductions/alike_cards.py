@@ -21,7 +21,7 @@ def lumped(name: str, usage: Usage) -> Changes:
 
 
 def _tests_of_cards(name: str, usage: Usage) -> list[ast.expr] | None:
-    """All that is ever asked of a card of this list, as expressions in `_ed_value`.
+    """Give all that is ever asked of a card of this list, as expressions in `_ed_value`.
 
     None if a card, or the list, may be seen in any other way.
     """
@@ -73,7 +73,7 @@ def _tests_of_cards(name: str, usage: Usage) -> list[ast.expr] | None:
 
 
 def _has_only(node: ast.expr, operand: ast.AST) -> bool:
-    """Whether all else in it is a literal."""
+    """Tell whether all in the node but that operand is a literal."""
     if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
         return False
     parts = [x for x in ast.iter_child_nodes(node) if x is not operand]

@@ -13,7 +13,10 @@ from exactdelina.game.frontend.lowering import Node
 def sorter(
     name: str, nodes: Sequence[Node], liveness: Liveness, variables: set[str]
 ) -> Callable[[Any], Hashable] | None:
-    """The answers of all the tests that a variable's value meets, if it meets nothing else."""
+    """Give a function for the answers of all the tests that a variable's value meets.
+
+    Give None if it meets anything else.
+    """
     names, tests = [name], list[ast.expr]()
     for current in names:
         for node in (x for x in nodes if current in liveness.reads[x]):
@@ -49,7 +52,7 @@ def _as_value(node: ast.AST) -> ast.expr | None:
 def merged(
     values: Sequence[Any], weights: Sequence[int], sort: Callable[[Any], Hashable]
 ) -> dict[int, int] | None:
-    """One integer for each class, with the weight of them all. None if that saves nothing."""
+    """Give one integer for each class, with the class's weight, or None if that saves nothing."""
     if not all(type(value) is int for value in values):
         return None
     classes: dict[Hashable, list[int]] = {}

@@ -1,4 +1,4 @@
-"""Ceilings: an argument that is only compared with constants is capped, so calls share a summary."""
+"""Ceilings: an argument that is only compared with constants is capped, to share a summary."""
 
 import ast
 

@@ -24,7 +24,7 @@ Usages = Callable[[], list[Usage] | None]
 
 
 def usages_of(reach: Reach) -> Usages:
-    """Give a function for the usage in each of the user's functions, or None if one is unreadable."""
+    """Give a function for the usage in each of the user's functions, if all can be read."""
     return cache(lambda: _usages(WholeProgram(reach)))
 
 
@@ -49,7 +49,7 @@ def may_use(reach: Reach, names: frozenset[str], operations: set[str]) -> bool:
 
 
 def _usages(survey: WholeProgram) -> list[Usage] | None:
-    """Of all the user's functions, or None if one cannot be read."""
+    """Give the usage in each of the user's functions, or None if one cannot be read."""
     scopes = [survey.scope(function) for function in survey.reach.functions]
     found = [Usage(scope, scope.body) for scope in scopes if scope]
     return found if len(found) == len(scopes) else None
@@ -90,7 +90,7 @@ def _only_read(heap: Heap, usages: Usages) -> Iterator[tuple[str, list[list[Any]
 
 
 def _levels(table: Any) -> list[list[Any]]:
-    """The containers at each depth, if they end in nothing but immutable values."""
+    """Give the containers at each depth, if they end in nothing but immutable values."""
     levels, items = list[list[Any]](), [table]
     while items and all(type(x) in (list, dict) for x in items):
         if len(levels) > 8 or not all(is_immutable(k) for x in items if type(x) is dict for k in x):

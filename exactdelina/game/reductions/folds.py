@@ -35,7 +35,10 @@ def _is_eager(node: ast.expr, usage: Usage) -> bool:
 
 
 def _is_pure_key(key: ast.expr, scope: Scope) -> bool:
-    """`min` and `max` call it between the values, so it must not see what making them changes."""
+    """Tell whether a key function reads nothing that can change.
+
+    `min` and `max` call it between the values, so it must not see what making them changes.
+    """
     if not isinstance(key, ast.Lambda):
         return scope.standard_name(key) in ("abs", "len", "sum", "int", "str")
     fixed = (type(scope.resolve(x)) in (int, float, str) for x in syntax.reads(key))

@@ -8,7 +8,10 @@ from exactdelina.game.frontend.usage import Usage
 
 
 def as_totals(name: str, usage: Usage) -> Changes:
-    """Give the changes that keep a list as its length, its sum, and its end or its members, if that is enough."""
+    """Give the changes that keep a list as its length, its sum, and its end or its members.
+
+    There are none unless that is enough.
+    """
     appends = list(usage.appends(name))
     made = [statement.value for statement in usage.assignments(name)]
     if not made or not all(isinstance(x, ast.List) and not x.elts for x in made):

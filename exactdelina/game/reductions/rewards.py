@@ -1,12 +1,12 @@
-"""Variables whose value only goes, by addition, into a part of the result.
+"""Rewards: a variable whose value only goes, by addition, into a part of the result.
 
-A channel is one such part: `()` is the whole result, and `(k,)` is its item k. Suppose that on
-every path from some point, a variable's value reaches a channel times the same factor, and that
-nothing else depends on it. Then factor·value can be added to the channel there, and the variable
+Each such part is a reward structure: `()` is the whole result, and `(k,)` is its item k. Suppose
+that on every path from some point, a variable's value reaches the part times the same factor, and
+that nothing else depends on it. Then factor·value can be paid as a reward there, and the variable
 set to 0, which takes it out of the state. The factor may be 0.
 
 This is exact for integers, and so is only done to integers. If a part of the result then turns
-out not to be one, its channel is banned and exploring starts again.
+out not to be one, that is a deoptimisation, and the part stays in the states.
 """
 
 import ast
@@ -20,14 +20,14 @@ from exactdelina.game.frontend.lowering import Node
 from exactdelina.game.frontend.sums import Sum, added, as_sum, assignment
 from exactdelina.game.runtime.assumptions import Assumption, IsReward
 
-# What becomes of a returned value: it is the result, it is used, or it is added to channels.
+# What becomes of a returned value: it is the result, it is used, or it is paid as a reward.
 Mode = Literal["result", "used"] | Rewards
 WHOLE: RewardStructure = ()
 _NO_STRUCTURE: RewardStructure = ("none", "none")
 
 
 class _Fact(NamedTuple):
-    """`factors` is None where no path has the channel in its result. `needed` must be kept."""
+    """`factors` is None where no path has the structure in its result. `needed` must be kept."""
 
     factors: dict[str, int] | None
     needed: Names
@@ -67,14 +67,14 @@ class RewardAnalysis:
             backward(nodes, facts, lambda x, c=structure: self._before(x, c))  # type: ignore[misc]
 
     def factors(self, node: Node, name: str) -> Rewards | None:
-        """How the variable's value counts from this node on, or None if it must be kept."""
+        """Say how the variable counts from this node on, or give None if it must be kept."""
         facts = [(structure, found[node]) for structure, found in self._facts.items()]
         if name not in self._variables or any(name in fact.needed for _, fact in facts):
             return None
         return tuple((c, x.factors[name]) for c, x in facts if x.factors and x.factors.get(name))
 
     def counted(self, node: Node) -> tuple[RewardStructure, ...]:
-        """The channels whose totals belong to the value that this node returns."""
+        """Give the reward structures whose totals belong to the value that this node returns."""
         return tuple(self._returns[node])
 
     def _returned(self, node: Node, banned: Container[Assumption]) -> dict[RewardStructure, Sum]:
@@ -88,7 +88,7 @@ class RewardAnalysis:
         }
 
     def _tail(self, call: Node) -> tuple[Node, Sum | None] | None:
-        """The return that gives the call's value, plus a sum of other variables if there is one."""
+        """Find the return that gives the call's value, perhaps plus a sum of other variables."""
         known: dict[str, Sum] = {}
         node, target = call.next, call.code.target
         while node and not call.handler and not node.handler:
@@ -161,7 +161,7 @@ def _names_in(nodes: Sequence[ast.expr]) -> Names:
 
 
 def _met(facts: Sequence[_Fact]) -> _Fact:
-    """What holds on all of several paths. A variable whose factors differ must be kept."""
+    """Give what holds on all of several paths. A variable whose factors differ must be kept."""
     needed = Names().union(*(fact.needed for fact in facts))
     known = [fact.factors for fact in facts if fact.factors is not None]
     if not known:

@@ -1,4 +1,4 @@
-"""Applying the reductions that rewrite a function's body, in order, to a copy of its normal form."""
+"""Applying the reductions that rewrite a function's body, in order, to its normal form."""
 
 import ast
 from typing import Any

@@ -13,7 +13,7 @@ from exactdelina.chains.model import RewardStructure
 
 
 class Reduction(Enum):
-    """The ways in which states are merged. `docs/solving.md` describes each."""
+    """These are the ways in which states are merged. `docs/solving.md` describes each."""
 
     SUMMARIES = auto()
     CEILINGS = auto()
@@ -31,7 +31,7 @@ class Reduction(Enum):
 
 
 class Premise(Enum):
-    """What is taken to be true of a game until a run shows otherwise."""
+    """These are taken to be true of a game until a run shows otherwise."""
 
     ALL_DRAWS_ARE_SEEN = auto()  # the real generators never move
     TOTALS_ARE_UNSEEN = auto()  # a script's trials never look at what they add up

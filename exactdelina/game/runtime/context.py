@@ -1,4 +1,4 @@
-"""The one source of chance in a game: `pick`, which follows a script.
+"""The execution context. Its `pick` is a game's one source of chance, and follows a prefix.
 
 Code is run with the picks so far. If it asks for one more, it is stopped, and later run again for
 each answer. So any code at all can be explored, provided that it repeats itself.
@@ -22,7 +22,10 @@ WHOLE_TYPES: set[type] = {int}
 
 
 class Signal(BaseException):
-    """Ends a run. It is no `Exception`, and is also kept on the trail in case it is swallowed."""
+    """A signal ends a run.
+
+    It is no `Exception`, and the context keeps it too, in case it is swallowed.
+    """
 
 
 class NewDraw(Signal):
@@ -36,7 +39,7 @@ class Refusal(Signal):
 
 
 class Deoptimisation(Signal):
-    """A short cut does not hold for this game, so exploring must start again without it."""
+    """An assumption does not hold for this game, so its model must be built again without it."""
 
     def __init__(self, assumption: Assumption, note: str = "") -> None:
         self.assumption, self.note = assumption, note
@@ -70,7 +73,10 @@ class ExecutionContext:
 
 
 class Rehearsal:
-    """Real plays that draw from seeded generators of their own, and so disturb no other thread."""
+    """In a rehearsal, real plays draw from seeded generators of their own.
+
+    So they disturb no other thread.
+    """
 
     def __init__(self, seed: int) -> None:
         self.seed, self.random = seed, random.Random(seed)
@@ -113,7 +119,7 @@ def refuse(reason: str) -> NoReturn:
 
 
 def pick(weights: Sequence[int]) -> int:
-    """An index, with chances in proportion to the weights. Some may be 0."""
+    """Give an index, with chances in proportion to the weights. Some may be 0."""
     if not (len(weights) > 1 and weights[0] and weights[-1]) and sum(map(bool, weights)) == 1:
         return next(i for i, weight in enumerate(weights) if weight)
     context = current()

@@ -14,7 +14,10 @@ _NEAR_ULPS, _NEAR_DIGITS, _NEAR_PRODUCT = 8, 10, 10**11
 
 
 def meant(value: Any, notes: set[str]) -> Fraction | None:
-    """The number as a fraction, or None if it is no finite real. A doubtful reading is noted."""
+    """Give the number as a fraction, or None if it is no finite real.
+
+    A doubtful reading is noted.
+    """
     if isinstance(value, numbers.Rational):
         return Fraction(int(value.numerator), int(value.denominator))
     if isinstance(value, Decimal):
@@ -61,7 +64,10 @@ def _read(value: float) -> tuple[Fraction, bool]:
 
 
 def _simplest_between(a: int, b: int, c: int, d: int) -> Fraction:
-    """Strictly between a/b and c/d: their common continued fraction, and one more term."""
+    """Give the simplest fraction strictly between a/b and c/d.
+
+    It has their common continued fraction, and one more term.
+    """
     top, bottom, last_top, last_bottom = 1, 0, 0, 1
     while True:
         whole = a // b

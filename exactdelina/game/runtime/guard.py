@@ -56,7 +56,10 @@ _EVENTS = frozenset({*_FILE_EVENTS, *_ALWAYS, *_IF_DIRECT, *_LOOKS, "open", "imp
 
 
 class Policy(NamedTuple):
-    """`refuse` is given what the code does, such as "runs another program"."""
+    """A policy says what the guard allows.
+
+    `refuse` is given what the code does, such as "runs another program".
+    """
 
     refuse: Callable[[str], NoReturn]
     may_write: Callable[[str], bool] = lambda path: False
@@ -121,7 +124,7 @@ def cause() -> Literal["import", "exactdelina", "library", "user"]:
 
 @cache
 def _install() -> None:
-    """A hook cannot be removed, so there is one for the life of the process."""
+    """Add the audit hook. A hook cannot be removed, so there is one for the life of the process."""
     sys.addaudithook(_hook)
     if sys.version_info < (3, 12):  # where starting a thread is not yet an event
         start = vars(threading)["_start_new_thread"]
@@ -177,7 +180,7 @@ def _name(path: Any) -> str:
 
 
 def _is_left_by_a_script() -> bool:
-    """Whether a script's code is running after its time, as a finalizer or a library's thread."""
+    """Tell whether a script's code is running after its time, as in a finalizer or a thread."""
     return any(SCRIPT_MARK in frame.f_globals for frame, _ in walk_stack(sys._getframe()))
 
 

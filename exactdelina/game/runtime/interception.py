@@ -1,4 +1,4 @@
-"""What holds while a game's code may run: its draws are ideal, and it can change nothing outside."""
+"""What holds while a game's code may run: ideal draws, and no change to anything outside."""
 
 import gc
 import threading
@@ -20,7 +20,7 @@ LOCK = threading.RLock()
 
 @contextmanager
 def intercepting(heap: Heap, context: ExecutionContext) -> Iterator[None]:
-    """Enter the game's heap, with its draws intercepted, its prints muted and its effects refused."""
+    """Enter the game's heap, with draws intercepted, prints muted and effects refused."""
 
     def refuse(act: str) -> NoReturn:
         reason = f"this {act}, which a game cannot do; do that outside the function"

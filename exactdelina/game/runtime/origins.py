@@ -30,7 +30,10 @@ def is_ours(file: str) -> bool:
 
 @cache
 def owner(file: str) -> Owner:
-    """NumPy and this package count with Python's own library: their draws are all known."""
+    """Say whose a file is.
+
+    NumPy and this package count with Python's own library: their draws are all known.
+    """
     parts = file.split(os.sep)
     if file.startswith((_PACKAGE, "<frozen ")):
         return "python"
@@ -41,7 +44,10 @@ def owner(file: str) -> Owner:
 
 
 def owner_of_module(name: object) -> Owner:
-    """A module that is not loaded, or is no file, is the user's unless it is built in."""
+    """Say whose a module is.
+
+    A module that is not loaded, or is no file, is the user's unless it is built in.
+    """
     if name == "__main__":  # it may be a script that was loaded, whatever started this process
         return "user"
     file = getattr(sys.modules.get(str(name)), "__dict__", {}).get("__file__")
@@ -63,7 +69,7 @@ def _is_small(package: str) -> bool:
 
 
 def innermost(frames: Iterable[tuple[FrameType, int]]) -> Line | None:
-    """The first line of the user's among frames that are listed from the inside out."""
+    """Give the first line of the user's among frames that are listed from the inside out."""
     for frame, number in frames:
         if owner(frame.f_code.co_filename) == "user":
             return Line(frame.f_code.co_filename, number)
@@ -71,6 +77,6 @@ def innermost(frames: Iterable[tuple[FrameType, int]]) -> Line | None:
 
 
 def current_line(outermost: FrameType | None, start: FrameType | None = None) -> Line | None:
-    """The user's line that is running, between `start` (or here) and the frame `outermost`."""
+    """Give the user's line that is running, between `start` (or here) and the frame `outermost`."""
     frames = walk_stack(start or sys._getframe())
     return innermost(takewhile(lambda pair: pair[0] is not outermost, frames))

@@ -31,7 +31,7 @@ _NOT_THE_GAMES = {
 
 
 def caught(error: BaseException) -> BaseException:
-    """An exception of the game's own, marked with the line that raised it. Others go on up."""
+    """Mark an exception of the game's own with the line that raised it. Others go on up."""
     context = current()
     if isinstance(error, Interrupted | KeyboardInterrupt | MemoryError):
         raise error
@@ -64,7 +64,7 @@ def _text(error: BaseException) -> str:
 
 
 def blame(error: BaseException, line: Line) -> None:
-    """For an exception that has passed no line of the user's."""
+    """Give a line to an exception that has passed no line of the user's."""
     if owner(line.file) == "user":
         vars(error).setdefault(_LINE, tuple(line))
 
@@ -74,7 +74,7 @@ def line_of(error: BaseException) -> Line | None:
 
 
 def fold(how: str, held: tuple[Any, ...], value: Any) -> tuple[Any, ...]:
-    """The values so far and one more, as short as the function that will take them allows."""
+    """Give the values so far and one more, as short as the function that takes them allows."""
     both = *held, value
     if how == "sum" and all(type(x) in WHOLE_TYPES or type(x).__name__ in _SUMMED for x in both):
         return (sum(both),)
@@ -90,7 +90,7 @@ def fold(how: str, held: tuple[Any, ...], value: Any) -> tuple[Any, ...]:
 
 
 def insert(values: Any, value: Any) -> None:
-    """`append`, for a list whose order nothing looks at."""
+    """Do what `append` does, but keep the list sorted, as nothing looks at its order."""
     if type(values) is list and can_be_sorted([*values, value]):
         values.sort()
         insort(values, value)
@@ -99,7 +99,7 @@ def insert(values: Any, value: Any) -> None:
 
 
 def remember(values: list[Any], value: Any) -> list[Any]:
-    """A list with one more value, where only `in` looks at it."""
+    """Give a list with one more value, where only `in` looks at it."""
     both = [*values, value]
     return sorted(set(both)) if can_be_sorted(both) else both
 
@@ -115,20 +115,23 @@ def lump(cards: Any, tests: Callable[[Any], Hashable]) -> None:
 
 
 def whole(value: Any) -> Any:
-    """A term of a sum that is kept in the place of a list."""
+    """Check a term of a sum that is kept in the place of a list."""
     if type(value) not in WHOLE_TYPES and type(value) is not bool:
         current().stop(Deoptimisation(Reduction.HISTORIES))
     return value
 
 
 def unshared(value: Any) -> None:
-    """An array would be changed in place by `+=`, and seen under its other names."""
+    """Require that a variable which takes a reward is no array.
+
+    An array would be changed in place by `+=`, and seen under its other names.
+    """
     if hasattr(type(value), "__iadd__") and getattr(value, "shape", None) is not None:
         current().stop(Deoptimisation(Reduction.REWARDS))
 
 
 def shown(value: Any) -> Any:
-    """For a value that is only formatted and printed."""
+    """Give any value that will do for one which is only formatted and printed."""
     if issubclass(type(value), Symbol):
         return value.stands_for()
     if issubclass(type(value), Continuous):
@@ -137,19 +140,19 @@ def shown(value: Any) -> Any:
 
 
 def counted(spell: Callable[[Any], str], number: Any) -> Any:
-    """The start of notation."""
+    """Give the number of dice as the start of some notation."""
     return FarText(number, "") if type(number) is Far and spell in (str, format) else spell(number)
 
 
 def extreme(how: Callable[[Any], Any], dice: Any) -> Any:
-    """`max` or `min` of a pool."""
+    """Give `max` or `min` of a pool."""
     if type(dice) is FarPool:
         return dice[-1 if how is max else 0]
     return how(dice)
 
 
 def over(how: Callable[[Any], Any], dice: Any, term: Callable[[int], Any]) -> Any:
-    """`sum`, `any` or `all` of a term for each die of a pool."""
+    """Give `sum`, `any` or `all` of a term for each die of a pool."""
     return dice.folded(how, term) if type(dice) is FarPool else how(map(term, dice))
 
 
@@ -158,7 +161,7 @@ def operands(callee: Any, /, *args: Any, **options: Any) -> tuple[Any, Any, Any]
 
 
 def construct(cls: Any, /, *args: Any, **options: Any) -> Any:
-    """Calling a plain class, spelled out so that its `__init__` can be cut into steps."""
+    """Call a plain class, spelled out so that its `__init__` can be cut into steps."""
     made, initialise = object.__new__(cls), cls.__init__
     if initialise(made, *args, **options) is not None:
         raise TypeError("__init__() should return None")

@@ -24,9 +24,10 @@ _SKIPPING = ast.IfExp | ast.Lambda | syntax.Comprehension | ast.For | ast.While 
 
 
 class Trial(NamedTuple):
-    """One turn of a loop. `call` makes all of its draws, after the statements in `preparing`.
+    """A trial is one turn of a loop.
 
-    `rest` is what else the turn does, and `pieces` are the functions that the call may run.
+    `call` makes all of its draws, after the statements in `preparing`. `rest` is what else the turn
+    does, and `pieces` are the functions that the call may run.
     """
 
     code: Code

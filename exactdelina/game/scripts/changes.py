@@ -38,7 +38,7 @@ _DEEPEST = 6  # names, calls and returns through which one object is followed
 
 
 class Change(NamedTuple):
-    """It is to one `name` of the holder, or else to its contents, and `text` spells the place.
+    """A change is to one `name` of the holder, or else to its contents. `text` spells the place.
 
     `path` has the attributes by which the script came to the holder. A change that `adds` may keep
     some of what was there, and any other is sure to take its place.
@@ -170,7 +170,7 @@ def places_read(code: Code) -> Iterator[tuple[int, str | None]]:
 
 
 class _Tracer:
-    """Follows an expression to the objects that it may be, through the code in `context`."""
+    """It follows an expression to the objects that it may be, through the code in `context`."""
 
     def __init__(self, context: Sequence[Code]) -> None:
         self._context, self._seen = context, set[tuple[str, ast.AST]]()

@@ -17,7 +17,7 @@ from exactdelina.game.scripts.sources import is_call_of, locals_of
 
 
 class PickedTurn(NamedTuple):
-    """One turn of a sweep, run without those before it, which is sound only if they leave nothing.
+    """One turn of a sweep is run without those before it. That is sound only if they leave nothing.
 
     `plain` are the simple statements on the way to the place, and `rest` is all else in the loop.
     The names in `settled` are sure to be assigned afresh on that way.
@@ -44,7 +44,10 @@ def picked_turn(at: Code, loop: Loop) -> PickedTurn:
 
 
 class Course:
-    """`places` has the node that each of the script's frames is at, from the inside out."""
+    """A course is how far a script has got.
+
+    `places` has the node that each of the script's frames is at, from the inside out.
+    """
 
     def __init__(
         self, run: Execution, stack: Sequence[tuple[FrameType, int]], first: ast.AST | None

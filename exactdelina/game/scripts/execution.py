@@ -36,7 +36,10 @@ from exactdelina.game.scripts.taint import Tracker
 
 
 class Plan(NamedTuple):
-    """How to run a script. A first run may show that it must be run again with another plan."""
+    """A plan says how to run a script.
+
+    A first run may show that it must be run again with another plan.
+    """
 
     pins: frozenset[Pin] = frozenset()
     words: int = 0  # made-up arguments on its command line
@@ -46,7 +49,7 @@ class Plan(NamedTuple):
 
 
 class Watcher(Protocol):
-    """Each method may end the run, by raising."""
+    """A watcher is told how a run goes. Each method may end the run, by raising."""
 
     def at_loop(self, loop: Loop, frame: FrameType, items: Any) -> Any:
         """Give what the loop is to go over."""
@@ -57,7 +60,7 @@ class Watcher(Protocol):
 
 
 class Stop(BaseException):
-    """Raised by a watcher to end the run with that outcome, which may be an error to raise."""
+    """A watcher raises this to end the run with that outcome, which may be an error to raise."""
 
     def __init__(self, outcome: Any) -> None:
         self.outcome = outcome
@@ -254,7 +257,7 @@ def _body_of(function: ast.FunctionDef) -> ast.AST:
 
 
 class _Probe:
-    """What the code of one file calls. Each number is that of a node of its source."""
+    """The code of one file calls this probe. Each number is that of a node of its source."""
 
     def __init__(self, execution: Execution, source: Source) -> None:
         self._run, self._source, self._nodes = execution, source, list[Any](source.nodes)
@@ -288,7 +291,10 @@ class _Probe:
             self._run.taint.look(sys._getframe(1), self._source, self._nodes[number])
 
     def glance(self, number: int) -> None:
-        """A function that only computes counts as one statement, and cannot draw."""
+        """Note a call of a function that only computes.
+
+        A function that only computes counts as one statement, and cannot draw.
+        """
         if (run := self._run).is_live and run.taint.first:
             run.taint.look(sys._getframe(1), self._source, _body_of(self._nodes[number]))
 

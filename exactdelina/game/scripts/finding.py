@@ -33,14 +33,17 @@ _LOOKS = 5  # times that a loop is found not to be trials, before that is taken 
 
 
 class Finder:
-    """The watcher of one run. It stops that with a game, an error, or a plan for another run."""
+    """A finder watches one run, and stops it with a game, an error, or a plan for another run."""
 
     def __init__(self, run: Execution, request: Request) -> None:
         self._run, self._request, self._lookup = run, request, run.lookup
         self._passed = Counter[Loop]()
 
     def at_loop(self, loop: Loop, frame: FrameType, items: Any) -> Any:
-        """A long loop of other draws is cut short. That is sound, as all it changes is tainted."""
+        """Decide whether the trials begin at this loop.
+
+        A long loop of other draws is cut short. That is sound, as all it changes is tainted.
+        """
         run, is_while = self._run, isinstance(loop.node, ast.While)
         is_plain = not (is_while or run.made_up or run.plan.words)
         if self._passed[loop] >= _LOOKS or (is_plain and _length(items) < FEW):

@@ -21,7 +21,7 @@ from exactdelina.game.scripts.taking import VARIED, Taking
 
 
 class Situation(NamedTuple):
-    """Where the script has stopped. The code in `varying` must leave the game as it is.
+    """It says where the script has stopped. The code in `varying` must leave the game as it is.
 
     `coming` is more code that may call the function, and `handed` are calls that may be of it under
     another name. `trials` is the line of a loop that plays it again and again.

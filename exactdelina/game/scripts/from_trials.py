@@ -205,7 +205,7 @@ class FromTrials:
             raise InputError(f"`{name}` {VARIED}, from line {self._varied[name]}; {advice}")
 
     def _require_clean(self, names: set[str], taking: Taking) -> None:
-        """Require that neither these variables nor the game's world is tainted."""
+        """Require that neither these variables nor the game's heap is tainted."""
         tracker = self._run.taint
         running = list(tracker.running(self._course.frames[0]))
         for activation, frame in running:  # a loop that is under way has had its effects too

@@ -1,6 +1,6 @@
 """What a script's setup changed by playing the game, as in a demonstration before the trials.
 
-Such a play is one more trial, so the world before it must be as good a start as the world after.
+Such a play is one more trial, so the heap before it must be as good a start as the heap after.
 """
 
 import ast

@@ -34,7 +34,7 @@ _WIDEST = 100  # items of a collection that may be functions
 
 
 class Code(NamedTuple):
-    """Some syntax in a scope, with the values of its names, of which `shared` are the globals."""
+    """This is some syntax in a scope, with the values of its names. `shared` are the globals."""
 
     node: ast.AST
     source: Source

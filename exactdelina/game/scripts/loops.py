@@ -32,7 +32,7 @@ _SAYS_TRIALS = re.compile(r"trial|sim|games|iter|runs|experiment|samples|rep(s|e
 
 
 class Loop:
-    """A `for`, a `while`, a comprehension or a `map`, with the `body` that each turn runs.
+    """A loop is a `for`, a `while`, a comprehension or a `map`, with the `body` of each turn.
 
     `count` is what it goes over, or for a `while` the test.
     """

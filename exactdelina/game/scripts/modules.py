@@ -24,7 +24,7 @@ _NEVER_RUN = words(
 
 
 class Absent(ModuleType):
-    """A stand-in for a package that is missing or is never run, and for all that comes from it."""
+    """It stands for a package that is missing or is never run, and for all that comes from it."""
 
     def __init__(self, name: str, on_call: Callable[[str, Sequence[Any]], object]) -> None:
         super().__init__(name)

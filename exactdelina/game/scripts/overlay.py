@@ -216,7 +216,7 @@ class Overlay:
 
 
 class _Entry:
-    """What `os.scandir` gives for one name, whether it is real or has a twin."""
+    """This is what `os.scandir` gives for one name, whether it is real or has a twin."""
 
     def __init__(self, folder: str, name: str) -> None:
         self.name, self.path = name, os.path.join(folder, name)

@@ -46,7 +46,7 @@ def text_of(path: str) -> str:
 
 
 class Source:
-    """One file. Its tree is shared between loads, and is never changed.
+    """A source is one file. Its tree is shared between loads, and is never changed.
 
     `functions` has those at the top, their inner functions and the methods, by dotted name.
     A method's node has the name of its class as its `owner`.

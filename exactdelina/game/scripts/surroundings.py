@@ -26,7 +26,7 @@ _CLEARS_SCREEN = re.compile(r"(clear|cls|pause|color( \w+)?|cls *\|\| *clear)?")
 
 
 class Keyboard(io.TextIOBase):
-    """A stand-in for standard input, which calls `on_read` each time that it is asked."""
+    """It stands for standard input, and calls `on_read` each time that it is asked."""
 
     def __init__(self, on_read: Callable[[], object]) -> None:
         self._on_read, self.answers = on_read, 0
@@ -47,7 +47,7 @@ class Keyboard(io.TextIOBase):
 
 
 class SerialPool:
-    """A pool of workers that does its work in turn, on the thread that asks."""
+    """This pool of workers does its work in turn, on the thread that asks."""
 
     def __init__(self, *_: Any, **__: Any) -> None:
         pass

@@ -41,7 +41,10 @@ _COMPOUND = ast.If | ast.Match | ast.With | ast.Try | ast.TryStar
 
 
 class Activation:
-    """One call of a function, or a module's run. It holds no frame, lest a file close late."""
+    """An activation is one call of a function, or a module's run.
+
+    It holds no frame, lest a file close late.
+    """
 
     __slots__ = ("cause", "control", "end", "names", "scope", "source", "state", "statement")
 

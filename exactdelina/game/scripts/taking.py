@@ -38,7 +38,10 @@ VARIED = "is set as the trials run"
 
 
 class Loaded(NamedTuple):
-    """A script's game. `spelling` is its call as the script has it, if values cannot show that."""
+    """This is a script's game.
+
+    `spelling` is its call as the script has it, if values cannot show that.
+    """
 
     call: Call
     heap: Heap
@@ -47,7 +50,10 @@ class Loaded(NamedTuple):
 
 
 class Taking:
-    """The checks on one call. Each raises an error that says what to give or to change."""
+    """These are the checks on one call.
+
+    Each raises an error that says what to give or to change.
+    """
 
     def __init__(
         self,

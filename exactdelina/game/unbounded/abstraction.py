@@ -1,4 +1,4 @@
-"""The families that have been found, and the search for more.
+"""The one-counter abstractions of a game that have been found, and the search for more.
 
 Real states only suggest which values to make far. A wrong guess costs time, and nothing else.
 """
@@ -28,7 +28,10 @@ _MULTIPLIED = 2**128  # a value that has moved this far has not done so by steps
 
 
 class CounterAbstraction:
-    """`effort` is what one attempt may cost. `reason` says why the most telling one failed."""
+    """It holds the counter systems of a game.
+
+    `effort` is what one attempt may cost. `reason` says why the most telling one failed.
+    """
 
     def __init__(self, space: StateSpace) -> None:
         self.space, self.slots = space, Slots(space.workspace)
@@ -41,12 +44,15 @@ class CounterAbstraction:
         self._spare_tries, self._has_closed = 0, False
 
     def expand(self, state: State) -> Row[int]:
-        """Of a real state."""
+        """Give the row of a real state."""
         with cut_at_every_loop(self.space):
             return self.space.generator.expand(state)
 
     def begin(self, effort: float, is_eager: bool = False) -> None:
-        """An eager search tries each integer of the first states as the size of a pool."""
+        """Start a search.
+
+        An eager search tries each integer of the first states as the size of a pool.
+        """
         self.effort, self.eager_tries = effort, _EAGER_TRIES * is_eager
         self._next_try.clear()
         self._spare_tries = _SPARE_TRIES
@@ -59,7 +65,7 @@ class CounterAbstraction:
         return parts
 
     def located(self, state: State) -> tuple[Phase, int] | None:
-        """The phase and level of a real state, if it is in a family or one can be found."""
+        """Give a real state's phase and level, if it is in a counter system or one can be found."""
         if (parts := self.note(state)) is None:
             return None
         if not (found := self._match(parts)) and self._search(parts):
@@ -89,7 +95,7 @@ class CounterAbstraction:
             return False
         self._has_closed = False
         is_found = any(self._attempt(parts, x, needs_pool=False) for x in _directions(moved))
-        # A family holds only what its seed leads to. A phase of this shape that the game never
+        # A system holds only what its seed leads to. A phase of this shape that the game never
         # comes back to is not among those, so it must get its turn without waiting.
         if self._has_closed and self._spare_tries:
             self._spare_tries -= 1
@@ -146,7 +152,7 @@ class CounterAbstraction:
 
     @cached_property
     def _obstacle(self) -> str:
-        """Code that might catch an error from a stand-in, and so act as no integer does."""
+        """Name any code that might catch a stand-in's error, and so act as no integer does."""
         reach = self.space.workspace.heap.reach
         if reach.has_library:
             return "it calls a library"
@@ -164,7 +170,7 @@ class CounterAbstraction:
 
 
 def _directions(moved: Sequence[int]) -> Iterator[list[int]]:
-    """All that moved far, together; then each of them alone."""
+    """Give the slots to make symbolic: all that moved far together, then each of them alone."""
     signs = [(x > 0) - (x < 0) for x in moved]
     ranked = sorted(range(len(moved)), key=lambda i: -abs(moved[i]))
     far = [i for i in ranked if 2 * abs(moved[i]) >= abs(moved[ranked[0]])]

@@ -2,9 +2,9 @@
 
 A move is common if it keeps a chance as the pool grows, and else rare. After c turns of a throw,
 its rare moves have a chance of at most r^⌊c/m⌋ together. A phase is safe if the common moves from
-it never leave the family, and each of their cycles gains a level.
+it never leave the system, and each of their cycles gains a level.
 
-Let the family have P phases, and let no path of common moves from a safe phase dip by more than D.
+Let there be P phases, and let no path of common moves from a safe phase dip by more than D.
 A path of t moves is a simple path and at least ⌊t/P⌋ cycles. So from level h it is then at level
 h − D + ⌊t/P⌋ or more. With c for a throw's turns at level h − D, the chance that it ever makes a
 rare move is at most P·m·r^⌊c/m⌋/(1 − r). Without one, the game never ends.
@@ -27,7 +27,7 @@ _BITS = 64
 
 
 class Escape:
-    """If the family `is_tame`, all this holds for paths with rare moves too, until they end."""
+    """If the system `is_tame`, all this holds for paths with rare moves too, until they end."""
 
     def __init__(self, system: CounterSystem) -> None:
         self.system, phases = system, system.phases
@@ -53,7 +53,7 @@ class Escape:
         return bool(self._dips)
 
     def floor(self, phase: Phase, level: int) -> int | None:
-        """h − D, if the bound applies."""
+        """Give h − D, if the bound applies."""
         if phase in self._dips and (low := level - self._dips[phase]) >= self.system.threshold:
             return low
         return None
@@ -62,7 +62,7 @@ class Escape:
         return phase not in self._risky and self.floor(phase, level) is not None
 
     def risk(self, floor: int, least: mpq) -> mpq:
-        """The bound on ever making a rare move, raised to `least` to keep it short."""
+        """Give the bound on ever making a rare move, raised to `least` to keep it short."""
         total = mpfr(0)
         with rounding(_BITS, 1):
             for throw in self._throws:
@@ -73,7 +73,7 @@ class Escape:
 
     @property
     def stretch(self) -> mpq:
-        """Σ (t + 1)²·(the bound for move t) is at most this many times `risk`.
+        """Give a factor such that Σ (t + 1)²·(the bound for move t) ≤ factor·`risk`.
 
         In block i of P·m moves, t + 1 ≤ P·m·(i + 1); and Σ (i + 1)²·r^i ≤ 2/(1 − r)³.
         """
@@ -89,7 +89,7 @@ def _common(phase: Phase) -> list[Move]:
 
 
 def _stalling(rises: _Rises, size: int) -> list[int]:
-    """The components with a cycle that gains no level. A simple cycle has at most `size` moves."""
+    """Give the SCCs with a cycle that gains no level. A simple cycle has at most `size` moves."""
     targets: dict[int, Any] = {node: [] for node in range(size)}
     for source, target, _ in rises:
         targets[source].append(target)
@@ -101,7 +101,7 @@ def _stalling(rises: _Rises, size: int) -> list[int]:
 
 
 def _dips(rises: _Rises) -> dict[int, int]:
-    """How far a path from each phase can fall. No cycle may fall."""
+    """Give how far a path from each phase can fall. No cycle may fall."""
     dips: dict[int, int] = {}
     while deeper := [
         (a, x) for a, b, rise in rises if (x := dips.get(b, 0) - rise) > dips.get(a, 0)

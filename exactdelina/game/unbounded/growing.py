@@ -1,4 +1,4 @@
-"""The chain of a game with a growing pool. Far out, its rows come from the family's throws."""
+"""The chain of a game with a growing pool. Far out, its rows come from a counter system."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -80,7 +80,7 @@ class GrowingPool:
 
     @cached_property
     def delina(self) -> Delina | None:
-        """If the game comes to one throw, which fails with q^turns or else comes round, larger."""
+        """Recognise a game of one throw, which fails with q^turns or else comes round larger."""
         state: Any = START
         for _ in range(_LONGEST_LEAD):
             if type(state) is Absorbing or (type(state) is High and state.phase.throw):
@@ -116,7 +116,7 @@ class GrowingPool:
 
 
 def _onward(move: Move) -> Iterator[Move]:
-    """It, and those that surely follow."""
+    """Give the move, and those that surely follow it."""
     for _ in range(_LONGEST_LEAD):
         yield move
         if type(phase := move.target) is not Phase or phase.throw or len(phase.moves) > 1:

@@ -1,4 +1,4 @@
-"""A listed level whose frontier is far out in a growing pool, and so mostly never ends."""
+"""The model checker for a chain whose frontier is far out in a growing pool, and mostly escapes."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -70,7 +70,7 @@ class GrowingPoolChecker(ExplicitChecker):
         return self.base.explorer.states[state[0]] if self.windows else state
 
     def _escaping(self) -> dict[int, tuple[Escape, int]]:
-        """The open nodes that have a bound, with their floors."""
+        """Give the open nodes that have a bound, with their floors."""
         if self._floors[0] != self.work:
             self._floors = self.work, {}
             for node in self.explorer.frontier():
@@ -89,7 +89,7 @@ class GrowingPoolChecker(ExplicitChecker):
         return not self.explore()
 
     def explore(self, work: float | None = None) -> bool:
-        """Until the frontier is proved to escape, where it can be."""
+        """Explore until the frontier is proved to escape, where it can be."""
         if not self.work:
             self.builder.grow(self.explorer, _FIRST_WORK)
             can_escape = any(
@@ -106,7 +106,7 @@ class GrowingPoolChecker(ExplicitChecker):
         return bool(never) or not frontier
 
     def grow(self, bits: int | None = None) -> bool:
-        """The likeliest states are those in least doubt, so all go in turn."""
+        """Explore all open states in turn, as the likeliest are those in least doubt."""
         return self.builder.grow(self.explorer, self.work + self.explorer.model.extra_work)
 
     def unexplored(self, bits: int) -> tuple[mpq, mpq]:
@@ -126,11 +126,11 @@ class GrowingPoolChecker(ExplicitChecker):
         return "the pool can grow without end"
 
     def beyond(self, answer: Callable[[Any], Any], bits: int) -> mpq | None:
-        """A bound on Σ chance·answer² and Σ chance·|answer| over the endings still to come.
+        """Bound Σ chance·answer² and Σ chance·|answer| over the results still to come.
 
         `answer` must take a part of a result. It gives None where that is no number.
 
-        An ending at move t has |answer| ≤ |C| + V + B·(t + 1), where C is its channel's total at
+        A result at move t has |answer| ≤ |C| + V + B·(t + 1), where C is its rewards' total at
         the frontier, V ≥ 1 bounds the rest of the answer there, and B is the most that a move adds
         to either. So both sums are at most 3·risk·(C² + V² + B²·stretch) for each open node.
         """
@@ -152,7 +152,7 @@ class GrowingPoolChecker(ExplicitChecker):
         return total
 
     def _growth(self, escape: Escape, answer: Callable[[Any], Any]) -> tuple[mpq, mpq, mpq] | None:
-        """Bounds on an answer at the threshold, on its growth with the level, and B."""
+        """Give bounds on an answer at the threshold and on its growth with the level, and B."""
         moves = [move for phase in escape.system.phases for move in phase.moves]
         sizes = [[answer(x) for x in pair] for pair in self._results(escape)]
         if any(x is None for pair in sizes for x in pair):
@@ -163,7 +163,7 @@ class GrowingPoolChecker(ExplicitChecker):
         return start, slope, reward + slope * max(x.rise for x in moves if type(x.target) is Phase)
 
     def _results(self, escape: Escape) -> Iterator[list[Any]]:
-        """Each result of the family, with no totals, at its threshold and a level higher."""
+        """Give each result of the system, with no totals, at its threshold and a level higher."""
         system, known = escape.system, dict[RewardStructure, float].fromkeys(self.structures(), 0)
         for target in {move.target for phase in system.phases for move in phase.moves}:
             if type(target) is Parts:

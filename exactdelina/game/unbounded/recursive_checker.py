@@ -1,4 +1,4 @@
-"""A level of procedures, whose chances solve polynomial equations."""
+"""The model checker for a recursive chain, whose chances solve polynomial equations."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -30,7 +30,10 @@ def _reward_of(structure: RewardStructure | None) -> RewardOf:
 
 
 def _enclosed(solution: Solution, combination: Combination, bits: int) -> tuple[mpq, mpq]:
-    """Near a double root, an upper bound is only found with more bits."""
+    """Bound a sum of variables to that many bits.
+
+    Near a double root, an upper bound is only found with more bits.
+    """
     for doubling in range(_MOST_DOUBLINGS):
         if found := solution.bounds(combination, bits + (_SPARE_BITS << 2 * doubling)):
             return found
@@ -131,9 +134,10 @@ class RecursiveChecker(Checker):
         return found
 
     def _by_potential(self, terms: Terms) -> mpq | None:
-        """For a·C + s, or its square, where C is one total and s depends on the ending.
+        """Give the mean of a·C + s, or of its square, if a potential shows it.
 
-        That is its mean plus the steps of a martingale, so its variance adds up their squares.
+        C is one total, and s depends on the exit. That is its mean plus the steps of a martingale,
+        so its variance adds up their squares.
         """
         structure, power = max(terms, key=lambda key: key[1], default=(None, 0))
         tops = set(terms[structure, power].values()) if power else set()

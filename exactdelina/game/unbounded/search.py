@@ -34,13 +34,13 @@ class Search:
 
     @property
     def reason(self) -> str:
-        """Why nothing is proved, if an attempt was made."""
+        """Say why nothing is proved, if an attempt was made."""
         if self.space.summaries.is_recursive:
             return "its recursive calls have ever new arguments or results"
         return self.abstraction.reason
 
     def at_start(self) -> GrowingPool | None:
-        """A growing pool must be found before a large one is rolled for real."""
+        """Look for a growing pool, which must be found before a large one is rolled for real."""
         survey = self.space.program.survey
         scopes = [scope for function in survey.reach.functions if (scope := survey.scope(function))]
         if not (any(map(_sizes_a_pool, scopes)) and any(map(_may_repeat, scopes))):
@@ -51,7 +51,7 @@ class Search:
         return self._growing_pool()
 
     def later(self, work: float) -> Procedures | GrowingPool | None:
-        """After that much plain exploring."""
+        """Look for an argument after that much plain exploring."""
         if not self.space.may_repeat:
             return None
         self.abstraction.begin(min(_EFFORT_OF_AN_EDGE * work, _MOST_EFFORT))
@@ -94,7 +94,7 @@ class Search:
         return None
 
     def _probe_frontier(self) -> None:
-        """The latest open states, against the first at the same places."""
+        """Compare the latest open states with the first at the same locations, and probe those."""
         states = self.space.explorer.states
         latest = (states[node] for node in self.space.explorer.frontier()[-_SEEDS:])
         seeds = [state[1] if state[0] == REPLAY else state for state in latest]
@@ -108,7 +108,7 @@ class Search:
 
 
 def _sizes_a_pool(scope: Scope) -> bool:
-    """Whether a number of dice is held in a variable."""
+    """Tell whether a number of dice is held in a variable."""
     for node in ast.walk(scope.tree):
         size = pooling.counted_dice(node)
         if isinstance(node, ast.Call) and node.args and scope.standard_name(node.func) == "range":

@@ -19,7 +19,7 @@ class NotSymbolicError(Exception):
 
 
 class Slot(NamedTuple):
-    """scale·N + shift. With `is_bound`, it is any integer from `shift` up."""
+    """A slot holds scale·N + shift. With `is_bound`, it holds any integer from `shift` up."""
 
     scale: int
     shift: int
@@ -27,7 +27,10 @@ class Slot(NamedTuple):
 
 
 class Parts(NamedTuple):
-    """A hole is the type of its integer. `loops` says of each `Many` whether it is fresh."""
+    """These are a state's shape and its slots.
+
+    A hole is the type of its integer. `loops` says of each `Many` whether it is fresh.
+    """
 
     shape: Any
     slots: tuple[Slot, ...]
@@ -39,7 +42,10 @@ class Parts(NamedTuple):
         return tuple([slot.scale for slot in self.slots])
 
     def levelled(self) -> tuple["Parts", int]:
-        """In terms of N + rise, and that rise. The first far slot gets the least shift ≥ 0."""
+        """Give the parts in terms of N + rise, and that rise.
+
+        The first far slot gets the least shift ≥ 0.
+        """
         scale, shift, _ = next(slot for slot in self.slots if slot.scale)
         rise = shift // abs(scale) * (1 if scale > 0 else -1)
         slots = tuple([Slot(x.scale, x.shift - x.scale * rise) for x in self.slots])
@@ -56,7 +62,7 @@ class Slots:
         self.constants = self.heap.constants
 
     def split(self, state: State) -> Parts | None:
-        """None unless it is at a place, or is a result."""
+        """Give a state's parts, or None unless it is at a location or is a result."""
         head: Any
         if type(state) is Absorbing:
             if state.kind != "result":
@@ -93,7 +99,7 @@ class Slots:
         return Parts(shape, tuple(slots), loops, not symbols)
 
     def joined(self, parts: Parts, probe: Probe) -> State:
-        """With a stand-in for each slot that needs one."""
+        """Give the state, with a stand-in for each slot that needs one."""
         state = self._filled(
             parts.shape,
             (
@@ -111,7 +117,7 @@ class Slots:
         return state
 
     def at(self, parts: Parts, level: int) -> State:
-        """The real state, for plain parts."""
+        """Give the real state at a level, for plain parts."""
         state = self._filled(parts.shape, ((0, x.scale * level + x.shift) for x in parts.slots))
         if type(state) is Absorbing:
             return state

@@ -24,7 +24,10 @@ _MOST_REPLAYS = 20_000
 
 @contextmanager
 def cut_at_every_loop(space: StateSpace) -> Iterator[None]:
-    """So that a step never turns a loop twice, and a state is made before each round begins."""
+    """Cut each loop at its head for the length of a block.
+
+    A step then never turns a loop twice, and a state is made before each round begins.
+    """
     cells = [(space.program.cells[PREFIX + name], new) for name, new in _FAR_NAMES.items()]
     usual = [(cell, cell.cell_contents) for cell, _ in cells]
     try:
@@ -37,7 +40,10 @@ def cut_at_every_loop(space: StateSpace) -> Iterator[None]:
 
 
 class Stepper:
-    """For one probe. It gives up once the game's burden has grown by `effort`."""
+    """A stepper runs states for one probe.
+
+    It gives up once the game's work has grown by `effort`.
+    """
 
     def __init__(self, space: StateSpace, probe: Probe, effort: float) -> None:
         self.space, self.probe, self.slots = space, probe, Slots(space.workspace)
@@ -50,7 +56,10 @@ class Stepper:
         return self._parts[state]
 
     def chances(self, state: State) -> Chances:
-        """Draws that are replayed are followed to their end."""
+        """Give a state's successors with their chances.
+
+        Draws that are replayed are followed to their end.
+        """
         generator, found = self.space.generator, defaultdict[tuple[State, Any], mpq](mpq)
         waiting = [(state, mpq(1))]
         if self.space.summaries.must_stop():

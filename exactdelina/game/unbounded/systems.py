@@ -20,7 +20,7 @@ _PHASES_TO_A_POOL = 8
 
 
 class Move(NamedTuple):
-    """To a phase at the level times·N + rise; to a result that holds N; or to a real state."""
+    """A move goes to a phase at level times·N + rise, to a result with N, or to a real state."""
 
     target: Phase | Parts | State
     label: Any
@@ -29,7 +29,10 @@ class Move(NamedTuple):
 
 
 class Phase:
-    """Its moves have fixed `weights`, or those of a `throw`."""
+    """A phase is a control state of the system.
+
+    Its moves have fixed `weights`, or those of a `throw`.
+    """
 
     def __init__(self, system: CounterSystem, parts: Parts) -> None:
         self.system, self.parts = system, parts
@@ -39,9 +42,10 @@ class Phase:
 
 
 class CounterSystem:
-    """The closure of a seed. Every phase acts as its moves say, at each level from `threshold` up.
+    """A counter system is the closure of a seed.
 
-    A phase that is not plain keeps the level of the one before it, so it is never met lower down.
+    Every phase acts as its moves say, at each level from `threshold` up. A phase that is not plain
+    keeps the level of the one before it, so it is never met lower down.
     """
 
     def __init__(self, seed: Parts, stepper: Stepper, needs_pool: bool) -> None:
@@ -105,7 +109,7 @@ class CounterSystem:
         return Move(self._phase(parts), label, times, rise)
 
     def rises(self, moves: Sequence[Sequence[Move]]) -> list[tuple[int, int, int]]:
-        """Of some moves of each phase: the two phases' numbers, and the least gain in level."""
+        """Give the two phases' numbers and the least rise in level, for some of the moves."""
         numbers = {phase: number for number, phase in enumerate(self.phases)}
         return [
             (number, numbers[target], (times - 1) * self.threshold + rise)
@@ -115,5 +119,5 @@ class CounterSystem:
         ]
 
     def can_rise(self) -> bool:
-        """Whether it holds endlessly many states that follow each other."""
+        """Tell whether it holds endlessly many states that follow each other."""
         return graph.has_rising_cycle(self.rises([phase.moves for phase in self.phases]))

@@ -20,7 +20,10 @@ _SCOUTED_TURNS = 10
 
 
 class Throw(NamedTuple):
-    """`ways` are the states after the loop, with their labels: the outcomes of `chain`."""
+    """A throw is a whole loop, taken as one draw.
+
+    `ways` are the states after the loop, with their labels: the outcomes of `chain`.
+    """
 
     dice: Slot
     chain: Repeated
@@ -31,7 +34,10 @@ class Throw(NamedTuple):
 
 
 def throw_from(start: State, left: Many, stepper: Stepper) -> Throw:
-    """`start` is at the head of the loop, which has at least one turn to come."""
+    """Give the throw for a loop.
+
+    `start` is at the head of the loop, which has at least one turn to come.
+    """
     before = stepper.space.generator.extra_work
     stepper.limit += _EFFORT
     loop = _Loop(start, stepper)
@@ -72,7 +78,7 @@ class _Loop:
         return found
 
     def _turn(self, head: State) -> Chances:
-        """To the next head, or out of the loop."""
+        """Give the chances of the states at the loop's next head, or after the loop."""
         if head not in self._turns:
             self._turns[head] = self._followed(self._tested(head, True))
         return self._turns[head]
@@ -95,7 +101,7 @@ class _Loop:
         return found
 
     def _settled(self, chances: Chances) -> Chances:
-        """Past the steps that only read the dice, so that those which read alike can merge."""
+        """Go past the steps that only read the dice, so that those which read alike can merge."""
         found = defaultdict[tuple[State, Any], mpq](mpq)
         for (state, label), chance in chances.items():
             for _ in range(_SCOUTED_TURNS):
@@ -108,7 +114,7 @@ class _Loop:
         return found
 
     def scout(self) -> None:
-        """One path shows at once whether every die is kept."""
+        """Follow one path, which shows at once whether every die is kept."""
         head = self.start
         for _ in range(_SCOUTED_TURNS):
             heads = [state for state, _ in self._turn(head) if self._is_head(state)]

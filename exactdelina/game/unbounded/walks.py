@@ -16,7 +16,7 @@ _LONGEST_RUN = 64  # of calls for one level each. Beyond it, they take halves
 
 
 class Above(NamedTuple):
-    """In a phase, that many levels above the floor. Below 0, a procedure has ended."""
+    """The game is in a phase, that many levels above the floor. Below 0, a procedure has ended."""
 
     phase: Phase
     height: int
@@ -33,7 +33,7 @@ class PoolFoundError(Exception):
 
 
 class Walks:
-    """A procedure starts at its `Above`. The game's own floor is the family's threshold."""
+    """A procedure starts at its `Above`. The game's own floor is the system's threshold."""
 
     def __init__(self, abstraction: CounterAbstraction) -> None:
         self.abstraction = abstraction
@@ -69,14 +69,17 @@ class Walks:
         return phase.system.slots.at(phase.parts, phase.system.threshold + height), ()
 
     def location(self, procedure: Any, state: Any) -> int | None:
-        """The number of the place that is run, where a state has been given its row."""
+        """Give the number of the location that is run, where a state has been given its row."""
         if type(state) is Above:
             return None if state.height or procedure is START else state.phase.parts.shape[0]
         return None if state in self._located else location_number(state)
 
 
 def _span(procedure: Any, height: int) -> int:
-    """The levels that one call comes down. It starts below its caller's start, so calls end."""
+    """Give the levels that one call comes down.
+
+    It starts below its caller's start, so calls end.
+    """
     if height <= _LONGEST_RUN or (procedure is not START and not procedure.height):
         return 1
     return 1 << height.bit_length() - 1

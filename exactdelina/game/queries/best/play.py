@@ -37,7 +37,10 @@ def play_of(builder: Builder) -> "Play":
 
 
 class Play:
-    """`best` is None if the mean is unbounded. As a `Model`, it is the game under its picks."""
+    """It holds a game's MDP and its best policy.
+
+    `best` is None if the mean is unbounded. As a `Model`, it is the game under that policy.
+    """
 
     start, absorbing_type, extra_work = 0, Absorbing, 0
 
@@ -88,7 +91,7 @@ class Play:
         )
 
     def _scores(self) -> dict[int, Fraction | Counted]:
-        """For each ending with a result, the number that the aim is about."""
+        """Give for each absorbing state with a result the number that the aim is about."""
         whole, context = self.whole, self.builder.context
         nodes = [node for node in whole.absorbing if whole.terminal(node).kind == "result"]
         context.begin()
@@ -108,7 +111,8 @@ class Play:
             else:
                 raise InputError(
                     f"best play needs a number, or True or False, to aim at, and one result is "
-                    f"{views.named(value)}; take one part of it with {Option.PART}, or return a score"
+                    f"{views.named(value)}; take one part of it with {Option.PART}, "
+                    "or return a score"
                 )
         return scores
 
@@ -121,18 +125,18 @@ class Play:
         return bool(ends) and all(score.scale * x + score.shift in (0, 1) for x in ends)
 
     def _rewards(self, mdp: Mdp, scores: Mapping[int, Any]) -> dict[int, list[int]]:
-        """A gain is a reward if it counts the same in every result that can follow it."""
+        """Give the MDP's rewards. Each must count the same in every result that can follow it."""
         counted = {x.structure for x in scores.values() if type(x) is Counted}
         factors = {structure: _factors(mdp, scores, structure) for structure in counted}
         rewards: dict[int, list[int]] = {}
         for node, labels in self.rewards.items():
             for edge, label in enumerate(labels):
-                for structure, gain in label:
+                for structure, amount in label:
                     if structure in factors:
                         if (factor := factors[structure](self.targets[node][edge])) is None:
                             raise Deoptimisation(IsReward(structure))
                         row = rewards.setdefault(node, [0] * len(labels))
-                        row[edge] += self.aim.sign * factor * gain
+                        row[edge] += self.aim.sign * factor * amount
         return rewards
 
     def checker(self) -> ExplicitChecker:
@@ -187,7 +191,10 @@ class Play:
 def _factors(
     mdp: Mdp, scores: Mapping[int, Any], structure: RewardStructure
 ) -> Callable[[int], Any]:
-    """For a node, how the channel counts in the results that it leads to. None if they differ."""
+    """Give a function for how a total counts in the results that a node leads to.
+
+    It gives None if they differ.
+    """
     absorbing: dict[int, list[int]] = {}
     for node, score in scores.items():
         counts = type(score) is Counted and score.structure == structure

@@ -21,7 +21,7 @@ CallSite = tuple[str, int, int]  # a file, and the first and last lines of a cal
 
 
 class Local(NamedTuple):
-    """In a real trial, `read` of a variable in the frame of one of the `calls` under way."""
+    """In a real trial it is `read` of a variable, in the frame of one of the calls under way."""
 
     frame: int
     name: str
@@ -29,7 +29,7 @@ class Local(NamedTuple):
 
 
 class Shared(NamedTuple):
-    """A part of the world: an object, or one `name` of a module or a class."""
+    """This is a part of the heap: an object, or one `name` of a module or a class."""
 
     holder: int
     name: str | None
@@ -48,7 +48,7 @@ class Situation(NamedTuple):
 
 
 class Situations:
-    """It must be made, and used, inside `Builder.ask`."""
+    """It describes each decision of a game by the variables that are live there."""
 
     def __init__(self, play: Play) -> None:
         self.play, self.generator, self.heap = play, play.builder.space.generator, play.builder.heap
@@ -72,7 +72,7 @@ class Situations:
         }
 
     def _at_choose(self, node: int) -> State | None:
-        """The state just before the call, unless that is in the middle of a step."""
+        """Give the state just before the call, unless that is in the middle of a step."""
         state = self.play.whole.state(node)
         if state[0] != REPLAY:
             return state  # type: ignore[no-any-return]
@@ -127,7 +127,10 @@ class Situations:
     def _of_frames(
         self, frames: Sequence[State]
     ) -> tuple[tuple[CallSite, ...], list[Variable], set[str]]:
-        """With all the names of those functions. A bare name means what it does at the `choose`."""
+        """Give the calls under way, their variables, and all the names of those functions.
+
+        A bare name means what it does at the `choose`.
+        """
         calls, variables, is_part = list[CallSite](), list[Variable](), False
         inner, own = set[str](), set[str]()
         for depth, frame in enumerate(frames):
@@ -152,7 +155,7 @@ class Situations:
         return tuple(calls), variables, inner | own
 
     def _plan(self, location: Location, is_waiting: bool) -> list[Any]:
-        """For each variable of the place: its label, its real name, and how to get and read it."""
+        """Give for each variable of the location its label, its real name, and how to read it."""
         if (location, is_waiting) not in self._plans:
             scope, plan = location.routine.scope, list[Any]()
             for name, outlives in zip(location.held, location.outlives_call[1:], strict=True):
@@ -179,7 +182,7 @@ class Situations:
 
 
 def _head(label: str) -> str:
-    """The variable that a label such as `len(hand)` or `boss.hp` is about."""
+    """Give the variable that a label such as `len(hand)` or `boss.hp` is about."""
     return re.split(r"[.\[)]", label.rpartition("(")[2])[0]
 
 
@@ -191,7 +194,7 @@ def shared_value(heap: Any, source: Shared) -> Any:
 
 
 def _is_counter(location: Location, name: str) -> bool:
-    """It only goes into the result by addition, so no choice depends on it."""
+    """Tell whether it only goes into the result by addition, so that no choice depends on it."""
     return name in location.routine.scope.variables and (
         location.routine.factors(location.node, name) is not None
     )

@@ -27,7 +27,10 @@ class Move(NamedTuple):
 
 
 class Strategy(Shown):
-    """A `Move` for every situation that can arise. `print` shows them as a short table."""
+    """A strategy has a `Move` for every situation that can arise.
+
+    `print` shows them as a short table.
+    """
 
     __slots__ = ("_can_stall", "_moves", "_offers", "_unnamed")
 
@@ -66,17 +69,17 @@ def can_stall(strategy: Strategy) -> bool:
 
 
 def offer_at(strategy: Strategy, move: Move) -> tuple[Sequence[Any], list[int]]:
-    """All the options, and the places of the best and of its ties."""
+    """Give all the options, and the places of the best and of its ties."""
     return strategy._offers[id(move)]
 
 
 def unnamed_in(strategy: Strategy) -> set[str]:
-    """The labels of variables that the user's code has no name for."""
+    """Give the labels of variables that the user's code has no name for."""
     return strategy._unnamed
 
 
 def _parts(variable: Variable, depth: int = 0) -> Sequence[Variable]:
-    """An object's attributes, and a dict's entries, are shown one by one."""
+    """Give an object's attributes, or a dict's entries, to be shown one by one."""
     label, value, _ = variable
     if value is UNBOUND or callable(value):
         return []

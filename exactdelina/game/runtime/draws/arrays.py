@@ -196,7 +196,7 @@ def _refuse_method(name: str) -> NoReturn:
 
 
 def _require_small(name: str, args: Sequence[Any], options: dict[str, Any]) -> None:
-    """The real call comes first, and must not fill the memory."""
+    """Require that the real call, which comes first, will not fill the memory."""
     given = dict(zip(_PARAMETERS[name], args, strict=False)) | options
     if isinstance(cards := given.get("a", given.get("x")), int | np.integer):
         allow_options(int(cards))
@@ -211,7 +211,7 @@ _PARAMETERS |= {name: ["size"] for name, x in _IDEAL.items() if x is _random}
 
 
 class IdealMethod:
-    """One method of a generator, or with no `kind` one of the functions that make generators."""
+    """It stands for a generator's method, or with no `kind` for a maker of generators."""
 
     __slots__ = ("kind", "name", "real")
 
@@ -294,7 +294,7 @@ _BY_REAL = {id(method.real): method for method in FUNCTIONS.values()}
 
 
 def ideal(value: Any) -> Any:
-    """What takes the place of a generator or one of its methods. Anything else is returned."""
+    """Give what takes the place of a generator or one of its methods. Anything else is returned."""
     if type(value) in GENERATORS:
         return IdealGenerator(value)
     if id(value) in _BY_REAL:

@@ -22,7 +22,7 @@ UNSEEN = (
 
 
 class NewChoice(NewDraw):
-    """`frame` is the caller of `choose`."""
+    """A run has reached a `choose` that its prefix does not answer. `frame` is the caller's."""
 
     def __init__(self, options: Sequence[Any], frame: FrameType) -> None:
         super().__init__((1,) * len(options))
@@ -31,7 +31,7 @@ class NewChoice(NewDraw):
 
 
 def choose(options: Iterable[_Option]) -> _Option:
-    """The player's decision among the options.
+    """Give the player's decision among the options.
 
     `Game.maximize` and `Game.minimize` find the best one. Outside a game, it is picked at random.
     """
@@ -57,7 +57,7 @@ def choose(options: Iterable[_Option]) -> _Option:
 
 
 def options_of(options: Iterable[_Option]) -> list[_Option]:
-    """Each once, in an order that does not change from run to run."""
+    """Give each option once, in an order that does not change from run to run."""
     if not isinstance(options, Iterable):
         raise InputTypeError(
             f'choose takes the options in a list, such as ["roll", "hold"], not {shown(options)}'

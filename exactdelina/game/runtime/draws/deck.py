@@ -24,7 +24,7 @@ _SIGNS = {
 
 
 class Pile:
-    """The cards that nobody has seen. In a deck, it stands for any one of them."""
+    """A pile has the cards that nobody has seen. In a deck, it stands for any one of them."""
 
     __slots__ = ("counts", "kinds")
 
@@ -48,7 +48,7 @@ def _rank(kind: Any) -> str:
 
 
 class Shared:
-    """An unseen card that two decks hold. `card` is its pile until one of them looks."""
+    """Two decks hold this unseen card. `card` is its pile until one of them looks."""
 
     __slots__ = ("card",)
 
@@ -57,7 +57,7 @@ class Shared:
 
 
 def _on_seen(name: str) -> Callable[..., Any]:
-    """A method of `list` that needs every card."""
+    """Wrap a method of `list` that needs every card."""
 
     def method(self: ShuffledList, *args: Any, **options: Any) -> Any:
         others = (list(x) if type(x) is ShuffledList else x for x in args)
@@ -101,7 +101,7 @@ class ShuffledList:
         self.cards = [Pile(kinds, counts)] * len(cards)
 
     def settled(self) -> list[Any]:
-        """The cards, with those that another deck has looked at in their places."""
+        """Give the cards, with those that another deck has looked at in their places."""
         return [x.card if type(x) is Shared and type(x.card) is not Pile else x for x in self.cards]
 
     def _share(self, part: slice) -> list[Any]:
@@ -223,7 +223,7 @@ MutableSequence.register(ShuffledList)  # for `match`
 
 
 class Dealing:
-    """A list's iterator."""
+    """This is the iterator of a `ShuffledList`."""
 
     __slots__ = ("deck", "place")
 

@@ -39,7 +39,7 @@ def added_up(terms: tuple[Term, ...]) -> int:
 
 @lru_cache(maxsize=256)
 def terms_of(notation: str) -> tuple[Term, ...] | None:
-    """None unless dice explode, and are then only added or counted."""
+    """Give the notation's terms, if dice explode and are then only added or counted."""
     node = read(notation).tree
     terms = _terms(node, 1) if tree.explodes(node) else None
     return None if terms is None else tuple(terms)

@@ -29,7 +29,7 @@ _ways = lru_cache(maxsize=4096)(values.ways)
 
 
 class Source(NamedTuple):
-    """Like dice, or a deck, of one hand. `weights` has an entry for each face."""
+    """A source is the like dice, or the deck, of one hand. `weights` has an entry for each face."""
 
     hand: int
     weights: tuple[int, ...]
@@ -38,7 +38,10 @@ class Source(NamedTuple):
 
 
 class Hands:
-    """`kept[h]` is the range of places, in the order of `faces`, that hand h keeps."""
+    """These are several pools or hands that are drawn together.
+
+    `kept[h]` is the range of places, in the order of `faces`, that hand h keeps.
+    """
 
     def __init__(
         self, faces: Sequence[Any], sources: Sequence[Source], sizes: Left, kept: Sequence[range]
@@ -52,20 +55,20 @@ class Hands:
         return [sum(numbers[i] for i in own) for own in self._own]
 
     def ways(self, place: int, left: Left) -> list[list[int]]:
-        """For each source, the weight of each number of it that may show this face."""
+        """Give for each source the weight of each number of it that may show this face."""
         return [
             _ways(source.weights[place], source.rests[place], number, source.is_deck)
             for source, number in zip(self.sources, left, strict=True)
         ]
 
     def after(self, left: Left, numbers: Sequence[int]) -> tuple[list[int], Left]:
-        """How many of those each hand keeps, and what is then left."""
+        """Give how many of those each hand keeps, and what is then left."""
         later = tuple([a - b for a, b in zip(left, numbers, strict=True)])
         spans = enumerate(zip(self._by_hand(left), self._by_hand(later), strict=True))
         return [self._kept(hand, *span) for hand, span in spans], later
 
     def turns(self, place: int, left: Left) -> list[tuple[tuple[int, ...], Left, int]]:
-        """Each way for this face to go, as `after` gives it, with its weight."""
+        """Give each way for this face to go, as `after` gives it, with its weight."""
         found, *others = (
             self._turns_of(hand, place, tuple(left[i] for i in own))
             for hand, own in enumerate(self._own)
@@ -85,14 +88,14 @@ class Hands:
         return self._turns[key]
 
     def _kept(self, hand: int, before: int, after: int) -> int:
-        """Of the dice that take the number left from `before` to `after`."""
+        """Count the kept ones among the dice that take the number left from `before` to `after`."""
         size, kept = self._totals[hand], self.kept[hand]
         if len(kept) == size:
             return before - after
         return max(min(size - after, kept.stop) - max(size - before, kept.start), 0)
 
     def count(self) -> int:
-        """Of one hand, a bound on the different sorted tuples. For a deck it is exact."""
+        """Bound the different sorted tuples of one hand. For a deck the bound is exact."""
         size, source = len(self.kept[0]), self.sources[0]
         if not source.is_deck:
             each = (
@@ -107,7 +110,10 @@ class Hands:
         return ways[size]
 
     def listed(self) -> dict[tuple[int, ...], int]:
-        """Of one hand, the weight of each tuple of places in `faces`, which may compare equal."""
+        """Give the weight of each tuple of one hand.
+
+        It holds indices of `faces`, as those may compare equal.
+        """
         size, done = len(self.kept[0]), Counter[tuple[Any, ...]]()
         held: dict[Left, dict[tuple[Any, ...], int]] = {self.sizes: {(): 1}}
         for place in range(len(self.faces)):
@@ -138,7 +144,7 @@ def _source(hand: int, weights: Sequence[int], is_deck: bool) -> Source:
 
 @lru_cache(maxsize=16)
 def of_dice(notations: tuple[str, ...], reverse: bool | None) -> Hands:
-    """With no order given, one that comes to the kept dice first."""
+    """Give the hands for some notation. With no order given, the kept dice come first."""
     pools = [_pool(notation) for notation in notations]
     if reverse is None:
         reverse = bool(pools[0][1] and pools[0][1].keeps_highest())
@@ -211,7 +217,7 @@ def of_cards(deck: Any, cards: Any, reverse: bool) -> Hands:
 
 @lru_cache(maxsize=1024)
 def _of_cards(pairs: tuple[tuple[Any, int], ...], cards: int, spelling: str) -> Hands:
-    """`spelling` keeps 1 and True apart in the cache."""
+    """Give the hand for a deck. `spelling` keeps 1 and True apart in the cache."""
     source = _source(0, [count for _, count in pairs], True)
     return Hands([card for card, _ in pairs], [source], (cards,), [range(cards)])
 

@@ -26,7 +26,7 @@ _DATES = "localtime gmtime ctime asctime strftime"
 
 
 def _guarded(real: Callable[..., Any], reason: str, only_user: bool) -> Callable[..., Any]:
-    """With no `reason`, the call is skipped."""
+    """Give a function that a game may not call, or that is skipped if there is no `reason`."""
 
     @wraps(real)
     def function(*args: Any, **options: Any) -> Any:
@@ -62,14 +62,14 @@ _BY_REAL = {id(guard.__wrapped__): guard for guard in _GUARDS.values()}  # type:
 
 
 def arrays() -> Any:
-    """Our side of `numpy.random`, if that is loaded."""
+    """Give our side of `numpy.random`, if that is loaded."""
     if "numpy.random" not in sys.modules:
         return None
     return sys.modules.get(_ARRAYS) or import_module(_ARRAYS)
 
 
 def ideal(value: Any) -> Any:
-    """What takes the place of a source of chance. Anything else is returned."""
+    """Give what takes the place of a source of chance. Anything else is returned."""
     if id(value) in _BY_REAL:
         return _BY_REAL[id(value)]
     if type(value) in (MethodType, BuiltinFunctionType):
@@ -80,7 +80,7 @@ def ideal(value: Any) -> Any:
 
 
 def draw_name(value: Any) -> str | None:
-    """The name of a method of a generator, real or ideal."""
+    """Give the name of a method of a generator, real or ideal."""
     value = ideal(value)
     if type(value) is MethodType and type(value.__self__) in standard.GENERATORS:
         return value.__name__
@@ -90,12 +90,15 @@ def draw_name(value: Any) -> str | None:
 
 
 def real_state() -> Any:
-    """Of the shared generators. A change shows a draw that was not intercepted."""
+    """Give the state of the shared generators. A change shows a draw that was not intercepted."""
     return _real_state(random._inst), (numpy := arrays()) and numpy.state()
 
 
 def has_moved(before: Any) -> bool:
-    """NumPy's generator may have been loaded since that state."""
+    """Tell whether a shared generator has drawn.
+
+    NumPy's generator may have been loaded since that state.
+    """
     return any(old and old != new for old, new in zip(before, real_state(), strict=True))
 
 
@@ -118,11 +121,11 @@ def keeping_real_state(when: Callable[[], bool]) -> Iterator[None]:
 
 class _Sink(io.BytesIO):
     def close(self) -> None:
-        """It stays open when a wrapper around it is dropped."""
+        """Stay open, as a wrapper around this stream closes it when that is dropped."""
 
 
 class Muted:
-    """A stream that drops what one thread writes."""
+    """This stream drops what one thread writes."""
 
     def __init__(self, stream: Any, is_muted: Callable[[], bool]) -> None:
         self._stream, self._is_muted = stream, is_muted
@@ -178,9 +181,9 @@ def muted() -> Iterator[None]:
 
 @contextmanager
 def intercepted(in_libraries: bool, names: Container[str]) -> Iterator[None]:
-    """One thread at a time may be in here. It gets ideal draws while it has a trail.
+    """Give this thread ideal draws whenever it has an execution context.
 
-    `names` are those that the game uses.
+    One thread at a time may be in here. `names` are those that the game uses.
     """
     changes: list[tuple[Any, str, Any]] = [(*key, new) for key, new in standard.METHODS.items()]
     for (module, name), guard in _GUARDS.items():

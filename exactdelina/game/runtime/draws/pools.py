@@ -17,7 +17,7 @@ Listing = tuple[Sequence[Any], tuple[int, ...]]  # values and their weights
 
 
 def pool(dice: str) -> tuple[int, ...]:
-    """The dice of notation such as "5d10", "4d6kh3" or "{3d6 & 2d8}", lowest first.
+    """Give the dice of notation such as "5d10", "4d6kh3" or "{3d6 & 2d8}", lowest first.
 
     Inside a `Game` it is one exact draw. Outside one it really rolls.
     """
@@ -27,9 +27,10 @@ def pool(dice: str) -> tuple[int, ...]:
 
 
 def deal(deck: Deck, cards: int) -> tuple[Any, ...]:
-    """A hand of that many cards, sorted. The deck is a mapping of cards to counts, or a sequence.
+    """Give a hand of that many cards, sorted.
 
-    The deck is not changed. Inside a `Game` it is one exact draw. Outside one it really deals.
+    The deck is a mapping of cards to counts, or a sequence. The deck is not changed. Inside a
+    `Game` it is one exact draw. Outside one it really deals.
     """
     return (
         picked(deals_of(deck, cards))
@@ -39,7 +40,7 @@ def deal(deck: Deck, cards: int) -> tuple[Any, ...]:
 
 
 def tally(*pools: str | Deck, cards: int | None = None, reverse: bool = False) -> Iterator[Any]:
-    """Each face, lowest first, with how many dice of each pool show it: `(face, count, …)`.
+    """Give each face, lowest first, with how many dice of each pool show it: `(face, count, …)`.
 
     `tally(deck, cards=5)` gives each card with its count in a hand. In a `Game`, a loop over a
     tally never lists the rolls, so it handles pools that are far too large for `pool` or `deal`.

@@ -19,7 +19,7 @@ _TAIL = Fraction(1, 1000)
 
 
 def roll(dice: str | Distribution) -> int:
-    """The total of dice notation such as "4d6kh3", or of a `Distribution`.
+    """Give the total of dice notation such as "4d6kh3", or of a `Distribution`.
 
     Inside a `Game` it is one exact draw. Outside one it really rolls, with `random`.
     """
@@ -40,7 +40,7 @@ def roll(dice: str | Distribution) -> int:
 
 
 def chosen(weights: Sequence[int]) -> int:
-    """An index by its weight: ideally inside a game, and really outside one."""
+    """Draw an index by its weight: ideally inside a game, and really outside one."""
     if playing.context:
         return pick(weights)
     running = list(accumulate(weights))
@@ -48,7 +48,7 @@ def chosen(weights: Sequence[int]) -> int:
 
 
 def read_in_play(notation: str) -> Distribution:
-    """A game's report gives its notes."""
+    """Read notation inside a game, whose report will give the notes on it."""
     found = _read(notation)
     if found.notes and playing.context:
         playing.context.notes.update(found.notes)
@@ -67,7 +67,10 @@ def _window(law: Law) -> tuple[int, int]:
 
 @lru_cache(maxsize=256)
 def _stretch(law: Law, low: int, high: int, side: int) -> tuple[Sequence[int], tuple[int, ...]]:
-    """`side` is the direction in which the roll is already known to lie, if it is."""
+    """Give the weights and the values of one stretch of an endless roll.
+
+    `side` is the direction in which the roll is already known to lie, if it is.
+    """
     outcomes = law.between(low, high)
     below = Fraction(0) if side > 0 else law.at_most(low - 1)
     above = Fraction(0) if side < 0 else law.at_least(high + 1)

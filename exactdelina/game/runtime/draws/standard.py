@@ -29,7 +29,7 @@ _CONTINUOUS = (
 
 
 class _Steady(random.Random):
-    """Runs a real method for the sake of its errors."""
+    """It runs a real method for the sake of its errors."""
 
     def random(self) -> float:
         return 0.5

@@ -9,7 +9,7 @@ from exactdelina.game.runtime.draws.pools import Listing, hands_of, picked
 
 
 class Turns:
-    """A loop over a tally, with its position as one integer, so that its states stay light.
+    """This loop over a tally has its position as one integer, so that its states stay flat.
 
     A turn is a number too. `taken[turn]` has the loop's item and the next position, which is 0
     after the last face.

@@ -34,13 +34,13 @@ _ARRAYS = "exactdelina.game.runtime.draws.uniform_arrays"
 
 
 class Continuous:
-    """A stand-in for one or several uniform draws."""
+    """It stands for one or several uniform draws."""
 
     __slots__ = ()
 
 
 class Span:
-    """What is known of one draw. Everything computed from the draw shares it."""
+    """A span is what is known of one draw. Everything computed from the draw shares it."""
 
     __slots__ = ("__weakref__", "high", "low")
 
@@ -85,7 +85,7 @@ def _comparison(relation: Callable[[Any, Any], bool]) -> Any:
 
 
 class ContinuousDraw(Continuous):
-    """scale·u + offset, for an ideal uniform u and a scale other than 0."""
+    """It stands for scale·u + offset, for an ideal uniform u and a scale other than 0."""
 
     __slots__ = ("_is_numpy", "_offset", "_scale", "_span")
 
@@ -129,7 +129,7 @@ class ContinuousDraw(Continuous):
         return sorted(self._scale * u + self._offset for u in (self._span.low, self._span.high))
 
     def _split(self, cuts: list[Fraction]) -> int:
-        """How many of the rising `cuts` lie below the number. The span narrows to match."""
+        """Count the rising `cuts` that lie below the number, and narrow the span to match."""
         low, high = self._ends()
         edges = [low, *(min(max(cut, low), high) for cut in cuts), high]
         index = pick_by([b - a for a, b in pairwise(edges)])

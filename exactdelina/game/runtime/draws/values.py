@@ -8,7 +8,7 @@ from exactdelina.game.runtime.context import WHOLE_TYPES, current, pick, pick_be
 
 
 def likeness(value: Any) -> Hashable:
-    """Equal for two values only if no code of the game could tell one from the other."""
+    """Give a key that two values share only if no code of the game could tell them apart."""
     kind: Any = type(value)
     if kind in WHOLE_TYPES or kind in (str, bool, bytes):
         return kind, value
@@ -24,7 +24,7 @@ def keeps_identity() -> bool:
 
 
 def grouped(values: Iterable[Any], weights: Iterable[int]) -> tuple[list[Any], list[int]]:
-    """Each kind of value with a positive weight, and the total weight of each."""
+    """Give each kind of value with a positive weight, and the total weight of each."""
     groups: dict[Hashable, list[Any]] = {}
     for value, weight in zip(values, weights, strict=False):
         if weight:
@@ -33,7 +33,7 @@ def grouped(values: Iterable[Any], weights: Iterable[int]) -> tuple[list[Any], l
 
 
 def can_be_sorted(values: Iterable[Any]) -> bool:
-    """Whether their order is all that sorting changes, even for `sum` and `max`."""
+    """Tell whether their order is all that sorting changes, even for `sum` and `max`."""
     kinds = set(map(type, values))
     return len(kinds) <= 1 and kinds <= {str, bool, *WHOLE_TYPES}
 
@@ -46,7 +46,7 @@ def one_of(values: Sequence[Any]) -> Any:
 
 
 def several(values: Iterable[Any], weights: Iterable[int], count: int, replace: bool) -> list[Any]:
-    """Without `replace`, the weights are numbers of copies."""
+    """Draw several values. Without `replace`, the weights are numbers of copies."""
     kinds, left = grouped(values, weights)
     drawn: list[Any] = []
     if not (current().unordered and can_be_sorted(kinds)):
@@ -65,7 +65,7 @@ def several(values: Iterable[Any], weights: Iterable[int], count: int, replace: 
 
 
 def ways(weight: int, rest: int, count: int, is_deck: bool) -> list[int]:
-    """For each n, the weight of n out of `count` draws being of one kind, and not of the rest.
+    """Give for each n the weight of n out of `count` draws being of one kind, and not of the rest.
 
     That is hypergeometric for a deck, whose weights are numbers of copies, and else binomial.
     """
@@ -75,5 +75,5 @@ def ways(weight: int, rest: int, count: int, is_deck: bool) -> list[int]:
 
 
 def successes(trials: int, good: int, total: int) -> int:
-    """Each with a chance of good/total."""
+    """Draw the number of successes in some trials, each with a chance of good/total."""
     return pick(ways(good, total - good, trials, is_deck=False))

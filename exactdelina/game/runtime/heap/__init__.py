@@ -1,1 +1,1 @@
-"""Values that can be saved, compared and brought back, and the world around a function."""
+"""Snapshots of values, which can be compared and restored, and a function's heap roots."""

@@ -5,7 +5,10 @@ from typing import Any
 
 
 class Objects:
-    """The objects that some generated text names. Each name is safe beside a user's variables."""
+    """These are the objects that some generated text names.
+
+    Each name is safe beside a user's variables.
+    """
 
     def __init__(self) -> None:
         self.by_name: dict[str, Any] = {}

@@ -31,14 +31,14 @@ _DICT_PARTS = {"dict_key": "keys", "dict_value": "values", "dict_item": "items"}
 
 
 class Unbound:
-    """The value of a name that has none."""
+    """This is the value of a name that has none."""
 
 
 UNBOUND = Unbound()
 
 
 class UnsavableError(Exception):
-    """The argument says what could not be saved."""
+    """A value cannot go in a snapshot. The argument says what it is."""
 
 
 class Kind:
@@ -66,7 +66,7 @@ class Kind:
 
 
 class Namespace:
-    """Some names of a module or a class."""
+    """It stands for some names of a module or a class."""
 
     def __init__(self, holder: Any, names: Sequence[str]) -> None:
         self.holder, self.names = holder, names
@@ -90,7 +90,7 @@ class Namespace:
 
 
 class Entries(Namespace):
-    """Some keys of a dict."""
+    """It stands for some keys of a dict."""
 
 
 def _read_dict(x: Any) -> list[Any]:
@@ -163,7 +163,10 @@ def _rebuilt(make: Any, args: Any, *state: Any) -> Any:
 
 
 def _quietly(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Python 3.12 warns that 3.14 cannot take the iterators of itertools apart."""
+    """Wrap a function so that it gives no warning.
+
+    Python 3.12 warns that 3.14 cannot take the iterators of itertools apart.
+    """
 
     def quiet(*args: Any) -> Any:
         with warnings.catch_warnings(action="ignore"):
@@ -237,7 +240,7 @@ _KNOWN: dict[type, Kind | None] = {
 
 
 def kind_of(cls: type) -> Kind | None:
-    """None for a type whose values cannot be taken apart."""
+    """Give a type's kind, or None if its values cannot be taken apart."""
     if cls not in _KNOWN:
         found = _new_kind(cls)
         if cls.__module__ not in sys.stdlib_module_names:  # the user's classes come and go
@@ -274,7 +277,7 @@ def _new_kind(cls: type) -> Kind | None:
 
 
 def _is_native(cls: type) -> bool:
-    """Whether it is written in C, and so may hold more than its attributes show."""
+    """Tell whether it is written in C, and so may hold more than its attributes show."""
     own_new = isinstance(vars(cls).get("__new__"), types.BuiltinFunctionType)
     return own_new or cls.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) != _HEAP_TYPE
 

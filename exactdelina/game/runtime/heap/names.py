@@ -10,10 +10,11 @@ _ITEM_STORES = "STORE_SUBSCR", "DELETE_SUBSCR", "STORE_SLICE"
 
 
 class Names(NamedTuple):
-    """The names in some code and in all that is nested in it. A name comes with its first line.
+    """These are the names in some code and in all that is nested in it.
 
-    `operations` has "item" if the code assigns or deletes an item, and "merge" if it uses `|=` or
-    `^=`. `compared` has what follows each `is`: a global with any attributes, or () for the rest.
+    A name comes with its first line. `operations` has "item" if the code assigns or deletes an
+    item, and "merge" if it uses `|=` or `^=`. `compared` has what follows each `is`: a global with
+    any attributes, or () for the rest.
     """
 
     globals: dict[str, int]
@@ -40,7 +41,10 @@ def names_of(code: CodeType) -> Names:
 
 @lru_cache(maxsize=4096)
 def _names_of(code: CodeType, file: str) -> Names:
-    """The file is a part of the key, as code objects from two files may compare equal."""
+    """Give the names in one code object.
+
+    The file is a part of the key, as code objects from two files may compare equal.
+    """
     found = Names.empty()
     for inner in nested(code):
         line, last, path = inner.co_firstlineno, "", tuple[str, ...]()

@@ -46,9 +46,10 @@ _CALLED_BY_PYTHON = words("keys items read write flush")  # as `dict(x)` calls `
 
 
 class Reach:
-    """`objects` can change. `spaces` has the names in use of each module and class.
+    """It finds the heap roots of a function.
 
-    What a game could not follow is refused if `is_strict`, and is otherwise passed over.
+    `objects` can change. `spaces` has the names in use of each module and class. What a game could
+    not follow is refused if `is_strict`, and is otherwise passed over.
     """
 
     def __init__(
@@ -117,7 +118,7 @@ class Reach:
 
     @property
     def goes_by_name(self) -> bool:
-        """Whether the code may use attributes that it does not spell out."""
+        """Tell whether the code may use attributes that it does not spell out."""
         return not _BY_NAME.isdisjoint(self._lines)
 
     def _visit(self, value: Any, name: str, line: Line) -> None:
@@ -189,7 +190,10 @@ class Reach:
         return []
 
     def _foreign_value(self, value: Any, line: Line) -> None:
-        """A function of Python's own counts under its real name, whatever the game calls it."""
+        """Note a value that is not the user's.
+
+        A function of Python's own counts under its real name, whatever the game calls it.
+        """
         holder = getattr(value, "__self__", None)
         home = getattr(holder if isinstance(holder, type) else value, "__module__", None)
         self._note_home(home or type(value).__module__)
@@ -234,7 +238,10 @@ class Reach:
         return [*inner, function.__defaults__, function.__kwdefaults__, *vars(function).values()]
 
     def _library_function(self, function: FunctionType) -> None:
-        """A small library's globals are a part of the state, as far as they can be saved."""
+        """Follow a library's function.
+
+        A small library's globals are a part of the state, as far as they can be saved.
+        """
         code = function.__code__
         self.names.add(names := names_of(code))
         self.used_in_libraries.update(names.globals, names.attributes)
@@ -249,7 +256,10 @@ class Reach:
             self._waiting.append((values.get(name), f"`{name}`", line))
 
     def _follow_attributes(self, line: Line) -> None:
-        """An attribute that is named anywhere may be that of any module or class."""
+        """Follow the attributes of the modules and classes.
+
+        An attribute that is named anywhere may be that of any module or class.
+        """
         named, changed = self.names.attributes.keys(), self.names.set_attributes
         for module in self._modules:
             values, whose = vars(module), owner_of_module(module.__name__)
@@ -284,7 +294,10 @@ class Reach:
             self._follow_class(cls, line)
 
     def _follow_class(self, cls: type, line: Line) -> None:
-        """A base class that is not the user's may call a method that the game never names."""
+        """Follow a class's attributes.
+
+        A base class that is not the user's may call a method that the game never names.
+        """
         named = self.names.attributes.keys()
         foreign = [base for base in cls.__mro__ if is_fixed(base)]
         everything = self.goes_by_name or any(

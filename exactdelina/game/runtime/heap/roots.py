@@ -1,6 +1,6 @@
-"""The world around a function: its globals, closures, defaults, classes and arguments.
+"""A function's heap: the globals, closures, defaults, classes and arguments that it reaches.
 
-The world is as it was when the game was made. What a run has changed in it is part of the state.
+The heap is as it was when the game was made. What a run has changed in it is part of the state.
 After each run it is put back, and afterwards the user gets theirs again. What the game cannot
 change is never put back, since another thread may have written it.
 """
@@ -25,7 +25,7 @@ _SCANS_TO_COMPILE, _SHORT = 200, 12
 
 
 class Holder:
-    """One thing that can change, with its `real` contents and those that a game `starts` with."""
+    """A holder can change. It has its `real` contents, and those that a game `starts` with."""
 
     __slots__ = ("read", "real", "start", "value", "write")
 
@@ -108,11 +108,14 @@ class _TypeOrInstance(type):
 
 
 class _Type(type, metaclass=_TypeOrInstance):
-    """`type`, for which a stand-in has the type that it stands for."""
+    """This takes the place of `type`, so that a stand-in has the type that it stands for."""
 
 
 def _checked_cache(cached: Any) -> Any:
-    """A cache outlives a run, which is harmless only for a pure function of plain values."""
+    """Wrap a cached function.
+
+    A cache outlives a run, which is harmless only for a pure function of plain values.
+    """
 
     @wraps(cached)
     def checked(*args: Any, **options: Any) -> Any:
@@ -130,12 +133,12 @@ def _checked_cache(cached: Any) -> Any:
 
 
 class Repeated(NamedTuple):
-    """The trials at `line` play the game again and again, each in the world that the last left.
+    """The trials at `line` play the game again and again, each on the heap that the last left.
 
     `totals`, with their first values, and the objects whose ids are in `tallies`, are taken to
     bear on none. That is watched for the attributes in `keepers`, which are by their objects' ids.
     If `needs_totals`, the script changes them too, so that the game cannot be solved otherwise.
-    Inside `before_setup_plays`, the world is as it was before the setup played the game. Those
+    Inside `before_setup_plays`, the heap is as it was before the setup played the game. Those
     plays made draws that changed the containers in `drawn`, which are by their ids. The script
     may change a result as `through_results` spells out: by attribute, or under None its items.
     """
@@ -191,7 +194,7 @@ class Heap:
                 holder.start[space.names.index(builtin)] = value
 
     def made_ideal(self, values: Sequence[Any]) -> list[Any]:
-        """With ideal sources of chance in the place of real ones."""
+        """Give the values, with ideal sources of chance in the place of real ones."""
         return [x if type(x) in PLAIN else self._ideal_one(x) for x in values]
 
     def _ideal_one(self, value: Any) -> Any:
@@ -256,24 +259,24 @@ class Heap:
         return bool(self.watched or self._blank)
 
     def ignore(self, values: Iterable[Any]) -> None:
-        """These are proved never to change."""
+        """Stop watching values that are proved never to change."""
         safe = set(map(id, values))
         self._watch(holder for holder in self.watched if id(holder.value) not in safe)
 
     def narrow(self, table: dict[Any, Any], keys: Sequence[Any]) -> None:
-        """Of a dict that is proved never to change, only these keys are read."""
+        """Keep only these keys of a dict that never changes, as no others are read."""
         del self.holders[id(table)]
         entries = Entries(table, keys)
         self.holders[id(entries)] = Holder(entries, self.constants)
 
     def lend(self, cls: type, name: str, value: Any) -> None:
-        """Give a class another attribute for as long as the world is entered."""
+        """Give a class another attribute for as long as the heap is entered."""
         holder = Holder(space := Namespace(cls, [name]), self.constants)
         self.holders[id(space)], holder.start = holder, [value]
         self.constants.add(space)
 
     def touch(self, values: Iterable[Any]) -> None:
-        """These were refilled from a record, whether or not they are watched."""
+        """Note that these were refilled from a snapshot, whether or not they are watched."""
         for value in values:
             if holder := self.holders.get(key := id(value)):
                 self.ever_changed.add(key)
@@ -291,7 +294,7 @@ class Heap:
         return found and [holder.value for holder in found]
 
     def holding(self, value: Any) -> list[Any]:
-        """All that refer to the value now."""
+        """Give all the holders that refer to the value now."""
         found = self.holders.values()
         return [x.value for x in found if any(part is value for part in x.read(x.value))]
 
@@ -306,7 +309,7 @@ class Heap:
 
     @contextmanager
     def entered(self, ideal: bool = True) -> Iterator[None]:
-        """As it was when the game was made. On leaving, as it is now."""
+        """Make the heap as it was when the game was made, for the length of a block."""
         holders = self.holders.values()
         users = {holder: holder.read(holder.value) for holder in holders}
         lent = {holder: holder.start if ideal else holder.real for holder in holders}

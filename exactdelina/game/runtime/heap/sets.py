@@ -30,7 +30,10 @@ def read(x: Any) -> list[Any]:
 
 
 def has_history(x: Any) -> bool:
-    """Python shows none of this, so it is read from the start of CPython's `PySetObject`."""
+    """Tell whether the set has marks of removed members, or of a `pop`.
+
+    Python shows none of this, so it is read from the start of CPython's `PySetObject`.
+    """
     start = id(x) + object.__basicsize__
     filled, used, _, _, _, last_pop = (ctypes.c_ssize_t * 6).from_address(start)
     return bool(filled != used or last_pop)
@@ -87,7 +90,7 @@ def can_be_remade(contents: Sequence[Any]) -> bool:
 
 
 def frozen(contents: Sequence[Any]) -> frozenset[Any]:
-    """A frozen set is filled from a list, or copied from a set."""
+    """Remake a frozen set. A frozen set is filled from a list, or copied from a set."""
     write(copied := set[Any](), contents)
     made = (frozenset(source) for source in (*_turned(contents[1:]), copied))
     return next((x for x in made if _is_like(x, contents)), frozenset(copied))

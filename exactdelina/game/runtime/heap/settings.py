@@ -11,7 +11,7 @@ _CONTEXT = "prec", "rounding", "Emin", "Emax", "capitals", "clamp"
 
 
 class Setting:
-    """It is read as a flat list. Code that uses one of the `names` may change it."""
+    """A setting is read as a flat list. Code that uses one of the `names` may change it."""
 
     def __init__(
         self,

@@ -3,11 +3,11 @@
 Which values are the same object is kept, and `1`, `True` and `1.0` differ. A saved value is:
 
 - an `int`, a `str` or None, as it is;
-- `(CONSTANT, n)`, for what never changes, or for an object of the world;
-- `(SEEN, n)`, for the n-th shared object of this record;
+- `(CONSTANT, n)`, for what never changes, or for an object of the heap;
+- `(SEEN, n)`, for the n-th shared object of this snapshot;
 - `(kind, header, contents)`, for anything else.
 
-A record is a tuple of saved values, and of `(WRITE, object, contents)`, which refills an object.
+A snapshot is a tuple of saved values, and of `(WRITE, object, contents)`, which refills an object.
 """
 
 import collections
@@ -62,7 +62,7 @@ _FIXED_NAMES = (
 
 
 def is_fixed(value: Any) -> bool:
-    """Whether it holds nothing that a game could change and then see."""
+    """Tell whether it holds nothing that a game could change and then see."""
     cls = type(value)
     if cls is types.BuiltinFunctionType:
         return value.__self__ is None or isinstance(value.__self__, types.ModuleType | type)
@@ -81,7 +81,7 @@ def is_fixed(value: Any) -> bool:
 
 
 def value_key(value: Any) -> Hashable | None:
-    """For a type that is no more than its value."""
+    """Give a key for a value of a type that has no identity to speak of, or else None."""
     cls: Any = type(value)
     if cls in (bytes, Fraction):
         return cls, value
@@ -94,7 +94,7 @@ def value_key(value: Any) -> Hashable | None:
 
 
 def is_immutable(value: Any) -> bool:
-    """Of plain data, all the way down."""
+    """Tell whether it is plain data that cannot change, all the way down."""
     if isinstance(value, tuple | frozenset):
         return all(map(is_immutable, value))
     is_plain = type(value) in PLAIN or isinstance(value, bool | enum.Enum)
@@ -102,7 +102,7 @@ def is_immutable(value: Any) -> bool:
 
 
 class Constants:
-    """What records refer to by number."""
+    """These are the values that snapshots refer to by number."""
 
     def __init__(self) -> None:
         self.values: list[Any] = []
@@ -138,7 +138,10 @@ class Constants:
 
 
 class Saver:
-    """Makes one record. `objects` lists the shared objects met, after those that were `given`."""
+    """A saver makes one snapshot.
+
+    `objects` lists the shared objects met, after those that were `given`.
+    """
 
     def __init__(self, constants: Constants, given: Sequence[Any] = ()) -> None:
         self.constants, self.objects = constants, list(given)
@@ -156,7 +159,10 @@ class Saver:
     def snapshot(
         self, refilled: Iterable[Any], values: Sequence[Any], framing: Iterable[Any] = ()
     ) -> Snapshot:
-        """The tuples in `framing` are ours, and so have no identity that a game could see."""
+        """Save the values, and the contents of the `refilled` objects.
+
+        The tuples in `framing` are ours, and so have no identity that a game could see.
+        """
         self._framing = {id(()), *map(id, framing)} if self._keeps_identity else ()
         items = [*map(self._refill, refilled), *self._all(values)]
         while self._late:
@@ -243,7 +249,7 @@ class Saver:
 
 
 class ResultSaver(Saver):
-    """A result stands alone: it holds copies of the world's objects, and no unseen cards."""
+    """A result stands alone: it holds copies of the heap's objects, and no unseen cards."""
 
     def __init__(self, constants: Constants) -> None:
         super().__init__(constants)
@@ -275,7 +281,7 @@ class ResultSaver(Saver):
 
 
 class Loader:
-    """Reads one record, whose `Saver` was given the counterparts of `given`."""
+    """A loader reads one snapshot, whose `Saver` was given the counterparts of `given`."""
 
     def __init__(self, constants: Constants, given: Sequence[Any] = ()) -> None:
         self.constants, self.objects = constants, list(given)

@@ -1,7 +1,7 @@
 """Stand-ins for values far out, on which a step is run to learn what it does for all of them.
 
 Each answers only what holds for every value that it stands for. Anything else raises `Unprovable`,
-which is kept on the trail, so that no `except` of the game's can hide it.
+which is kept in the context, so that no `except` of the game's can hide it.
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ class Unprovable(Signal):
 
 
 class Detail(NamedTuple):
-    """How much the stand-ins keep."""
+    """It says how much the stand-ins keep."""
 
     period: int = 1  # the counter is known modulo this
     cap: int = 2  # a total of dice is known up to this
@@ -40,7 +40,10 @@ class NeedsDetail(Signal):
 
 
 class Probe:
-    """One attempt. What it finds holds for every level N ≥ `threshold`, which may reach `most`."""
+    """A probe is one symbolic run.
+
+    What it finds holds for every level N ≥ `threshold`, which may reach `most`.
+    """
 
     def __init__(self, detail: Detail) -> None:
         self.detail, self.threshold, self.most = detail, -math.inf, math.inf
@@ -58,7 +61,7 @@ def give_up(reason: str) -> NoReturn:
 
 
 class Symbol:
-    """`parts` are the arguments that made it, by which it is saved."""
+    """A symbol is saved by its `parts`, which are the arguments that made it."""
 
     __slots__ = ("parts",)
     __array_ufunc__ = None  # so that NumPy leaves its operators to us
@@ -118,7 +121,10 @@ def _far_comparison(relation: Callable[[Any, Any], Any]) -> Callable[[Far, Any],
 
 
 class Far(Symbol):
-    """scale·N + shift, of the type `stands_for`, for the level N of a probe. The scale is not 0."""
+    """It is scale·N + shift, of the type `stands_for`, for a probe's level N.
+
+    The scale is not 0.
+    """
 
     __slots__ = ()
     scale = property(lambda self: self.parts[0])

@@ -53,7 +53,7 @@ _SOME_DICE = 97  # in the place of the number, so that the parser accepts any ke
 
 
 def as_loop(text: FarText, is_pool: bool) -> tuple[Any, tuple[Any, ...]]:
-    """A function and its arguments, which do what `pool` or `roll` does with the text."""
+    """Give a function and its arguments, which do what `pool` or `roll` does with the text."""
     number, rest = text.parts
     try:
         node, extra = parse(f"{_SOME_DICE}{rest}"), 0

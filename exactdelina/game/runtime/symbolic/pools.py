@@ -49,7 +49,10 @@ def _bound_comparison(relation: Callable[[Any, Any], Any]) -> Callable[[AtLeast,
 
 
 class AtLeast(Symbol):
-    """Of (low, probe, limit): an `int` of `low` or more. The detail `limit` hid the rest."""
+    """It stands for an `int` of `low` or more, and is made of (low, probe, limit).
+
+    The detail `limit` hid the rest.
+    """
 
     __slots__ = ()
     misuse = POPULATION
@@ -73,7 +76,10 @@ class AtLeast(Symbol):
 
 
 class Many(Symbol):
-    """Of (count, is_fresh): the turns that a loop has left. Only generated code sees it."""
+    """It stands for the turns that a loop has left, and is made of (count, is_fresh).
+
+    Only generated code sees it.
+    """
 
     __slots__ = ()
 
@@ -95,7 +101,7 @@ class FarRange(NamedTuple):
 
 
 def far_range(*ends: Any) -> range | FarRange:
-    """What a `for` loop calls in the place of `range`, while a probe runs."""
+    """Take the place of `range` in a `for` loop, while a probe runs."""
     if not any(issubclass(type(x), Symbol) for x in ends):
         return range(*ends)
     start, stop, *more = (0, *ends) if len(ends) == 1 else ends
@@ -112,7 +118,7 @@ def length(values: Any) -> Any:
 
 
 class FarText(Symbol):
-    """Of (count, rest): notation that starts with a growing number of dice."""
+    """It is notation that starts with a growing number of dice, and is made of (count, rest)."""
 
     __slots__ = ()
     stands_for, misuse = str, LOOKED_UP
@@ -124,9 +130,10 @@ class FarText(Symbol):
 
 
 class FarPool(Symbol):
-    """Of (lowest, highest, faces, probe): a sorted pool, of which only the two ends are known.
+    """It is a sorted pool of which only the two ends are known.
 
-    An end that is shorter than the probe asks for is the whole pool.
+    It is made of (lowest, highest, faces, probe). An end that is shorter than the probe asks for is
+    the whole pool.
     """
 
     __slots__ = ()
@@ -157,7 +164,7 @@ class FarPool(Symbol):
         return self.folded(any, lambda die: die == face)
 
     def folded(self, how: Any, term: Callable[[int], Any]) -> Any:
-        """`how` is `sum`, `any` or `all`, of a term for each die."""
+        """Give the `sum`, `any` or `all` of a term for each die, as `how` says."""
         faces: Sequence[int] = self.parts[2]
         telling = [face for face in faces if bool(term(face)) != (how is all)]
         is_top = not telling or telling[-1] == faces[-1]
