@@ -24,8 +24,8 @@ MUTANTS = {
         ("if before == [self.values[hub] for hub in hubs]:", "if True:"),
     ],
     "chains/mdp/aims.py": [
-        ("picks=finishing.picks, ", ""),
-        ("arena.inside(region).ending_at", "arena.ending_at"),
+        ("policy=finishing.policy, ", ""),
+        ("mdp.inside(region).ending_at", "mdp.ending_at"),
     ],
     "real/interval.py": [
         ('exponent, bits, "f")', 'exponent, bits, "c")'),
@@ -68,7 +68,8 @@ MUTANTS = {
     "chains/flow.py": [
         ("error += rest", "error += 0"),
         ("error += sum(map(abs, residual))", "error += 0"),
-        ("steps += sum(weights[part]) // self._pivot(part) + 1", "steps += 1"),
+        ("-(-totals[node] // pivots[node]) for", "1 for"),
+        ("self.error += abs(source.get(hub, 0) + back - total)", "pass"),
         ("steps += part.longest_stay(", "steps += 0 * part.longest_stay("),
         ("visits[node] *= owed", "visits[node] *= factor"),
     ],
@@ -97,7 +98,24 @@ MUTANTS = {
         ("others = (self.low[x]", "others = (2 * self.low[x]"),
         ("self.high if side > 0 else self.low", "self.low"),
     ],
-    "chains/recursive/linear.py": [("not pivot > 0", "pivot == 0")],
+    "chains/elimination.py": [("not pivot > 0", "pivot == 0")],
+    "chains/rounds.py": [
+        ("one // leaving[self.nodes[0]] + 2", "1"),
+        ("one if i == hub else one - leaving[i]", "one"),
+    ],
+    "chains/transient.py": [
+        ("self.error + flow.error", "flow.error"),
+        ("chance * factor", "chance"),
+        ("bits & (beyond - 1) | beyond", "bits & (beyond - 1)"),
+    ],
+    "game/checkers/capped.py": [
+        ("(low - 1) // unit", "low // unit"),
+        ("error = 2 * largest", "error = 0 * largest"),
+    ],
+    "game/checkers/unfolding.py": [
+        ("futures[0][node] > high - total", "futures[0][node] >= high - total"),
+        ("futures[1][node] < low - total", "futures[1][node] <= low - total"),
+    ],
     "chains/repeating.py": [
         ("mpq(max(left), self.unit**block)", "mpq(max(left), 2 * self.unit**block)"),
         ("range(1, self.size + 2)", "range(1, 3)"),
@@ -112,12 +130,12 @@ MUTANTS = {
     ],
     "game/unbounded/escape.py": [
         ("level - self._dips[phase]", "level"),
-        ("len(self.family.phases) * block", "block"),
+        ("len(self.system.phases) * block", "block"),
         ("steps / (1 - ratio)", "steps"),
         ("throw.turns(floor) // block", "throw.turns(floor) // block + 1"),
         ("*leaving, *_stalling(rises, len(phases))", "*leaving"),
         ("*leaving, *_stalling(rises, len(phases))", "*_stalling(rises, len(phases))"),
-        ("2 * (len(self.family.phases) * m", "(len(self.family.phases) * m"),
+        ("2 * (len(self.system.phases) * m", "(len(self.system.phases) * m"),
     ],
     "game/unbounded/growing_checker.py": [
         ("0) * risk", "0) * risk * 0"),
@@ -126,8 +144,6 @@ MUTANTS = {
     "game/checkers/explicit.py": [
         ("return value - error, value + error", "return value, value + error"),
         ("return value - error, value + error", "return value - error, value"),
-        ("futures[0][node] > high - total", "futures[0][node] >= high - total"),
-        ("futures[1][node] < low - total", "futures[1][node] <= low - total"),
         ("falls |= sign * amount < 0", "falls |= False"),
     ],
     "dice/packing.py": [("width - 1", "width - 3")],
@@ -224,9 +240,12 @@ TESTS = {
         "tests/dice/test_finite.py",
         "tests/dice/test_packing.py",
     ],
-    "chains/choices": ["tests/game/test_strategies.py", "tests/game/test_choices.py"],
+    "chains/mdp": ["tests/game/test_strategies.py", "tests/game/test_choices.py"],
     "chains": ["tests/chains", "tests/game/test_walks.py", "tests/game/test_growing_pools.py"],
-    "game": [f"tests/game/test_{x}.py" for x in ("growing_pools", "walks", "endless", "reference")],
+    "game": [
+        f"tests/game/test_{x}.py"
+        for x in ("quantiles", "growing_pools", "walks", "endless", "reference")
+    ],
     "verify.py": ["tests/test_verify.py"],
 }
 

@@ -78,6 +78,7 @@ class Builder:
         self.build, self._derived = 0, dict[Hashable, Any]()
         self._space: StateSpace | None = None
         self._is_asking = False
+        self._explained: tuple[object, str] = None, ""
         self._stuck_at: Line | None = None  # the user's line at which a try was interrupted
 
     @property
@@ -176,7 +177,7 @@ class Builder:
         thread = threading.get_ident()
 
         def is_over() -> bool:
-            if self.pace.has_overrun():
+            if self.pace.has_overrun() and self.pace.is_stuck:
                 line = current_line(self.context.outermost, sys._current_frames()[thread])
                 files = (x.__code__.co_filename for x in self.heap.reach.functions)
                 self._stuck_at = line if line and line.file in files else self._stuck_at
@@ -276,7 +277,12 @@ class Builder:
                 filter(None, ["every value of a counter is a state of its own here", shortage])
             )
         size = max(space.explorer.size, self.pace.most_states)
-        return growth.explained(space, size, self._assumptions.reasons, shortage)
+        if self._explained[0] != (key := (self.build, space.explorer.work, size, shortage)):
+            self._explained = (
+                key,
+                growth.explained(space, size, self._assumptions.reasons, shortage),
+            )
+        return self._explained[1]
 
 
 def heap_of(call: Call, line: Line, settings: Sequence[Setting] = ()) -> Heap:

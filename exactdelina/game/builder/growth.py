@@ -197,6 +197,8 @@ def _of_frames(frames: Sequence[State], space: StateSpace) -> Iterator[tuple[str
     for number, *values in frames:
         location = space.program.locations[number]
         for name, value in zip(location.held, values, strict=True):
+            info = location.routine.scope.debug_info.get(name)
+            value = set(value) if info and info.real is set and type(value) is list else value
             yield _spoken(name, location), cell_value(value) if name.startswith(CELL) else value
 
 
@@ -235,7 +237,7 @@ def _spoken(name: str, location: Location) -> str:
     if scope.function is added_up:
         return "an exploding roll"
     if name in scope.debug_info:
-        label = scope.debug_info[name].label
+        label = scope.debug_info[name].label.replace(f"set({name})", name)
         return label if " " in label else f"`{label}`"
     if not name.startswith(PREFIX) or name.startswith(CELL):
         return f"`{name.removeprefix(CELL)}`"

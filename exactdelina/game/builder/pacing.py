@@ -38,6 +38,8 @@ class Pace:
     def __init__(self) -> None:
         self.is_short = False  # exploring has been stopped, and this chain may not grow
         self.is_over = False  # the try under way is being interrupted
+        self.is_stuck = False  # and it has made no stride in the second half of its time
+        self._last_stride = 0, 0.0  # their number, and when that was first seen
         self.task: budget.Task | None = None  # whose share the progress bar shows
         self.strides, self.most_strides = 0, inf
         self.most_states = 0  # in any try that ran out of time
@@ -90,10 +92,12 @@ class Pace:
             size = memory.resident()
             self._base_memory = size if self._base_memory is None else self._base_memory
             self._used_memory = size - self._base_memory
+        if self._last_stride[0] != self.strides or self._last_stride[1] > spent:
+            self._last_stride = self.strides, spent
         if spent > self._seconds or self._used_memory > self._bytes:
             if self.most_strides == inf:
                 self._short_of = "time" if spent > self._seconds else "memory"
-            self.is_over = True
+            self.is_over, self.is_stuck = True, self._last_stride[1] < spent / 2
         return self.is_over
 
     def must_stop(self) -> bool:
