@@ -20,6 +20,7 @@ from reference import JUMPS  # noqa: E402
 OURS = f"""
 sys.path.append({str(ROOT / "tests/game")!r})
 from reference import *
+from natural import *
 from exactdelina import Game
 from exactdelina.base.rationals import whole_text
 import exactdelina.chains.refinement, exactdelina.game.game
@@ -146,9 +147,9 @@ def exact():
         (
             "Risk, 200 v 200",
             "Game(risk, 200, 200).probability(True)",
-            [("Storm", _storm(_risk(200), WINS), 1.5), ("icepool", _icepool("risk(200, 200)"), 5)],
+            [("Storm", _storm(_risk(200), WINS), 4), ("icepool", _icepool("risk(200, 200)"), 5)],
         ),
-        ("2,000 damage", "Game(damage, 2000).mean()", [("Storm", _storm(_damage(2000), STEPS), 4)]),
+        ("2,000 damage", "Game(damage, 2000).mean()", [("Storm", _storm(_damage(2000), STEPS), 5)]),
         (
             "Ruin, 10,000 states",
             "Game(ruin, 5000, 10_000).probability(True)",
@@ -190,6 +191,43 @@ def digits():
         row(name, duration(run.seconds), *cells)
 
 
+def containers():
+    header("One game, with its state in", "Time", "In local variables", "Ratio", "Target")
+    kinds = "locals", "a_list", "a_dict", "an_object"
+    plain, *others = race(
+        *((OURS, f"Game(in_{x}, 130).probability(True).digits(50)") for x in kinds)
+    )
+    for name, run in zip(kinds[1:], others, strict=True):
+        assert run.result == plain.result, name
+        ratio = run.seconds / plain.seconds
+        cells = duration(run.seconds), duration(plain.seconds), times(ratio)
+        row(name.replace("_", " ").capitalize(), *cells, "≤ 2×" + " **missed**" * (ratio > 2))
+
+
+TAILS = """
+def tails():
+    game = Game(pulls)
+    return game.quantile(0.9), [game.at_most(k).digits(20) for k in range(900, 0, -1)]
+"""
+
+
+def counts():
+    header("A count, to 20 digits", "Time", "Memory", "Beside its mean", "Target")
+    mean, point, tails = race(
+        (OURS, "Game(pulls).mean().digits(20)"),
+        (OURS, "Game(pulls).quantile(0.9)"),
+        (OURS + TAILS, "tails()", "result[0]"),
+    )
+    assert point.result == tails.result == "801"
+    for name, run in ("Pulls: the 90% point", point), ("Pulls: that, and each tail to 900", tails):
+        ratio = run.seconds / mean.seconds
+        target = "≤ 3×, or 1 s" + " **missed**" * (ratio > 3 and run.seconds > 1)
+        row(name, duration(run.seconds), f"{run.megabytes:.0f} MB", times(ratio), target)
+    (run,) = race((OURS, "Game(biased_coins).probability(True).digits(20)"))
+    target = "the default budget" + " **missed**" * (run.seconds > 60)
+    row("Most of 2,000 coins", duration(run.seconds), f"{run.megabytes:.0f} MB", "", target)
+
+
 TIMED_NET = """
 from exactdelina.game.queries import self_check
 spent, check = [], self_check.check
@@ -220,18 +258,19 @@ def self_check():
 
 
 def best_play():
-    header("Best play, as a fraction", "Ours", "Memory", "Storm", "Ratio")
-    for goal in 100, 300:
+    header("Best play, as a fraction", "Ours", "Memory", "Storm", "Ratio", "Target")
+    for goal, target in (100, 2), (300, None):
         mine, storm = race(
             _ours(f"Game({str(ROOT / 'examples/pig.py')!r}, goal={goal}).minimize().mean()"),
             _storm(_pig(goal), 'Rmin=? [F "done"]'),
         )
         assert mine.result == storm.result
-        cells = duration(storm.seconds), times(storm.seconds / mine.seconds)
+        ratio = storm.seconds / mine.seconds
+        cells = duration(storm.seconds), times(ratio), against(ratio, target)
         row(f"Pig to {goal}", duration(mine.seconds), f"{mine.megabytes:.0f} MB", *cells)
     (mine,) = race(_ours(f"Game({str(ROOT / 'examples/yahtzee.py')!r}).maximize().mean()"))
-    row("A Yahtzee in three rolls", duration(mine.seconds), f"{mine.megabytes:.0f} MB", "", "")
+    row("A Yahtzee in three rolls", duration(mine.seconds), f"{mine.megabytes:.0f} MB", "", "", "")
 
 
 if __name__ == "__main__":
-    main([exact, digits, self_check, best_play])
+    main([exact, digits, containers, counts, self_check, best_play])
