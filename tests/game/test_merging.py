@@ -146,6 +146,36 @@ PROGRAMS = {
         def play():
             return hit(random.randint(1, 5), random.randint(1, 5))
     """,
+    "a test that uses up an iterator": """
+        def play():
+            rolls = [random.randint(1, 2) for _ in range(2)]
+            faces = iter([1, 2, 0])
+            return sum(roll in faces for roll in rolls)
+    """,
+    "a comparison that counts its uses": """
+        class Bar:
+            height = 0
+            def __lt__(self, roll):
+                return self.next < roll
+            @property
+            def next(self):
+                self.height += 1
+                return self.height
+        def play():
+            bar, rolls = Bar(), [random.randint(1, 3) for _ in range(2)]
+            return sum(bar < roll for roll in rolls)
+    """,
+    "a property that counts its uses": """
+        class Bar:
+            height = 0
+            @property
+            def next(self):
+                self.height += 1
+                return self.height
+        def play():
+            bar, rolls = Bar(), [random.randint(1, 3) for _ in range(2)]
+            return sum(bar.next < roll for roll in rolls)
+    """,
     "prints": """
         def play():
             n = 0

@@ -419,3 +419,69 @@ def test_the_title_is_the_scripts_call(cli, folder):
     assert (found["game"], found["arguments"]) == ("play(2)", {"dice": 2})
     folder(b=f"import random\n{GAME}rs = [play(len([1])) for _ in range(N)]")
     assert cli("solve", "b.py")[1].startswith("play(len([1])): ")
+
+
+@pytest.mark.parametrize("call", ["trial([1, 2])", "trial(list(range(1, 3)))"])
+def test_a_game_that_is_called_trial(answer, call):
+    script = f"def trial(deck): return random.choice(deck)\nrs = [{call} for _ in range(1000)]"
+    assert answer(script) == "3/2"
+
+
+DICE = """
+class Dice:
+    @property
+    def one(self): return random.randint(1, 2)
+    def __add__(self, more): return self.one + more
+    def __getitem__(self, sides): return random.randint(1, sides)
+    def __iter__(self): return iter([self.one])
+dice = Dice()
+def play(first): return first + random.randint(0, 0)
+"""
+
+
+@pytest.mark.parametrize("argument", ["dice.one", "first=dice.one", "dice + 0", "dice[2]", "*dice"])
+def test_an_argument_that_draws_without_a_call(answer, argument):
+    assert answer(f"{DICE}rs = [play({argument}) for _ in range(1000)]") == "3/2"
+
+
+@pytest.mark.parametrize(
+    "trials",
+    [
+        "for r in (play() for _ in range(1000)): grow(r)",
+        "rs = (play() for _ in range(1000))\ngrow(0)\nprint(sum(rs))",
+        "rs = map(play, range(1000))\nrules['sides'] = 8\nprint(sum(rs))",
+        "print(sum(map(grow, (play() for _ in range(1000)))))",
+        "print([grow(r) for r in (play() for _ in range(1000))])",
+        "def report(rs):\n    for r in rs: grow(r)\nreport(play() for _ in range(1000))",
+        "def results(): return (play() for _ in range(1000))\nfor r in results(): grow(r)",
+    ],
+)
+def test_a_change_while_lazy_trials_run(answer, trials):
+    script = "rules = {'sides': 2}\ndef play(_=0): return random.randint(1, rules['sides'])\n"
+    growing = "def grow(r):\n    rules['sides'] = 8\n    return r\n"
+    assert "`rules` is set as the trials run" in answer(script + growing + trials)
+    if "= 8" not in trials:
+        assert answer(f"{script}def grow(r): return r\n{trials}") == "3/2"
+
+
+def test_a_variable_that_is_set_before_lazy_trials_run(answer):
+    script = "def play(n): return random.randint(1, n)\ndef main():\n    n = 2\n"
+    script += "    rs = {}\n    n = 8\n    print(sum(rs))\nmain()"
+    assert "give n=VALUE" in answer(script.format("(play(n) for _ in range(1000))"))
+    assert answer(script.format("list(play(n) for _ in range(1000))")) == "3/2"
+
+
+@pytest.mark.parametrize(
+    "hook",
+    [
+        "xp = property(lambda self: 0)\n    @xp.setter\n    def xp(self, x): self.level = 1 + x",
+        "def __setattr__(self, name, x): object.__setattr__(self, 'level', 1 + x)",
+        "def __setattr__(self, name, x): super().__setattr__('level', 1 + x)",
+        "def __setattr__(self, name, x): self.__dict__['level'] = 1 + x",
+    ],
+)
+def test_an_assignment_between_trials_that_changes_something_else(answer, hook):
+    script = f"class Hero:\n    level = 1\n    {hook}\nhero = Hero()\n"
+    script += "def play(): return random.randint(1, hero.level + 1)\n"
+    script += "for _ in range(1000):\n    won = play()\n    hero.xp = won"
+    assert "is changed between trials" in answer(script)

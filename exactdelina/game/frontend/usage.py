@@ -22,6 +22,10 @@ _ORDER_FREE_METHODS = {
     "set": words("add discard remove clear update issubset issuperset isdisjoint"),
     "counts": words("get total"),
 }
+_COMPARING = words("__eq__ __ne__ __lt__ __le__ __gt__ __ge__")
+_IN = ast.In, ast.NotIn
+_DISPLAYS = ast.Constant | ast.List | ast.Tuple | ast.Set | ast.Dict | ast.ListComp | ast.SetComp
+_COLLECTIONS = list, tuple, set, frozenset, dict, str, range
 
 
 class Usage:
@@ -188,7 +192,30 @@ class Usage:
         """Tell whether it may have an effect, or raise for one value and not for another."""
         if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.Add | ast.Sub | ast.Mult):
             return (self.whole_number(node.right) or 0) <= 0
+        if isinstance(node, ast.Compare):  # it may run a user's method, or use up an iterator
+            methods = (x for name in _COMPARING for x in self.scope.survey.methods.get(name, ()))
+            files = (x.__code__.co_filename for x in methods if type(x) is FunctionType)
+            is_literal = all(map(syntax.is_literal, node.comparators))
+            if not is_literal and any(file != "<string>" for file in files):  # not a dataclass's
+                return True
+            pairs = zip(node.ops, node.comparators, strict=True)
+            return any(type(op) in _IN and not self._is_collection(x) for op, x in pairs)
+        if isinstance(node, ast.Attribute):
+            survey = self.scope.survey
+            is_computed = any(isinstance(x, property) for x in survey.methods.get(node.attr, ()))
+            return is_computed or survey.defines("__getattr__", "__getattribute__")
         return isinstance(node, ast.Call | ast.NamedExpr | ast.Subscript)
+
+    def _is_collection(self, node: ast.expr, depth: int = 2) -> bool:
+        """Tell whether it is surely one of Python's own containers."""
+        if isinstance(node, ast.Name) and depth and (found := self.assignments(node.id)):
+            return all(
+                isinstance(x.targets[0], ast.Name) and self._is_collection(x.value, depth - 1)
+                for x in found
+            )
+        if isinstance(node, ast.Call):
+            return self.scope.standard_name(node.func) in (*_SHAPES, "sorted", "range", "sample")
+        return isinstance(node, _DISPLAYS) or type(self.scope.resolve(node)) in _COLLECTIONS
 
     def _is_sorted_next(self, statement: ast.stmt, name: str) -> bool:
         for block in vars(self.parent[statement]).values():

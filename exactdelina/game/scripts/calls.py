@@ -159,15 +159,32 @@ def _evaluated(node: ast.expr, code: Code) -> Any:
 
 
 def _is_plain(node: ast.AST, code: Code) -> bool:
-    """Tell whether it can be evaluated once, for all of the trials."""
+    """Tell whether it can be evaluated once, for all of the trials.
+
+    It must make no new object that a game could change, and run none of the script's code, as a
+    property or an operator of the script's might.
+    """
+    if isinstance(node, ast.keyword) and node.arg:
+        return _is_plain(node.value, code)
     parts = list(ast.walk(node))
-    is_known = all(code.value(x) is not UNBOUND for x in syntax.reads(node))
-    is_repeated = any(isinstance(x, ast.BinOp) for x in parts) and any(
-        type(code.value(x)) in (list, set, dict) for x in parts
+    if any(isinstance(x, _FRESH | ast.Lambda) for x in parts):
+        return False
+    if _is_stored(node, code):
+        return True
+    values = list(_operands(node, code))
+    is_repeated = any(isinstance(x, ast.BinOp) for x in parts) and not all(
+        map(is_immutable, values)
     )
-    return (
-        is_known and not is_repeated and not any(isinstance(x, _FRESH | ast.Lambda) for x in parts)
-    )
+    return not is_repeated and all(map(_is_literal, values))
+
+
+def _operands(node: ast.AST, code: Code) -> Iterator[Any]:
+    """Give the values from which an expression is worked out. Some may be UNBOUND."""
+    if isinstance(node, ast.Name) or _is_stored(node, code):
+        yield code.value(node)
+    else:
+        for part in ast.iter_child_nodes(node):
+            yield from _operands(part, code)
 
 
 def parameters_of(trial: Trial) -> dict[str, inspect.Parameter]:
@@ -282,7 +299,7 @@ def _has_contents(node: ast.AST, code: Code) -> bool:
 def _is_literal(value: Any) -> bool:
     if type(value) in (list, tuple, set, dict):
         return all(map(_is_literal, value.items() if type(value) is dict else value))
-    return is_immutable(value)
+    return value is not UNBOUND and is_immutable(value)
 
 
 def _is_local(name: str, code: Code) -> bool:
@@ -303,8 +320,11 @@ def function_of(
     last_line: int,
 ) -> Any:
     """Give a new function in the code's module, which sees the `free` values as variables."""
+    body = ast.parse("\n".join(lines))
+    while any(isinstance(x, ast.Name) and x.id == name for x in ast.walk(body)):
+        name += "_"  # or it would hide what the script has under that name
     inner = ast.parse(f"def {name}({', '.join(parameters)}): pass")
-    getattr(inner.body[0], "body")[:] = ast.parse("\n".join(lines)).body  # noqa: B009
+    getattr(inner.body[0], "body")[:] = body.body  # noqa: B009
     text = ast.unparse(_enclosed(inner.body[0], free, syntax.placed(ast.Pass(), inner.body[0])))
     text = "\n" * (last_line - text.count("\n")) + text  # so that errors name a line nearby
     return _made(ast.parse(text), text, code, free)

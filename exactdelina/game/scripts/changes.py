@@ -83,6 +83,7 @@ def mutations(node: ast.AST) -> tuple[Mutation, ...]:
     found, replacing = list[Mutation](), set[ast.AST]()
     top = node.body if isinstance(node, ast.Module | ast.FunctionDef) else []
     for part in parts_of(node):
+        found += _set_by_name(part)
         match part:
             case ast.Assign(targets, value) if part in top:
                 places = (
@@ -104,6 +105,21 @@ def mutations(node: ast.AST) -> tuple[Mutation, ...]:
                     changed += [callee.value] * (callee.attr in _MUTATORS or "inplace" in given)
                 found += (Mutation(x, None) for x in (*changed, given.get("out")) if x)
     return tuple(found)
+
+
+def _set_by_name(node: ast.AST) -> list[Mutation]:
+    """Give the change if it sets an attribute that is spelled as a string."""
+    match node:
+        case ast.Call(callee, [*before, ast.Constant(str(name)), _]):
+            holder = before[0] if before else ast.Name("self", ast.Load())
+            return [Mutation(holder, name)] * (last_name(callee).strip("_") == "setattr")
+        case ast.Subscript(
+            ast.Attribute(holder, "__dict__") | ast.Call(ast.Name("vars"), [holder]),
+            ast.Constant(str(name)),
+            ast.Store(),
+        ):
+            return [Mutation(holder, name)]
+    return []
 
 
 @lru_cache(maxsize=4096)
@@ -209,6 +225,8 @@ class _Tracer:
             for part in parts_of(code.node)
             if is_call_of(function, part)
         ]
+        if function.name.endswith("__") and function.name != "__init__":
+            calls = []  # Python makes these calls, and one by name is to a base class's method
         self.is_lost |= not calls and function.name != "__init__"
         for call, code in calls:
             yield from ((given, code) for given in arguments_for(name, function, call))

@@ -7,13 +7,20 @@ from itertools import pairwise
 from types import FrameType
 from typing import NamedTuple
 
+from exactdelina.base.layout import words
 from exactdelina.game.frontend import syntax
 from exactdelina.game.scripts.calls import turn_of
 from exactdelina.game.scripts.execution import Execution
 from exactdelina.game.scripts.flow import settled_names
 from exactdelina.game.scripts.lookup import Code, block, in_frame, parts_of
 from exactdelina.game.scripts.loops import Loop, is_loop, loop_at
-from exactdelina.game.scripts.sources import is_call_of, locals_of
+from exactdelina.game.scripts.sources import is_call_of, last_name, locals_of
+
+_LAZY, _EAGER = ast.GeneratorExp | ast.Call, ast.ListComp | ast.SetComp | ast.DictComp
+_TAKERS = words(
+    "sum fsum mean fmean median list tuple set sorted min max any all Counter fromiter "
+    "extend update"
+)
 
 
 class PickedTurn(NamedTuple):
@@ -146,8 +153,30 @@ class Course:
         return bool(indices) and indices <= self.run.pinned_names
 
     def around(self) -> list[Code]:
-        """Give the loops that will come back to this place."""
-        return [at.at(loop.node) for at, loop in self.sweeps() if not self.is_pinned(loop)]
+        """Give the loops that will come back to this place, and what runs meanwhile."""
+        loops = [at.at(loop.node) for at, loop in self.sweeps() if not self.is_pinned(loop)]
+        return [*loops, *self.meanwhile]
+
+    @cached_property
+    def meanwhile(self) -> list[Code]:
+        """Give what may run before or between the turns of a generator expression or a `map`.
+
+        That is all that follows it, unless its own statement uses it up.
+        """
+        found: list[Code] = []
+        for at in self.places if isinstance(self.places[0].node, _LAZY) and self._own else ():
+            if at.node is at.source.tree:
+                continue
+            statement, inner = at.source.statement_of(at.node), at.node
+            for outer in at.source.ancestors(at.node):
+                parts = [x for x in ast.iter_child_nodes(outer) if x is not inner]
+                if isinstance(outer, _EAGER) or last_name(getattr(outer, "func", outer)) in _TAKERS:
+                    return found + [at.at(x) for x in parts]
+                found += [at.at(block([x]) if isinstance(x, ast.stmt) else x) for x in parts]
+                if (inner := outer) is statement:
+                    break
+            found += [at.at(block([x])) for x in at.source.after(statement)]
+        return found
 
     def picked(self) -> list[PickedTurn]:
         return [picked_turn(at, loop) for at, loop in self.sweeps() if self.is_pinned(loop)]

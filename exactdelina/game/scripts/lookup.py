@@ -164,6 +164,10 @@ class Lookup:
                 is_new = full == f"{name}.__init__" or full == name
                 if is_new or (node.name == name and not only_outer):
                     yield _inside(node, origin, shared, {})
+            # A property's getter and setter share a name, and only the last is listed under it.
+            for other in () if only_outer else origin.definitions:
+                if getattr(other, "name", "") == name and getattr(other, "decorator_list", ()):
+                    yield _inside(other, origin, shared, {})
 
     def _used(self, code: Code) -> Iterator[Code]:
         for part in parts_of(code.node):
@@ -174,6 +178,8 @@ class Lookup:
             elif isinstance(part, ast.Attribute):
                 if (value := code.value(part)) is not UNBOUND:
                     yield from self.definitions(value)
+                    if type(value) is property and not isinstance(part.ctx, ast.Load):
+                        yield from self.definitions([value.fset, value.fdel])
                 elif type(code.value(part.value)) is not ModuleType:
                     yield from self._named(part.attr, only_outer=False)
 

@@ -22,7 +22,7 @@ Altered = dict[tuple[int, str | None], int]  # likewise, by the key of each chan
 def varied_at(course: Course) -> Varied:
     """Give those of the innermost frame, by following them in from the outermost."""
     run, places = course.run, course.places
-    between = course.before_later_trials()
+    between = [*course.before_later_trials(), *course.meanwhile]
     pieces = run.lookup.run_by(between)
     shared = {
         change.text: first_line(code.node)
