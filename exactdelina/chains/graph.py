@@ -185,14 +185,16 @@ def reached(starts: Iterable[_Node], targets: Mapping[_Node, Iterable[_Node]]) -
 def totals_differ(
     targets: Sequence[Sequence[int]], amounts: Mapping[int, Sequence[int]], by: int
 ) -> bool:
-    """Tell whether a quick search finds two paths to one node whose totals are that far apart."""
-    totals, waiting = {0: 0}, [0]
+    """Tell whether one pass finds two paths to one node whose totals are that far apart."""
+    spans, waiting = {0: (0, 0)}, [0]
     for node in waiting:
+        least, most = spans[node]
         for target, amount in zip(targets[node], amounts.get(node) or repeat(0), strict=False):
-            if target not in totals:
-                totals[target] = totals[node] + amount
+            if target not in spans:
                 waiting.append(target)
-            elif abs(totals[node] + amount - totals[target]) >= by:
+            low, high = spans.get(target, (least + amount, most + amount))
+            spans[target] = low, high = min(low, least + amount), max(high, most + amount)
+            if high - low >= by:
                 return True
     return False
 

@@ -152,11 +152,10 @@ class ExplicitChecker(Checker):
     def close(self) -> bool:
         explorer, pace = self.explorer, self.builder.pace
         while not self.explore():
-            if self._settled[0] != explorer.work:
-                self._settled = (
-                    explorer.work,
-                    explorer.settled_early(_EARLY_SHARE, _NEGLIGIBLE_BITS),
-                )
+            may_have_settled = explorer.absorbing or self.builder.space.may_repeat
+            if may_have_settled and self._settled[0] != explorer.work:
+                bits = explorer.settled_early(_EARLY_SHARE, _NEGLIGIBLE_BITS)
+                self._settled = explorer.work, bits
             self._seems_endless |= self._settled[1] == _NEGLIGIBLE_BITS
             if (self._seems_endless and not pace.may_insist()) or pace.must_stop():
                 return False
