@@ -17,7 +17,7 @@ from exactdelina.chains.model import CHANCE, Row
 from exactdelina.chains.recursive.procedures import ROOT, Calls, Procedures
 from exactdelina.chains.recursive.solving import Solution
 from exactdelina.chains.recursive.termination import FIRST
-from exactdelina.chains.recursive.totals import OVER
+from exactdelina.chains.recursive.totals import OVER, Total, Totals
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.builder.program import Location
 from exactdelina.game.builder.states import START, Absorbing, State, location_number
@@ -29,6 +29,7 @@ from exactdelina.game.unbounded.stepping import cut_at_every_loop
 
 Site = tuple[str, int, int, int | None]  # a file, and the position of a loop or a call
 _FIRST_TICKS, _MOST_TICKS, _MOST_WORK, _BITS = 4, 256, 100_000, 80
+_TICK = (), 1  # as a reward
 
 
 class Cutoff(NamedTuple):
@@ -68,9 +69,9 @@ def cutoff_for(original: Builder, risk: Fraction) -> Cutoff:
             model = _Ticking(builder)
             found, ticks = (0, stops), _FIRST_TICKS
             while found[1] > risk and ticks <= _MOST_TICKS:
-                model.cap = ticks
+                chain = Procedures(Totals(model, len, ticks), Total(START, 0))
                 with following(builder.context):
-                    if not (chain := Procedures(model, (START, 0))).grow(_MOST_WORK):
+                    if not chain.grow(_MOST_WORK):
                         break
                 ends = {FIRST + x: 1 for x in chain.exits[ROOT] if chain.states[x] is not OVER}
                 early = Solution(chain).bounds(ends, _BITS)
@@ -104,10 +105,10 @@ class _Listed:
 
 
 class _Ticking:
-    """Its states are those of the game's model, each with the ticks of its procedure so far."""
+    """This is the game's model, in which an edge's label has one item if it is a tick."""
 
     def __init__(self, builder: Builder) -> None:
-        base, space, self.cap = base_checker(builder), builder.space, 0
+        base, space = base_checker(builder), builder.space
         self.model: Any = base.model if base.has_procedures else _Listed(base.model)
         base.explore()
         self._locations = space.program.locations
@@ -115,30 +116,21 @@ class _Ticking:
         self.sites = {_site(location) for location in own if location.node.kind == "endless loop"}
         if space.summaries.is_recursive or not self.sites:
             self.sites |= {_site(location) for location in own if _calls_own_code(location)}
-        self._rows: dict[Any, tuple[Any, bool]] = {}
+        self._rows: dict[Any, tuple[Any, Any]] = {}
         self._returns: dict[Any, Any] = {}
 
-    def _state(self, state: Any, ticks: int) -> Any:
-        return OVER if ticks > self.cap else (state, ticks)
-
     def expand(self, procedure: Any, state: Any) -> Row[int] | Calls | None:
-        if state is OVER:
-            return None
-        if (key := (procedure[0], state[0])) not in self._rows:
+        if (key := (procedure, state)) not in self._rows:
             found = self.model.expand(*key)
             number = found and self.model.location(*key)
-            self._rows[key] = (
-                found,
-                number is not None and _site(self._locations[number]) in self.sites,
-            )
-        found, is_tick = self._rows[key]
+            is_tick = number is not None and _site(self._locations[number]) in self.sites
+            self._rows[key] = found, (_TICK,) * is_tick
+        found, label = self._rows[key]
         if found is None or isinstance(found, Calls):
-            return found and Calls((found.start, 0))
-        return [self._state(x, state[1] + is_tick) for x in found[0]], found[1], (), CHANCE
+            return found
+        return found[0], found[1], [label] * len(found[0]), CHANCE
 
-    def after(self, procedure: Any, state: Any, terminal: Any) -> tuple[Any, Any]:
-        if terminal is OVER:
-            return OVER, ()
-        if (key := (procedure[0], state[0], terminal[0])) not in self._returns:
+    def after(self, procedure: Any, state: Any, exit_node: Any) -> tuple[Any, Any]:
+        if (key := (procedure, state, exit_node)) not in self._returns:
             self._returns[key] = self.model.after(*key)[0]
-        return self._state(self._returns[key], state[1] + self._rows[key[:2]][1] + terminal[1]), ()
+        return self._returns[key], self._rows[procedure, state][1]

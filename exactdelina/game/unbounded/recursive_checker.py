@@ -15,7 +15,7 @@ from exactdelina.chains.recursive.equations import ONE
 from exactdelina.chains.recursive.procedures import ROOT, Procedures
 from exactdelina.chains.recursive.solving import Combination, RewardOf, Solution
 from exactdelina.chains.recursive.termination import FIRST
-from exactdelina.chains.recursive.totals import OVER, Total, Totals
+from exactdelina.chains.recursive.totals import OVER, Explored, Total, Totals, passing
 from exactdelina.chains.scale import SHORT_BITS
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.checkers.capped import CappedChecker, Span, Within
@@ -172,7 +172,7 @@ class _WithinProcedures(Within):
         self._begin(0)
 
     def _begin(self, cap: int) -> None:
-        self._model = Totals(self._whole, lambda _, label: self._reward(label), cap)
+        self._model = Totals(Explored(self._whole), self._reward, cap)
         self._chain = Procedures(self._model, Total(ROOT, 0))
         self._solved: tuple[Solution, dict[int, dict[int, int]], set[int]] | None = None
 
@@ -195,15 +195,16 @@ class _WithinProcedures(Within):
             variables = defaultdict[int, dict[int, int]](dict)
             for node in self._chain.exits[ROOT]:
                 if (state := self._chain.states[node]) is not OVER:
-                    variables[state.node][state.total] = FIRST + node
-            self._solved = Solution(self._chain), variables, self._model.passing()
+                    variables[state.state][state.total] = FIRST + node
+            beyond = passing(self._whole, self._reward, self._model.cap)
+            self._solved = Solution(self._chain), variables, beyond
         return self._solved
 
     def totals(self, node: int, low: int, high: int) -> tuple[bool, Iterable[int], bool]:
-        _, variables, passing = self._solution()
+        _, variables, beyond = self._solution()
         found = sorted(variables[node])
         is_below, is_above = any(x < low and x <= high for x in found), any(x > high for x in found)
-        return is_below, [x for x in found if low <= x <= high], is_above or node in passing
+        return is_below, [x for x in found if low <= x <= high], is_above or node in beyond
 
     def _combination(self, spans: Sequence[Span]) -> Combination:
         found, variables = defaultdict[int, Any](mpq), self._solution()[1]
