@@ -485,3 +485,27 @@ def test_an_assignment_between_trials_that_changes_something_else(answer, hook):
     script += "def play(): return random.randint(1, hero.level + 1)\n"
     script += "for _ in range(1000):\n    won = play()\n    hero.xp = won"
     assert "is changed between trials" in answer(script)
+
+
+HERO = """
+class Hero:
+    def __init__(self): self.level = 1
+hero = Hero()
+def play(): return random.randint(1, 1 + hero.level)
+"""
+
+
+def test_a_given_variable_does_not_stand_for_an_attribute_of_that_name(answer):
+    script = HERO + "for level in range(1, 6):\n    {}\n    rs = [play() for _ in range(1000)]"
+    assert "`hero.level` is set as" in answer(script.format("hero.level += 1"), "level=3")
+    assert answer(script.format("hero.level = level"), "level=3") == "5/2"
+    script = HERO + "level = 2\ndef climb():\n    hero.level = 3 - hero.level\n"
+    script += "    return play() + level\nrs = [climb() for _ in range(1000)]"
+    assert "carry state" in answer(script, "level=3")
+
+
+@pytest.mark.parametrize("copy", ["result.level = hero.level", "result.level += hero.level"])
+def test_state_that_is_copied_to_a_result_is_no_total(answer, copy):
+    script = HERO.replace(" + hero.level", "") + "def climb():\n    result = Hero()\n"
+    script += f"    hero.level += play()\n    {copy}\n    return result\n"
+    assert "carry state" in answer(script + "rs = [climb() for _ in range(1000)]")

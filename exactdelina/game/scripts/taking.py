@@ -21,6 +21,7 @@ from exactdelina.game.runtime.heap.snapshots import Constants, is_fixed, is_immu
 from exactdelina.game.runtime.origins import Line
 from exactdelina.game.scripts import calls, totals
 from exactdelina.game.scripts.changes import (
+    ANYTHING,
     Change,
     changes_to_unknowns,
     closure_variables_set_by,
@@ -114,7 +115,8 @@ class Taking:
                 self.require_own(change.text, causes)
                 name, assigned = change.text.rpartition(".")[2], self.reach.names
                 is_replaced = name in assigned.set_attributes | assigned.set_globals
-                if change.name is None and not (is_replaced or self._is_harmless(name)):
+                is_harmless = self._is_given(change, name) or self._is_total(name)
+                if change.name is None and not (is_replaced or is_harmless):
                     self._drawn[id(change.holder)] = change.text
         for name in sorted({x for f in self.reach.functions for x in f.__code__.co_freevars}):
             self.require_own(name, tracker.marks.on(CELLS, name))
@@ -128,19 +130,18 @@ class Taking:
             pieces = self._run.lookup.run_by([code], but=filter(None, [self._function]))
             shared = cells & closure_variables_set_by(pieces)
             for name in sorted(shared):
-                if counts(Change(CELLS, name, name, adds=True)) and not self._is_excused(name):
+                change = Change(CELLS, name, name, adds=True)
+                if counts(change) and not self._is_excused(change, name):
                     self.refuse(name, Taint(f"{reason}, from line {first_line(code.node)}"))
             for change in filter(counts, possible_changes(pieces, pieces)):
                 name = change.name or re.findall(r"\w*$", change.text.partition("[")[0])[0]
-                if change.is_seen_by(self._written) and not self._is_excused(name):
+                if change.is_seen_by(self._written) and not self._is_excused(change, name):
                     self.refuse(change.text, Taint(f"{reason}, from line {first_line(code.node)}"))
 
     def note_changes_to_results(self, rest: Code) -> None:
         """Note what the rest of a turn may change in a result, which may be the game's own data."""
         for target, name, _ in changes_to_unknowns(self._run.lookup.run_by([rest])):
-            if name is None or (
-                name in self.reach.names.attributes and not self._is_harmless(name)
-            ):
+            if name is None or (name in self.reach.names.attributes and not self._is_total(name)):
                 self._through_results[name] = ast.unparse(target) + f".{name}" * bool(name)
 
     def require_own_turns(self, turns: Iterable[PickedTurn]) -> None:
@@ -149,26 +150,38 @@ class Taking:
             self.require_unchanged_by([turn.plain], VARIED, partial(_lasts, turn.settled, True))
             self.require_unchanged_by([turn.rest], VARIED, partial(_lasts, turn.settled, False))
 
-    def _is_excused(self, name: str) -> bool:
-        self._needs_totals |= name not in self._run.pinned_names
-        return self._is_harmless(name)
+    def _is_excused(self, change: Change, name: str) -> bool:
+        if self._is_given(change, name):
+            return True
+        self._needs_totals = True
+        return self._is_total(name)
 
-    def _is_harmless(self, name: str) -> bool:
-        """Tell whether it was given, or is a total of the game's on which no trial depends."""
+    def _is_given(self, change: Change, name: str) -> bool:
+        """Tell whether it is to a variable that was given a value. An attribute never is."""
+        is_global = change.name is not None and type(change.holder) is dict
+        is_variable = is_global or (change.holder is not ANYTHING and "." not in change.text)
+        return is_variable and name in self._run.pinned_names
+
+    def _is_total(self, name: str) -> bool:
+        """Tell whether it is a total of the game's, on which no trial depends."""
         is_attribute = name in self._written.names.attributes
         users = [x for x in self._nodes if is_attribute or name not in locals_of(x)]
         is_used = any(True for _ in totals.statements_using(name, users))
-        is_total = is_used and not self.reach.goes_by_name and totals.is_total(name, users)
-        return is_total or name in self._run.pinned_names
+        return is_used and not self.reach.goes_by_name and totals.is_total(name, users)
 
     def _repeated(self, line: Line, undoing: Undoing | None) -> Repeated:
         reach = self.reach
         holders = [x for x in reach.spaces.values() if type(x[0]) is dict or x[0] in reach.classes]
         instances = [x for x in reach.objects if type(x).__dictoffset__ and not callable(x)]
         named, assigned = reach.names.attributes.keys(), reach.names.set_attributes
+        modules = {id(holder) for holder, _ in holders if type(holder) is dict}
         holders += ((vars(x), vars(x).keys() & named | assigned) for x in instances)
-        harmless = set(filter(self._is_harmless, {x for _, names in holders for x in names}))
-        spaces = [Namespace(holder, sorted(names & harmless)) for holder, names in holders]
+        changing = set(filter(self._is_total, {x for _, names in holders for x in names}))
+        or_given = changing | self._run.pinned_names
+        spaces = [
+            Namespace(holder, sorted(names & (or_given if id(holder) in modules else changing)))
+            for holder, names in holders
+        ]
         tallies = [x for space in spaces for x in space.read() if _is_data(x)]
         tallies = [x for x in tallies if not is_immutable(x) and id(x) not in reach.met_twice]
         for value in tallies:
@@ -178,7 +191,6 @@ class Taking:
             )
             tallies += (x for x in found if id(x) not in reach.met_twice)
         firsts = [(x, x.read()) for x in spaces if x.names]
-        changing = harmless - self._run.pinned_names
         keepers: Any = {id(x): found for x in instances if (found := vars(x).keys() & changing)}
         return Repeated(
             line,

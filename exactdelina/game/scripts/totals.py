@@ -87,11 +87,22 @@ def _only_assigns(statement: ast.AST, name: str) -> bool:
     return is_plain and all(isinstance(getattr(x, "ctx", None), ast.Store) for x in uses)
 
 
+def _spellings(statement: ast.AST, name: str) -> set[str]:
+    """Give the places with that name that it uses. `a.wins` may be no total because `b.wins` is."""
+    if only_shows(statement):
+        return set()
+    parts = (part for head in header_of(statement) for part in ast.walk(head))
+    inner = (x for x in ast.iter_child_nodes(statement) if isinstance(x, ast.stmt))
+    own = {ast.unparse(x) for x in parts if last_name(x) == name}
+    return own.union(*(_spellings(x, name) for x in inner))
+
+
 def is_total(name: str, nodes: Sequence[ast.AST]) -> bool:
     """Tell whether its value, in all of this code, flows only into itself or onto the screen."""
     own = {x.name for x in nodes if isinstance(x, ast.FunctionDef)}
     return all(
-        (only_shows(x) or only_updates(x, name)) and not _is_handed_on(x, name, own)
+        (only_shows(x) or (only_updates(x, name) and len(_spellings(x, name)) == 1))
+        and not _is_handed_on(x, name, own)
         for x in statements_using(name, nodes)
         if not _only_assigns(x, name)
     )
