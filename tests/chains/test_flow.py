@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import pytest
 from flint import fmpq, fmpq_mat
+from gmpy2 import mpq
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,6 +14,7 @@ from exactdelina.chains.elimination import Elimination
 from exactdelina.chains.flow import NEVER, Solver
 from exactdelina.chains.graph import Chain
 from exactdelina.chains.moments import Moments
+from exactdelina.chains.recursive.linear import Factored
 from exactdelina.chains.refinement import IterativeRefinement
 from exactdelina.chains.rounds import Rounds
 from exactdelina.chains.scale import TooLongError
@@ -157,3 +159,14 @@ def test_components_come_in_order(seed):
     for number, part in enumerate(found):
         assert set(part) == {j for j in reach[part[0]] if part[0] in reach[j]}
         assert not reach[part[0]] & {node for earlier in found[:number] for node in earlier}
+
+
+def test_a_bad_guess_at_a_hub_is_counted_as_error(monkeypatch):
+    real = Rounds.approximate
+    monkeypatch.setattr(Rounds, "approximate", lambda self, source: real(self, source) // 2)
+    solver = Solver(Chain([(1, 2), (0, 3), (), ()], [(1, 1), (1, 1), (), ()]))
+    assert holds(Moments(solver, {}, 100).weighted(0, {2: 1}), Fraction(2, 3))
+
+
+def test_a_negative_pivot_is_not_made_good_by_later_ones():
+    assert not Factored([{0: mpq(2), 1: mpq(1)}, {0: mpq(1)}], [0, 1]).is_regular

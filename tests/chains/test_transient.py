@@ -50,7 +50,10 @@ def test_each_total_of_a_random_chain(shape, seed, bits):
         rounded.extend(cap)
     for sink in solver.sinks[:2]:
         truths = by_flint(chain, amounts, sink)
-        possible = layers.possible_totals(CAP)[1].get(sink, 0)
+        top, reached = layers.possible_totals(CAP)
+        possible, whole = reached.get(sink, 0), solver.flow({0: 1}, exact=True)
+        ever = Fraction(int(whole.arrived.get(sink, 0)), int(whole.scale))
+        assert bool(possible >> top + 1) == (ever > exact.up_to(sink, top))
         for total, truth in enumerate(truths):
             units = total // layers.unit
             assert exact.up_to(sink, units) == truth

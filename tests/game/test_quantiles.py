@@ -11,6 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactdelina import Game, InputError, distribution, roll
+from exactdelina.chains.flow import Solver
+from exactdelina.chains.graph import Chain
+from exactdelina.game.checkers.capped import Span, WithinChain
 from tests.game import natural
 from tests.game.brute import by_brute_force, game_of
 
@@ -85,6 +88,12 @@ def test_counts_beside_every_path(numbers, share):
     below = {k: sum(p for x, p in chances.items() if x <= k) for k in chances}
     assert game.quantile(share) == min(k for k in chances if below[k] >= share)
     assert {k: game.at_most(k).exact for k in chances} == below
+
+
+def test_the_bounds_on_a_tail_hold_it():
+    within = WithinChain(Solver(Chain([(0, 1), ()], [(2, 1), ()])), {0: [1, 1]})
+    low, high = within.bounds([Span(1, 0, 30, 0, 1)], 20)
+    assert low < 1 - Fraction(2, 3) ** 30 < high < low + Fraction(1, 2**20)
 
 
 def test_how_many_pulls_for_ninety_percent():
