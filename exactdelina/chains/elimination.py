@@ -29,6 +29,7 @@ class Removed(NamedTuple):
 
     node: int
     pivot: Any
+    inverse: Any  # of the pivot, as long floats multiply much faster than they divide
     row: dict[int, Any]
     sources: list[tuple[int, Any]]
 
@@ -49,11 +50,12 @@ def eliminated(
         row = rows[node]
         pivot = pivot_of(row, row.pop(node, None))
         if not pivot > 0:
-            yield Removed(node, pivot, row, [])
+            yield Removed(node, pivot, None, row, [])
             return
         if most_bits < inf and pivot.denominator.bit_length() > most_bits:
             raise TooLongError
-        sources = [(i, rows[i].pop(node) / pivot) for i in before[node] if i != node]
+        inverse = 1 / pivot
+        sources = [(i, rows[i].pop(node) * inverse) for i in before[node] if i != node]
         for i, share in sources:
             changed = rows[i]
             for j, weight in row.items():
@@ -64,7 +66,7 @@ def eliminated(
                     before[j].add(i)
         for j in row:
             before[j].remove(node)
-        yield Removed(node, pivot, row, sources)
+        yield Removed(node, pivot, inverse, row, sources)
 
 
 def ordering(block: Block, most_work: float = inf) -> list[int] | None:
@@ -118,7 +120,7 @@ class Elimination:
                 needed.update(i for i, _ in removed.sources)
         # Over a common denominator, no gcd has two long operands.
         scale, known = Scale(most_bits), dict[int, int]()
-        for node, _, _, sources in reversed(self._exact):
+        for node, *_, sources in reversed(self._exact):
             if node in needed:
                 value = sum((known[i] * share for i, share in sources), own[node] * scale.value)
                 if value.denominator != 1:
@@ -137,7 +139,7 @@ class Elimination:
                 if precision > self._precision:
                     self._rounded, self._precision = self._factored(mpfr, inf), precision
                 values = _forward(self._rounded, source)
-                for node, _, _, sources in reversed(self._rounded):
+                for node, *_, sources in reversed(self._rounded):
                     values[node] = sum((values[i] * share for i, share in sources), values[node])
                 whole = list(map(mpz, values))
             # Where chance is held long, the visits have more bits than the source.
@@ -159,9 +161,9 @@ class Elimination:
 def _forward(steps: Sequence[Removed], source: Sequence[int]) -> list[Any]:
     """Give for each node the part of y that reaches it through the nodes removed before it."""
     values: list[Any] = [*source, 0]  # the last is for the outside
-    for node, pivot, row, _ in steps:
+    for node, _, inverse, row, _ in steps:
         if values[node]:
-            values[node] = share = values[node] / pivot
+            values[node] = share = values[node] * inverse
             for target, weight in row.items():
                 values[target] += share * weight
     return values[:-1]

@@ -1,6 +1,6 @@
 """Solving x = A·x + b for a sparse A ≥ 0, in fractions or in floats of any length.
 
-Only sums, products and quotients of positive numbers are taken, and each pivot is −(a − 1). So
+Only sums, products and reciprocals of positive numbers are taken, and each pivot is −(a − 1). So
 when every operation rounds down, or every one up, and b ≥ 0, the result is a bound on that side.
 """
 
@@ -36,12 +36,12 @@ class Factored:
 
     def solve(self, given: Sequence[Any]) -> list[Any]:
         x = list(given)
-        for node, _, _, shares in self._steps:
+        for node, *_, shares in self._steps:
             if own := x[node]:
                 for i, share in shares:
                     x[i] += share * own
-        for node, pivot, row, _ in reversed(self._steps):
-            x[node] = sum([weight * x[j] for j, weight in row.items()], x[node]) / pivot
+        for node, _, inverse, row, _ in reversed(self._steps):
+            x[node] = sum([weight * x[j] for j, weight in row.items()], x[node]) * inverse
         return x
 
 

@@ -31,6 +31,7 @@ from exactdelina.game.runtime.origins import is_ours, owner, owner_of_module
 Snapshot = tuple[Any, ...]
 CONSTANT, SEEN, WRITE = range(3)
 PLAIN = frozenset({int, str, type(None)})
+_SHORT = 6  # a longer tuple may be a table, which is kept as a constant
 _DATES = datetime.date, datetime.datetime, datetime.time, datetime.timedelta
 _BY_VALUE = frozenset({float, complex, bytes, range, Fraction, Decimal, *_DATES})
 _FIXED = (
@@ -147,7 +148,7 @@ class Saver:
         self.constants, self.objects = constants, list(given)
         self.seen: dict[int, Snapshot | None] = {id(x): (SEEN, n) for n, x in enumerate(given)}
         self.size, self._keeps_identity = 0, constants.keeps_identity
-        self.has_late = False
+        self.has_late, self._tuples = False, constants.kind(tuple)
         self._late: list[Any] = []
         self._framing: Container[int] = ()
         self._swapped: dict[int, Any] = {}
@@ -182,6 +183,10 @@ class Saver:
     def _one(self, value: Any) -> Snapshot:
         if self._swapped:
             value = self._swapped.get(id(value), value)
+        is_short = type(value) is tuple and 0 < len(value) <= _SHORT and not self._keeps_identity
+        if is_short and PLAIN.issuperset(map(type, value)):  # as a roll of several dice is
+            self.size += len(value)
+            return self._tuples, value, None
         identity = id(value)
         if identity in self.seen:
             if (found := self.seen[identity]) is None:
