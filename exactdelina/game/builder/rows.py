@@ -10,7 +10,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from exactdelina.chains.model import Edge, Rewards
-from exactdelina.game.builder.shapes import Loading, Matching, is_write
+from exactdelina.game.builder.shape_code import Loading, Matching
+from exactdelina.game.builder.shapes import is_write
 from exactdelina.game.builder.states import Shape, State, States
 from exactdelina.game.frontend import codegen, syntax
 from exactdelina.game.frontend.lowering import Node

@@ -19,7 +19,8 @@ from typing import Any, Literal, NamedTuple
 from exactdelina.chains.model import RewardStructure
 from exactdelina.game.builder import shapes
 from exactdelina.game.builder.program import Location
-from exactdelina.game.builder.shapes import Loading, Matching, Pattern, is_scalar
+from exactdelina.game.builder.shape_code import Loading, Matching
+from exactdelina.game.builder.shapes import Pattern, is_scalar
 from exactdelina.game.runtime.context import ExecutionContext
 from exactdelina.game.runtime.heap.generated import Objects
 from exactdelina.game.runtime.heap.roots import Heap

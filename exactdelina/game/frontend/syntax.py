@@ -103,9 +103,9 @@ def constant(value: Any, at: ast.AST) -> ast.expr:
     return placed(ast.Constant(value), at)
 
 
-def names(ids: Iterable[str], at: ast.AST, workspace: ast.expr_context) -> ast.expr:
+def names(ids: Iterable[str], at: ast.AST, context: ast.expr_context) -> ast.expr:
     """Give an expression for the tuple of these variables."""
-    return placed(ast.Tuple([placed(ast.Name(x, workspace), at) for x in ids], workspace), at)
+    return placed(ast.Tuple([placed(ast.Name(x, context), at) for x in ids], context), at)
 
 
 def whole_constant(node: ast.AST | None) -> int | None:

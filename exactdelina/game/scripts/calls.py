@@ -291,9 +291,7 @@ def _is_stored(node: ast.AST, code: Code) -> bool:
 
 def _has_contents(node: ast.AST, code: Code) -> bool:
     """Tell whether it is worked out from some value that can change in place."""
-    if _is_stored(node, code):
-        return not is_immutable(code.value(node))
-    return any(_has_contents(x, code) for x in ast.iter_child_nodes(node))
+    return any(x is not UNBOUND and not is_immutable(x) for x in _operands(node, code))
 
 
 def _is_literal(value: Any) -> bool:

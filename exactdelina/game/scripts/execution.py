@@ -291,10 +291,7 @@ class _Probe:
             self._run.taint.look(sys._getframe(1), self._source, self._nodes[number])
 
     def glance(self, number: int) -> None:
-        """Note a call of a function that only computes.
-
-        A function that only computes counts as one statement, and cannot draw.
-        """
+        """Note a call of a function that only computes, and so counts as one statement."""
         if (run := self._run).is_live and run.taint.first:
             run.taint.look(sys._getframe(1), self._source, _body_of(self._nodes[number]))
 

@@ -34,10 +34,10 @@ def obvious(run: Execution, path: str) -> str:
     drawing = drawing_functions(source, lookup)
     runs = {name: lookup.run_by([code]) for name, code in drawing.items()}
     games = [name for name in drawing if name != "main" and not _drives(runs[name], run)]
-    summaries = {code.node for name in games for code in runs[name][1:]}
+    helpers = {code.node for name in games for code in runs[name][1:]}
     # Methods are told apart by name alone, which is too little to choose one by.
     methods = [x for x in drawing if "." in x and x.partition(".")[0] not in source.functions]
-    found = [name for name in games if drawing[name].node not in summaries and name not in methods]
+    found = [name for name in games if drawing[name].node not in helpers and name not in methods]
     if len(found) == 1 and not (user := _combiner(drawing[found[0]].node, lookup)):
         return found[0]
     if len(found) == 1:
