@@ -509,3 +509,36 @@ def test_state_that_is_copied_to_a_result_is_no_total(answer, copy):
     script = HERO.replace(" + hero.level", "") + "def climb():\n    result = Hero()\n"
     script += f"    hero.level += play()\n    {copy}\n    return result\n"
     assert "carry state" in answer(script + "rs = [climb() for _ in range(1000)]")
+
+
+SIDES = "from functools import partial\nimport itertools, multiprocessing\nS = 6\n"
+
+
+@pytest.mark.parametrize(
+    "trials",
+    [
+        "sum(itertools.starmap(play, [(10,)] * 2000))",
+        "sum(itertools.islice(iter(partial(play, 10), None), 2000))",
+        "with multiprocessing.Pool(2) as pool: pool.starmap(play, [(10,)] * 2000)",
+    ],
+)
+def test_an_argument_that_a_library_passes_is_not_taken_for_the_default(answer, trials):
+    script = f"{SIDES}def play(n=6): return random.randint(1, n)\n{trials}\n"
+    assert "`n` is set by the script, at sim.py, line 6" in answer(script)
+    assert answer(script, "n=10") == "11/2"
+    assert answer(script.replace("10", "6")) == "7/2"
+
+
+def test_workers_have_what_their_initializer_sets_and_no_later_globals(answer):
+    script = SIDES + (
+        "def start(s):\n global S\n S = s\n"
+        "def play(_): return random.randint(1, S)\n"
+        "with multiprocessing.Pool(2, start, (10,)) as pool:\n {}\n pool.map(play, range(5000))\n"
+    )
+    assert answer(script.format("pass")) == "11/2"
+    assert "`S` is set after the pool" in answer(script.format("S = 4"))
+
+
+def test_a_global_that_is_set_after_a_few_trials_is_not_taken_for_theirs(answer):
+    script = "S = 6\ndef play(): return random.randint(1, S)\nr = []\n"
+    assert "`S`" in answer(script + "for i in range(50): r.append(play())\nprint(max(r))\nS = 10\n")

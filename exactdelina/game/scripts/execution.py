@@ -77,7 +77,7 @@ class Execution:
         self.modules = OwnModules(os.path.dirname(os.path.realpath(source.file)), self._run_module)
         self.calls, self.history = Counter[ast.AST](), History()
         self.made_up: Taint | None = None  # the first value that plain Python would not have had
-        self.is_live = False
+        self.is_live = self.has_ended = False
         self._stop: Stop | None = None
         self._plain: dict[int, tuple[CodeType, CodeType]] = {}
         self._pinned: dict[str, Any] = {}
@@ -90,6 +90,7 @@ class Execution:
         argv = [self.source.file, *[STAND_IN_ANSWERS[0]] * self.plan.words]
         with ExitStack() as stack:
             self._surroundings = Surroundings(stack, argv, keyboard)
+            self.forks = self._surroundings.forks
             self._stack, self._overlay = stack, overlay
             stack.enter_context(self.modules.in_use())
             stack.enter_context(overlay.in_use())
@@ -100,7 +101,8 @@ class Execution:
             stack.callback(setattr, self, "is_live", False)
             self.is_live = True
             try:
-                self.attend(watcher.at_end, self._error_of_main())
+                error, self.has_ended = self._error_of_main(), True
+                self.attend(watcher.at_end, error)
             except Stop as stop:
                 self._stop = self._stop or stop
         assert self._stop
@@ -269,6 +271,10 @@ class _Probe:
             if run.plan.last_call and run.plan.last_call == (scope, run.calls[scope]):
                 run.attend(run.watcher.at_last_call, sys._getframe(1))
             run.taint.enter(sys._getframe(1), self._source, scope)
+            if isinstance(scope, ast.FunctionDef) and (
+                scope.args.defaults or scope.args.kwonlyargs
+            ):
+                run.attend(run.history.note_arguments, scope, sys._getframe(1))
             if run.calls[scope] <= MOST_CALLS and returns_a_value(scope):
                 run.attend(run.history.enter, scope, sys._getframe(1), run.calls[scope])
 

@@ -12,8 +12,9 @@ from exactdelina.game.scripts import calls
 from exactdelina.game.scripts.calls import Trial
 from exactdelina.game.scripts.course import PickedTurn, picked_turn
 from exactdelina.game.scripts.execution import Execution
+from exactdelina.game.scripts.history import defaults_of
 from exactdelina.game.scripts.lookup import Code, parts_of
-from exactdelina.game.scripts.loops import is_loop, loop_at
+from exactdelina.game.scripts.loops import FEW, is_loop, loop_at
 from exactdelina.game.scripts.named import Named
 from exactdelina.game.scripts.request import Request, pin, require_known
 from exactdelina.game.scripts.sources import arguments_for, is_call_of, locals_of
@@ -47,6 +48,11 @@ def take_named(run: Execution, request: Request, named: Named, now: Situation) -
         pieces = run.lookup.run_by([main.at(site)])[1:]
         trial = calls.without(Trial(main, site, named.node, [], [], pieces), options)
         call, spelling = calls.as_call(trial, options)
+    if isinstance(named.node, ast.FunctionDef) and not request.args:
+        read = {x.id for x in syntax.reads(named.node)} - request.values.keys()
+        for name, line in run.history.overridden[named.node].items():
+            if name in read:
+                raise InputError(f"`{name}` is set by the script, at {line}; give {name}=VALUE")
     taking = Taking(run, call, named.name, named.node, trial)
     require_known(run, variables, parameters, named.name, taking.reach)
     taking.require_unchanged_by(now.varying, VARIED)
@@ -60,13 +66,15 @@ def take_named(run: Execution, request: Request, named: Named, now: Situation) -
 def take_at_the_end(run: Execution, request: Request, named: Named) -> NoReturn:
     """Take it from a script that has run no trials, though it may have called the function."""
     varying, picked = [], []
+    is_repeated = named.node is not None and run.calls[named.node] >= FEW
     for use in _uses(run, named.node, ()):
         for loop in (loop_at(x, use.source) for x in use.source.ancestors(use.node) if is_loop(x)):
             if loop.all_indices and loop.all_indices <= run.pinned_names:
                 picked.append(picked_turn(use, loop))
             else:
                 varying.append(use.at(loop.node))
-    take_named(run, request, named, Situation(varying, picked))
+    trials = run.source.line(named.node) if named.node and is_repeated else None
+    take_named(run, request, named, Situation(varying, picked, trials=trials))
 
 
 def _uses(run: Execution, function: ast.AST | None, coming: Iterable[Code]) -> list[Code]:
@@ -101,8 +109,7 @@ def _passed(function: ast.FunctionDef, use: Code) -> set[str]:
     """Give the parameters to which a call passes something other than their defaults."""
     spec, read = function.args, {x.id for x in syntax.reads(function)}
     names = [x.arg for x in (*spec.posonlyargs, *spec.args)]
-    defaults = dict(zip(names[::-1], spec.defaults[::-1], strict=False))
-    defaults |= {x.arg: y for x, y in zip(spec.kwonlyargs, spec.kw_defaults, strict=True) if y}
+    defaults = defaults_of(function)
     return {
         name
         for name in (*names[hasattr(function, "owner") :], *(x.arg for x in spec.kwonlyargs))

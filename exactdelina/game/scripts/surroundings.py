@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
@@ -46,17 +47,29 @@ class Keyboard(io.TextIOBase):
         return line[:-1]
 
 
-class SerialPool:
-    """This pool of workers does its work in turn, on the thread that asks."""
+Forks = dict[object, dict[str, Any]]
 
-    def __init__(self, *_: Any, **__: Any) -> None:
-        pass
+
+class SerialPool:
+    """This pool of workers does its work in turn, on the thread that asks.
+
+    Worker processes have the globals as they were when the pool was made. So while such a pool is
+    open, `forks` has a copy of those, under the pool.
+    """
+
+    def __init__(self, forks: Forks | None, place: int, /, *args: Any, **options: Any) -> None:
+        """The initializer and its arguments are at that `place`, if they are not named."""
+        given = dict(zip(("initializer", "initargs"), args[place:], strict=False)) | options
+        if initializer := given.get("initializer"):
+            initializer(*given.get("initargs", ()))
+        self._forks = {} if forks is None else forks
+        self._forks[self] = dict(vars(sys.modules["__main__"]))
 
     def __enter__(self) -> "SerialPool":
         return self
 
     def __exit__(self, *_: object, **__: object) -> None:
-        pass
+        self._forks.pop(self, None)
 
     close = join = terminate = shutdown = __exit__
 
@@ -95,7 +108,7 @@ class Surroundings:
     """What is set up here is undone when `stack` closes."""
 
     def __init__(self, stack: ExitStack, argv: list[str], keyboard: Keyboard) -> None:
-        self._stack, self._prepared = stack, set[str]()
+        self._stack, self._prepared, self.forks = stack, set[str](), Forks()
         self._before = {setting: setting.read() for setting in SETTINGS}
         stack.callback(os.chdir, os.getcwd())
         stack.callback(self._restore_settings)
@@ -128,10 +141,13 @@ class Surroundings:
         if package == "matplotlib":
             self._stack.enter_context(self._plots_unseen())
         elif package == "multiprocessing":
-            self._replace(import_module(package), Pool=SerialPool)
+            self._replace(import_module(package), Pool=partial(SerialPool, self.forks, 1))
         elif package == "concurrent":
-            pools = dict.fromkeys(("ProcessPoolExecutor", "ThreadPoolExecutor"), SerialPool)
-            self._replace(import_module("concurrent.futures"), **pools)
+            self._replace(
+                import_module("concurrent.futures"),
+                ProcessPoolExecutor=partial(SerialPool, self.forks, 2),
+                ThreadPoolExecutor=partial(SerialPool, None, 2),
+            )
         elif package == "tqdm":  # its usual lock starts a helper process on some systems
             self._replace(import_module("tqdm.std").tqdm, _lock=threading.RLock())
         elif package == "logging":

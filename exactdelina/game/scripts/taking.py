@@ -207,6 +207,7 @@ class Taking:
         """End the run with the game. `trials` is the line of the loop that plays it, if any."""
         run, line = self._run, line_of(self._call)
         self._require_no_twin_classes(values)
+        self._require_as_forked()
         if isinstance(function := self._function, ast.FunctionDef):
             for name in sorted(settled_names(function.body) - locals_of(function)):
                 if name in run.pinned_names:
@@ -217,6 +218,13 @@ class Taking:
         run.make_plain(self.reach.functions)
         heap = heap_of(self._call, line, run.settings())
         undoing = run.history.changed_by(self._function)
+        is_late = run.has_ended and trials
+        for name in undoing.changes_to_constants(heap) if undoing and is_late else ():
+            if name.strip("`") not in run.pinned_names:
+                raise InputError(
+                    f"{name} is changed after the script has played {self._name} many times; "
+                    "give the value that you mean, as NAME=VALUE, or leave that change out"
+                )
         if (
             undoing
             or self._drawn
@@ -229,6 +237,17 @@ class Taking:
         words = {name: x for name, x in values.items() if type(x) is Word}
         heap.words = {name: x for name, x in words.items() if type(run.meaning(x)) is str}
         raise Stop(Loaded(self._call, heap, self._name, spelling))
+
+    def _require_as_forked(self) -> None:
+        """Require that the game's globals are those that any worker processes were started with."""
+        shared = vars(self._run.main)
+        names = self.reach.spaces.get(id(shared), (None, set[str]()))[1] - self._run.pinned_names
+        for forked in self._run.forks.values():
+            for name in sorted(x for x in names if forked.get(x) is not shared.get(x)):
+                raise InputError(
+                    f"`{name}` is set after the pool of workers is made, so they may not see that; "
+                    "set it before, or pass it as an argument"
+                )
 
     def _require_no_twin_classes(self, values: Mapping[str, Any]) -> None:
         """A value of the caller's may be of a class that the script has made afresh for itself."""
