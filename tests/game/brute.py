@@ -98,18 +98,19 @@ def size_of(game):
     return builder.ask(lambda: questions_of(game).states() + builder.space.summaries.states)
 
 
-def by_brute_force(source, most_paths=50_000):
+def by_brute_force(source, most_paths=50_000, **names):
     """The chance of each result, and of each (exception, line)."""
     code, script, results, errors = compiled(source), [], Counter(), Counter()
     for _ in range(most_paths):
         scope = {"random": (source := _Scripted(script)), "print": lambda *_, **__: None}
+        scope |= names
         exec(code, scope)
         try:
             found, counts = key(copy.deepcopy(scope["play"]())), results
         except Exception as error:
             line, trace = None, error.__traceback__
             while trace:
-                if trace.tb_frame.f_code.co_filename == code.co_filename:
+                if trace.tb_frame.f_code.co_filename.startswith("<program"):
                     line = trace.tb_lineno
                 trace = trace.tb_next
             found, counts = _site(type(error).__name__, line), errors
@@ -125,9 +126,9 @@ def by_brute_force(source, most_paths=50_000):
     raise TooManyPathsError
 
 
-def assert_agrees(source, most_paths=50_000):
-    results, errors = by_brute_force(source, most_paths)
-    game = game_of(source)
+def assert_agrees(source, most_paths=50_000, **names):
+    results, errors = by_brute_force(source, most_paths, **names)
+    game = game_of(source, **names)
     assert {key(result): chance.exact for result, chance in game.items()} == results
     found = Counter()
     for error in game.errors():

@@ -9,7 +9,7 @@ import random
 def birthday():
     seen = []
     for _ in range(23):
-        day = random.randrange(365)
+        day = max(random.randrange(365), 1)
         if day in seen:
             return True
         seen.append(day)
@@ -17,7 +17,7 @@ def birthday():
 def coupons():
     have, draws = set(), 0
     while len(have) < 50:
-        have.add(random.randrange(50))
+        have.add(random.randrange(100) // 2)
         draws += 1
     return draws
 def wander():

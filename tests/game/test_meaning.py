@@ -273,9 +273,48 @@ def test_a_small_library_with_a_memory(tmp_path, monkeypatch):
     del sys.modules["scoreboard"]
 
 
-def test_the_order_of_a_set_of_strings_is_noted():
-    source = (
-        "NAMES = {'a', 'b'}\ndef play():\n for x in NAMES:\n  if random.random() < 0.5: return x"
-    )
-    assert "order of a set of strings" in str(game_of(source))
-    assert "order of a set" not in str(game_of(source.replace("in NAMES", "in sorted(NAMES)")))
+NAMES = """
+NAMES, LIVES = {"ann", "bob", "cy"}, {"ann": 1, "bob": 2, "cy": 2}
+def hit():
+    return random.randint(1, 6) == 6
+def first(names):
+    return next(iter(names))
+def play():
+    left = set(NAMES)
+    """
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "for x in NAMES:\n        if hit(): return x",
+        "for x in {'ann', 'bob'}:\n        if hit(): return x == 'ann'",
+        "return list(left)[random.randint(0, 1)]",
+        "return hit() and left.pop() == 'ann'",
+        "return hit() and first(left) == 'ann'",
+        "return [x for x in left if hit()]",
+        "a, b, c = left; return a < b or hit()",
+        "return ','.join(left - {random.choice(['ann', 'bob'])})",
+        "return random.choices(list(left), [1, 2, 3])[0]",
+    ],
+)
+def test_a_game_that_depends_on_the_order_of_a_set_of_strings_is_refused(line):
+    with pytest.raises(InputError, match=r"line \d+: .* order of a set of strings.*sorted"):
+        game_of(NAMES + line).forever()
+
+
+@pytest.mark.parametrize(
+    ("line", "mean"),
+    [
+        ("return LIVES[random.choice(list(left))]", "5/3"),
+        ("return sum(LIVES[x] for x in left if hit())", "5/6"),
+        ("n = 0\n    for x in NAMES:\n        if hit(): n += LIVES[x]\n    return n", "5/6"),
+        ("return 'ann' in random.sample(tuple(left), 2)", "2/3"),
+        ("order = list(left); random.shuffle(order); return order[0] == 'cy'", "1/3"),
+        ("left -= set(random.sample(sorted(left), 2)); return LIVES[left.pop()]", "5/3"),
+        ("at = {}\n    for x in left: at[x] = hit()\n    return at['bob']", "1/6"),
+        ("print(left, f'{NAMES}'); return len({x for x in left if hit()})", "1/2"),
+    ],
+)
+def test_a_set_of_strings_whose_order_cannot_matter_is_solved(line, mean):
+    assert str(game_of(NAMES + line).mean().exact) == mean

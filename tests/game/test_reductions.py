@@ -54,17 +54,20 @@ GAMES = {
                 random.randint(1, 2)
             return left == 0
     """,
-    Reduction.ALIKE_DRAWS: """
+    Reduction.ALIKE: """
         def play():
             first = random.randint(1, 20)
             second = random.randint(1, 6)
             return second if first >= 15 else 0
     """,
-    Reduction.FOLDS: """
+    Reduction.ATOMS: """
         def play():
-            return max(random.randint(1, 4) for _ in range(4))
+            born = [0] * 6
+            for _ in range(4):
+                born[random.randrange(6)] += 1
+            return max(born)
     """,
-    Reduction.MULTISETS: """
+    Reduction.ANSWERS: """
         def play():
             dice = []
             for _ in range(4):
@@ -72,9 +75,41 @@ GAMES = {
                 random.randint(1, 2)
             return sorted(dice)[1]
     """,
-    Reduction.UNORDERED_DRAWS: """
+    Reduction.LAZY_LISTS: """
         def play():
-            return sum(random.choices([1, 2, 3], k=5))
+            deck = [1, 2, 3, 4, 5]
+            random.shuffle(deck)
+            return deck.pop()
+    """,
+    Reduction.READ_ONCE: """
+        def play():
+            rolls, best = [random.randint(1, 3) for _ in range(5)], 0
+            for roll in rolls:
+                best = best + 1 if roll > best else 0
+            return best
+    """,
+    Reduction.CELLS: """
+        def play():
+            seen = {1: 0, 2: 0, 3: 0}
+            for _ in range(5):
+                seen[random.randint(1, 3)] += 1
+            return seen[3]
+    """,
+    Reduction.CAPS: """
+        def play():
+            left, turns = 12, 0
+            while left > 0:
+                turns += 1
+                left -= random.randint(1, 2) + (turns < 3)
+            return turns
+    """,
+    Reduction.DIFFERENCES: """
+        def play():
+            home = away = 0
+            for _ in range(5):
+                home += random.randint(0, 1)
+                away += random.randint(0, 1)
+            return home > away
     """,
     Reduction.UNORDERED_SETS: """
         def play():
@@ -83,28 +118,6 @@ GAMES = {
                 seen.add(8 * random.randint(1, 3))
             return len(seen)
     """,
-    Reduction.HISTORIES: """
-        def play():
-            rolls = []
-            while sum(rolls) < 9:
-                rolls.append(random.randint(1, 3))
-            return len(rolls)
-    """,
-    Reduction.LAZY_SHUFFLES: """
-        def play():
-            deck = [1, 2, 3, 4, 5]
-            random.shuffle(deck)
-            return deck.pop()
-    """,
-    Reduction.ALIKE_CARDS: """
-        def play():
-            deck = [1, 2, 3, 4, 5, 6]
-            random.shuffle(deck)
-            count = 1
-            while deck.pop() != 1:
-                count += 1
-            return count
-    """,
 }
 STATES = {
     "SUMMARIES": 13,
@@ -112,14 +125,15 @@ STATES = {
     "TAIL_CALLS": 29,
     "REWARDS": 9,
     "PRINTS": 12,
-    "ALIKE_DRAWS": 4,
-    "FOLDS": 15,
-    "MULTISETS": 105,
-    "UNORDERED_DRAWS": 9,
+    "ALIKE": 4,
+    "ATOMS": 8,
+    "ANSWERS": 105,
+    "LAZY_LISTS": 5,
+    "READ_ONCE": 18,
+    "CELLS": 6,
+    "CAPS": 14,
+    "DIFFERENCES": 56,
     "UNORDERED_SETS": 8,
-    "HISTORIES": 10,
-    "LAZY_SHUFFLES": 5,
-    "ALIKE_CARDS": 19,
 }
 
 

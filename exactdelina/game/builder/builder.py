@@ -288,7 +288,6 @@ class Builder:
 def heap_of(call: Call, line: Line, settings: Sequence[Setting] = ()) -> Heap:
     """Take the heap of a call as it is now."""
     heap = Heap(call, line, settings)
-    usages = constants.usages_of(heap.reach)
-    unordered_sets.analyse(heap, usages)
-    constants.analyse(heap, usages)
+    unordered_sets.analyse(heap)
+    constants.analyse(heap, constants.usages_of(heap.reach))
     return heap

@@ -16,6 +16,7 @@ from exactdelina.game.runtime import support
 from exactdelina.game.runtime.context import MAX_OPTIONS
 from exactdelina.game.runtime.draws import explosions, patches, pools
 from exactdelina.game.runtime.draws.choices import options_of
+from exactdelina.game.runtime.draws.deck import Pending
 from exactdelina.game.runtime.draws.rolls import read_in_play, roll
 from exactdelina.game.runtime.draws.turns import Turns
 from exactdelina.game.runtime.heap.snapshots import is_immutable
@@ -127,11 +128,26 @@ def faces(call: Call) -> range | None:
     return None
 
 
+def sampling(call: Call) -> tuple[Sequence[Any], int] | None:
+    """Give the population and the size of a valid `sample` of distinct integers or strings."""
+    if type(call.callee) is not MethodType or patches.draw_name(call.callee) != "sample":
+        return None
+    match *call.args, *(x if name == "k" else None for name, x in call.options):
+        case list() | tuple() | range() as values, int(count):
+            is_plain = type(values) in _COLLECTIONS and len(values) <= MAX_OPTIONS
+            is_plain = is_plain and set(map(type, values)) in ({int}, {str})
+            if is_plain and 0 <= count <= len(values) == len(set(values)):
+                return values, count
+    return None
+
+
 def listing(call: Call, program: Program) -> pools.Listing | None:
     """Give the outcomes of a call that can list its own, if its arguments are valid."""
     listers: dict[Any, Any] = {pools.pool: pools.pools_of, pools.deal: pools.deals_of}
     if call.callee is Turns.turn:
         return program.turns.listing(call.args[1])
+    if call.callee is Pending.draw:
+        return call.args[0].values, call.args[0].weights
     # Any other deck may draw, or change, as it is read.
     kinds = set(map(type, (*call.args, *dict(call.options).values())))
     if type(call.callee) is FunctionType and kinds <= {int, str, list, tuple, dict, Counter}:

@@ -5,18 +5,29 @@ from collections.abc import Callable, Hashable
 from operator import itemgetter
 from types import FunctionType
 
-from exactdelina.game.builder import callees, plans, shapes
+from exactdelina.game.analysis.values import position
+from exactdelina.game.builder import callees, orbits, plans, shapes
 from exactdelina.game.builder.callees import Call
 from exactdelina.game.builder.plans import Dispatch, Plan
 from exactdelina.game.builder.program import ControlFlowGraph, Location
 from exactdelina.game.builder.runs import Workspace
-from exactdelina.game.builder.states import CALLING, Shape, State
+from exactdelina.game.builder.states import (
+    CALLING,
+    Absorbing,
+    Position,
+    Shape,
+    State,
+    location_number,
+)
 from exactdelina.game.builder.summaries import Summaries
 from exactdelina.game.frontend import syntax
-from exactdelina.game.reductions import alike_draws
 from exactdelina.game.runtime.assumptions import Reduction
 from exactdelina.game.runtime.context import NewDraw, Refusal
 from exactdelina.game.runtime.draws.choices import choose
+from exactdelina.game.runtime.draws.deck import Pending
+from exactdelina.game.runtime.draws.explosions import added_up
+from exactdelina.game.runtime.draws.rolls import roll, up_to
+from exactdelina.game.runtime.draws.values import grouped, likeness
 from exactdelina.game.runtime.heap.kinds import UnsavableError
 from exactdelina.game.runtime.heap.snapshots import Saver
 from exactdelina.game.runtime.origins import owner
@@ -32,20 +43,39 @@ class Dispatcher:
     def __init__(self, workspace: Workspace, summaries: Summaries) -> None:
         self._workspace, self._summaries = workspace, summaries
         self._heap, self._program, self._states, self._context = workspace[:4]
-        self._uniform: dict[range, Plan] = {}
-        self._merged: dict[tuple[Location, int], Plan] = {}
+        self._tables: dict[Hashable, Plan] = {}
+        self._pending: dict[Hashable, Pending] = {}
+        self._merged: dict[tuple[Location, int], tuple[Plan, Plan]] = {}  # the first keeps its id
         self.always_inlined: set[int] = set()  # the heads whose callee is, whatever their slots
 
     def plan(self, state: State) -> Plan:
         """Decide how to leave a state that is at a call."""
+        number = location_number(state)
+        assert number is not None
+        location = self._program.locations[number]
+        plan = self._lumped(self._whole(state, location), location)
+        if not location.atom or not plan.values:
+            return plan
+        with self._states.visiting(state) as at:
+            keys = orbits.orbits(location.atom, at, self._program.locations, self._program.facts)
+        return (
+            plan
+            if keys is None
+            else plans.of_numbers(orbits.merged(plan.values, plan.weights, keys))
+        )
+
+    def _whole(self, state: State, location: Location) -> Plan:
+        """Give a plan that has each of the call's outcomes."""
         self._context.begin()
         with self._states.visiting(state) as at:
-            location = self._program.locations[at.frame[0]]
             try:
-                call, graph = callees.called_at(at.frame, self._program)
+                spelled = Call(*location.operands(at.frame, None))
+                call, graph = callees.prepared(callees.spelled_out(spelled), self._program)
             except (Exception, NewDraw, Refusal):  # the step meets it again, at its own line
                 return plans.REPLAY
-            if own := self._of_a_draw(call, location):
+            if call.callee is added_up and (own := self._of_an_endless_roll(spelled, location)):
+                return own
+            if own := self._of_a_draw(call, location) or self._of_a_sample(call, location, at):
                 return own
             subject, inlined = (graph, plans.FRAME) if graph else (location.line, plans.REPLAY)
             if not self._may_summarise(subject, location):
@@ -58,12 +88,11 @@ class Dispatcher:
             except (UnsavableError, RecursionError):
                 return inlined
         try:
-            start = CALLING, snapshot, location.unordered and not graph
-            summary = self._summaries.of(start, subject)
+            start = CALLING, snapshot, None if graph else location.asked
+            return self._summaries.of(start, subject) or inlined
         except Refusal as refusal:
             refusal.line = refusal.line or location.line
             raise
-        return self._lumped(summary, location) if summary else inlined
 
     def _of_a_draw(self, call: Call, location: Location) -> Plan | None:
         """Give the plan for a call whose outcomes are known without running it."""
@@ -73,41 +102,82 @@ class Dispatcher:
             dispatch = Dispatch.CHOICE if len(options) > 1 else Dispatch.LISTED
             return plans.of_values(options, (1,) * len(options), dispatch)
         if faces := callees.faces(call):
-            if faces not in self._uniform:
-                self._uniform[faces] = plans.of_numbers(dict.fromkeys(faces, 1))
-            return self._lumped(self._uniform[faces], location)
+            if faces not in self._tables:
+                self._tables[faces] = plans.of_numbers(dict.fromkeys(faces, 1))
+            return self._tables[faces]
         if listed := callees.listing(call, self._program):
             return plans.of_values(*listed)
         cards = callees.list_to_shuffle(call)
-        if cards is not None and self._program.holds(Reduction.LAZY_SHUFFLES):
+        if cards is not None and self._program.holds(Reduction.LAZY_LISTS):
             return plans.REPLAY if id(cards) in self._heap.reach.pinned else plans.SHUFFLE
         return None
+
+    def _of_an_endless_roll(self, call: Call, location: Location) -> Plan | None:
+        """Give a table for an exploding roll, if the code treats all its high totals alike."""
+        if call.callee is not roll or not location.alike or not (top := location.alike.ceiling()):
+            return None
+        if (key := (call.args[0], top)) not in self._tables:
+            if not (weights := up_to(call.args[0], top)):
+                return None
+            self._tables[key] = plans.of_numbers(weights)
+        return self._tables[key]
+
+    def _of_a_sample(self, call: Call, location: Location, at: Position) -> Plan | None:
+        """Give one sample of atoms for each way in which it can meet the orbits."""
+        if not location.atom or not location.asked or not (found := callees.sampling(call)):
+            return None
+        keys = orbits.orbits(location.atom, at, self._program.locations, self._program.facts)
+        if keys is None:
+            return None
+        exits, weights = list[Absorbing](), list[int]()
+        for sample, weight in orbits.samples(*found, keys, location.asked.shows_order):
+            saved = Saver(self._heap.constants).snapshot((), [sample])
+            exits.append(Absorbing("changes", saved))
+            weights.append(weight)
+        return plans.of_exits(exits, tuple(weights))
 
     def _may_summarise(self, subject: Hashable, location: Location) -> bool:
         """Tell whether to try a summary of the call.
 
         A call whose value is just returned takes its caller's place instead.
         """
-        tail = location.routine.counters.tails.get(location.node)
-        is_tail = isinstance(subject, ControlFlowGraph) and tail and tail[1] is None
-        if is_tail and not self._workspace.overflow.catcher:
-            return False
-        return subject not in self._summaries.inlined and self._program.holds(Reduction.SUMMARIES)
+        program = self._program
+        if isinstance(subject, ControlFlowGraph):
+            tail = location.routine.counters.tails.get(location.node)
+            if tail and tail[1] is None and not self._workspace.overflow.catcher:
+                return False
+            function = position(subject.scope.code.co_filename, subject.scope.tree)
+            is_atomic = program.holds(Reduction.ATOMS) and program.facts.passes_atoms(function)
+            if is_atomic and not subject.is_outlined:
+                return False
+        return subject not in self._summaries.inlined and program.holds(Reduction.SUMMARIES)
 
     def _lumped(self, plan: Plan, location: Location) -> Plan:
-        """Merge the outcomes that the code after a location treats alike. The plan must be kept."""
-        if len(plan.values) < 3 or not location.sorter:
+        """Merge the outcomes that the code treats alike, and leave them pending if it can wait."""
+        if plan.dispatch is not Dispatch.LISTED or len(plan.values) < 2:
             return plan
-        if (key := (location, id(plan))) not in self._merged:
-            weights = alike_draws.merged(plan.values, plan.weights, location.sorter)
-            self._merged[key] = plans.of_numbers(weights) if weights else plan
-        return self._merged[key]
+        if not (location.alike or location.is_pending):
+            return plan
+        if (key := (location, id(plan.values))) not in self._merged:
+            values, weights = plan.values, [int(x) for x in plan.weights]
+            if location.alike:
+                values, weights = grouped(location.alike.representatives(values), weights)
+            if location.is_pending and len(values) > 1:
+                table = tuple(map(likeness, values)), tuple(weights)
+                values, weights = (
+                    [self._pending.setdefault(table, Pending(values, tuple(weights)))],
+                    [1],
+                )
+            self._merged[key] = plan, plans.of_values(values, tuple(weights))
+        return self._merged[key][1]
 
     def operand_key(self, shape: Shape) -> Callable[[State], Hashable]:
         """Give a function for the part of a flat state on which its plan depends."""
         location = shape.location
         if not location.is_call or shape.head in self.always_inlined:
             return len
+        if location.atom:
+            return tuple
         used = location.routine.liveness.reads[location.node]
         places = [place for place, name in enumerate(location.held) if name in used]
         slots = [1 + slot for slot in shapes.slots_reached(shape.pattern, places)]

@@ -186,4 +186,4 @@ class StateGenerator:
                 snapshot = saver.snapshot(self.heap.changed(), call, call.framing)
         except (UnsavableError, RecursionError):
             raise MustInlineError from None
-        return (CALLING, snapshot, False), location.callee_mode
+        return (CALLING, snapshot, None), location.callee_mode

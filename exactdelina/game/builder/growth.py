@@ -16,14 +16,14 @@ from exactdelina.game.builder.program import CELL, Location
 from exactdelina.game.builder.space import StateSpace
 from exactdelina.game.builder.states import REPLAY, Absorbing, State, location_number
 from exactdelina.game.frontend.syntax import PREFIX, whole_constant
-from exactdelina.game.runtime.draws.deck import ShuffledList
+from exactdelina.game.runtime.draws.deck import LazyList
 from exactdelina.game.runtime.draws.explosions import added_up
 from exactdelina.game.runtime.heap.kinds import Namespace, UnsavableError, cell_value
 from exactdelina.game.runtime.heap.snapshots import Saver
 from exactdelina.game.runtime.origins import owner_of_module
 
 _SAMPLE, _MOST_NAMED, _MOST_ENTRIES, _DEEPEST = 1500, 3, 8, 3
-_COLLECTIONS = list, tuple, set, frozenset, dict, Counter, defaultdict, deque, str, ShuffledList
+_COLLECTIONS = list, tuple, set, frozenset, dict, Counter, defaultdict, deque, str, LazyList
 _DRAWS = "the draws"
 
 
@@ -58,14 +58,14 @@ class _Variable:
         elif type(value) in _COLLECTIONS:
             items = (
                 list(value.values() if isinstance(value, dict) else value)
-                if type(value) is not ShuffledList
+                if type(value) is not LazyList
                 else []
             )
             are_flags = bool(items) and all(type(x) is bool for x in items)
             is_set = type(value) not in (list, tuple, deque, str) or are_flags
             self.sort = (
                 _Sort.DECK
-                if type(value) is ShuffledList
+                if type(value) is LazyList
                 else _Sort.MEMBERS
                 if is_set
                 else _Sort.SEQUENCE
@@ -198,7 +198,11 @@ def _of_frames(frames: Sequence[State], space: StateSpace) -> Iterator[tuple[str
         location = space.program.locations[number]
         for name, value in zip(location.held, values, strict=True):
             info = location.routine.scope.debug_info.get(name)
-            value = set(value) if info and info.real is set and type(value) is list else value
+            value = (
+                set(value)
+                if info and info.label.startswith("set(") and type(value) is list
+                else value
+            )
             yield _spoken(name, location), cell_value(value) if name.startswith(CELL) else value
 
 

@@ -1,12 +1,14 @@
 """A function as locations, each with the steps that leave it. All of it is made on demand."""
 
 import ast
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
 from exactdelina.chains.model import Rewards, RewardStructure
+from exactdelina.game.analysis.facts import Facts
+from exactdelina.game.analysis.values import Atom
 from exactdelina.game.frontend import codegen, source, syntax
 from exactdelina.game.frontend.detaching import UnsupportedError
 from exactdelina.game.frontend.hoisting import Hoister, Outlined
@@ -15,22 +17,31 @@ from exactdelina.game.frontend.lowering import Node, lowered
 from exactdelina.game.frontend.scope import Scope, WholeProgram
 from exactdelina.game.frontend.syntax import PREFIX, statements
 from exactdelina.game.frontend.usage import Usage
-from exactdelina.game.reductions import alike_draws, ceilings
+from exactdelina.game.reductions import ceilings
+from exactdelina.game.reductions.editing import Editor
 from exactdelina.game.reductions.rewards import WHOLE, Mode, RewardAnalysis
 from exactdelina.game.reductions.rewriting import rewritten
 from exactdelina.game.runtime import support
+from exactdelina.game.runtime.alike import Alike
 from exactdelina.game.runtime.assumptions import Assumptions, Reduction, SavableAt
 from exactdelina.game.runtime.context import ExecutionContext
 from exactdelina.game.runtime.draws.turns import Turns
 from exactdelina.game.runtime.heap.kinds import UNBOUND
 from exactdelina.game.runtime.origins import Line
+from exactdelina.game.runtime.questions import Asked
 
 CELL = f"{PREFIX}cell_"
 _OPERATORS = "__radd__", "__rsub__", "__iadd__", "__isub__", "__add__", "__sub__"
 
 
 class Program:
-    """A program has all the locations of a game, by number."""
+    """A program has all the locations of a game, by number.
+
+    `facts` are set before any function is lowered, and `root` is the scope of the game's own.
+    """
+
+    facts: Facts
+    root: Scope | None
 
     def __init__(
         self, survey: WholeProgram, context: ExecutionContext, assumptions: Assumptions
@@ -42,7 +53,8 @@ class Program:
         self.replayed: dict[str, str] = {}  # functions that have no steps, and why
         self.turns = turns = Turns()
         names = support.NAMES | {"taken": context.taken, "tally": turns.start, "turn": turns.turn}
-        names["turns"] = turns.taken
+        self.objects: list[Any] = []  # those that the reductions' code refers to
+        names |= {"turns": turns.taken, "objects": self.objects}
         self.cells = {PREFIX + name: CellType(value) for name, value in names.items()}
         self.has_rewards = self.holds(Reduction.REWARDS) and not survey.defines(*_OPERATORS)
         self._graphs: dict[Scope | Outlined, ControlFlowGraph | None] = {}
@@ -73,7 +85,8 @@ class ControlFlowGraph:
             top, self.cells = syntax.copied(subject.value), []
             body = statements("return X", top, X=top)
         else:
-            body = rewritten(scope, program.assumptions, program.keeps_values)
+            is_root = scope is program.root
+            body = rewritten(Editor(scope, program.facts, program.holds, program.objects, is_root))
         hoister = Hoister(scope, top)
         self.nodes = lowered(body, hoister)
         bound = frozenset(() if top else self.parameters) & scope.variables
@@ -203,7 +216,13 @@ class Location:
         self.routine, self.node, self.number = routine, node, number
         self.held, self.is_call = routine.held(node), node.kind == "call"
         self.line = Line(routine.scope.code.co_filename, node.code.lineno)
-        self.unordered = self.is_call and getattr(node.code.call, "unordered", False)
+        # What the analysis has found of the call's value.
+        marks = vars(node.code.whole) if self.is_call else {}
+        self.is_pending, self.forgets = "is_pending" in marks, marks.get("forgets")
+        is_direct = self.is_call and node.code.whole is node.code.call
+        self.alike: Alike | None = marks.get("alike") if self.is_call else None
+        self.asked: Asked | None = marks.get("asked") if is_direct else None
+        self.atom: Atom | None = marks.get("atom") if is_direct else None
         self._steps: dict[codegen.Start, Callable[[Any, Any], Any]] = {}
 
     def step(self, start: codegen.Start = "value") -> Callable[[Any, Any], Any]:
@@ -226,15 +245,6 @@ class Location:
         body = codegen.unpacking(self.routine, self.node, call is not self.node.code.whole)
         body += statements("return X", call, X=syntax.placed(packed, call))
         return graph.function(body)
-
-    @cached_property
-    def sorter(self) -> Callable[[Any], Hashable] | None:
-        """Give a key that is equal for values of the call which the code cannot tell apart."""
-        graph = self.routine.graph
-        if graph.program.keeps_values or not graph.program.holds(Reduction.ALIKE_DRAWS):
-            return None
-        target, variables = self.node.code.target, graph.scope.variables
-        return alike_draws.sorter(target, graph.nodes, graph.liveness, variables)
 
     @cached_property
     def outlives_call(self) -> list[bool]:

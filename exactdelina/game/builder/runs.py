@@ -34,6 +34,7 @@ from exactdelina.game.runtime.heap.kinds import UnsavableError
 from exactdelina.game.runtime.heap.roots import Heap
 from exactdelina.game.runtime.heap.snapshots import ResultSaver, Saver, Snapshot
 from exactdelina.game.runtime.origins import Line, is_ours
+from exactdelina.game.runtime.questions import Asked
 from exactdelina.game.runtime.symbolic.counters import Far
 
 _Onward = tuple[Callable[[Any, Any], Any], Any, Position]
@@ -69,22 +70,22 @@ class Runner:
         self._returns: dict[Any, Absorbing] = {}
         self._unchanged: Snapshot = ()  # a helper's inputs and the heap, as they were given
 
-    def started(self, call: Call, graph: ControlFlowGraph | None, unordered: bool = False) -> Edge:
+    def started(self, call: Call, graph: ControlFlowGraph | None) -> Edge:
         """Give the first edge of the game, or of a helper once it has been given its `inputs`."""
-        return self._called(call, graph, Position(()), unordered)
+        return self._called(call, graph, Position(()), None)
 
-    def helper_started(self, snapshot: Snapshot, unordered: bool) -> Edge:
+    def helper_started(self, snapshot: Snapshot, asked: Asked | None) -> Edge:
         values, inputs = self.states.applied(snapshot)
         self._unchanged = self._effects(inputs, [])
         call, graph = callees.prepared(Call(*values), self.program)
-        return self._called(call, graph, Position((), (), tuple(inputs)), unordered)
+        return self._called(call, graph, Position((), (), tuple(inputs)), asked)
 
     def _called(
-        self, call: Call, graph: ControlFlowGraph | None, at: Position, unordered: bool
+        self, call: Call, graph: ControlFlowGraph | None, at: Position, asked: Asked | None
     ) -> Edge:
         if graph:
             return self._onward(*self._entered(call, graph, self.mode, at))
-        self.context.unordered = unordered and bool(patches.draw_name(call.callee))
+        self.context.asked = asked if patches.draw_name(call.callee) else None
         return self._onward(lambda *_: [RETURNS, call.made(), ()], None, at)
 
     def _entered(self, call: Call, graph: ControlFlowGraph, mode: Mode, at: Position) -> _Onward:
@@ -119,7 +120,10 @@ class Runner:
         cards, self.context.has_deck = callees.called_at(at.frame, self.program)[0].args[0], True
         if self.is_helper and (id(cards) in self.heap.holders or _holds(at.inputs, cards)):
             self.context.stop(MustInlineError())
-        return self._onward(location.step(), None, self.states.swapped(at, cards, shuffled(cards)))
+        deck = shuffled(
+            location.alike.representatives(cards) if location.alike else cards, location.forgets
+        )
+        return self._onward(location.step(), None, self.states.swapped(at, cards, deck))
 
     def _framed(self, location: Location, at: Position) -> Edge:
         call, graph = callees.called_at(at.frame, self.program)

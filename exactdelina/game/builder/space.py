@@ -1,24 +1,27 @@
 """`StateSpace`: a game that is set up to run, from its root call."""
 
+import ast
 import inspect
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from types import FunctionType
 
 from exactdelina.base.layout import words
 from exactdelina.chains.exploring import Explorer
 from exactdelina.chains.model import RewardStructure
+from exactdelina.game.analysis.facts import Facts
 from exactdelina.game.builder import callees
 from exactdelina.game.builder.callees import Call
 from exactdelina.game.builder.generator import Generators
 from exactdelina.game.builder.leftovers import Leftovers
 from exactdelina.game.builder.overflow import Overflow
 from exactdelina.game.builder.program import ControlFlowGraph, Program
-from exactdelina.game.builder.runs import Workspace
+from exactdelina.game.builder.runs import MustInlineError, Workspace
 from exactdelina.game.builder.starts import Starts
 from exactdelina.game.builder.states import States
 from exactdelina.game.frontend.scope import Scope, WholeProgram
+from exactdelina.game.frontend.syntax import Scoped
 from exactdelina.game.runtime import support
-from exactdelina.game.runtime.assumptions import Assumptions, IsReward, Reduction
+from exactdelina.game.runtime.assumptions import Assumptions, IsReward, Premise, Reduction
 from exactdelina.game.runtime.context import Deoptimisation, ExecutionContext, Refusal, following
 from exactdelina.game.runtime.heap import sets
 from exactdelina.game.runtime.heap.roots import Heap
@@ -30,6 +33,9 @@ _TESTS_FOR_LISTS = words("json _json pickle _pickle marshal csv _csv pprint repr
 class StateSpace:
     """A state space is made and used inside the game's heap, with draws intercepted."""
 
+    _facts: Facts | None
+    _has_symmetry = False
+
     def __init__(
         self,
         heap: Heap,
@@ -38,33 +44,32 @@ class StateSpace:
         assumptions: Assumptions,
         must_stop: Callable[[], bool],
     ) -> None:
-        heap.constants.keeps_set_order = not assumptions.holds(Reduction.UNORDERED_SETS)
-        survey, context.has_deck, context.is_heap_changed = (
-            WholeProgram(heap.reach),
-            False,
-            heap.changed,
-        )
+        self._heap, self._context = heap, context
+        self._assumptions, self._must_stop = assumptions, must_stop
+        context.has_deck, context.is_heap_changed = False, heap.changed
         context.keeps_identity = heap.constants.keeps_identity
         if not heap.reach.homes.isdisjoint(_TESTS_FOR_LISTS):
-            assumptions.drop(Reduction.LAZY_SHUFFLES)
-        if any(type(x) is set and len(x) > 1 for x in heap.reach.objects):
-            with following(context):
-                for value in heap.reach.objects if heap.constants.sets_show_order() else ():
-                    sets.note_order_of(value if type(value) is set else ())
+            assumptions.drop(Reduction.LAZY_LISTS)
+        self._set_up()
+        self.start(call)
+
+    def _set_up(self) -> None:
+        """Begin with no code and no summaries."""
+        heap, context = self._heap, self._context
+        survey = WholeProgram(heap.reach)
         for cached, line in heap.reach.caches:
             if survey.may_draw(cached.__wrapped__):
                 raise Refusal("a cache remembers this function's draws; leave the cache out", line)
-        self.program = program = Program(survey, context, assumptions)
+        self.program = program = Program(survey, context, self._assumptions)
         states = States(heap, program.locations, context)
         checks = Overflow(survey), Leftovers(heap)
         self.workspace = Workspace(heap, program, states, context, {}, set(), set(), *checks)
-        self.generators = Generators(self.workspace, must_stop)
-        self.summaries = self.generators.summaries
-        self.start(call)
+        self.generators = Generators(self.workspace, self._must_stop)
+        self.summaries, self._facts = self.generators.summaries, None
 
     def start(self, call: Call) -> None:
-        """Begin a new chain. The helpers that have been solved stay so."""
-        call, self.graph = _root(Call(*self.workspace.heap.made_ideal(call)), self.program)
+        """Begin a new chain. The helpers that have been solved stay so, where that is right."""
+        call, self.graph = self._root([Call(*self._heap.made_ideal(call))], ())
         self.generator = self.generators.of_game((call, self.graph))
         self.explorer = Explorer(self.generator)
         self.is_whole = False  # every state has been found and checked
@@ -73,12 +78,56 @@ class StateSpace:
 
     def start_all(self, calls: Sequence[Call], varied: Collection[str]) -> None:
         """Begin one chain with a start for each call. They differ only in those plain keywords."""
-        ideal = [Call(*self.workspace.heap.made_ideal(call)) for call in calls]
-        self.graph = _root(ideal[0], self.program, varied)[1]
+        if self._has_symmetry and len(calls) > 1:  # which may hold only for each call by itself
+            raise MustInlineError
+        ideal = [Call(*self._heap.made_ideal(call)) for call in calls]
+        self.graph = self._root(ideal, varied)[1]
         self.generator = self.generators.of_game((ideal[0], self.graph))
         starts = Starts(self.generator, list(map(callees.unwrapped, ideal)), self.graph)
         self.explorer, self.is_whole = Explorer(starts), False
         self.has_many_starts = True
+
+    def _root(
+        self, calls: Sequence[Call], varied: Collection[str]
+    ) -> tuple[Call, ControlFlowGraph | None]:
+        """Analyse the game for these calls, and give the first with its graph."""
+        inner = [callees.unwrapped(call) for call in calls]
+        function, scope = inner[0].callee, _scope(inner[0], self.program, varied)
+        starts = [(call.args, dict(call.options)) for call in inner]
+        may_commute = self._assumptions.holds(Premise.NOTHING_RAISES)
+        root, survey = (function, scope, starts), self.program.survey
+        facts = Facts(self._heap, survey, root, self.program.keeps_values, may_commute)
+        if self._facts and not self._may_reuse(self._facts, facts, scope):
+            self._set_up()
+            return self._root(calls, varied)
+        self._facts = self.program.facts = facts
+        self.program.root = scope
+        self._has_symmetry |= facts.has_symmetry
+        self._context.may_hide_an_error = facts.may_hide_an_error
+        survey.step_through(facts.stepped_lines())
+        self._allow_for_sets(facts)
+        graph = scope and self.program.graph(scope)
+        return (inner[0], graph) if graph else (calls[0], None)
+
+    def _may_reuse(self, old: Facts, new: Facts, root: Scope | None) -> bool:
+        """Tell whether the helpers, as they were lowered and solved, are right for a new start."""
+        lines: Container[int] = ()
+        if root and id(root.function) not in self._heap.reach.met_twice:
+            has_inner = any(isinstance(x, Scoped) for x in list(ast.walk(root.tree))[1:])
+            lines = () if has_inner else range(root.tree.lineno, (root.tree.end_lineno or 0) + 1)
+        file = root and root.code.co_filename
+        return old.stepped_lines() == new.stepped_lines() and new.agrees_with(
+            old, lambda at: at[0] != file or at[1] not in lines
+        )
+
+    def _allow_for_sets(self, facts: Facts) -> None:
+        constants = self._heap.constants
+        is_on = self._assumptions.holds(Reduction.UNORDERED_SETS)
+        constants.keeps_set_order |= facts.shows_order_of_sets or not is_on
+        constants.has_unread_code = facts.is_partial
+        with following(self._context):
+            for value in self._heap.reach.objects if facts.is_partial else ():
+                sets.note_order_of(value if type(value) is set else ())
 
     def check_script(self) -> None:
         """Refuse a script's game whose runs so far show that it is not what the user meant."""
@@ -120,30 +169,26 @@ class StateSpace:
         return bool(is_recursive) or self.program.has_endless_loop
 
 
-def _root(
-    call: Call, program: Program, varied: Collection[str] = ()
-) -> tuple[Call, ControlFlowGraph | None]:
-    """Give the root's call and its graph.
+def _scope(call: Call, program: Program, varied: Collection[str]) -> Scope | None:
+    """Give the scope for the root's call.
 
     The root's arguments are the same in every state, unless it rebinds them.
     """
-    inner, survey = callees.unwrapped(call), program.survey
-    function = inner.callee
+    function, survey = call.callee, program.survey
     if type(function) is not FunctionType or (scope := survey.scope(function)) is None:
         name = getattr(function, "__name__", "the function")
         program.replayed[name] = "its source cannot be read; put it in a file"
-        return call, None
-    if function is not support.construct:
-        signature = inspect.signature(function, follow_wrapped=False)
-        bound = signature.bind(*inner.args, **dict(inner.options))
-        bound.apply_defaults()
-        constants = {
-            name: value
-            for name, value in bound.arguments.items()
-            if signature.parameters[name].kind != inspect.Parameter.VAR_KEYWORD
-            and name not in varied
-            and not (survey.shuffles and type(value) is list)
-        }
-        scope = Scope(survey, function, scope.tree, True, constants)
-    graph = program.graph(scope)
-    return (inner, graph) if graph else (call, None)
+        return None
+    if function is support.construct:
+        return scope
+    signature = inspect.signature(function, follow_wrapped=False)
+    bound = signature.bind(*call.args, **dict(call.options))
+    bound.apply_defaults()
+    constants = {
+        name: value
+        for name, value in bound.arguments.items()
+        if signature.parameters[name].kind != inspect.Parameter.VAR_KEYWORD
+        and name not in varied
+        and not (survey.shuffles and type(value) is list)
+    }
+    return Scope(survey, function, scope.tree, True, constants)

@@ -2,7 +2,7 @@
 
 - `(head, *scalars)`, with head ≥ 0, is flat. Its head stands for a location and a `Shape`.
 - `(BOXED, number, snapshot)` is at the location with that number, and is too large to be flat.
-- `(CALLING, snapshot, unordered)` starts a call that is being summarised.
+- `(CALLING, snapshot, asked)` starts a call that is being summarised.
 - `(REPLAY, state, choice, prefix, weights)` is part-way through a step, before a draw.
 - `(ENTRY, number)` starts one of several calls that share a chain.
 - `(RESTART, snapshot)` starts the game with the heap as an earlier trial has left it.

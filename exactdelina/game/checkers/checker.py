@@ -12,7 +12,7 @@ from exactdelina.chains.exploring import Explorer
 from exactdelina.chains.model import RewardStructure
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.builder.states import Absorbing
-from exactdelina.game.checkers.results import Counted, with_part
+from exactdelina.game.checkers.results import Counted, scaled, with_part
 from exactdelina.game.runtime.heap.snapshots import Loader
 from exactdelina.real.number import Real
 
@@ -191,7 +191,7 @@ class Checker(ABC):
             else:
                 part += total
             value = with_part(value, structure, part)
-        return value
+        return scaled(value)
 
 
 def _part(result: Any, structure: RewardStructure) -> int:

@@ -15,6 +15,7 @@ from exactdelina.game.runtime.context import Signal, current
 from exactdelina.game.runtime.floats import meant, tidied
 from exactdelina.game.runtime.heap.kinds import kind_of
 from exactdelina.game.runtime.heap.snapshots import is_fixed
+from exactdelina.game.runtime.scaling import Scaling
 
 
 class Refine(Signal):
@@ -34,7 +35,7 @@ def _comparison(relation: Callable[[Any, Any], bool]) -> Callable[[Counted, Any]
             return relation(0, other)
         if not isinstance(other, int | float | Fraction):
             self.needs_all()
-        tie = (Fraction(other) - self.shift) / self.scale
+        tie = (Fraction(as_read(other) if self.is_float else other) - self.shift) / self.scale
         if self.low <= tie <= self.high:
             current().stop(Refine(self.structure, math.floor(tie), math.ceil(tie)))
         return relation(self.scale if tie < self.low else -self.scale, 0)
@@ -57,21 +58,26 @@ class Counted:
         last: int,
         low: float,
         high: float,
-        scale: int = 1,
+        scale: Any = 1,
         shift: int = 0,
     ) -> None:
         self.structure, self.last, self.low, self.high = structure, last, low, high
         self.scale, self.shift = scale, shift
 
+    @property
+    def is_float(self) -> bool:
+        """Tell whether it has had a `Scaling`, which makes its scale a `Fraction`."""
+        return type(self.scale) is Fraction
+
     @property  # type: ignore[misc]
     def __class__(self) -> type:
-        return int
+        return float if self.is_float else int
 
     def needs_all(self, *_: object, **__: object) -> NoReturn:
         current().stop(Refine(self.structure, -math.inf, math.inf))
 
     def _then(self, times: Any, plus: Any) -> Any:
-        if type(times) is not int or type(plus) is not int:
+        if type(times) is not int or type(plus) is not int or self.is_float:
             self.needs_all()
         scale, shift = self.scale * times, self.shift * times + plus
         return (
@@ -99,8 +105,8 @@ class Counted:
         return bool(self != 0)
 
     def __getattr__(self, name: str) -> Any:
-        if not hasattr(int, name):
-            raise AttributeError(f"'int' object has no attribute {name!r}")
+        if not hasattr(cls := self.__class__, name):
+            raise AttributeError(f"{cls.__name__!r} object has no attribute {name!r}")
         self.needs_all()
 
     __radd__, __rmul__ = __add__, __mul__
@@ -173,7 +179,17 @@ def with_part(value: Any, structure: RewardStructure, part: Any) -> Any:
     return value
 
 
-def fixed_part(total: Counted) -> int:
+def scaled(value: Any) -> Any:
+    """Give the result that a count with its `Scaling` stands for, and any other as it is."""
+    if type(value) is not tuple or len(value) != 2 or type(value[1]) is not Scaling:
+        return value
+    count, scaling = value
+    if type(count) is not Counted:
+        return scaling.applied(count)
+    return Counted(count.structure, count.last, count.low, count.high, scaling.exact)
+
+
+def fixed_part(total: Counted) -> Any:
     """Give the value that it would have if the rewards added up to 0."""
     return total.scale * total.last + total.shift
 

@@ -4,11 +4,16 @@ import ast
 from types import FunctionType
 
 from exactdelina.base.layout import words
-from exactdelina.game.frontend.usage import ORDER_FREE, Usage
+from exactdelina.game.frontend.usage import Usage
 
 # These give items of their argument, or a new collection of those.
 _PICKING, _COPYING = words("choice max min"), words("list tuple sorted reversed")
-_READING = ORDER_FREE | _COPYING | words("set frozenset Counter dict enumerate zip choices sample")
+_READING = {
+    *_PICKING,
+    *_COPYING,
+    *words("sum len any all bool set frozenset Counter dict enumerate zip choices sample"),
+    *(f"numpy.{name}" for name in words("sum max min amax amin any all sort count_nonzero")),
+}
 _DEEPEST_CALL = 3
 
 

@@ -44,7 +44,8 @@ class Hoister:
         """Count the calls that can be taken out. A loop of them counts as two."""
         if isinstance(node, syntax.Comprehension):
             parts = [_element(node), *(x for f in node.generators for x in (f.iter, *f.ifs))]
-            return 2 * (any(map(self.draws, parts)) and _can_unroll(node))
+            deals = getattr(node, "deals", False)
+            return 2 * ((deals or any(map(self.draws, parts))) and _can_unroll(node))
         match node:
             case ast.BoolOp(_, parts):
                 return sum(map(self.draws, parts))
@@ -63,7 +64,7 @@ class Hoister:
             return self._outline(node, out)
         if isinstance(node, syntax.Comprehension):
             return self._unrolled(node, out)
-        result = self.scope.temporary()
+        result = self.scope.temporary(node)
         match node:
             case ast.BoolOp(op, [first, *rest]):
                 later = rest[0] if len(rest) == 1 else syntax.placed(ast.BoolOp(op, rest), node)
@@ -110,7 +111,7 @@ class Hoister:
         if how == "X" and self.is_simple(node):
             self.check_bound(node, out)
             return node
-        name = self.scope.temporary()
+        name = self.scope.temporary(node)
         out += statements(f"R = {how}", node, R=name, X=node)
         return expression("R", node, R=name)
 
@@ -172,6 +173,12 @@ class Hoister:
             return False
         if not set(self.scope.cells).isdisjoint(x.id for x in syntax.reads(node)):
             return False
+        if any(hasattr(x, "holds_atoms") for x in (node, *syntax.reads(node))):
+            return False
+        if hasattr(node, "is_pending"):
+            return count > 1 or not (isinstance(node, ast.Call) and self.scope.may_draw(node))
+        if any(getattr(x, "deals", False) for x in parts):
+            return False
         match node:
             case ast.Compare(left, [_], [right]) if count == 1 and self._is_uniform(left):
                 if not left.args:  # type: ignore[attr-defined]
@@ -199,16 +206,22 @@ class Hoister:
 
     def _outline(self, node: ast.expr, out: list[ast.stmt]) -> ast.expr:
         free = sorted({x.id for x in syntax.reads(node)} & self.scope.variables)
-        name, result = f"{syntax.PREFIX}part{len(self.outlined)}", self.scope.temporary()
-        self.outlined[name] = Outlined(self.scope, syntax.copied(node), free)
+        name, result = f"{syntax.PREFIX}part{len(self.outlined)}", self.scope.temporary(node)
+        self.outlined[name] = Outlined(self.scope, value := syntax.copied(node), free)
+        vars(value).pop("is_pending", None)
         call = expression(f"{name}({', '.join(free)})", node)
         out.append(_hoisted(result, call, node))
         return expression("R", node, R=result)
 
     def _unrolled(self, node: Any, out: list[ast.stmt]) -> ast.expr:
         """Spell a comprehension as loops, over variables of their own."""
-        own = {name: self.scope.temporary() for name in sorted(syntax.targets_of(node))}
-        held, first = self.scope.temporary(), node.generators[0].iter
+        targets = (x for loop in node.generators for x in ast.walk(loop.target))
+        own = {
+            x.id: self.scope.temporary(x)
+            for x in targets
+            if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Store)
+        }
+        held, first = self.scope.temporary(node), node.generators[0].iter
 
         def renamed(part: ast.AST) -> ast.AST | None:
             if isinstance(part, ast.Name) and part.id in own:
@@ -216,31 +229,26 @@ class Hoister:
             return part if part is first else None
 
         node = syntax.copied(node, renamed)
-        how = syntax.constant(node.fold, node)
-        text = "HELD = _ed_fold(HOW, HELD, X)"
-        if _stops_early(node):
-            text = "if X: HELD = (True,); break" if node.fold == "any" else _ALL
+        how = node.fold or syntax.constant(None, node)
+        text = "HELD = _ed_fold(HELD, X, HOW)"
+        if node.stops_at is not None:
+            text = f"if {'not ' * (not node.stops_at)}X: HELD = ({node.stops_at},); break"
         body = statements(text, node, HELD=held, HOW=how, X=_element(node))
         for loop in reversed(node.generators):
             for test in reversed(loop.ifs):
                 body = statements("if TEST: BODY", node, TEST=test, BODY=body)
             body = statements("for T in X: BODY", node, T=loop.target, X=loop.iter, BODY=body)
         out += [*statements("HELD = ()", node, HELD=held), *body]
+        if forgets := getattr(node, "forgets", None):
+            return expression("_ed_lazy(HELD, MARK)", node, HELD=held, MARK=forgets)
         maker = {ast.SetComp: "set", ast.DictComp: "dict"}.get(type(node), "list")
         return expression(f"_ed_{maker}(HELD)", node, HELD=held)
-
-
-_ALL = "if not X: HELD = (False,); break"
-
-
-def _stops_early(node: Any) -> bool:
-    return node.fold in ("any", "all") and isinstance(node, ast.GeneratorExp)
 
 
 def _can_unroll(node: Any) -> bool:
     if not hasattr(node, "fold") or any(loop.is_async for loop in node.generators):
         return False
-    if _stops_early(node) and node.generators[1:]:
+    if node.stops_at is not None and node.generators[1:]:
         return False
     # An inner scope would capture the loop's variables, or have ones of the same name.
     own = syntax.targets_of(node)

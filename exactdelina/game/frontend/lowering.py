@@ -164,6 +164,8 @@ class _Lowering:
         A range or a tally is kept as integers.
         """
         parts: dict[str, Any] = {x: self.scope.temporary() for x in ("IT", "NEXT", "LEFT", "STEP")}
+        numbers = dict.fromkeys(parts.values())
+        self.scope.origins |= {parts["IT"]: node.iter, parts["NEXT"]: node.target}
         parts |= {"T": node.target, "X": node.iter}
         call = node.iter if isinstance(node.iter, ast.Call) else None
         name = self.scope.standard_name(call.func) if call else ""
@@ -177,6 +179,10 @@ class _Lowering:
             is_plain = len(call.args) < 3 and not any(type(x) is ast.Starred for x in call.args)
             advance = f"LEFT -= 1; T = NEXT; NEXT += {1 if is_plain else 'STEP'}"
             debug_info.of_range(self.scope, node, parts, is_plain)
+        elif guess := getattr(node.iter, "streams", None):
+            texts = "IT, LEFT = _ed_streamed(X, GUESS)", "", "LEFT"
+            advance, parts["GUESS"] = "LEFT -= 1; T = _ed_settle(IT)", guess
+            debug_info.of_count(self.scope, node, parts["LEFT"])
         elif call and name == "tally":
             parts["X"] = syntax.placed(
                 ast.Call(expression("_ed_tally", call), call.args, call.keywords), call
@@ -193,6 +199,8 @@ class _Lowering:
             texts, advance = (f"NEXT = {first}", "", "True"), "T = NEXT; NEXT += 1"
         if texts[1]:
             debug_info.of_iterator(self.scope, node, parts["IT"])
+        else:
+            self.scope.origins |= numbers
         setup, fetch, after = (statements(x, node.iter, **parts) for x in (*texts[:2], advance))
         return setup, fetch, expression(texts[2], node.iter, **parts), after
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from types import CellType, ModuleType
 from typing import Any, Protocol
 
-from exactdelina.game.frontend import syntax
+from exactdelina.game.frontend import rows, syntax
 from exactdelina.game.frontend.syntax import UNKNOWN, expression, statements
 
 _LITERAL = int, bool, float, str, type(None)
@@ -41,6 +41,7 @@ def normalised(body: Body, scope: Names) -> Body:
     body = _mapped(body, scope, _without_annotations, _as_displays)
     body = _with_aliases_fixed(body, scope)
     body = _mapped(body, scope, _with_constants, _as_single_assignments)
+    body = rows.by_rows(body, scope)
     if lists := _known_lists(body, scope):
         body = _mapped(body, scope, lambda node, _: _as_plain_list_use(node, scope, lists))
     return _with_direct_returns(body, scope)

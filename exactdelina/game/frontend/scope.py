@@ -17,6 +17,7 @@ from exactdelina.base.layout import words
 from exactdelina.game.frontend import normal_form, source, syntax
 from exactdelina.game.frontend.syntax import UNKNOWN
 from exactdelina.game.runtime import support
+from exactdelina.game.runtime.alike import hooks_of
 from exactdelina.game.runtime.draws import patches, standard
 from exactdelina.game.runtime.draws.explosions import added_up
 from exactdelina.game.runtime.heap.reach import Reach
@@ -30,6 +31,7 @@ _PLAIN_METHODS = {
     *words("sum max min any all mean tolist item astype argmax argmin cumsum reshape"),
 }
 _MODELS = support.construct, added_up, *dice_loops.MODELS  # ours, but cut into steps
+_STANDARD = words("builtins collections copy itertools math numpy exactdelina")
 _EAGER = words("sum max min any all sorted list tuple set frozenset dict Counter choose")
 
 
@@ -58,6 +60,12 @@ class WholeProgram:
         self.shuffles = any("shuffle" in name for name in reach.used_names) or any(
             patches.draw_name(x) == "shuffle" for x in reach.draws
         )
+        self.has_hooks = reach.has_library or any(map(hooks_of, reach.classes))
+        self.has_hooks |= any(type(x) is property for found in self.methods.values() for x in found)
+        # A comparison of unknown values may give something other than a bool.
+        self.may_override = self.has_hooks or "numpy" in reach.homes
+        # The expressions that may deal from a lazy list, or need a guard, by file and line.
+        self.stepped_lines: set[tuple[str, int]] = set()
         self._scopes: dict[Any, Scope | None] = {}
         self._draws: dict[Any, bool] = {}
 
@@ -94,13 +102,16 @@ class WholeProgram:
             return not function.__code__.co_flags & RESUMABLE and bool(self.reach.draws)
         if scope not in self._draws:
             self._draws[scope] = True  # for a recursive call
+            lines = range(scope.tree.lineno, (scope.tree.end_lineno or 0) + 1)
             self._draws[scope] = any(
-                scope.may_draw(node)
-                if isinstance(node, ast.Call)
-                else self.shuffles and isinstance(node, ast.For | ast.While)
-                for node in ast.walk(scope.tree)
-            )
+                (scope.code.co_filename, line) in self.stepped_lines for line in lines
+            ) or any(scope.may_draw(x) for x in ast.walk(scope.tree) if isinstance(x, ast.Call))
         return self._draws[scope]
+
+    def step_through(self, lines: set[tuple[str, int]]) -> None:
+        """Have the functions with these lines cut into steps, as if they drew."""
+        self.stepped_lines |= lines
+        self._draws.clear()
 
     def method_may_draw(self, name: str) -> bool:
         if name in standard.NAMES or (name == "pop" and self.shuffles):
@@ -154,6 +165,7 @@ class Scope:
         self.cells = sorted(self.locals & shared)
         self.variables = self.locals - shared
         self._temporaries = 0
+        self.origins: dict[str, ast.AST | None] = {}  # None for those that only count
         self.debug_info: dict[
             str, DebugInfo
         ] = {}  # for variables that are not as the user wrote them
@@ -176,9 +188,12 @@ class Scope:
         """Tell whether no module's attribute of that name is ever assigned."""
         return name not in self.survey.names.set_attributes and self._is_steady(name)
 
-    def temporary(self) -> str:
+    def temporary(self, origin: ast.AST | None = None) -> str:
+        """Give a new variable. Any `origin` is the expression whose value, or items, it holds."""
         self._temporaries += 1
         self.variables.add(name := f"{syntax.PREFIX}{self._temporaries}")
+        if origin:
+            self.origins[name] = origin
         return name
 
     def resolve(self, node: ast.AST) -> Any:
@@ -214,13 +229,7 @@ class Scope:
         """Give the name of the function of Python's or NumPy's that this is, or ""."""
         if isinstance(node, ast.Name) and node.id in self.hidden:
             return ""
-        value = self.resolve(node)
-        if name := value is not UNKNOWN and patches.draw_name(value):
-            return name
-        home = str(getattr(value, "__module__", "")).partition(".")[0]
-        known = home in ("builtins", "collections", "itertools", "math", "numpy", "exactdelina")
-        name = getattr(value, "__name__", "") if known and callable(value) else ""
-        return f"numpy.{name}" if name and home == "numpy" else name
+        return "" if (value := self.resolve(node)) is UNKNOWN else standard_name_of(value)
 
     @functools.cached_property
     def hidden(self) -> set[str]:
@@ -235,7 +244,10 @@ class Scope:
 
     def may_draw(self, call: ast.Call) -> bool:
         if isinstance(call.func, ast.Name) and call.func.id.startswith(syntax.PREFIX):
-            return call.func.id == "_ed_turn" or call.func.id in self.variables
+            return (
+                call.func.id in ("_ed_turn", "_ed_first", "_ed_settle")
+                or call.func.id in self.variables
+            )
         if (callee := self.resolve(call.func)) is not UNKNOWN:
             return self.survey.may_draw(callee)
         if isinstance(call.func, ast.Attribute):
@@ -266,6 +278,15 @@ class Scope:
                     if isinstance(inner, ast.Name | ast.Nonlocal):
                         found.update([inner.id] if isinstance(inner, ast.Name) else inner.names)
         return found
+
+
+def standard_name_of(value: Any) -> str:
+    """Give the name of a function of Python's or NumPy's, or ""."""
+    if name := patches.draw_name(value):
+        return name
+    home = str(getattr(value, "__module__", "")).partition(".")[0]
+    name = getattr(value, "__name__", "") if home in _STANDARD and callable(value) else ""
+    return f"numpy.{name}" if name and home == "numpy" else name
 
 
 def _returning(value: ast.expr) -> ast.stmt:

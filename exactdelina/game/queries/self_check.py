@@ -30,7 +30,7 @@ from exactdelina.chains.exploring import Explorer
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.builder.callees import unwrapped
 from exactdelina.game.builder.states import Absorbing
-from exactdelina.game.checkers.results import by_value, with_part
+from exactdelina.game.checkers.results import by_value, scaled, with_part
 from exactdelina.game.queries.plays import SEED, Raised, Unknown, played, raised
 from exactdelina.game.runtime.heap.snapshots import Loader
 
@@ -124,7 +124,7 @@ class _Chain:
             value = with_part(
                 value, structure, total + (value[structure[0]] if structure else value)
             )
-        return _key(value)
+        return _key(scaled(value))
 
     def impossible(self, outcomes: set[Hashable], end: float) -> set[Hashable]:
         """Give the outcomes that no absorbing state has.

@@ -1,45 +1,40 @@
 """Applying the reductions that rewrite a function's body, in order, to its normal form."""
 
 import ast
-from typing import Any
+from collections.abc import Callable
 
-from exactdelina.game.frontend import debug_info, detaching, pooling, syntax
-from exactdelina.game.frontend.scope import Scope
+from exactdelina.game.frontend import detaching, pooling, syntax
 from exactdelina.game.frontend.syntax import Changes, expression
 from exactdelina.game.frontend.usage import Usage
-from exactdelina.game.reductions import alike_cards, folds, histories, multisets, prints
-from exactdelina.game.runtime.assumptions import Assumptions, Reduction
+from exactdelina.game.reductions import answers, cells, counts, draws, prints, unordered_sets
+from exactdelina.game.reductions.editing import Editor
+from exactdelina.game.runtime.assumptions import Reduction
+
+_Pass = Callable[[Editor], Changes]
+_PASSES: list[tuple[Reduction | None, _Pass]] = [
+    (None, draws.as_loops),
+    (Reduction.CELLS, cells.counts_as_variables),
+    (Reduction.CELLS, cells.unread_dropped),
+    (Reduction.DIFFERENCES, counts.as_differences),
+    (Reduction.CAPS, counts.capped),
+    (Reduction.ANSWERS, answers.as_totals),
+    (Reduction.REWARDS, counts.scaled_at_the_end),
+    (None, draws.marked),
+    (None, answers.condensed),
+    (None, unordered_sets.guarded),
+]
 
 
-def rewritten(scope: Scope, assumptions: Assumptions, keep_values: bool) -> list[ast.stmt]:
-    """Give a body that means the same, and whose states merge sooner.
-
-    With `keep_values`, no value stands for another, as a strategy must name them.
-    """
-    body, holds = [syntax.copied(statement) for statement in scope.body], assumptions.holds
-    detaching.detach(scope, body)
-    usage = Usage(scope, body)
-    changes: Changes = prints.marked(usage) if holds(Reduction.PRINTS) else {}
-    folds.mark(usage, holds(Reduction.FOLDS))
-    if holds(Reduction.UNORDERED_DRAWS):
-        multisets.mark_unordered_draws(usage)
-    for name in sorted(scope.variables & usage.uses.keys()):
-        if keep_values and usage.ignores_order_of(name):
-            debug_info.of_bag(scope, name)
-        if totals := holds(Reduction.HISTORIES) and histories.as_totals(name, usage):
-            changes |= totals
-        elif holds(Reduction.MULTISETS):
-            changes |= multisets.kept_sorted(name, usage)
-        if holds(Reduction.ALIKE_CARDS) and not keep_values:
-            changes |= alike_cards.lumped(name, usage)
-
-    def change(node: ast.AST) -> Any:
-        if node not in changes:
-            return _without_a_call(node, usage)
-        new = changes.pop(node)  # its own parts may change in turn
-        return syntax.copied(ast.Module(new, []), change).body if isinstance(new, list) else new
-
-    return pooling.opened(scope, syntax.copied(usage.root, change).body)
+def rewritten(editor: Editor) -> list[ast.stmt]:
+    """Give a body that means the same, and whose states merge sooner."""
+    scope = editor.scope
+    detaching.detach(scope, editor.usage.root.body)
+    for reduction, changes in _PASSES:
+        if reduction is None or editor.holds(reduction):
+            editor.apply(changes(editor))
+    last = prints.marked(editor.usage) if editor.holds(Reduction.PRINTS) else {}
+    found = {x: new for x in editor.usage.nodes if (new := _without_a_call(x, editor.usage))}
+    return pooling.opened(scope, editor.edited(last | found))
 
 
 def _without_a_call(node: ast.AST, usage: Usage) -> ast.expr | None:

@@ -1,10 +1,15 @@
-"""Unordered sets: where no code can see the order of a set, its members are saved in any order."""
+"""The order of sets. Where no code can see it, their members are saved in any order.
 
-from functools import cache
+Python orders a set of strings anew each time that it starts, so a game that depends on that order
+has no one answer, and is refused.
+"""
+
+import ast
 
 from exactdelina.base.layout import words
-from exactdelina.game.frontend.usage import Usage
-from exactdelina.game.reductions.constants import Usages, may_use, variables_of
+from exactdelina.game.frontend.syntax import Changes, expression
+from exactdelina.game.reductions.constants import may_use
+from exactdelina.game.reductions.editing import Editor
 from exactdelina.game.runtime.heap import sets
 from exactdelina.game.runtime.heap.names import nested
 from exactdelina.game.runtime.heap.reach import Reach
@@ -13,33 +18,34 @@ from exactdelina.game.runtime.heap.roots import Heap
 _SET_ADDERS = words("add update symmetric_difference_update ior ixor __ior__ __ixor__")
 
 
-def analyse(heap: Heap, usages: Usages) -> None:
-    """Tell a new heap whether the order of a set can be seen, and whether a set can grow."""
-    reach, constants = heap.reach, heap.constants
-    constants.sets_show_order = cache(lambda: _sets_show_order(heap, usages()))
-    constants.sets_may_grow = reach.has_library or may_use(reach, _SET_ADDERS, {"merge"})
-    if _may_rank_a_set(reach, usages):
+def analyse(heap: Heap) -> None:
+    """Tell a new heap whether a set can grow, and have its ties checked."""
+    reach = heap.reach
+    heap.constants.sets_may_grow = reach.has_library or may_use(reach, _SET_ADDERS, {"merge"})
+    if _may_rank_a_set(reach):
         for builtin in max, min, sorted:
             heap.shadow(builtin.__name__, sets.refusing_ties(builtin))
 
 
-def _may_rank_a_set(reach: Reach, usages: Usages) -> bool:
-    """Tell whether the game shows the order of a set, and ranks values by a key."""
+def _may_rank_a_set(reach: Reach) -> bool:
+    """Tell whether the game may have a set, and ranks values by a key."""
     codes = (code for function in reach.functions for code in nested(function.__code__))
     has_key = any(type(x) is tuple and "key" in x for code in codes for x in code.co_consts)
-    return has_key and any(usage.shows_order_of_sets() for usage in usages() or ())
+    return has_key and (
+        reach.has_frozenset
+        or may_use(reach, words("set frozenset"), {"set"})
+        or any(isinstance(x, set) for x in reach.objects)
+    )
 
 
-def _sets_show_order(heap: Heap, usages: list[Usage] | None) -> bool:
-    reach = heap.reach
-    if usages is None or reach.has_library or reach.has_frozenset:
-        return True
-    hidden = {
-        id(value)
-        for name, value in variables_of(reach)
-        if type(value) is set
-        and id(value) not in reach.met_twice
-        and all(usage.ignores_order(x, "set") for usage in usages for x in usage.uses[name])
-    }
-    is_shared = any(isinstance(x, set) and id(x) not in hidden for x in reach.objects)
-    return is_shared or any(usage.shows_order_of_sets() for usage in usages)
+def guarded(editor: Editor) -> Changes:
+    """Check each value that may be a set of strings, where its order would matter."""
+    changes, seen = Changes(), set[object]()
+    for node in editor.nodes(ast.expr):
+        is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+        if is_read and (at := editor.at(node)) not in seen and editor.facts.may_order_a_set(at):
+            seen.add(at)
+            maker = editor.scope.standard_name(node.func) if isinstance(node, ast.Call) else ""
+            if maker in ("", "set", "frozenset", "copy", "deepcopy"):
+                changes[node] = expression("_ed_ordered(X)", node, X=node)
+    return changes

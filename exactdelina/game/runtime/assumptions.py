@@ -20,14 +20,15 @@ class Reduction(Enum):
     TAIL_CALLS = auto()
     REWARDS = auto()
     PRINTS = auto()
-    ALIKE_DRAWS = auto()
-    FOLDS = auto()
-    MULTISETS = auto()
-    UNORDERED_DRAWS = auto()
+    ALIKE = auto()
+    ATOMS = auto()
+    ANSWERS = auto()
+    LAZY_LISTS = auto()
+    READ_ONCE = auto()
+    CELLS = auto()
+    CAPS = auto()
+    DIFFERENCES = auto()
     UNORDERED_SETS = auto()
-    HISTORIES = auto()
-    LAZY_SHUFFLES = auto()
-    ALIKE_CARDS = auto()
 
 
 class Premise(Enum):
@@ -35,6 +36,7 @@ class Premise(Enum):
 
     ALL_DRAWS_ARE_SEEN = auto()  # the real generators never move
     TOTALS_ARE_UNSEEN = auto()  # a script's trials never look at what they add up
+    NOTHING_RAISES = auto()  # so the order of a loop's turns cannot decide which error comes first
 
 
 class SavableAt(NamedTuple):
@@ -43,6 +45,12 @@ class SavableAt(NamedTuple):
     code: CodeType
     kind: str
     position: tuple[int, int, int | None]
+
+
+class ReadOnce(NamedTuple):
+    """No item is read twice, of the lists that are made or shuffled at this position."""
+
+    position: tuple[object, ...]
 
 
 class IsReward(NamedTuple):
@@ -54,7 +62,7 @@ class IsReward(NamedTuple):
     structure: RewardStructure
 
 
-Assumption = Reduction | Premise | SavableAt | IsReward
+Assumption = Reduction | Premise | SavableAt | ReadOnce | IsReward
 
 
 class Assumptions:

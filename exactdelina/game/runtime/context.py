@@ -50,8 +50,9 @@ class ExecutionContext:
         self.prefix: Sequence[int] = ()
         self.taken: list[int] = []
         self.signal: Signal | None = None
-        self.unordered = False  # the caller of this draw cannot tell the order of its values
-        self.has_deck = False  # a list has been shuffled lazily
+        self.asked: Any = None  # the `Asked` for the list of values that this draw gives
+        self.has_deck = False  # a lazy list has been made
+        self.may_hide_an_error = False  # a loop that can raise is taken in any order
         self.has_symbols = False  # stand-ins for values far out are in play
         self.keeps_identity = False  # the game may tell equal tuples apart, with `is`
         self.may_choose = False  # the game is played for an aim
@@ -63,7 +64,7 @@ class ExecutionContext:
         self.outermost: FrameType | None = None
 
     def begin(self, prefix: Sequence[int] = ()) -> None:
-        self.prefix, self.signal, self.unordered = prefix, None, False
+        self.prefix, self.signal, self.asked = prefix, None, None
         self.taken.clear()
         self.spans.clear()
 

@@ -1,30 +1,31 @@
 """What generated steps call."""
 
 import re
-from bisect import insort
-from collections.abc import Callable, Hashable
-from contextlib import suppress
+import sys
+from collections.abc import Callable, Sequence
 from traceback import walk_tb
 from typing import Any
 
 from exactdelina.base.errors import ExactDelinaError
 from exactdelina.base.watchdog import Interrupted
-from exactdelina.game.runtime.assumptions import Reduction
+from exactdelina.game.runtime.alike import Alike
+from exactdelina.game.runtime.assumptions import Premise, Reduction
 from exactdelina.game.runtime.context import WHOLE_TYPES, Deoptimisation, Refusal, Signal, current
+from exactdelina.game.runtime.draws.deck import Forgotten, LazyList, Pending, streamed
 from exactdelina.game.runtime.draws.uniform import CONTINUOUS, Continuous, ContinuousDraw
-from exactdelina.game.runtime.draws.values import can_be_sorted
 from exactdelina.game.runtime.heap.kinds import UNBOUND
+from exactdelina.game.runtime.heap.sets import ordered
 from exactdelina.game.runtime.origins import Line, innermost, owner
+from exactdelina.game.runtime.questions import Asked
 from exactdelina.game.runtime.symbolic.counters import LOOKED_UP, Far, Symbol, give_up
 from exactdelina.game.runtime.symbolic.pools import FarPool, FarText, length
 
-_SUMMED = "bool", "AtLeast"
 _LINE = "_ed_line"
 # An error that only our stand-ins, or our way of running the code, can have caused.
 _NOT_THE_GAMES = {
     "ContinuousDraw|ContinuousArray": CONTINUOUS,
     "IdealGenerator|IdealMethod": "this use of a NumPy generator is not modelled",
-    "'_ed_(?!len_|sum_)": "exactdelina has mishandled this line; please report that bug",
+    "'_ed_(?!len_|sum_|fits_)": "exactdelina has mishandled this line; please report that bug",
     "No active exception to reraise": "a bare `raise` outside `except` cannot be followed",
     r"super\(\): no": "this `super()` cannot be followed; write `super(Class, self)`",
 }
@@ -44,8 +45,10 @@ def caught(error: BaseException) -> BaseException:
     if context.has_deck and isinstance(error, TypeError | AttributeError):
         # Code that needs a real list may say so in any words.
         is_foreign = frames and owner(frames[0][0].f_code.co_filename) != "user"
-        if is_foreign or re.search("ShuffledList|Dealing|must be a? ?list", _text(error)):
-            context.stop(Deoptimisation(Reduction.LAZY_SHUFFLES))
+        if is_foreign or re.search("LazyList|Dealing|must be a? ?list", _text(error)):
+            context.stop(Deoptimisation(Reduction.LAZY_LISTS))
+    if context.may_hide_an_error:
+        context.stop(Deoptimisation(Premise.NOTHING_RAISES))
     if isinstance(error, ExactDelinaError):
         context.stop(Refusal(str(error), line))
     if isinstance(error, RecursionError):
@@ -73,51 +76,88 @@ def line_of(error: BaseException) -> Line | None:
     return Line(*found) if (found := vars(error).get(_LINE)) else None
 
 
-def fold(how: str, held: tuple[Any, ...], value: Any) -> tuple[Any, ...]:
-    """Give the values so far and one more, as short as the function that takes them allows."""
-    both = *held, value
-    if how == "sum" and all(type(x) in WHOLE_TYPES or type(x).__name__ in _SUMMED for x in both):
-        return (sum(both),)
-    if how in ("list", "sum") or not can_be_sorted(both):
-        return both
-    if how in ("max", "min"):
-        return (max(both) if how == "max" else min(both),)
-    if how in ("any", "all"):
-        return (any(both) if how == "any" else all(both),)
-    if how in ("set", "sorted set"):
-        both = tuple(dict.fromkeys(both))
-    return both if how == "set" else tuple(sorted(both))
+def fold(held: tuple[Any, ...], value: Any, asked: Asked | None) -> tuple[Any, ...]:
+    """Give a comprehension's values so far and one more, as short as its questions allow."""
+    return tuple(asked.condensed((*held, value))) if asked else (*held, value)
 
 
-def insert(values: Any, value: Any) -> None:
-    """Do what `append` does, but keep the list sorted, as nothing looks at its order."""
-    if type(values) is list and can_be_sorted([*values, value]):
-        values.sort()
-        insort(values, value)
-    else:
-        values.append(value)
+def append(values: Any, value: Any, asked: Asked) -> None:
+    """Append to a list, and leave it as short as its questions allow."""
+    values.append(value)
+    if type(values) is list:
+        values[:] = asked.condensed(values)
 
 
-def remember(values: list[Any], value: Any) -> list[Any]:
-    """Give a list with one more value, where only `in` looks at it."""
-    both = [*values, value]
-    return sorted(set(both)) if can_be_sorted(both) else both
+def lazy(cards: Sequence[Any], forgets: Forgotten) -> LazyList:
+    current().has_deck = True
+    return LazyList(cards, forgets)
 
 
-def lump(cards: Any, tests: Callable[[Any], Hashable]) -> None:
-    """Let one card stand for all that answer the tests alike."""
-    listed = cards if type(cards) is list else []
-    parts = (x for card in listed for x in (card if type(card) is tuple else [card]))
-    if listed and all(type(x) in (int, str) for x in parts):
-        firsts: dict[Hashable, Any] = {}
-        with suppress(Exception):  # the game may never make the test that fails
-            cards[:] = [firsts.setdefault(tests(card), card) for card in cards]
+def hand(deck: Any, start: Any, stop: Any, step: Any, alike: Alike | None) -> Any:
+    """Give a slice whose order is never seen."""
+    part = slice(start, stop, step)
+    return deck.hand(part, alike) if type(deck) is LazyList else deck[part]
+
+
+def handful(draws: Any) -> Any:
+    """Mark an array of uniform draws as one whose order is never seen."""
+    if issubclass(type(draws), Continuous) and type(draws) is not ContinuousDraw:
+        draws.is_handful = draws.items.ndim == 1
+    return draws
+
+
+def first(draw: Any, /, *args: Any, **options: Any) -> Any:
+    return draw(*args, **options)[0]
+
+
+def size(count: int) -> int:
+    if count < 0:
+        raise ValueError("negative dimensions are not allowed")
+    return count
+
+
+def array(values: Sequence[Any]) -> Any:
+    return sys.modules["numpy"].array(values, dtype=None if len(values) else int)
+
+
+def is_equal(a: Any, b: Any) -> bool:
+    """Compare two items as a comparison of lists does."""
+    return a is b or bool(a == b)
+
+
+def is_read(key: Any, keys: frozenset[Any]) -> bool:
+    """Tell whether a key may be one of those that are read. A negative index may be any."""
+    return (
+        (type(key) is not str and type(key) not in WHOLE_TYPES)
+        or key in keys
+        or (type(key) is not str and key < 0)
+    )
+
+
+def take(holder: Any, key: Any, is_attribute: bool) -> int:
+    """Give the integer in a cell, and leave 0 there."""
+    cells = vars(holder) if is_attribute else holder
+    try:
+        found = cells[key]
+    except LookupError:
+        found = None
+    if type(found) is not int:
+        current().stop(Deoptimisation(Reduction.CELLS))
+    cells[key] = 0
+    return found
+
+
+def capped(count: int, amount: Any, cap: int) -> int:
+    """Add to a count that never falls, and whose values from the cap on are all treated alike."""
+    if not amount >= 0:
+        current().stop(Deoptimisation(Reduction.CAPS))
+    return int(min(count + amount, cap))
 
 
 def whole(value: Any) -> Any:
     """Check a term of a sum that is kept in the place of a list."""
     if type(value) not in WHOLE_TYPES and type(value) is not bool:
-        current().stop(Deoptimisation(Reduction.HISTORIES))
+        current().stop(Deoptimisation(Reduction.ANSWERS))
     return value
 
 
@@ -169,10 +209,10 @@ def construct(cls: Any, /, *args: Any, **options: Any) -> Any:
 
 
 NAMES = {
-    **{
-        x.__name__: x
-        for x in (caught, fold, insert, remember, lump, shown, whole, unshared, operands)
-    },
+    **{x.__name__: x for x in (caught, shown, whole, unshared, operands, ordered, hash)},
+    **{x.__name__: x for x in (fold, append, lazy, hand, handful, first, size, array)},
+    **{x.__name__: x for x in (is_equal, is_read, take, capped, streamed)},
+    "settle": Pending.draw,
     **{x.__name__: x for x in (type, int, len, iter, next, list, set, dict, isinstance, super)},
     **{x.__name__: x for x in (counted, extreme, length, over, range, format, sum, any, all)},
     **{x.__name__: x for x in (BaseException, NameError)},

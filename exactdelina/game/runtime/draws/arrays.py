@@ -95,7 +95,8 @@ def _choice(
     # Objects and records are drawn by their places, as a list of them makes another array.
     is_by_place = isinstance(cards, np.ndarray) and cards.dtype.kind not in "biufUS"
     listed = range(len(cards)) if is_by_place else np.asarray(cards).tolist()
-    current().unordered &= not is_by_place
+    if is_by_place:
+        current().asked = None
     if p is None or replace:
         drawn = values.several(listed, weights, count, replace)
     else:  # each card in proportion to its weight among those that are left
@@ -234,7 +235,7 @@ class IdealMethod:
         if (name in ("shuffle", "permutation") and len(given) > 1) or has_out:
             refuse(f"this form of `{name}` is not modelled; leave out `axis` and `out`")
         if name == "shuffle":
-            current().unordered = False
+            current().asked = None
             if not isinstance(given[0], list):  # for its errors, on a copy
                 _SCRATCH[self.kind].shuffle(copy.copy(given[0]))
             return _shuffle(*given)
@@ -243,7 +244,8 @@ class IdealMethod:
         example = example(*args, **options)
         if np.size(example) > _MOST_AT_ONCE:
             refuse(_TOO_MANY)
-        current().unordered &= np.ndim(example) < 2  # rows and columns are an order
+        if np.ndim(example) > 1:  # rows and columns are an order
+            current().asked = None
         return _IDEAL[name](example, *args, **options)
 
     def _rehearsed(self) -> Any:
@@ -291,6 +293,11 @@ FUNCTIONS = {
 }
 MAKERS = uniform_arrays.MAKERS
 _BY_REAL = {id(method.real): method for method in FUNCTIONS.values()}
+
+
+def made(name: str) -> IdealGenerator:
+    """Give what a maker of generators gives inside a game."""
+    return _MADE[name]
 
 
 def ideal(value: Any) -> Any:

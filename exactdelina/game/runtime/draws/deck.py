@@ -1,4 +1,4 @@
-"""A shuffled list whose cards are drawn only when they are looked at."""
+"""A list whose cards are drawn only when they are looked at, and only as finely."""
 
 from __future__ import annotations
 
@@ -6,15 +6,18 @@ import copy
 import dis
 import operator
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterable, MutableSequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, MutableSequence, Sequence
+from enum import Enum
 from itertools import repeat
 from typing import Any
 
-from exactdelina.game.runtime.assumptions import Reduction
+from exactdelina.game.runtime.alike import Alike
+from exactdelina.game.runtime.assumptions import ReadOnce, Reduction
 from exactdelina.game.runtime.context import Deoptimisation, current, pick
-from exactdelina.game.runtime.draws.values import grouped
+from exactdelina.game.runtime.draws.values import grouped, ways
 from exactdelina.game.runtime.origins import owner
+from exactdelina.game.runtime.questions import in_order
 
 _SIGNS = {
     bytes([x.opcode, x.arg or 0]): x.argrepr
@@ -31,7 +34,7 @@ class Pile:
     def __init__(self, kinds: Iterable[Any], counts: Iterable[int]) -> None:
         found, numbers = grouped(kinds, counts)
         order = list(range(len(found)))
-        if all(type(kind) in (int, str, tuple) for kind in found):
+        if all(isinstance(kind, int | str | tuple | Enum) for kind in found):
             # So that a reshuffle gives an equal pile. Objects stay as they came.
             order.sort(key=lambda i: _rank(found[i]))
         self.kinds, self.counts = [found[i] for i in order], [numbers[i] for i in order]
@@ -41,9 +44,36 @@ class Pile:
         return self.kinds[index]
 
 
+class Pending:
+    """It stands for a draw from this table, which is independent of all others and not yet made."""
+
+    __slots__ = ("values", "weights")
+
+    def __init__(self, values: Sequence[Any], weights: Sequence[int]) -> None:
+        self.values, self.weights = values, weights
+
+    def draw(self) -> Any:
+        return self.values[pick(self.weights)]
+
+
+class Forgotten:
+    """It takes the place of a card that has been read, on the guess that none is read twice."""
+
+    __slots__ = ("guess",)
+
+    def __init__(self, guess: ReadOnce) -> None:
+        self.guess = guess
+
+
+_UNSEEN = Pile, Pending
+_MARKS = *_UNSEEN, Forgotten
+
+
 def _rank(kind: Any) -> str:
-    if type(kind) is tuple:
-        return ",".join(map(_rank, kind))
+    if isinstance(kind, tuple):
+        return ",".join(map(_rank, tuple.__iter__(kind)))
+    if isinstance(kind, Enum):
+        return kind._name_
     return kind if type(kind) is str else hex(kind) if type(kind) is int else ""
 
 
@@ -52,15 +82,15 @@ class Shared:
 
     __slots__ = ("card",)
 
-    def __init__(self, pile: Pile) -> None:
+    def __init__(self, pile: Pile | Pending) -> None:
         self.card: Any = pile
 
 
 def _on_seen(name: str) -> Callable[..., Any]:
     """Wrap a method of `list` that needs every card."""
 
-    def method(self: ShuffledList, *args: Any, **options: Any) -> Any:
-        others = (list(x) if type(x) is ShuffledList else x for x in args)
+    def method(self: LazyList, *args: Any, **options: Any) -> Any:
+        others = (list(x) if type(x) is LazyList else x for x in args)
         self.cards = list(self)
         return getattr(self.cards, name)(*others, **options)
 
@@ -71,13 +101,16 @@ def _on_unseen(name: str) -> Callable[..., Any]:
     return lambda self, *args: getattr(self.cards, name)(*args)
 
 
-class ShuffledList:
-    """It does all that a list does. `cards` holds values, piles and shared cards."""
+class LazyList:
+    """It does all that a list does. `cards` holds values, unseen cards and shared cards.
 
-    __slots__ = ("cards",)
+    If it `forgets`, that mark takes the place of each card that is read.
+    """
 
-    def __init__(self, cards: Iterable[Any] = ()) -> None:
-        self.cards = list(cards)
+    __slots__ = ("cards", "forgets")
+
+    def __init__(self, cards: Iterable[Any] = (), forgets: Forgotten | None = None) -> None:
+        self.cards, self.forgets = list(cards), forgets
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
@@ -102,35 +135,83 @@ class ShuffledList:
 
     def settled(self) -> list[Any]:
         """Give the cards, with those that another deck has looked at in their places."""
-        return [x.card if type(x) is Shared and type(x.card) is not Pile else x for x in self.cards]
+        return [
+            x.card if type(x) is Shared and type(x.card) not in _UNSEEN else x for x in self.cards
+        ]
+
+    def runs(self) -> list[Any]:
+        """Give each card and a count, in turn. Unseen or forgotten neighbours count as one run."""
+        found: list[Any] = []
+        last: Any = None
+        for card in self.settled():
+            if card is last and type(card) in _MARKS:
+                found[-1] += 1
+            else:
+                found += (last := card), 1
+        return found
+
+    def set_runs(self, runs: Sequence[Any]) -> None:
+        self.cards = []
+        for card, count in zip(runs[::2], runs[1::2], strict=True):
+            self.cards += [card] * count
 
     def _share(self, part: slice) -> list[Any]:
-        self.cards[part] = [Shared(x) if type(x) is Pile else x for x in self.cards[part]]
+        self.cards[part] = [Shared(x) if type(x) in _UNSEEN else x for x in self.cards[part]]
         return self.cards[part]
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             # The rest of a deck is dealt from later, and a hand is looked at.
-            if index.stop is None and (index.start or 0) >= 0:
-                return ShuffledList(self._share(index))
+            if self.forgets or (index.stop is None and (index.start or 0) >= 0):
+                return LazyList(self._share(index), self.forgets)
             return [self[i] for i in range(len(self))[index]]
         card = self.cards[index]
         if type(card) is Shared:
-            if type(card.card) is Pile:
+            if type(card.card) in _UNSEEN:
                 card.card = card.card.draw()
-            self.cards[index] = card = card.card
-        elif type(card) is Pile:
-            self.cards[index] = card = card.draw()
+            card = card.card
+        elif type(card) in _UNSEEN:
+            card = card.draw()
+        elif type(card) is Forgotten:
+            current().stop(Deoptimisation(card.guess))
+        self.cards[index] = self.forgets or card
         return card
 
+    def hand(self, part: slice, alike: Alike | None) -> list[Any]:
+        """Give a slice whose order is never seen, by drawing only how many it has of each kind.
+
+        Those places then form a pile of their own, as every order of its cards is equally likely.
+        """
+        places, found = range(len(self))[part], list[Any]()
+        piles = defaultdict[Pile, list[int]](list)
+        for place in places:
+            if type(card := self.cards[place]) is Pile and in_order(card.kinds, alike) is not None:
+                piles[card].append(place)
+            else:
+                found.append(self[place])
+        for pile, own in piles.items():
+            left, rest, counts = len(own), sum(pile.counts), list[int]()
+            for kind, copies in zip(pile.kinds, pile.counts, strict=True):
+                rest -= copies
+                counts.append(number := pick(ways(copies, rest, left, is_deck=True)))
+                found += [kind] * number
+                left -= number
+            pile.counts = [a - b for a, b in zip(pile.counts, counts, strict=True)]
+            dealt = self.forgets or Pile(pile.kinds, counts)
+            for place in own:
+                self.cards[place] = dealt
+        return found
+
     def pop(self, index: int = -1) -> Any:
-        if -len(self) <= operator.index(index) < len(self):
-            self[index]
-        return self.cards.pop(index)
+        if not -len(self) <= operator.index(index) < len(self):
+            return self.cards.pop(index)
+        card = self[index]
+        del self.cards[index]
+        return card
 
     def index(self, value: Any, *limits: int) -> int:
         for place in range(len(self))[slice(*(*limits, None, None)[:2])]:
-            if self[place] is value or self[place] == value:
+            if (card := self[place]) is value or card == value:
                 return place
         return list[Any]().index(value)
 
@@ -142,20 +223,20 @@ class ShuffledList:
     def extend(self, more: Iterable[Any]) -> None:
         self.cards += _cards_of(more)
 
-    def copy(self) -> ShuffledList:
-        return ShuffledList(self._share(slice(None)))
+    def copy(self) -> LazyList:
+        return LazyList(self._share(slice(None)))
 
     def __setitem__(self, index: Any, value: Any) -> None:
         self.cards[index] = _cards_of(value) if isinstance(index, slice) else value
 
-    def __iadd__(self, more: Any) -> ShuffledList:
+    def __iadd__(self, more: Any) -> LazyList:
         self.extend(more)
         return self
 
     def __mul__(self, times: Any) -> Any:
         if type(times) is not int:
             return list(self) * times
-        return ShuffledList(self._share(slice(None)) * times)
+        return LazyList(self._share(slice(None)) * times)
 
     def __imul__(self, times: Any) -> Any:
         self.cards = self._share(slice(None)) * times
@@ -164,13 +245,13 @@ class ShuffledList:
     def __repr__(self) -> str:
         # Compiled code that takes only a real list may fall back on the text of anything else.
         if owner(sys._getframe(1).f_code.co_filename) == "library":
-            current().stop(Deoptimisation(Reduction.LAZY_SHUFFLES))
+            current().stop(Deoptimisation(Reduction.LAZY_LISTS))
         return repr(list(self))
 
     def __add__(self, other: Any) -> Any:
         if not isinstance(other, list):
             return list(self) + other
-        return ShuffledList(_cards_of(self) + _cards_of(other))
+        return LazyList(_cards_of(self) + _cards_of(other))
 
     def __radd__(self, other: Any) -> Any:
         if not isinstance(other, list):
@@ -179,8 +260,8 @@ class ShuffledList:
         caller = sys._getframe(1)
         sign = _SIGNS.get(caller.f_code.co_code[caller.f_lasti :][:2])
         if sign is None:
-            current().stop(Deoptimisation(Reduction.LAZY_SHUFFLES))
-        return NotImplemented if sign == "+=" else ShuffledList(other + _cards_of(self))
+            current().stop(Deoptimisation(Reduction.LAZY_LISTS))
+        return NotImplemented if sign == "+=" else LazyList(other + _cards_of(self))
 
     def __iter__(self) -> Dealing:
         return Dealing(self)
@@ -219,15 +300,15 @@ class ShuffledList:
         return all(a is b or a == b for a, b in zip(self, other, strict=True))
 
 
-MutableSequence.register(ShuffledList)  # for `match`
+MutableSequence.register(LazyList)  # for `match`
 
 
 class Dealing:
-    """This is the iterator of a `ShuffledList`."""
+    """This is the iterator of a `LazyList`."""
 
     __slots__ = ("deck", "place")
 
-    def __init__(self, deck: ShuffledList | None) -> None:
+    def __init__(self, deck: LazyList | None) -> None:
         self.deck, self.place = deck, 0
 
     def __iter__(self) -> Dealing:
@@ -244,9 +325,23 @@ class Dealing:
         self.place = place
 
 
-def shuffled(cards: list[Any]) -> ShuffledList:
-    return ShuffledList([Pile(cards, repeat(1))] * len(cards))
+def shuffled(cards: list[Any], forgets: Forgotten | None) -> LazyList:
+    return LazyList([Pile(cards, repeat(1))] * len(cards), forgets)
+
+
+def streamed(values: Any, guess: ReadOnce) -> tuple[Pending | None, int]:
+    """Give the one pending draw that a list is made of, and its length. The list then forgets.
+
+    A loop can make that many such draws in its place.
+    """
+    if type(values) is list and not values:
+        return None, 0
+    runs: list[Any] = values.runs() if type(values) is LazyList and values.forgets else [None]
+    if runs and (len(runs) != 2 or type(runs[0]) is not Pending):
+        current().stop(Deoptimisation(guess))
+    values.cards = [values.forgets] * len(values)
+    return (runs[0], runs[1]) if runs else (None, 0)
 
 
 def _cards_of(more: Iterable[Any]) -> list[Any]:
-    return more._share(slice(None)) if type(more) is ShuffledList else list(more)
+    return more._share(slice(None)) if type(more) is LazyList else list(more)

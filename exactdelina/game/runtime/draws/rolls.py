@@ -39,6 +39,16 @@ def roll(dice: str | Distribution) -> int:
         low, high = (end + side * (high - low + 1) for end in (low, high))
 
 
+def up_to(dice: str | Distribution, top: int) -> dict[int, int] | None:
+    """Give the weights of a roll's totals, with `top` for all from there on, if it has a lowest."""
+    law = law_of(read_in_play(dice) if isinstance(dice, str) else dice)
+    if law.low is None:
+        return None
+    outcomes = law.between(law.low, top - 1) if law.low < top else []
+    weights, _ = cleared([*map(law.probability, outcomes), law.at_least(top)])
+    return {int(x): int(n) for x, n in zip([*outcomes, top], weights, strict=True) if n}
+
+
 def chosen(weights: Sequence[int]) -> int:
     """Draw an index by its weight: ideally inside a game, and really outside one."""
     if playing.context:

@@ -14,7 +14,7 @@ from typing import Any
 from exactdelina.base.rationals import cleared
 from exactdelina.game.runtime.context import allow_options, current, pick_below, playing, refuse
 from exactdelina.game.runtime.draws import uniform, values
-from exactdelina.game.runtime.draws.deck import ShuffledList
+from exactdelina.game.runtime.draws.deck import LazyList
 from exactdelina.game.runtime.floats import meant
 
 GENERATORS = random.Random, random.SystemRandom
@@ -69,7 +69,7 @@ def _choices(population: Any, weights: Any = None, *, cum_weights: Any = None, k
     whole = repeat(1) if weights is None else whole_weights(weights)
     if isinstance(population, Sequence) or hasattr(population, "dtype"):
         return values.several(_listed(population), whole, max(k, 0), replace=True)
-    current().unordered = False  # only the places that are drawn may be looked up
+    current().asked = None  # only the places that are drawn may be looked up
     places = values.several(_listed(range(len(population))), whole, max(k, 0), replace=True)
     return [population[place] for place in places]
 
@@ -83,8 +83,8 @@ def _sample(population: Any, k: int, *, counts: Any = None) -> Any:
     # The real method would draw the same index over and over, so it is asked for one card.
     size = len(population) if counts is None else sum(counts)
     _REAL["sample"](_STEADY, population, k if not 0 <= index(k) <= size else 0, counts=counts)
-    if type(population) is ShuffledList and counts is None:
-        current().unordered = False
+    if type(population) is LazyList and counts is None:
+        current().asked = None
         return [population[i] for i in _sample(range(size), k)]
     whole = repeat(1) if counts is None else whole_weights(counts)
     return values.several(_listed(population), whole, k, replace=False)
@@ -96,8 +96,8 @@ def _listed(population: Any) -> list[Any]:
 
 
 def shuffle(x: Any) -> None:
-    current().unordered = False
-    if type(x) is ShuffledList:
+    current().asked = None
+    if type(x) is LazyList:
         x.shuffle()
     elif type(x) is list:
         x[:] = values.several(x, repeat(1), len(x), replace=False)

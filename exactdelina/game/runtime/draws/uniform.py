@@ -6,6 +6,7 @@ import math
 import operator
 import sys
 import weakref
+from collections import defaultdict
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
@@ -14,6 +15,7 @@ from itertools import pairwise
 from typing import Any, NoReturn
 
 from exactdelina.game.runtime.context import allow_options, current, pick_by, playing, refuse
+from exactdelina.game.runtime.draws.values import successes
 from exactdelina.game.runtime.floats import meant
 
 CONTINUOUS = (
@@ -219,6 +221,24 @@ class ContinuousDraw(Continuous):
     __array__ = _refused
     __pow__ = __rpow__ = __mod__ = __rmod__ = __rtruediv__ = __rfloordiv__ = _refused
     __divmod__ = __rdivmod__ = _refused
+
+
+def split_all(draws: list[Any], cut: float) -> None:
+    """Settle on which side of a cut some draws lie, where it only matters how many are on each.
+
+    Among draws of which the same is known, that number is binomial.
+    """
+    if not math.isfinite(cut) or any(type(x) is not ContinuousDraw for x in draws):
+        return
+    groups = defaultdict[Any, list[Span]](list)
+    for x in draws:
+        at = (_number(cut) - x._offset) / x._scale
+        groups[x._span.low, at, x._span.high].append(x._span)
+    for (low, at, high), spans in groups.items():
+        if low < at < high:
+            below = successes(len(spans), *((at - low) / (high - low)).as_integer_ratio())
+            for place, span in enumerate(spans):
+                span.low, span.high = (low, at) if place < below else (at, high)
 
 
 def between(low: Any, high: Any) -> Any:

@@ -8,21 +8,26 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from exactdelina.game.runtime.context import playing, refuse
+from exactdelina.game.runtime.draws import uniform
 from exactdelina.game.runtime.draws.uniform import CONTINUOUS, Continuous, ContinuousDraw
 
 # These only move the numbers about, or describe the array.
 _MOVING = {"reshape", "ravel", "flatten", "transpose", "squeeze", "copy", "T"}
+_COMPARISONS = {"less", "less_equal", "greater", "greater_equal"}
 _DESCRIBING = {"shape", "size", "ndim"}
 
 
 class ContinuousArray(Continuous, NDArrayOperatorsMixin):
-    """It stands for an array of `float64`. Its `items` are objects: draws, or known numbers."""
+    """It stands for an array of `float64`. Its `items` are objects: draws, or known numbers.
 
-    __slots__ = ("items",)
+    If it `is_handful`, nothing sees their order.
+    """
+
+    __slots__ = ("is_handful", "items")
     dtype = np.dtype(float)
 
     def __init__(self, items: Any) -> None:
-        self.items = items
+        self.items, self.is_handful = items, False
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
@@ -124,6 +129,14 @@ def applied(ufunc: Any, method: str, inputs: Any, options: dict[str, Any]) -> An
     out = options.pop("out", None)
     if method != "__call__" or options:
         return getattr(ufunc, method)(*map(np.asarray, inputs), out=out, **options)
+    if ufunc.__name__ in _COMPARISONS and len(inputs) == 2:
+        for handful, cut in inputs, inputs[::-1]:
+            if (
+                type(handful) is ContinuousArray
+                and handful.is_handful
+                and type(cut) in (int, float)
+            ):
+                uniform.split_all(list(handful.items), cut)
     made = _each(ufunc, *inputs)
     if out is None:
         return made

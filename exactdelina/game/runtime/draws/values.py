@@ -5,6 +5,7 @@ from math import comb
 from typing import Any
 
 from exactdelina.game.runtime.context import WHOLE_TYPES, current, pick, pick_below, playing
+from exactdelina.game.runtime.questions import in_order
 
 
 def likeness(value: Any) -> Hashable:
@@ -32,12 +33,6 @@ def grouped(values: Iterable[Any], weights: Iterable[int]) -> tuple[list[Any], l
     return [value for value, _ in groups.values()], [weight for _, weight in groups.values()]
 
 
-def can_be_sorted(values: Iterable[Any]) -> bool:
-    """Tell whether their order is all that sorting changes, even for `sum` and `max`."""
-    kinds = set(map(type, values))
-    return len(kinds) <= 1 and kinds <= {str, bool, *WHOLE_TYPES}
-
-
 def one_of(values: Sequence[Any]) -> Any:
     if type(values) not in (list, tuple, str):
         return values[pick_below(len(values))]
@@ -48,8 +43,10 @@ def one_of(values: Sequence[Any]) -> Any:
 def several(values: Iterable[Any], weights: Iterable[int], count: int, replace: bool) -> list[Any]:
     """Draw several values. Without `replace`, the weights are numbers of copies."""
     kinds, left = grouped(values, weights)
-    drawn: list[Any] = []
-    if not (current().unordered and can_be_sorted(kinds)):
+    asked, drawn = current().asked, list[Any]()
+    if asked and asked.alike:
+        kinds, left = grouped(asked.alike.representatives(kinds), left)
+    if not asked or asked.shows_order or in_order(kinds, asked.alike) is None:
         for _ in range(count):
             drawn.append(kinds[index := pick(left)])
             left[index] -= not replace

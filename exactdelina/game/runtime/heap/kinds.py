@@ -14,7 +14,7 @@ from operator import is_
 from typing import Any
 
 from exactdelina.base.layout import words
-from exactdelina.game.runtime.draws.deck import ShuffledList
+from exactdelina.game.runtime.draws.deck import LazyList
 from exactdelina.game.runtime.draws.standard import GENERATORS
 from exactdelina.game.runtime.heap import sets
 from exactdelina.game.runtime.heap.settings import Setting
@@ -227,11 +227,11 @@ _KNOWN: dict[type, Kind | None] = {
     Namespace: Kind(Namespace, None, Namespace.read, Namespace.write),
     Entries: Kind(Entries, None, Namespace.read, Namespace.write),
     Setting: Kind(Setting, None, lambda x: x.read(), lambda x, values: x.write(values)),
-    ShuffledList: Kind(
-        ShuffledList,
-        None,
-        ShuffledList.settled,
-        lambda x, cards: setattr(x, "cards", list(cards)),
+    LazyList: Kind(
+        lambda forgets: LazyList((), forgets),
+        lambda x: (x.forgets,),
+        LazyList.runs,
+        LazyList.set_runs,
     ),
     **{cls: Kind(cls, lambda x: x.parts) for cls in SYMBOLS},
     # Ideal generators are all alike.

@@ -13,8 +13,8 @@ class Names(NamedTuple):
     """These are the names in some code and in all that is nested in it.
 
     A name comes with its first line. `operations` has "item" if the code assigns or deletes an
-    item, and "merge" if it uses `|=` or `^=`. `compared` has what follows each `is`: a global with
-    any attributes, or () for the rest.
+    item, "set" if it spells a set out, and "merge" if it uses `|=` or `^=`. `compared` has what
+    follows each `is`: a global with any attributes, or () for the rest.
     """
 
     globals: dict[str, int]
@@ -64,6 +64,8 @@ def _names_of(code: CodeType, file: str) -> Names:
                 found.set_cells.add(op.argval)
             elif op.opname in _ITEM_STORES:
                 found.operations.add("item")
+            elif op.opname == "BUILD_SET":
+                found.operations.add("set")
             elif op.opname == "BINARY_OP" and op.argrepr in ("|=", "^="):
                 found.operations.add("merge")
             elif op.opname == "IS_OP" and not last.endswith(("_CONST", "_CONSTANT", "__class__")):

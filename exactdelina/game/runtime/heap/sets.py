@@ -14,7 +14,7 @@ from operator import is_
 from typing import Any
 
 from exactdelina.game.runtime.context import playing, refuse
-from exactdelina.game.runtime.draws.values import can_be_sorted
+from exactdelina.game.runtime.questions import can_be_sorted
 
 BY_HASH = (
     "The game may see the order of a set of strings, which Python changes each time it starts. "
@@ -68,8 +68,18 @@ def refusing_ties(ranking: Callable[..., Any]) -> Callable[..., Any]:
     return checked
 
 
+def ordered(value: Any) -> Any:
+    """Refuse a value whose order matters, if it is a set that is ordered anew at each start."""
+    if type(value) in (set, frozenset) and len(value) > 1 and any(map(_holds_text, value)):
+        refuse(
+            "this may depend on the order of a set of strings, which changes from run to run; "
+            "use sorted(...) on the set, or keep a list"
+        )
+    return value
+
+
 def note_order_of(members: Any) -> None:
-    """Tell the user if a set whose order the game may see is ordered anew at each start."""
+    """Tell the user if code that cannot be read has a set that is ordered anew at each start."""
     if playing.context and len(members) > 1 and any(map(_holds_text, members)):
         playing.context.notes.add(BY_HASH)
 

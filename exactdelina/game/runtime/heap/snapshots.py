@@ -16,13 +16,13 @@ import enum
 import re
 import sys
 import types
-from collections.abc import Callable, Container, Hashable, Iterable, Sequence
+from collections.abc import Container, Hashable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 from exactdelina.game.runtime.context import refuse
-from exactdelina.game.runtime.draws.deck import ShuffledList
+from exactdelina.game.runtime.draws.deck import LazyList
 from exactdelina.game.runtime.draws.uniform import CONTINUOUS, Continuous
 from exactdelina.game.runtime.heap import sets
 from exactdelina.game.runtime.heap.kinds import UNBOUND, Kind, UnsavableError, kind_of
@@ -51,11 +51,14 @@ _FIXED = (
 )
 _FIXED_MODULES = ("datetime", "logging", "operator", "pathlib", "typing")
 _FIXED_NAMES = (
+    "Forgotten",
     "Hands",
     "IdealGenerator",
     "IdealMethod",
     "Outlined",
+    "Pending",
     "Probe",
+    "Scaling",
     "Turns",
     "ufunc",
     "_ArrayFunctionDispatcher",
@@ -112,8 +115,8 @@ class Constants:
         self.kinds: dict[type, Kind | None] = {}
         self._shared_kinds: dict[type, Kind] = {}
         self.keeps_identity = False  # the game may tell equal tuples apart, with `is`
-        self.sets_show_order: Callable[[], bool] = lambda: True
         self.sets_may_grow, self.keeps_set_order = True, False
+        self.has_unread_code = False  # whose use of a set cannot be checked
         for value in True, False, UNBOUND:
             self.add(value)
 
@@ -244,9 +247,9 @@ class Saver:
     def _ordered(self, value: Any) -> Sequence[Any]:
         """Give a set's contents in a form from which a set is made that acts the same."""
         contents = sets.read(value)
-        if not (self.constants.keeps_set_order or self.constants.sets_show_order()):
+        if not self.constants.keeps_set_order:
             return sets.unordered(contents)
-        sets.note_order_of(value)
+        sets.note_order_of(value if self.constants.has_unread_code else ())
         has_history = self.constants.sets_may_grow and sets.has_history(value)
         if has_history or not sets.can_be_remade(contents):
             raise UnsavableError("a set whose order depends on its history")
@@ -273,7 +276,7 @@ class ResultSaver(Saver):
         cls = type(value)
         if issubclass(cls, Continuous):
             refuse(CONTINUOUS)
-        if cls is ShuffledList and id(value) not in self._swapped:
+        if cls is LazyList and id(value) not in self._swapped:
             self.swap(value, list(value))
         if id(value) in self.constants.by_id and id(value) not in self.seen:
             kind = self.constants.kind(cls)

@@ -1,0 +1,373 @@
+"""`Calls`: following a call into the user's function, once for each chain of calls."""
+
+import ast
+import dataclasses
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from types import FunctionType, MethodType
+from typing import Any, NamedTuple
+
+from exactdelina.base.layout import words
+from exactdelina.game.analysis.expressions import class_attribute
+from exactdelina.game.analysis.frames import Frame
+from exactdelina.game.analysis.statements import Statements
+from exactdelina.game.analysis.store import is_plain_class
+from exactdelina.game.analysis.values import (
+    NONE,
+    NOTHING,
+    UNKNOWN,
+    Box,
+    Closure,
+    Const,
+    Flow,
+    bare,
+    boxes,
+    constant,
+    union,
+)
+from exactdelina.game.frontend import syntax
+from exactdelina.game.frontend.scope import Scope
+from exactdelina.game.runtime.alike import hooks_of, is_written
+from exactdelina.game.runtime.heap.kinds import cell_value
+from exactdelina.game.runtime.heap.names import names_of
+
+_MOST_CALLS = 4000  # in all passes
+_DRAINING = words("sum max min sorted list tuple set frozenset Counter")
+
+
+class TooComplexError(Exception):
+    """The analysis would take too long, and so finds nothing."""
+
+
+class Arguments(NamedTuple):
+    """These are the flows of a call's arguments. `nodes` has the source of the positional ones."""
+
+    node: Any
+    nodes: list[ast.AST]
+    flows: list[Flow]
+    options: dict[str, Flow]
+
+    @property
+    def every(self) -> Flow:
+        return union([*self.flows, *self.options.values()])
+
+    def after(self, first: Flow) -> "Arguments":
+        return self._replace(nodes=[self.node, *self.nodes], flows=[first, *self.flows])
+
+
+class Calls(Statements, ABC):
+    """`activations` has each frame that has been entered, and the call that last entered it."""
+
+    activations: dict[tuple[ast.AST, tuple[ast.AST, ...]], Frame]
+    _active: tuple[Frame, ...] = ()
+    _count = 0
+
+    @abstractmethod
+    def standard(self, callee: Any, args: Arguments) -> Flow | None:
+        """Give the flow of a call of a function of Python's or NumPy's, if it is understood."""
+
+    @abstractmethod
+    def of_container(self, receiver: Flow, name: str, args: Arguments) -> Flow:
+        """Give the flow of a call of a method that is not the user's."""
+
+    @abstractmethod
+    def printed(self, node: ast.Call) -> bool:
+        """Follow a call if it is a `print`."""
+
+    def apply(self, node: ast.AST, callee: Flow, args: list[Flow]) -> Flow:
+        return self._called(callee, Arguments(node, [node] * len(args), args, {}))
+
+    def call(self, node: ast.Call) -> Flow:
+        func = node.func
+        if self.printed(node):
+            return NONE
+        if getattr(func, "id", "") in _DRAINING:
+            self.drained.update(node.args[:1])
+        elif getattr(func, "id", "") == "super":
+            self.escape(union(self.frame.values.values()))
+        receiver = self.value(func.value) if isinstance(func, ast.Attribute) else None
+        callee = self.value(func) if receiver is None else NOTHING
+        if any(isinstance(x, ast.Starred) for x in node.args) or not all(
+            x.arg for x in node.keywords
+        ):
+            if isinstance(func, ast.Attribute):
+                callee = self.value(func)
+            return self.unknown(callee, self.opaque(ast.Call(ast.Pass(), node.args, node.keywords)))  # type: ignore[arg-type]
+        before = self.draws
+        flows = [self.value(x) for x in node.args]
+        options = {str(x.arg): self.value(x.value) for x in node.keywords}
+        args, draws = Arguments(node, [*node.args], flows, options), self.draws
+        if receiver is not None and isinstance(func, ast.Attribute):
+            if func.attr == "append":
+                self.receivers[self.at(node)] |= receiver
+                for box in boxes(receiver):
+                    box.has_draws |= draws > before
+            found = self._method(receiver, func, args)
+        else:
+            found = self._called(callee, args)
+        is_scalar = not any(type(x) is Box and x.form != "tuple" for x in found)
+        return self.tag(node, found) if self.draws > draws and is_scalar else found
+
+    def _method(self, receiver: Flow, func: ast.Attribute, args: Arguments) -> Flow:
+        name, found = func.attr, list[Flow]()
+        codes, tags = self.methods_named(name), receiver - bare(receiver)
+        own = dict[Any, None]()
+        rest = []
+        for value in bare(receiver):
+            is_constant = type(value) is Const
+            cls = value.cls if type(value) is Box else type(value.value) if is_constant else None
+            if is_constant and isinstance(value.value, type) and codes:
+                code = class_attribute(value.value, name)
+                if type(code) is classmethod:
+                    found.append(self._called(self.abstract(code.__func__), args.after(receiver)))
+                else:
+                    found.append(self._called(self._unbound(code), args))
+            elif (
+                cls
+                and type(code := class_attribute(cls, name)) in (FunctionType, staticmethod)
+                and (code in codes and name not in self.survey.names.set_attributes)
+            ):
+                own[code] = None
+            elif (is_constant and _has_callables(value.value)) or (
+                type(value) is Box and value.form == "object"
+            ):
+                found.append(self._called(self.attribute(func, Flow([value]), name), args))
+            else:
+                rest.append(value)
+        if codes and any(not isinstance(x, Box) or x.has_escaped for x in rest):
+            own.update(dict.fromkeys(codes))
+        for code in own:
+            if type(code) is FunctionType:
+                found.append(self._called(self.abstract(code), args.after(receiver)))
+            elif type(code) is staticmethod:
+                found.append(self._called(self.abstract(code.__func__), args))
+            else:
+                found.append(self.unknown(constant(code), receiver, args.every))
+        if own:
+            self.select(tags, name)
+        if rest or not own:
+            found.append(self.of_container(Flow(rest) | (NOTHING if own else tags), name, args))
+        return union(found)
+
+    def _unbound(self, code: Any) -> Flow:
+        if type(code) is staticmethod:
+            return self.abstract(code.__func__)
+        return self.abstract(code) if type(code) is FunctionType else self.escape(constant(code))
+
+    def _called(self, callee: Flow, args: Arguments) -> Flow:
+        found = []
+        for value in callee:
+            flow = None
+            if type(value) is Closure:
+                flow = self.enter_closure(value, args)
+            elif type(value) is Const:
+                flow = self._of_code(value.value, args)
+            if flow is None:
+                for node, arg in zip(args.nodes, args.flows, strict=True):
+                    self.spoken(node, arg)
+                flow = self.unknown(Flow([value]), args.every)
+                self.draws += 1
+            found.append(flow)
+        return union(found)
+
+    def _of_code(self, callee: Any, args: Arguments) -> Flow | None:
+        if (found := self.standard(callee, args)) is not None:
+            return found
+        if type(callee) is FunctionType and callee in self.reach.functions:
+            return self.enter_function(callee, args)
+        if type(callee) is MethodType and type(callee.__func__) is FunctionType:
+            self.obtained.add(id(callee.__func__))
+            return self._of_code(callee.__func__, args.after(self.abstract(callee.__self__)))
+        if isinstance(callee, type) and callee in self.reach.classes:
+            return self._constructed(callee, args)
+        return None
+
+    def _constructed(self, cls: Any, args: Arguments) -> Flow | None:
+        if issubclass(cls, tuple) and hasattr(cls, "_fields") and not hooks_of(cls):
+            given = dict(zip(cls._fields, args.flows, strict=False)) | args.options
+            if is_written(cls.__new__) or given.keys() != set(cls._fields):
+                return None
+            box = self.box(args.node, "tuple", cls)
+            for place, name in enumerate(cls._fields):
+                self.put(box, given[name], Const(place))
+                self.put(box, given[name])
+            return Flow([box])
+        if not is_plain_class(cls):
+            return None
+        made = Flow([box := self.box(args.node, "object", cls)])
+        start = cls.__init__
+        if type(start) is FunctionType and is_written(start):
+            effects = self.effects
+            self._called(self.abstract(start), args.after(made))
+            self.effects = max(self.effects, effects + 1)
+        elif "__dataclass_fields__" in vars(cls) and cls.__dataclass_params__.init:
+            if not self._fill(box, args):
+                return None
+            if after := getattr(cls, "__post_init__", None):
+                self.apply(args.node, self.abstract(after), [made])
+        elif start is not object.__init__:
+            return None
+        return made
+
+    def _fill(self, box: Box, args: Arguments) -> bool:
+        """Do what a dataclass's own `__init__` does."""
+        fields = dataclasses.fields(box.cls)
+        names = list(inspect.signature(box.cls.__init__).parameters)[1:]
+        given = dict(zip(names, args.flows, strict=False)) | args.options
+        if not given.keys() <= {x.name for x in fields} or len(args.flows) > len(names):
+            return False
+        if any(hasattr(class_attribute(box.cls, x.name), "__set__") for x in fields):
+            return False
+        for field in fields:
+            if field.name in given:
+                flow = given[field.name]
+            elif field.default_factory is not dataclasses.MISSING:
+                node = self.made.setdefault(
+                    (args.node, field), syntax.placed(ast.Pass(), args.node)
+                )
+                flow = self.apply(node, self.abstract(field.default_factory), [])
+            else:
+                flow = (
+                    NOTHING
+                    if field.default is dataclasses.MISSING
+                    else self.abstract(field.default)
+                )
+            self.put(box, flow, Const(field.name))
+        return True
+
+    def enter_function(
+        self, function: FunctionType, args: Arguments | None, scope: Scope | None = None
+    ) -> Flow | None:
+        """Follow a call, or with no `args` any call from where the analysis cannot see."""
+        if (scope := scope or self.survey.scope(function)) is None:
+            self._unreadable(function)
+            return None
+        names = [x.arg for x in (*scope.tree.args.posonlyargs, *scope.tree.args.args)]
+        pairs = zip(names[::-1], (function.__defaults__ or ())[::-1], strict=False)
+        defaults = {
+            k: self.abstract(x) for k, x in (dict(pairs) | (function.__kwdefaults__ or {})).items()
+        }
+        frame = Frame(scope, scope.tree, (), set(scope.locals) | scope.variables, set(scope.cells))
+        free = set(function.__code__.co_freevars) & frame.locals
+        return self._entered(frame, scope.body, defaults, args, free)
+
+    def enter_closure(self, closure: Closure, args: Arguments | None) -> Flow | None:
+        node, outer = closure.node, closure.frame
+        if (found := self.made.get(node)) is None:
+            body = node.body
+            body = body if isinstance(body, list) else [syntax.placed(ast.Return(body), body)]
+            parts = [x for line in body for x in syntax.in_scope(line)]
+            foreign = {
+                y for x in parts if isinstance(x, ast.Global | ast.Nonlocal) for y in x.names
+            }
+            inner = (x for x in parts if isinstance(x, syntax.Scoped | ast.GeneratorExp))
+            shared = {y.id for x in inner for y in ast.walk(x) if isinstance(y, ast.Name)}
+            own = syntax.writes_in(body).union(syntax.parameters(node.args)) - foreign
+            if any(isinstance(x, ast.Global) for x in parts):
+                raise TooComplexError
+            is_generator = any(isinstance(x, ast.Yield | ast.YieldFrom) for x in parts)
+            found = self.made[node] = body, own, shared, is_generator
+        body, own, shared, is_generator = found
+        if is_generator and args:
+            return None
+        frame = Frame(outer.scope, node, (), own, shared, outer)
+        return self._entered(frame, body, closure.defaults, args, set())
+
+    def _unreadable(self, function: FunctionType) -> None:
+        """Let all escape that a function names, as its source cannot be followed."""
+        names = names_of(function.__code__)
+        values = [function.__globals__.get(name) for name in names.globals]
+        values += map(cell_value, function.__closure__ or ())
+        values += *(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()
+        if is_written(function):
+            self.assigned_attributes |= names.set_attributes
+            for name in names.set_attributes:
+                self.loosen(name)
+            self.is_partial = self.has_handlers = True
+        self.escape(union(map(self.abstract, values)))
+        for name in names.attributes:
+            self.escape(self.by_name(name).union(map(Const, self.methods_named(name))))
+
+    is_partial = False
+
+    def _entered(
+        self,
+        frame: Frame,
+        body: list[ast.stmt],
+        defaults: Mapping[str, Flow],
+        args: Arguments | None,
+        free: set[str],
+    ) -> Flow | None:
+        tree: Any = frame.tree
+        if (given := self._bound(tree.args, defaults, args)) is None:
+            return None
+        running = next((x for x in self._active if x.tree is tree and x.outer is frame.outer), None)
+        calls = (*self.calls, args.node) if args else (tree, *getattr(frame.outer, "calls", ()))
+        frame.calls = running.calls if running else calls
+        key = tree, frame.calls
+        given = {name: self.hold((*key, name, 0), flow) for name, flow in given.items()}
+        if running:  # its first frame takes these arguments in the next pass
+            self.unknown()
+            self.draws += 1
+            return self.held.get(key, NOTHING)
+        if (count := self._count + 1) > _MOST_CALLS:
+            raise TooComplexError
+        self._count, self.activations[key] = count, frame
+        with self._inside(frame):
+            for name, flow in (given | dict.fromkeys(free, UNKNOWN)).items():
+                if name in frame.locals:
+                    self.name(bare(flow))
+                    self.bind(name, flow, is_own=True)
+            self.block(body)
+        result = self.held.get(key, NOTHING)
+        return result if isinstance(body[-1], ast.Return) else result | _falling_off(body)
+
+    def _bound(
+        self, form: ast.arguments, defaults: Mapping[str, Flow], args: Arguments | None
+    ) -> dict[str, Flow] | None:
+        names = syntax.parameters(form)
+        if args is None:
+            self.escape(union(defaults.values()))
+            return dict.fromkeys(names, UNKNOWN)
+        places = [x.arg for x in (*form.posonlyargs, *form.args)]
+        given = dict(defaults) | dict(zip(places, args.flows, strict=False)) | args.options
+        if form.vararg or form.kwarg or len(args.flows) > len(places) or given.keys() != set(names):
+            return None
+        return given
+
+    @contextmanager
+    def _inside(self, frame: Frame) -> Iterator[None]:
+        before = getattr(self, "frame", frame), self.calls, self.file, self._active, self._loop_key
+        self.frame, self.calls, self.file = frame, frame.calls, frame.scope.code.co_filename
+        self._active, self._loop_key = (*self._active, frame), None
+        yield
+        self.frame, self.calls, self.file, self._active, self._loop_key = before
+
+
+def _has_callables(value: Any) -> bool:
+    """Tell whether its attributes are looked up as constants, as a module's are."""
+    return (
+        inspect.ismodule(value)
+        or isinstance(value, type)
+        or type(value).__name__
+        in (
+            "Random",
+            "SystemRandom",
+            "IdealGenerator",
+        )
+    )
+
+
+def _falling_off(body: list[ast.stmt]) -> Flow:
+    """Give None, unless the block surely never reaches its end."""
+    match body[-1:]:
+        case [ast.Return() | ast.Raise()]:
+            return NOTHING
+        case [ast.If(_, yes, no)]:
+            return _falling_off(yes) | _falling_off(no)
+        case [ast.While(ast.Constant(True)) as loop]:
+            if not any(isinstance(x, ast.Break) for x in ast.walk(loop)):
+                return NOTHING
+    return NONE

@@ -1,0 +1,128 @@
+"""`Frames`: the variables of the function that the analysis is in, and the turns of its loops."""
+
+import ast
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from exactdelina.game.analysis.operations import Operations
+from exactdelina.game.analysis.values import (
+    NOTHING,
+    UNKNOWN,
+    Box,
+    Flow,
+    Stale,
+    bare,
+)
+from exactdelina.game.frontend import syntax
+from exactdelina.game.frontend.scope import Scope
+from exactdelina.game.frontend.syntax import PREFIX
+from exactdelina.game.runtime.questions import Question
+
+
+@dataclass(eq=False)
+class Frame:
+    """A frame is one function in one chain of calls. `values` follow its statements in order.
+
+    The variables that an inner function may use at any time are `shared`. For those, all that was
+    ever assigned counts.
+    """
+
+    scope: Scope
+    tree: ast.AST
+    calls: tuple[ast.AST, ...]
+    locals: set[str]
+    shared: set[str]
+    outer: "Frame | None" = None
+    values: dict[str, Flow] = field(default_factory=dict)
+    exits: int = 0  # the `break` and `return` statements that have been passed
+
+
+class Frames(Operations):
+    """`may_commute` is false if a loop whose turns can raise must keep their order."""
+
+    frame: Frame
+    may_commute = True
+    unordered_risks: set[Box]
+
+    def load(self, node: ast.Name) -> Flow:
+        name, frame = node.id, self.frame
+        if name in frame.values and name not in frame.shared:
+            flow = frame.values[name]
+        elif holder := self._holder(name):
+            flow = self.held.get((holder.tree, holder.calls, name), NOTHING)
+            flow |= NOTHING if name in holder.locals else self._global(node)
+        else:
+            return self._global(node)
+        if stale := [x for x in flow if type(x) is Stale]:
+            for mark in stale:
+                self.ask(mark.loop, Question.ORDER)
+            return flow.difference(stale)
+        return flow
+
+    def _holder(self, name: str) -> Frame | None:
+        """Give the frame that has a variable, or whose comprehension may have it."""
+        frame: Frame | None = self.frame
+        while frame and name not in frame.locals:
+            if frame is not self.frame and (frame.tree, frame.calls, name) in self.held:
+                break
+            frame = frame.outer
+        return frame
+
+    def _global(self, node: ast.Name) -> Flow:
+        value = self.frame.scope.resolve(node)
+        return UNKNOWN if value is syntax.UNKNOWN else self.abstract(value)
+
+    def bind(self, name: str, flow: Flow, is_own: bool = False) -> None:
+        """Assign to a variable, or if it `is_own` to a comprehension's."""
+        frame = self.frame
+        self.name(bare(flow) if name.startswith(PREFIX) else flow)
+        if not is_own and name not in frame.locals:
+            self.effects += 1
+            holder = self._holder(name)
+            if holder is None or name not in holder.locals:
+                self.escape(flow)
+                return
+            frame = holder
+        else:
+            frame.values[name] = flow
+        if name in frame.shared:
+            self.effects += not is_own
+            self.lasting |= flow
+        self.hold((frame.tree, frame.calls, name), flow)
+
+    def widen(self, names: set[str], more: Flow = NOTHING) -> None:
+        """Let the variables have any value that they are ever given, as where paths meet."""
+        frame = self.frame
+        for name in names & frame.locals:
+            ever = self.hold((frame.tree, frame.calls, name), more)
+            frame.values[name] = frame.values.get(name, NOTHING) | ever
+
+    @contextmanager
+    def turns(self, view: Box, stops_early: bool = False) -> Iterator[list[Box]]:
+        """Follow one turn of a pass, and ask for the view's order unless the turns commute.
+
+        They do if each only adds to containers that none of them looks at. Put any other boxes that
+        get an item for each turn in the list. The order can still decide which error comes first.
+        That is guarded at run time, which only sees an error if every turn is taken.
+        """
+        effects, risks, draws, exits = self.effects, self.risks, self.draws, self.frame.exits
+        looked, added, made = len(self.looked), len(self.added_to), list[Box]()
+        view.is_stepped = True
+        yield made
+        targets = self.added_to[added:]
+        is_risky, has_drawn = self.risks > risks, self.draws > draws
+        if (
+            self.effects > effects
+            or self.frame.exits > exits
+            or not {box for box, _ in targets}.isdisjoint(self.looked[looked:])
+            or (is_risky and (stops_early or not self.may_commute))
+        ):
+            self.ask(view, Question.ORDER)
+        elif is_risky:
+            self.unordered_risks.add(view)
+        is_counted = has_drawn or any(how == "tally" for _, how in targets)
+        view.asked[Question.COUNTS if is_counted else Question.MEMBERS].add(None)
+        self.links.update((box, view, how) for box, how in (*targets, *((x, "map") for x in made)))
+        if has_drawn:  # a state may be made when only a part of a domain has been passed
+            self.escape(Flow(x for x in view.items if getattr(x, "is_listed", False)))

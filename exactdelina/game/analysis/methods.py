@@ -1,0 +1,293 @@
+"""`Methods`: what the methods of lists, sets, dicts, arrays and strings do with flows."""
+
+import operator
+from abc import ABC
+from typing import Any
+
+from exactdelina.base.layout import words
+from exactdelina.game.analysis.calls import Arguments, Calls
+from exactdelina.game.analysis.values import (
+    ANY,
+    BOOL,
+    INTEGERS,
+    NONE,
+    NOTHING,
+    NUMBERS,
+    REAL,
+    TEXT,
+    UNKNOWN,
+    WHOLE,
+    Box,
+    Const,
+    Flow,
+    Kind,
+    bare,
+    constants,
+    kind_of,
+    kinds,
+    union,
+)
+from exactdelina.game.runtime.alike import Operation
+from exactdelina.game.runtime.questions import Question
+
+_OF_TEXT = {
+    **dict.fromkeys(words("startswith endswith isdigit isalpha isupper islower isnumeric"), BOOL),
+    **dict.fromkeys(words("lower upper title strip lstrip rstrip replace capitalize"), TEXT),
+    **dict.fromkeys(words("count index find"), WHOLE),
+    "split": UNKNOWN,
+}
+_SET_MAKERS = words("union intersection difference symmetric_difference")
+_SET_CHANGERS = words("difference_update intersection_update")
+_SET_TESTS = words("issubset issuperset isdisjoint")
+
+
+def _called_on(value: Any, name: str, *args: Any) -> Any:
+    if type(value) not in (str, tuple):
+        raise TypeError
+    found = getattr(value, name)(*args)
+    return tuple(found) if type(found) is list else found
+
+
+class Methods(Calls, ABC):
+    def of_container(self, receiver: Flow, name: str, args: Arguments) -> Flow:
+        found, tags = list[Flow](), receiver - bare(receiver)
+        known = [constants(x) for x in args.flows]
+        if name in _OF_TEXT and not args.options and all(x and len(x) == 1 for x in known):
+            after = Const(name), *(x[0] for x in known if x)
+            found.append(self.carried(tags, Operation(_called_on, (), after)))
+            if name == "split":  # the list can be changed
+                self.escape(found.pop())
+        else:
+            self.escape(tags)
+        for value in bare(receiver):
+            flow = None
+            if type(value) is Box and not value.has_escaped and not args.options.keys() - {"axis"}:
+                flow = self._of_box(value, name, args)
+            elif type(value) is Const and type(value.value) in (list, tuple, dict, frozenset):
+                flow = self._of_table(value, name, args)
+            elif kind_of(value) is Kind.TEXT:
+                flow = self._of_text(Flow([value]), name, args)
+            if flow is None:
+                if name == "pop" and not args.flows:  # it may be a set's
+                    self.ask(self.viewed(args.node.func.value, Flow([value])), Question.ORDER)
+                for node, arg in zip(args.nodes, args.flows, strict=True):
+                    self.spoken(node, arg)
+                flow = self.unknown(Flow([value]), args.every, self.by_name(name))
+                self.draws += self.survey.method_may_draw(name)
+            found.append(flow)
+        return union(found)
+
+    def _of_text(self, text: Flow, name: str, args: Arguments) -> Flow | None:
+        if name == "join" and len(args.flows) == 1:
+            self.use(text, self.in_order(args.nodes[0], args.flows[0]))
+            return TEXT
+        if name not in _OF_TEXT:
+            return None
+        self.use(text, args.every)
+        self.risks += name == "index"
+        return _OF_TEXT[name]
+
+    def _of_table(self, table: Const, name: str, args: Arguments) -> Flow | None:
+        flow, node = Flow([table]), args.node
+        if args.options:
+            return None
+        if type(table.value) is not dict:
+            if name in ("index", "count") and len(args.flows) == 1:
+                self.use(bare(args.every))
+                self.risks += 1
+                function = operator.indexOf if name == "index" else operator.countOf
+                return WHOLE | self.carried(args.every, Operation(function, (table,)))
+            view = self.viewed(node.func.value, flow)
+            return Flow([self.made_from(node, "list", view)]) if name == "copy" else None
+        values = self.of_table(table.value, values=True)
+        if name == "get" and 1 <= len(args.flows) <= 2:
+            key, default = (*args.flows, NONE)[:2]
+            self.use(bare(key))
+            if (found := constants(default)) and len(found) == 1:
+                return (
+                    values | default | self.carried(key, Operation(dict.get, (table,), (*found,)))
+                )
+            self.escape(key)
+            return values | default
+        copy = self.box(node.func, "dict")
+        self.put(copy, self.of_table(table.value))
+        self.put(copy, values, ANY)
+        is_read = name in ("keys", "values", "items", "copy")
+        return self._of_dict(copy, name, args) if is_read else None
+
+    def _of_box(self, box: Box, name: str, args: Arguments) -> Flow | None:
+        own, node = Flow([box]), args.node
+        if box.form == "array":
+            return self.reduced(name, args.after(own)._replace(nodes=[node.func.value]))
+        if args.options:
+            return None
+        match box.form, name, args.flows:
+            case "list" | "tuple", "count", [probe]:
+                self.counted(node.func.value, own, probe, Question.COUNTS)
+                return WHOLE
+            case "list" | "tuple", "index", [probe]:
+                self.counted(node.func.value, own, probe, Question.ORDER)
+                self.risks += 1
+                return WHOLE
+            case "list" | "set", "copy", []:
+                return Flow([self.made_from(node, box.form, self.viewed(node.func.value, own))])
+            case "list" | "set" | "dict" | "counter", "clear", []:
+                box.changes.add(self.at(node))
+                box.stores.add(ANY)
+                box.is_resized = True
+                self.effects += 1
+                return NONE
+            case "list", _, _:
+                return self._of_list(box, name, args)
+            case "set", _, _:
+                return self._of_set(box, name, args)
+            case "dict" | "counter", _, _:
+                return self._of_dict(box, name, args)
+        return None
+
+    def counted(self, node: Any, container: Flow, probe: Flow, question: Question) -> None:
+        """Note that a container's items are tested for being equal to a value."""
+        self.ask(view := self.viewed(node, container), question)
+        self.related(operator.eq, probe, view.items)
+
+    def _of_list(self, box: Box, name: str, args: Arguments) -> Flow | None:
+        node = args.node
+        match name, args.flows:
+            case "append", [flow]:
+                self.append(node, box, self.tag(node, flow))
+            case "extend", [flow]:
+                self.extend(node, box, self.viewed(args.nodes[0], flow))
+            case "remove", [probe]:
+                self.counted(node.func.value, Flow([box]), probe, Question.COUNTS)
+                box.changes.add(self.at(node))
+                box.is_resized = True
+                self.unknown()
+            case "pop", [] | [_]:
+                self.use(args.every)
+                self.reordered(node, box)
+                self.draws += box.is_shuffled
+                return box.items
+            case "insert", [index, flow]:
+                self.use(index)
+                self.reordered(node, box)
+                self.put(box, flow)
+            case "reverse" | "sort", []:
+                self.reordered(node, box)
+                self.ranked(box.items) if name == "sort" else None
+            case _:
+                return None
+        return NONE
+
+    def _of_set(self, box: Box, name: str, args: Arguments) -> Flow | None:
+        node = args.node
+        if name == "pop" and not args.flows:
+            self.in_order(node.func.value, Flow([box]))
+            self.effects += 1
+            return box.items
+        if len(args.flows) != 1:
+            return None
+        if name == "add":
+            self.append(node, box, args.flows[0])
+            return NONE
+        if name in ("discard", "remove"):
+            self.hashed(box.items | args.flows[0])
+            self.ask(box, Question.MEMBERS)
+            self.effects += 1
+            return NONE
+        if name not in {"update", *_SET_MAKERS, *_SET_CHANGERS, *_SET_TESTS}:
+            return None
+        view = self.viewed(args.nodes[0], args.flows[0])
+        if name == "update":
+            self.extend(node, box, view)
+            return NONE
+        views = [view, self.viewed(node.func.value, Flow([box]))]
+        self.hashed(box.items | view.items)
+        for each in views:
+            self.ask(each, Question.MEMBERS)
+        self.effects += name in _SET_CHANGERS
+        if name in _SET_CHANGERS:
+            self.extend(node, box, view)
+        if name in _SET_MAKERS:
+            return Flow(self.made_from(node, "set", each, "distinct") for each in views)
+        return BOOL if name in _SET_TESTS else NONE
+
+    def _of_dict(self, box: Box, name: str, args: Arguments) -> Flow | None:
+        node, own = args.node, Flow([box])
+        match name, args.flows:
+            case "get", [key] | [key, _]:
+                return self.cell(box, self.indexed(box, key), node) | (*args.flows, NONE)[1]
+            case "setdefault", [key, default]:
+                self.set_item(node, own, key, default)
+                self.effects += 1
+                return self.cell(box, self.indexed(box, key), node)
+            case "keys", []:
+                return Flow([self.made_from(node, "iterator", self.viewed(node.func.value, own))])
+            case "values" | "items" | "total", []:
+                values = self.cell(box, [ANY], node)
+                made = self.box(node, "iterator")
+                self.put(made, self.row(node, [box.items, values]) if name == "items" else values)
+                self.links.add((made, box, "entries" if name == "items" else "map"))
+                if name != "total":
+                    return Flow([made])
+                self.ask(made, Question.SUM if kinds(values) <= INTEGERS else Question.ORDER)
+                self.use(values)
+                return WHOLE if kinds(values) <= INTEGERS else UNKNOWN
+            case "copy", []:
+                made = self.made_from(node, box.form, self.viewed(node.func.value, own))
+                made.cls = box.cls
+                self.cell(box, [ANY], node)
+                for cell, flow in list(box.cells.items()):
+                    self.put(made, flow, cell)
+                return Flow([made])
+        return None
+
+    def row(self, node: Any, parts: list[Flow]) -> Flow:
+        """Give a tuple of these values."""
+        box = self.box(node, "tuple")
+        for place, part in enumerate(parts):
+            self.put(box, part, Const(place))
+            self.put(box, part)
+        return Flow([box])
+
+    def reduced(self, name: str, args: Arguments) -> Flow | None:
+        """Give the flow of one of NumPy's functions of an array, or of its methods."""
+        if len(args.flows) != 1 or args.options:
+            return None
+        node, view = args.node, self.viewed(args.nodes[0], args.flows[0])
+        forms = {getattr(x, "form", "") for x in bare(args.flows[0])}
+        is_flat = kinds(view.items) <= INTEGERS or (
+            forms == {"array"} and kinds(view.items) <= NUMBERS
+        )
+        if not forms <= {"list", "array", "tuple"} or not is_flat:
+            return None
+        if forms != {"array"} and len(kinds(view.items)) > 1:  # its items would be converted
+            return None
+        if name in ("array", "copy", "tolist", "asarray"):
+            made = self.made_from(node, "list" if name == "tolist" else "array", view, "array")
+            return Flow([made]) | (
+                args.flows[0] if name == "asarray" and "array" in forms else NOTHING
+            )
+        if name in ("any", "all", "count_nonzero"):
+            self.truth(view.items)
+            self.ask(view, Question.COUNTS if name == "count_nonzero" else Question.MEMBERS)
+            return WHOLE if name == "count_nonzero" else BOOL
+        if name in ("max", "min", "amax", "amin"):
+            self.ask(view, Question.MAX if "max" in name else Question.MIN)
+            self.risks += 1
+            return self.ranked(view.items)
+        if name in ("sum", "mean"):
+            is_whole = kinds(view.items) <= INTEGERS
+            self.use(view.items)
+            self.ask(view, Question.COUNTS if kinds(view.items) == BOOL else Question.SUM)
+            self.ask(view, Question.ORDER) if not is_whole else None
+            self.ask(view, Question.LEN) if name == "mean" else None
+            return WHOLE if is_whole and name == "sum" else REAL
+        if name == "unique":
+            made = self.made_from(node, "array", view, "distinct")
+            self.hashed(view.items)
+            made.is_sorted = True
+            return Flow([made])
+        if name == "sort" and args.nodes[0] is not getattr(node.func, "value", None):
+            self.ranked(view.items)
+            return Flow([self.made_from(node, "array", view, "sorted")])
+        return None

@@ -1,0 +1,260 @@
+"""`Analysis`: the flows of a whole game, followed again and again until nothing new is found.
+
+Each pass covers every path, so the last one holds for every run. Then each question about a
+container is passed back to those that it was made from, and the symmetries are checked.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from types import FunctionType
+from typing import Any
+
+from exactdelina.game.analysis.calls import Arguments, TooComplexError
+from exactdelina.game.analysis.library import Library
+from exactdelina.game.analysis.store import Link
+from exactdelina.game.analysis.values import (
+    BOOL,
+    INTEGERS,
+    TEXT,
+    WHOLE,
+    Atom,
+    Box,
+    Closure,
+    Const,
+    Flow,
+    constant,
+    kinds,
+    union,
+)
+from exactdelina.game.frontend.scope import Scope, WholeProgram
+from exactdelina.game.runtime.alike import hooks_of, is_written
+from exactdelina.game.runtime.heap.roots import Heap
+from exactdelina.game.runtime.heap.snapshots import is_fixed
+from exactdelina.game.runtime.questions import OF_MEMBERS, ORDERED, Question
+
+# The game's function, the scope that has its fixed arguments, and the arguments of each start.
+Start = tuple[Sequence[Any], Mapping[str, Any]]
+_MOST_PASSES = 30
+_SIZES = frozenset({Question.EMPTY, Question.LEN})
+_PLAIN_BASES = "object", "tuple", "Enum", "IntEnum", "StrEnum", "ReprEnum", "int", "str", "ABC"
+
+
+class Analysis(Library):
+    def __init__(self, heap: Heap, survey: WholeProgram, may_commute: bool) -> None:
+        super().__init__(heap, survey)
+        self.may_commute = may_commute
+        self.unordered_risks, self.drained, self.activations = set(), set(), {}
+        self.additions, self.handfuls, self.loose_attributes = {}, {}, set()
+
+    def run(self, function: Any, scope: Scope | None, starts: Iterable[Start]) -> None:
+        self._open_hidden_callees()
+        for _ in range(_MOST_PASSES):
+            self.has_grown = False
+            for args, options in starts:
+                self._start(function, scope, args, options)
+            self._follow_open()
+            if self.has_handlers and self.may_commute and self.unordered_risks:
+                self.may_commute, self.has_grown = False, True
+            if not self.has_grown and not self._open_the_rest():
+                break
+        else:
+            raise TooComplexError
+        self._pass_back(is_strict=False)
+        self.ordered_views = [x for x in self.boxes if x.form == "view" and shows_order(x)]
+        self._pass_back(is_strict=True)
+        self._break_symmetries()
+
+    def _start(self, function: Any, scope: Scope | None, args: Sequence[Any], options: Any) -> None:
+        flows = [self.abstract(x) for x in args]
+        named = {name: self.abstract(x) for name, x in options.items()}
+        self.obtained.add(id(function))
+        if scope and type(function) is FunctionType and is_written(function):
+            self.file = scope.code.co_filename
+            given = Arguments(scope.tree, [scope.tree] * len(flows), flows, named)
+            if (result := self.enter_function(function, given, scope)) is not None:
+                return self._returned(result, set())
+        self.escape(union([constant(function), *flows, *named.values()]))
+
+    def _returned(self, flow: Flow, seen: set[Box]) -> None:
+        """Note that the flow is the game's result, in which a set has no order."""
+        for value in flow:
+            if type(value) is not Box or value.form != "set":
+                self.escape(Flow([value]))
+            elif value not in seen:
+                self.ask(value, Question.MEMBERS)
+                self._returned(value.items, seen | {value})
+
+    def _open_hidden_callees(self) -> None:
+        """Open the code that can be called where the source does not show it."""
+        reach = self.reach
+        for function in reach.functions:
+            if id(function) in reach.met_twice:
+                self.escape(constant(function))
+        held = reach.pinned.union(
+            *(map(id, x.start) for x in self.heap.holders.values() if self._may_hide(x.value))
+        )
+        is_dynamic = reach.has_library or reach.goes_by_name
+        makes_objects = not reach.used_names.isdisjoint(
+            ["type", "__class__", "replace", "__subclasses__"]
+        )
+        for cls in reach.classes:
+            is_called = any(is_fixed(x) and x.__name__ not in _PLAIN_BASES for x in cls.__mro__)
+            for name, code in vars(cls).items():
+                is_special = name in hooks_of(cls) or name in (
+                    "keys",
+                    "items",
+                    "read",
+                    "write",
+                    "flush",
+                    "__new__",
+                )
+                if (
+                    is_dynamic or is_called or is_special or type(code) is property
+                ) and code in self.methods_named(name):
+                    self.escape(constant(code))
+            if is_dynamic or makes_objects or id(cls) in held or type(cls) is not type:
+                self.escape(constant(cls))
+
+    def _may_hide(self, holder: Any) -> bool:
+        """Tell whether the analysis may lose track of what a part of the heap holds."""
+        if type(holder).__name__ == "Namespace":
+            assigned = self.survey.names.set_globals | self.survey.names.set_attributes
+            return isinstance(holder.holder, type) or not assigned.isdisjoint(holder.names)
+        return type(holder).__name__ != "cell" or bool(self.survey.names.set_cells)
+
+    def _follow_open(self) -> None:
+        for code in list(self.open):
+            self.calls = ()
+            is_closure = type(code) is Closure
+            found = (
+                self.enter_closure(code, None) if is_closure else self.enter_function(code, None)
+            )
+            self.escape(found or Flow())
+
+    def _open_the_rest(self) -> bool:
+        """Open each function that was reached in some way that has not been followed."""
+        for function in self.reach.functions:
+            if id(function) not in self.obtained:
+                self.escape(constant(function))
+        return self.has_grown
+
+    @cached_property
+    def boxes(self) -> list[Box]:
+        return [x for x in self.made.values() if type(x) is Box]
+
+    def _pass_back(self, is_strict: bool) -> None:
+        """Ask of each container what is needed for the answers about those that are made from it.
+
+        If it `is_strict`, order also counts where it only affects rounding, or breaks a tie.
+        """
+        sources = Counter(made for made, _, _ in self.links)
+        for box in self.boxes:
+            if box.has_escaped or (is_strict and box.is_inexact):
+                box.asked[Question.ORDER].add(None)
+        is_new = True
+        while is_new:
+            is_new = False
+            for made, source, how in self.links:
+                is_mixed = how in ("map", "entries") or (
+                    how == "copy"
+                    and made.form != "view"
+                    and (sources[made] > 1 or bool(made.changes))
+                )
+                if (
+                    made.form == "set" and not is_strict
+                ):  # its own order is checked where it is seen
+                    continue
+                is_exact = not (is_strict and is_mixed) or _is_exact(made, source)
+                for question, askers in _needed(made, source, how, is_exact):
+                    if not askers <= source.asked[question]:
+                        source.asked[question] |= askers
+                        is_new = True
+
+    def _break_symmetries(self) -> None:
+        for box in self.boxes:
+            atoms = [x for x in box.indices if type(x) is Atom]
+            self.meet(box.indices)
+            if not all(_is_symmetric(box, atom) for atom in atoms):
+                self.escape(box.indices)
+            if shows_order(box):
+                if box.lists_domain:
+                    box.lists_domain.root.is_broken = True
+                if box.form in ("set", "dict", "counter") or box.is_sorted:
+                    self.escape(Flow(x for x in box.items if type(x) is Atom))
+        for atom in self.atoms_in(self.lasting):
+            atom.symmetry.root.is_broken = True
+
+    def atoms_in(self, flow: Flow) -> Iterator[Atom]:
+        """Give the atoms that a value may be, hold or be indexed by."""
+        waiting, seen = list(flow), set(flow)
+        for value in waiting:
+            if type(value) is Atom:
+                yield value
+            elif type(value) is Box:
+                new = union([value.items, value.indices, *value.cells.values()]) - seen
+                waiting += new
+                seen |= new
+
+
+def questions_of(box: Box) -> set[Question]:
+    return {question for question, askers in box.asked.items() if askers}
+
+
+def shows_order(box: Box) -> bool:
+    return not ORDERED.isdisjoint(questions_of(box))
+
+
+def _is_exact(made: Box, source: Box) -> bool:
+    """Tell whether the answers about the items are the same in any order, down to their types."""
+    found, asked = kinds(made.items), questions_of(made) - _SIZES
+    if not asked or (source.keeps_items and not made.changes):
+        return True
+    return found in (WHOLE, BOOL, TEXT) or (found <= INTEGERS and asked <= {Question.SUM})
+
+
+def _needed(
+    made: Box, source: Box, how: Link, is_exact: bool
+) -> Iterator[tuple[Question, set[Any]]]:
+    """Give the questions for a source, with the code that asks them."""
+    asked, anyone = questions_of(made), {None}
+    is_ordered = not is_exact or not ORDERED.isdisjoint(asked)
+    by_members = Question.MEMBERS if asked <= OF_MEMBERS else Question.COUNTS
+    if how == "copy" or how == "array":
+        for question in asked:
+            is_moved = question in (Question.LAST, Question.PLACES)
+            is_converted = (
+                how == "array" and question is Question.SUM and kinds(made.items) != WHOLE
+            )
+            kept = Question.ORDER if is_moved else Question.COUNTS if is_converted else question
+            yield kept, made.asked[question] if made.form == "view" and how == "copy" else anyone
+        if how == "array" and asked <= _SIZES:
+            yield Question.MEMBERS, anyone
+        if not is_exact:
+            yield Question.ORDER, anyone
+    elif how in ("map", "entries"):
+        is_distinct = made.form in ("set", "dict", "counter")
+        yield (
+            Question.ORDER if is_ordered else Question.MEMBERS if is_distinct else by_members,
+            anyone,
+        )
+    elif how == "distinct":
+        yield Question.FIRSTS if is_ordered and not made.is_sorted else Question.MEMBERS, anyone
+    elif how == "sorted":
+        yield by_members, anyone
+    elif how == "tally" and made.form in ("dict", "counter") and is_ordered:
+        yield Question.FIRSTS if source.keeps_items else Question.ORDER, anyone
+    elif how == "part" and source.starts and is_ordered:
+        yield Question.ORDER, anyone
+
+
+def _is_symmetric(box: Box, atom: Atom) -> bool:
+    """Tell whether a list is made with equal items at all the atom's places, and keeps no order."""
+    domain, asked = atom.domain, questions_of(box)
+    return (
+        type(domain) is range
+        and domain.start >= max(box.starts, default=0)
+        and all(size is not None and size >= domain.stop for size in box.sizes or [None])
+        and not any(type(x) is Const and type(x.value) is int and x.value < 0 for x in box.indices)
+        and not (box.is_resized or asked & (ORDERED - {Question.PLACES}))
+    )
