@@ -61,6 +61,7 @@ class Calls(Statements, ABC):
     """`activations` has each frame that has been entered, and the call that last entered it."""
 
     activations: dict[tuple[ast.AST, tuple[ast.AST, ...]], Frame]
+    recursive: set[ast.AST]
     _active: tuple[Frame, ...] = ()
     _count = 0
 
@@ -308,20 +309,25 @@ class Calls(Statements, ABC):
         frame.calls = running.calls if running else calls
         key = tree, frame.calls
         given = {name: self.hold((*key, name, 0), flow) for name, flow in given.items()}
+        frame.is_repeated = bool(self.loops)
         if running:  # its first frame takes these arguments in the next pass
+            running.is_repeated = True
+            self.has_grown |= tree not in self.recursive
+            self.recursive.add(tree)
             self.unknown()
             self.draws += 1
             return self.held.get(key, NOTHING)
         if (count := self._count + 1) > _MOST_CALLS:
             raise TooComplexError
-        self._count, self.activations[key] = count, frame
+        self._count, self.activations[key], loops = count, frame, self.loops
+        self.loops = (*loops, None) if tree in self.recursive else loops
         with self._inside(frame):
             for name, flow in (given | dict.fromkeys(free, UNKNOWN)).items():
                 if name in frame.locals:
                     self.name(bare(flow))
                     self.bind(name, flow, is_own=True)
             self.block(body)
-        result = self.held.get(key, NOTHING)
+        result, self.loops = self.held.get(key, NOTHING), loops
         return result if isinstance(body[-1], ast.Return) else result | _falling_off(body)
 
     def _bound(

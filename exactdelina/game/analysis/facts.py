@@ -49,6 +49,8 @@ class Cell(NamedTuple):
 
     reads: frozenset[Any]
     additions: frozenset[Any]
+    loops: frozenset[Any]  # by the positions of their tests, or of what they go over
+    is_assigned: bool  # before any addition
 
 
 def _recorded(method: _Method) -> _Method:
@@ -154,7 +156,8 @@ class Facts:
         questions = {q for x in lists for q, askers in x.asked.items() if askers - answered}
         if any(x.form == "set" for x in lists):
             questions = {Question.FIRSTS if any(map(shows_order, lists)) else Question.MEMBERS}
-        asked = Asked(frozenset(questions), max(x.last for x in lists), self.alike(at))
+        patterns = frozenset[str]().union(*(x.patterns for x in lists))
+        asked = Asked(frozenset(questions), max(x.last for x in lists), self.alike(at), patterns)
         if not self.keeps_values:
             return asked
         if not self._inside_others.isdisjoint(lists):
@@ -165,6 +168,12 @@ class Facts:
     def asked(self, at: Position) -> Asked | None:
         """Give all the questions about the list that an expression makes."""
         return self._asked([x for x in self._made[at] if x.form in _LISTS], at, frozenset())
+
+    @_recorded
+    def asked_of_deck(self, at: Position) -> Asked | None:
+        """Give the questions about a new list from which cards are taken at random."""
+        is_deck = any(x.is_drawn_from and x.changes for x in self._made[at])
+        return self.asked(at) if is_deck else None
 
     @_recorded
     def asked_of_receiver(self, at: Position, answered: frozenset[Any]) -> Asked | None:
@@ -236,7 +245,10 @@ class Facts:
         return (
             bool(lists)
             and not self.keeps_values
-            and all(x.form == "list" and self._readings(x) == 1 and x.position for x in lists)
+            and all(
+                (x.form == "list" or x.is_sample) and self._readings(x) == 1 and x.position
+                for x in lists
+            )
         )
 
     @_recorded
@@ -255,12 +267,26 @@ class Facts:
         found = [
             x
             for x in self._found.boxes
-            if x.is_shuffled or (x.form == "list" and x.has_draws and self._readings(x) == 1)
+            if x.is_shuffled
+            or self._is_long_sample(x)
+            or (x.form == "list" and x.has_draws and self._readings(x) == 1)
         ]
         for box in found:
             made = self._made_from.get(box, ())
             found += (x for x, how in made if how in ("copy", "part", "steps") and x not in found)
         return set(found)
+
+    def _is_long_sample(self, box: Box) -> bool:
+        """Tell whether it is a sample whose items are read one by one, and in their order."""
+        if not box.is_sample or self.keeps_values or self.has_atoms(box.items):
+            return False
+        is_listlike = box.form == "list" or not box.changes
+        return is_listlike and shows_order(box) and self._readings(box) is not None
+
+    @_recorded
+    def is_dealt_lazily(self, at: Position) -> bool:
+        lists = [x for x in self._made[at] if x.form in ("list", "array")]
+        return bool(lists) and all(map(self._is_long_sample, lists))
 
     @_recorded
     def may_be_lazy(self, at: Position) -> bool:
@@ -358,6 +384,13 @@ class Facts:
         return frozenset(keys)
 
     @_recorded
+    def ceiling(self, at: Position) -> int | None:
+        """Give the count beyond which it is all the same, of the cells that a statement adds to."""
+        is_tally = any(key is ANY for _, key in self._found.added_cells.get(at, ()))
+        alike = is_tally and self.adds_integers(at) and not self.keeps_values and self.alike(at)
+        return alike.ceiling() if alike else None
+
+    @_recorded
     def needs_no_entry(self, at: Position) -> bool:
         found = self._found.additions.get(at) or [None]
         return all(x and (x[1] or x[0].form == "counter") for x in found)
@@ -365,24 +398,41 @@ class Facts:
     @_recorded
     def cell(self, at: Position, key: str | int) -> Cell | None:
         """Describe a cell of the container or object that an expression makes."""
-        flow, name = bare(self._found.flows.get(at, UNKNOWN)), Const(key)
+        flow = bare(self._found.flows.get(at, UNKNOWN))
+        return (
+            self._cell(flow, key) if all(getattr(x, "position", None) == at for x in flow) else None
+        )
+
+    @_recorded
+    def cell_of_parameter(self, function: Position, name: str, key: str | int) -> Cell | None:
+        """Describe a cell of an argument, if the function is called at most once in a game."""
+        frames = self._found.activations.values()
+        own = [x for x in frames if position(x.scope.code.co_filename, x.tree) == function]
+        flow = bare(self.variable(function, name) or UNKNOWN)
+        is_once = len(own) == 1 and not own[0].is_repeated
+        return (
+            self._cell(flow, key)
+            if is_once and all(getattr(x, "position", None) for x in flow)
+            else None
+        )
+
+    def _cell(self, flow: Flow, key: str | int) -> Cell | None:
+        found, names = self._found, [Const(key), ANY]
         for box in flow:
-            if type(box) is not Box or box.position != at or not _has_separate_cells(box):
+            if box.form == "tuple" or box.is_resized or not _has_separate_cells(box):
                 return None
-            if box.form == "tuple" or not box.stores.isdisjoint([name, ANY]) or box.is_resized:
-                return None
-            if kinds(self._found.cell(box, [name], None)) != WHOLE or (
+            if not box.late_stores.isdisjoint(names) or (
                 box.form == "counter" and questions_of(box)
             ):
                 return None
-        additions = self._found.added_cells.items()
+            if kinds(found.cell(box, names[:1], None)) != WHOLE:
+                return None
+        own = {(box, name) for box in flow for name in names}
         return Cell(
-            frozenset().union(*(x.reads.get(name, ()) for x in flow)),
-            frozenset(
-                at
-                for at, cells in additions
-                if any((x, k) in cells for x in flow for k in (name, ANY))
-            ),
+            frozenset().union(*(x.reads.get(names[0], ()) for x in flow)),
+            frozenset(at for at, cells in found.added_cells.items() if cells & own),
+            frozenset(at for at, counted in found.counting.items() if counted & flow),
+            any(x.stores.intersection(names) for x in flow),
         )
 
     @_recorded
@@ -446,6 +496,7 @@ class Facts:
         places += (
             at for at in self._found.additions if self.keys_read(at) is not None and self._drops(at)
         )
+        places += (at for at in self._found.additions if self.ceiling(at) is not None)
         return {at[:2] for at in places if at}
 
     def _drops(self, at: Position) -> bool:
@@ -471,7 +522,9 @@ def _has_separate_cells(box: Box) -> bool:
 def _nameable(asked: Asked) -> Asked:
     """Give questions whose answers can be shown to a player as one value."""
     questions = set(asked.questions)
-    if Question.FIRSTS in questions or (asked.form == "last" and Question.LEN in questions):
+    if questions & {Question.FIRSTS, Question.PATTERNS} or (
+        asked.form == "last" and Question.LEN in questions
+    ):
         questions.add(Question.ORDER)
     if Question.LEN in questions and asked.form != "none":
         questions.add(Question.COUNTS)

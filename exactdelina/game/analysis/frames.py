@@ -35,6 +35,7 @@ class Frame:
     shared: set[str]
     outer: "Frame | None" = None
     values: dict[str, Flow] = field(default_factory=dict)
+    is_repeated: bool = False  # it may be entered more than once in a game
     exits: int = 0  # the `break` and `return` statements that have been passed
 
 
@@ -109,7 +110,9 @@ class Frames(Operations):
         effects, risks, draws, exits = self.effects, self.risks, self.draws, self.frame.exits
         looked, added, made = len(self.looked), len(self.added_to), list[Box]()
         view.is_stepped = True
+        self.loops = *self.loops, view.position
         yield made
+        self.loops = self.loops[:-1]
         targets = self.added_to[added:]
         is_risky, has_drawn = self.risks > risks, self.draws > draws
         if (

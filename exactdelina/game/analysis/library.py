@@ -116,6 +116,9 @@ class Library(Methods):
             return self._ranking(name, args)
         if name in ("roll", "pool", "choose"):
             return self._of_ours(name, args)
+        if (name, *args.options) in (("zip", "strict"), ("enumerate", "start")):
+            self.use(*args.options.values())
+            return self._stepped(name, args)
         return None if args.options else self._builtin(name, callee, args)
 
     def _builtin(self, name: str, callee: Any, args: Arguments) -> Flow | None:
@@ -343,6 +346,7 @@ class Library(Methods):
                 return self._one_of(args)
             case "sample", [_] | [_, _] if options.keys() <= {"k"}:
                 self.use(*flows[1:], *options.values())
+                self.box(node, "list").is_sample = True
                 return self._handful(args, "list", self._one_of(args), False)
             case "choices", [_] | [_, _]:
                 count, weights = options.pop("k", WHOLE), [*flows[1:], *options.values()]
@@ -392,6 +396,12 @@ class Library(Methods):
             return constant(patches.arrays().made(name))
         if name == "shuffle":
             return self._of_random(name, args)
+        if name == "permutation" and len(args.flows) == 1 and not args.options:
+            if not kinds(args.every) <= WHOLE:
+                return None
+            self.use(args.every)
+            self.box(args.node, "array").is_sample = True
+            return self._handful(args, "array", WHOLE, False)
         flows, options = list(args.flows), dict(args.options)
         place = {"randint": 2, "integers": 2, "choice": 1}.get(name, 0)
         size = options.pop("size", None) or (flows.pop(place) if len(flows) == place + 1 else None)

@@ -1,11 +1,14 @@
 """`Methods`: what the methods of lists, sets, dicts, arrays and strings do with flows."""
 
+import ast
 import operator
 from abc import ABC
+from types import MethodType
 from typing import Any
 
 from exactdelina.base.layout import words
 from exactdelina.game.analysis.calls import Arguments, Calls
+from exactdelina.game.analysis.statements import is_same_place
 from exactdelina.game.analysis.values import (
     ANY,
     BOOL,
@@ -22,6 +25,7 @@ from exactdelina.game.analysis.values import (
     Flow,
     Kind,
     bare,
+    constant,
     constants,
     kind_of,
     kinds,
@@ -79,8 +83,12 @@ class Methods(Calls, ABC):
 
     def _of_text(self, text: Flow, name: str, args: Arguments) -> Flow | None:
         if name == "join" and len(args.flows) == 1:
-            self.use(text, self.in_order(args.nodes[0], args.flows[0]))
-            return TEXT
+            view = self.viewed(args.nodes[0], args.flows[0])
+            self.use(text, view.items)
+            self.looked.append(view)
+            self.joins.add((view, source := self.sources[self.at(args.node)]))
+            source.is_seen |= text != constant("")
+            return self.tag(args.node, TEXT)
         if name not in _OF_TEXT:
             return None
         self.use(text, args.every)
@@ -123,17 +131,17 @@ class Methods(Calls, ABC):
             return None
         match box.form, name, args.flows:
             case "list" | "tuple", "count", [probe]:
-                self.counted(node.func.value, own, probe, Question.COUNTS)
+                self._matched(node.func.value, own, probe, Question.COUNTS)
                 return WHOLE
             case "list" | "tuple", "index", [probe]:
-                self.counted(node.func.value, own, probe, Question.ORDER)
+                self._matched(node.func.value, own, probe, Question.ORDER)
                 self.risks += 1
                 return WHOLE
             case "list" | "set", "copy", []:
                 return Flow([self.made_from(node, box.form, self.viewed(node.func.value, own))])
             case "list" | "set" | "dict" | "counter", "clear", []:
                 box.changes.add(self.at(node))
-                box.stores.add(ANY)
+                box.late_stores.add(ANY)
                 box.is_resized = True
                 self.effects += 1
                 return NONE
@@ -145,7 +153,7 @@ class Methods(Calls, ABC):
                 return self._of_dict(box, name, args)
         return None
 
-    def counted(self, node: Any, container: Flow, probe: Flow, question: Question) -> None:
+    def _matched(self, node: Any, container: Flow, probe: Flow, question: Question) -> None:
         """Note that a container's items are tested for being equal to a value."""
         self.ask(view := self.viewed(node, container), question)
         self.related(operator.eq, probe, view.items)
@@ -158,10 +166,14 @@ class Methods(Calls, ABC):
             case "extend", [flow]:
                 self.extend(node, box, self.viewed(args.nodes[0], flow))
             case "remove", [probe]:
-                self.counted(node.func.value, Flow([box]), probe, Question.COUNTS)
+                self._matched(node.func.value, Flow([box]), probe, Question.COUNTS)
                 box.changes.add(self.at(node))
                 box.is_resized = True
                 self.unknown()
+            case "pop", [_] if self._is_any_place(node.args[0], node.func.value):
+                self.use(args.every)
+                self.shortened(node, box)
+                return box.items
             case "pop", [] | [_]:
                 self.use(args.every)
                 self.reordered(node, box)
@@ -177,6 +189,24 @@ class Methods(Calls, ABC):
             case _:
                 return None
         return NONE
+
+    def _is_any_place(self, index: ast.expr, cards: ast.expr) -> bool:
+        """Tell whether an index is drawn evenly from all the places of a list."""
+        match index:
+            case ast.Call(draw, [size], []) if self.is_draw(draw, "randrange"):
+                pass
+            case ast.Call(draw, [ast.Constant(0), ast.BinOp(size, ast.Sub(), ast.Constant(1))], []):
+                found = constants(self.value(draw)) or ()
+                if not self.is_draw(draw, "randint") or any(
+                    type(x.value) is not MethodType for x in found
+                ):
+                    return False
+            case _:
+                return False
+        match size:
+            case ast.Call(callee, [same], []):
+                return is_same_place(cards, same) and self.value(callee) == constant(len)
+        return False
 
     def _of_set(self, box: Box, name: str, args: Arguments) -> Flow | None:
         node = args.node

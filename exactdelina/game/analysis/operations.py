@@ -93,7 +93,9 @@ class Operations(Store):
     def made_from(self, node: ast.AST, form: Form, view: Box, how: Link = "copy") -> Box:
         """Give a new box with the items of a view."""
         box = self.box(node, form)
-        self.put(box, view.items)
+        self.put(box, bare(view.items) if form == "counter" else view.items)
+        if form == "counter":
+            self.tallied[box] |= view.items - bare(view.items)
         self.links.add((box, view, how))
         box.sizes.add(None)
         if form in ("set", *_MAPPINGS):
@@ -325,10 +327,8 @@ class Operations(Store):
         """Give values of which `max`, `min` or a sort picks some, by comparing them."""
         tags = Flow(x for x in flow if type(x) is Tag)
         self.use(values := bare(flow))
-        shifts = operator.add, operator.sub
         for tag in tags:
-            is_shifted = all(x.rises and x.function in shifts for x in tag.operations)
-            if is_shifted and kinds(values) == WHOLE:
+            if tag.is_shifted and kinds(values) == WHOLE:
                 tag.source.is_ranked = True
             else:
                 self.observe(tag)

@@ -7,6 +7,7 @@ container is passed back to those that it was made from, and the symmetries are 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from operator import contains, eq
 from types import FunctionType
 from typing import Any
 
@@ -14,6 +15,7 @@ from exactdelina.game.analysis.calls import Arguments, TooComplexError
 from exactdelina.game.analysis.library import Library
 from exactdelina.game.analysis.store import Link
 from exactdelina.game.analysis.values import (
+    ANY,
     BOOL,
     INTEGERS,
     TEXT,
@@ -23,6 +25,8 @@ from exactdelina.game.analysis.values import (
     Closure,
     Const,
     Flow,
+    bare,
+    boxes,
     constant,
     kinds,
     union,
@@ -31,7 +35,7 @@ from exactdelina.game.frontend.scope import Scope, WholeProgram
 from exactdelina.game.runtime.alike import hooks_of, is_written
 from exactdelina.game.runtime.heap.roots import Heap
 from exactdelina.game.runtime.heap.snapshots import is_fixed
-from exactdelina.game.runtime.questions import OF_MEMBERS, ORDERED, Question
+from exactdelina.game.runtime.questions import GAP, OF_MEMBERS, ORDERED, Question
 
 # The game's function, the scope that has its fixed arguments, and the arguments of each start.
 Start = tuple[Sequence[Any], Mapping[str, Any]]
@@ -45,12 +49,14 @@ class Analysis(Library):
         super().__init__(heap, survey)
         self.may_commute = may_commute
         self.unordered_risks, self.drained, self.activations = set(), set(), {}
+        self.recursive = set()
         self.additions, self.handfuls, self.loose_attributes = {}, {}, set()
 
     def run(self, function: Any, scope: Scope | None, starts: Iterable[Start]) -> None:
         self._open_hidden_callees()
         for _ in range(_MOST_PASSES):
             self.has_grown = False
+            self.counted.clear()
             for args, options in starts:
                 self._start(function, scope, args, options)
             self._follow_open()
@@ -60,9 +66,14 @@ class Analysis(Library):
                 break
         else:
             raise TooComplexError
+        self._ask_of_joins()
         self._pass_back(is_strict=False)
         self.ordered_views = [x for x in self.boxes if x.form == "view" and shows_order(x)]
         self._pass_back(is_strict=True)
+        for box in self.boxes:
+            if box.loses_first and shows_order(box):
+                self.escape(box.items - bare(box.items))
+        self._observe_tallied()
         self._break_symmetries()
 
     def _start(self, function: Any, scope: Scope | None, args: Sequence[Any], options: Any) -> None:
@@ -125,12 +136,13 @@ class Analysis(Library):
 
     def _follow_open(self) -> None:
         for code in list(self.open):
-            self.calls = ()
+            self.calls, self.loops = (), (None,)
             is_closure = type(code) is Closure
             found = (
                 self.enter_closure(code, None) if is_closure else self.enter_function(code, None)
             )
             self.escape(found or Flow())
+        self.loops = ()
 
     def _open_the_rest(self) -> bool:
         """Open each function that was reached in some way that has not been followed."""
@@ -142,6 +154,21 @@ class Analysis(Library):
     @cached_property
     def boxes(self) -> list[Box]:
         return [x for x in self.made.values() if type(x) is Box]
+
+    def _ask_of_joins(self) -> None:
+        """Ask for the order of what is joined, unless the text is only searched for constants."""
+        for view, source in self.joins:
+            firsts = [observation[0] for observation in source.observations]
+            patterns = [x.after[0].value for x in firsts if x.function is contains and x.after]
+            is_plain = all(type(x) is str and GAP not in x for x in patterns)
+            if source.is_seen or source.is_ranked or len(patterns) < len(firsts) or not is_plain:
+                view.asked[Question.ORDER].add(None)
+            else:
+                view.asked[Question.PATTERNS].add(None)
+                view.patterns |= frozenset(patterns)
+        for made, joined, how in self.links:
+            if made.form == "view" and how == "copy":
+                joined.patterns |= made.patterns
 
     def _pass_back(self, is_strict: bool) -> None:
         """Ask of each container what is needed for the answers about those that are made from it.
@@ -171,6 +198,14 @@ class Analysis(Library):
                         source.asked[question] |= askers
                         is_new = True
 
+    def _observe_tallied(self) -> None:
+        """Observe what a `Counter` has counted: if only some keys are read, whether it is those."""
+        for box, tags in self.tallied.items():
+            if questions_of(box) or box.reads.get(ANY) or box.changes:
+                self.escape(tags)
+            for key in box.reads.keys() - {ANY}:
+                self.related(eq, tags, Flow([key]))
+
     def _break_symmetries(self) -> None:
         for box in self.boxes:
             atoms = [x for x in box.indices if type(x) is Atom]
@@ -182,7 +217,10 @@ class Analysis(Library):
                     box.lists_domain.root.is_broken = True
                 if box.form in ("set", "dict", "counter") or box.is_sorted:
                     self.escape(Flow(x for x in box.items if type(x) is Atom))
-        for atom in self.atoms_in(self.lasting):
+        tables = (
+            x for x in boxes(self.lasting) if x.lists_domain and x.form == "list" and not x.changes
+        )
+        for atom in self.atoms_in(self.lasting.difference(tables)):
             atom.symmetry.root.is_broken = True
 
     def atoms_in(self, flow: Flow) -> Iterator[Atom]:
@@ -223,6 +261,7 @@ def _needed(
     if how == "copy" or how == "array":
         for question in asked:
             is_moved = question in (Question.LAST, Question.PLACES)
+            is_moved |= question is Question.PATTERNS and made.form != "view"
             is_converted = (
                 how == "array" and question is Question.SUM and kinds(made.items) != WHOLE
             )

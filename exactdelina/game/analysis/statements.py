@@ -2,6 +2,7 @@
 
 import ast
 from abc import ABC
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 from exactdelina.game.analysis.expressions import Expressions, class_attribute
@@ -14,16 +15,21 @@ from exactdelina.game.analysis.values import (
     Box,
     Const,
     Flow,
+    Kind,
     Position,
     Stale,
+    Tag,
     bare,
     boxes,
     constant,
+    constants,
+    kind_of,
     kinds,
     union,
 )
 from exactdelina.game.frontend import syntax
 from exactdelina.game.runtime.alike import Operation
+from exactdelina.game.runtime.draws import patches
 from exactdelina.game.runtime.questions import Question
 
 
@@ -67,8 +73,42 @@ class Statements(Expressions, ABC):
 
     def block(self, body: list[ast.stmt]) -> None:
         for place, node in enumerate(body):
-            if not self._rearranged(body, place):
+            if not self._rearranged(body, place) and not self._removed(body[place - 1 : place + 1]):
                 self._statement(node)
+
+    def _removed(self, pair: list[ast.stmt]) -> bool:
+        """Follow the removal of a card that has just been drawn, which tells no cards apart."""
+        match pair:
+            case [
+                ast.Assign([ast.Name(card)], ast.Call(draw, [deck], [])),
+                ast.Expr(ast.Call(ast.Attribute(same, "remove"), [ast.Name(drawn)], []) as call),
+            ] if card == drawn and is_same_place(deck, same) and self.is_draw(draw, "choice"):
+                flow, choice = self.value(same), self.sources[self.at(pair[0].value)]  # type: ignore[attr-defined]
+            case _:
+                return False
+        if self.survey.has_hooks or not all(getattr(x, "form", "") == "list" for x in flow):
+            return False
+        choice.is_seen = True  # it must be the very card
+        for box in flow:
+            self.shortened(call, box)
+            box.loses_first = True
+            self.escape(Flow(x for x in bare(box.items) if type(x) is not Box or x.form == "list"))
+            for part in boxes(box.items):  # which `remove` compares, field by field
+                self.cell(part, [ANY], call)
+                self.escape(union(part.cells.values()))
+        return True
+
+    def is_draw(self, callee: ast.expr, name: str) -> bool:
+        found = constants(self.flows.get(self.at(callee)) or self.value(callee))
+        return bool(found) and all(patches.draw_name(x.value) == name for x in found or ())
+
+    def shortened(self, node: ast.AST, box: Box) -> None:
+        """Note that a list loses an item, each with the same chance."""
+        self.ask(box, Question.COUNTS)
+        box.changes.add(self.at(node))
+        self.has_grown |= not (box.is_resized and box.is_drawn_from)
+        box.is_resized = box.is_drawn_from = True
+        self.unknown()
 
     def _rearranged(self, body: list[ast.stmt], place: int) -> bool:
         """Follow a sort or a shuffle of a list that has no other name, as if it made a new list."""
@@ -116,6 +156,7 @@ class Statements(Expressions, ABC):
         match node:
             case ast.Assign(targets, value):
                 flow = self.value(value)
+                self._tag_new_lists(value, flow)
                 for target in targets:
                     self.assign(target, flow, value)
             case ast.AugAssign():
@@ -143,10 +184,12 @@ class Statements(Expressions, ABC):
             case ast.While(test, body, otherwise):
                 self.widen(written := syntax.writes(node))
                 self.risks += 1
+                self.loops = *self.loops, self.at(test)
                 self.truth(self.value(test))
                 for part in body, otherwise:
                     self.block(part)
                     self.widen(written)
+                self.loops = self.loops[:-1]
             case ast.Break():
                 frame.exits += 1
             case ast.Pass() | ast.Continue() | ast.Global() | ast.Nonlocal():
@@ -159,6 +202,12 @@ class Statements(Expressions, ABC):
                 self.bind(node.name, self.closure(node))
             case _:
                 self._other(node)
+
+    def _tag_new_lists(self, node: ast.expr, flow: Flow) -> None:
+        """Make a source of the items of a new list that is drawn from, once that is known."""
+        for box in boxes(flow):
+            if box.is_drawn_from and box.changes and box.position == self.at(node):
+                self.put(box, self.tag(node, box.items))
 
     def _other(self, node: ast.stmt) -> None:
         """Follow a statement whose blocks may stop or start anywhere, or that is not understood."""
@@ -238,7 +287,7 @@ class Statements(Expressions, ABC):
                 container, key = self.value(base), self.value(index)
                 self.set_item(target, container, key, flow)
                 for box in boxes(container):
-                    box.stores.update(self.indexed(box, key) if self.can_index(box, key) else [ANY])
+                    self._store(box, self.indexed(box, key) if self.can_index(box, key) else [ANY])
                 self.effects += not self._is_own_entry(container, index)
             case ast.Attribute(base, name, ast.Store()):
                 self._set_attribute(target, self.value(base), flow)
@@ -249,6 +298,12 @@ class Statements(Expressions, ABC):
                 self.assigned_attributes.add(name := getattr(target, "attr", ""))
                 self.loosen(name)
                 self.unknown(flow, self.opaque(target))
+
+    def _is_late(self, box: Box) -> bool:
+        return bool(self.loops) or box in self.counted
+
+    def _store(self, box: Box, keys: list[Hashable]) -> None:
+        (box.late_stores if self._is_late(box) else box.stores).update(keys)
 
     def _is_own_entry(self, container: Flow, index: ast.expr) -> bool:
         """Tell whether each turn of the loop assigns to another key of a dict."""
@@ -264,7 +319,7 @@ class Statements(Expressions, ABC):
                 self.use(key)
             elif type(value) is Box and value.form in ("dict", "counter"):
                 self.cell(value, [ANY], target)
-                value.stores.update(self.indexed(value, key))
+                value.late_stores.update(self.indexed(value, key))
             else:
                 self.unknown(Flow([value]), key)
         self.unknown()
@@ -290,7 +345,7 @@ class Statements(Expressions, ABC):
             is_object = type(value) is Box and value.form == "object"
             if is_object and not hasattr(class_attribute(value.cls, name), "__set__"):
                 self.put(value, flow, Const(name))
-                value.stores.update([] if is_making else [Const(name)])
+                self._store(value, [] if is_making and not self._is_late(value) else [Const(name)])
                 if self.methods_named(name) or name.startswith("__"):
                     self.unknown(Flow([value]), flow)
             else:
@@ -346,16 +401,26 @@ class Statements(Expressions, ABC):
         if len(cells) < len(base) or not is_whole or None in found:
             found.add(None)
             return False
-        self.escape(olds | amount)
+        is_rising = all(
+            kind_of(x) is Kind.BOOL or (type(x) is Const and x.value >= 0) for x in bare(amount)
+        )
+        counts = (x for x in olds if type(x) is Tag and x.source.is_count and not x.operations)
+        self.escape(olds.difference(counts if is_rising else ()) | amount)
+        self.sources[self.at(node)].is_count = True
+        new = self.tag(node, WHOLE)
+        self.escape(NOTHING if is_rising else new)
         self.risks += 1
         for box, keys in cells:
             found.add((box, addition.has_default))
             box.additions.add(addition.has_default)
+            self.counted.add(box)
+            for loop in self.loops:
+                self.counting[loop].add(box)
             self.added_cells[self.at(node)].update((box, key) for key in keys)
             if is_item:
-                self.set_item(target, Flow([box]), index, WHOLE)
+                self.set_item(target, Flow([box]), index, new)
             else:
-                self.put(box, WHOLE, keys[0])
+                self.put(box, new, keys[0])
                 self.added_to.append((box, "tally"))
         return True
 
@@ -394,6 +459,12 @@ class Statements(Expressions, ABC):
         self.put(box, flow)
         if box.form == "set":
             self.hashed(box.items | flow)
+
+
+def is_same_place(a: ast.expr, b: ast.expr) -> bool:
+    """Tell whether two expressions are the same variable, or the same attribute of one."""
+    is_plain = all(isinstance(x, ast.Name | ast.Attribute | ast.Load) for x in ast.walk(a))
+    return is_plain and ast.unparse(a) == ast.unparse(b)
 
 
 def _unpacked(value: object, place: int) -> object:

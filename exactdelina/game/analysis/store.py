@@ -87,6 +87,11 @@ class Store:
         self.receivers: dict[Position, Flow] = defaultdict(Flow)  # of methods, and of shuffles
         self.added_cells: dict[Position, set[tuple[Box, Any]]] = defaultdict(set)
         self.has_unknown_set_operation = False
+        self.tallied: dict[Box, Flow] = defaultdict(Flow)  # the tags of what a Counter counts
+        self.joins: set[tuple[Box, Source]] = set()  # the views that are joined into some text
+        self.loops: tuple[Position | None, ...] = ()  # that the analysis is inside
+        self.counting: dict[Position | None, set[Box]] = defaultdict(set)  # what each loop adds to
+        self.counted: set[Box] = set()  # what has been added to so far in this pass
         self._escaped: set[Any] = set()
         self._tables: dict[int, tuple[Any, Flow]] = {}
 
@@ -99,7 +104,7 @@ class Store:
             found = self.made[key] = Box(form, self.at(node), cls)
         return found
 
-    def symmetry(self, node: ast.AST) -> Symmetry:
+    def symmetry(self, node: object) -> Symmetry:
         return self.made.setdefault((node, self.calls), Symmetry())  # type: ignore[no-any-return]
 
     def tag(self, node: ast.AST, outcomes: Flow) -> Flow:
@@ -193,8 +198,8 @@ class Store:
 
     def observe(self, tag: Tag, *more: Operation) -> None:
         """Note that the code sees a tag's value, after any more operations."""
-        if operations := (*tag.operations, *more):
-            tag.source.observations.add(operations)
+        if more or not tag.is_shifted:
+            tag.source.observations.add((*tag.operations, *more))
         else:
             tag.source.is_seen = True
 
@@ -263,7 +268,8 @@ class Store:
         box = self.made[key] = Box(form, None, cls if form == "object" else None)
         self.lasting |= {box}
         if form != "object":
-            self.put(box, self.of_values(list(value)))
+            whole = self.whole_domain(box, box, value) if form == "list" else None
+            self.put(box, whole or self.of_values(list(value)))
         cells = vars(value) if form == "object" else value if isinstance(value, dict) else {}
         for name, part in cells.items():
             self.put(box, self.abstract(part), Const(name) if type(name) is str else ANY)
@@ -306,7 +312,7 @@ class Store:
             found = self._tables[key] = table, self.of_values(parts)
         return found[1]
 
-    def whole_domain(self, box: Box, node: ast.AST, values: Any) -> Flow | None:
+    def whole_domain(self, box: Box, node: object, values: Any) -> Flow | None:
         """Give an atom for the items of a box that lists each member of a domain once."""
         if isinstance(values, enum.EnumMeta) or not (domain := domain_of(values)):
             return None

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from fractions import Fraction
+from operator import add, sub
 from types import MethodType
 from typing import Any, Literal, NamedTuple
 
@@ -88,6 +89,7 @@ class Source:
     is_seen: bool = False
     is_ranked: bool = False
     is_named: bool = False
+    is_count: bool = False  # its values are a cell's, after an addition
 
 
 class Tag(NamedTuple):
@@ -95,6 +97,11 @@ class Tag(NamedTuple):
 
     source: Source
     operations: Observation = ()
+
+    @property
+    def is_shifted(self) -> bool:
+        """Tell whether it is at most moved by a constant, and so shows the value as it is."""
+        return all(x.rises and x.function in (add, sub) for x in self.operations)
 
 
 class Stale(NamedTuple):
@@ -169,6 +176,11 @@ class Box:
     is_resized: bool = False
     is_shuffled: bool = False
     is_sorted: bool = False
+    is_sample: bool = False
+    is_drawn_from: bool = False
+    loses_first: bool = False  # of the cards that equal one which was drawn
+    patterns: frozenset[str] = frozenset()
+    late_stores: set[Hashable] = field(default_factory=set)  # those that may follow an addition
     has_draws: bool = False  # it is filled with more than a few
     additions: set[bool] = field(default_factory=set)  # whether each one to a cell has a default
     # The rest is for views.

@@ -20,7 +20,13 @@ from exactdelina.game.builder.pacing import LEAST_WORK, Pace
 from exactdelina.game.builder.space import StateSpace
 from exactdelina.game.reductions import constants, unordered_sets
 from exactdelina.game.runtime.assumptions import Assumptions, Premise
-from exactdelina.game.runtime.context import Deoptimisation, ExecutionContext, Refusal, following
+from exactdelina.game.runtime.context import (
+    Deoptimisation,
+    ExecutionContext,
+    Refusal,
+    following,
+    playing,
+)
 from exactdelina.game.runtime.draws import patches
 from exactdelina.game.runtime.heap.roots import Heap
 from exactdelina.game.runtime.heap.settings import Setting
@@ -186,6 +192,7 @@ class Builder:
         try:
             return watched(lambda: self._until_assumptions_hold(work), is_over, _OverrunError)
         except _OverrunError:
+            playing.context = None  # it may have come between a block and its undoing
             self.pace.note_size(self._space.explorer.size if self._space else 0)
             self._drop_unfinished()  # an interruption may have left anything half made
             self.heap.reset()

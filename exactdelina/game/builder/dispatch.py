@@ -114,7 +114,11 @@ class Dispatcher:
 
     def _of_an_endless_roll(self, call: Call, location: Location) -> Plan | None:
         """Give a table for an exploding roll, if the code treats all its high totals alike."""
-        if call.callee is not roll or not location.alike or not (top := location.alike.ceiling()):
+        if (
+            call.callee is not roll
+            or not location.alike
+            or (top := location.alike.ceiling()) is None
+        ):
             return None
         if (key := (call.args[0], top)) not in self._tables:
             if not (weights := up_to(call.args[0], top)):

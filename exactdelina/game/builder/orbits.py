@@ -19,8 +19,10 @@ from exactdelina.game.analysis.values import NOTHING, Atom, Box, Flow, boxes, po
 from exactdelina.game.builder.program import CELL, Location
 from exactdelina.game.builder.states import Position
 from exactdelina.game.runtime.context import WHOLE_TYPES
+from exactdelina.game.runtime.draws.patches import draw_name
 from exactdelina.game.runtime.draws.values import likeness
 from exactdelina.game.runtime.heap.kinds import UNBOUND
+from exactdelina.game.runtime.heap.snapshots import is_fixed
 from exactdelina.game.runtime.questions import OF_MEMBERS, Question
 
 _SCALARS = frozenset({str, bool, float, type(None)})
@@ -42,13 +44,17 @@ def orbits(
     try:
         for depth, (number, *values) in enumerate([*at.stack, at.frame]):
             for name, value in zip(locations[number].held, values, strict=True):
-                if value is not None and value is not UNBOUND and not name.startswith(CELL):
+                if not (_is_inert(value) or name.startswith(CELL)):
                     places.visit(value, _flow(name, locations[number], facts), (depth, name))
     except _UnseenError:
         return None
     for pin in atom.symmetry.root.pins:
         places.found[pin].append(pin)
     return {atom.domain[place]: tuple(marks) for place, marks in places.found.items()}
+
+
+def _is_inert(value: Any) -> bool:
+    return value is None or value is UNBOUND or is_fixed(value) or bool(draw_name(value))
 
 
 def _flow(name: str, location: Location, facts: Facts) -> Flow:

@@ -220,9 +220,9 @@ class Location:
         marks = vars(node.code.whole) if self.is_call else {}
         self.is_pending, self.forgets = "is_pending" in marks, marks.get("forgets")
         is_direct = self.is_call and node.code.whole is node.code.call
-        self.alike: Alike | None = marks.get("alike") if self.is_call else None
+        self.alike: Alike | None = marks.get("alike")
         self.asked: Asked | None = marks.get("asked") if is_direct else None
-        self.atom: Atom | None = marks.get("atom") if is_direct else None
+        self.atom: Atom | None = marks.get("atom")
         self._steps: dict[codegen.Start, Callable[[Any, Any], Any]] = {}
 
     def step(self, start: codegen.Start = "value") -> Callable[[Any, Any], Any]:

@@ -173,7 +173,10 @@ class Hoister:
             return False
         if not set(self.scope.cells).isdisjoint(x.id for x in syntax.reads(node)):
             return False
-        if any(hasattr(x, "holds_atoms") for x in (node, *syntax.reads(node))):
+        is_die = count == 1 and any(map(self._is_uniform, parts))
+        if any(hasattr(x, "holds_atoms") for x in syntax.reads(node)):
+            return False
+        if hasattr(node, "holds_atoms") and not is_die:
             return False
         if hasattr(node, "is_pending"):
             return count > 1 or not (isinstance(node, ast.Call) and self.scope.may_draw(node))

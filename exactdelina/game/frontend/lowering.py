@@ -197,6 +197,10 @@ class _Lowering:
             and (first := syntax.whole_constant(call.args[0]) if call.args else 0) is not None
         ):
             texts, advance = (f"NEXT = {first}", "", "True"), "T = NEXT; NEXT += 1"
+            name = getattr(node.target, "id", "")
+            if name in self.scope.variables - syntax.writes_in(node.body):  # it can be a reward
+                texts, advance = (f"T = {first - 1}", "", "True"), "T += 1"
+                parts["T"] = name
         if texts[1]:
             debug_info.of_iterator(self.scope, node, parts["IT"])
         else:

@@ -11,10 +11,12 @@ from collections.abc import Callable, Iterator
 from types import CellType, ModuleType
 from typing import Any, Protocol
 
+from exactdelina.base.layout import words
 from exactdelina.game.frontend import rows, syntax
 from exactdelina.game.frontend.syntax import UNKNOWN, expression, statements
 
 _LITERAL = int, bool, float, str, type(None)
+EAGER = words("sum max min any all sorted list tuple set frozenset dict Counter choose")
 _NAMING = ast.Name, ast.Attribute
 Body = list[ast.stmt]
 
@@ -38,7 +40,7 @@ class Names(Protocol):
 
 def normalised(body: Body, scope: Names) -> Body:
     """Give a copy of the body in normal form."""
-    body = _mapped(body, scope, _without_annotations, _as_displays)
+    body = _mapped(body, scope, _without_annotations, _as_generators, _as_displays)
     body = _with_aliases_fixed(body, scope)
     body = _mapped(body, scope, _with_constants, _as_single_assignments)
     body = rows.by_rows(body, scope)
@@ -67,6 +69,34 @@ def _without_annotations(node: Any, scope: Names) -> Any:
     match node:
         case ast.AnnAssign(ast.Name() as target, _, value) if value:
             return syntax.placed(ast.Assign([target], value), node)
+    return None
+
+
+def _as_generators(node: Any, scope: Names) -> Any:
+    """`map(f, xs)` and `filter(f, xs)`, where they are used up at once, are generators."""
+    match node:
+        case ast.Call(taker, [ast.Call(callee, [function, items], []) as call, *_]):
+            name = scope.standard_name(callee)
+        case _:
+            return None
+    is_join = (
+        isinstance(taker, ast.Attribute) and taker.attr == "join" and syntax.is_literal(taker.value)
+    )
+    is_eager = scope.standard_name(taker) in EAGER or is_join
+    if name not in ("map", "filter") or not is_eager or scope.may_see_stop_iteration:
+        return None
+    match function:
+        case ast.Lambda(ast.arguments([], [ast.arg(item)], None, [], _, None, []), value):
+            if any(isinstance(x, ast.NamedExpr | syntax.Scoped) for x in ast.walk(value)):
+                return None
+        case ast.Name() if callable(scope.resolve(function)) and function.id not in scope.hidden:
+            item = f"{syntax.PREFIX}item"
+            value = expression("F(X)", function, F=function, X=item)
+        case _:
+            return None
+    if not isinstance(items, ast.Starred):
+        text = "(X for T in ITEMS)" if name == "map" else "(T for T in ITEMS if X)"
+        node.args[0] = expression(text, call, T=item, X=value, ITEMS=items)
     return None
 
 

@@ -32,7 +32,6 @@ _PLAIN_METHODS = {
 }
 _MODELS = support.construct, added_up, *dice_loops.MODELS  # ours, but cut into steps
 _STANDARD = words("builtins collections copy itertools math numpy exactdelina")
-_EAGER = words("sum max min any all sorted list tuple set frozenset dict Counter choose")
 
 
 class DebugInfo(NamedTuple):
@@ -259,7 +258,7 @@ class Scope:
         match call.func:
             case ast.Attribute(ast.Constant(str()), "join"):
                 return "list"
-        return name if (name := self.standard_name(call.func)) in _EAGER else ""
+        return name if (name := self.standard_name(call.func)) in normal_form.EAGER else ""
 
     def _captured(self, body: list[ast.stmt], parts: list[ast.AST]) -> set[str]:
         """Give the names in any inner scope that can outlive the expression that makes it."""

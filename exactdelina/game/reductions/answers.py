@@ -114,6 +114,10 @@ def condensed(editor: Editor) -> Changes:
                 if _is_useful(asked) and not hasattr(value, "is_pending"):
                     parts = {"HOW": editor.constant(asked, call), "LIST": receiver, "X": value}
                     changes[call] = expression("_ed_append(LIST, X, HOW)", call, **parts)
+    for line in editor.nodes(ast.Assign) if is_on else ():
+        if _is_useful(asked := facts.asked_of_deck(editor.at(line.value))):
+            parts = {"X": line.value, "HOW": editor.constant(asked, line)}
+            changes[line.value] = expression("_ed_kept(X, HOW)", line.value, **parts)
     for node in editor.nodes(ast.Subscript) if is_on else ():
         if isinstance(node.slice, ast.Slice) and facts.may_be_lazy(editor.at(node.value)):
             asked = facts.asked(editor.at(node))

@@ -6,6 +6,7 @@ as pending values, and forgets each when it has been read.
 """
 
 import ast
+from typing import Any
 
 from exactdelina.game.analysis.values import FEW_DRAWS
 from exactdelina.game.frontend import syntax
@@ -14,9 +15,11 @@ from exactdelina.game.reductions.editing import Editor
 from exactdelina.game.runtime.assumptions import ReadOnce, Reduction
 from exactdelina.game.runtime.draws.deck import Forgotten
 
+_STEADY_CALLS = "range", "default_rng"
+
 
 def as_loops(editor: Editor) -> Changes:
-    """Spell a draw of several independent values as a comprehension, where states then merge."""
+    """Spell a draw of several values in a way that draws one at a time, where states then merge."""
     changes: Changes = {}
     for call in editor.nodes(ast.Call):
         at = editor.at(call)
@@ -26,9 +29,21 @@ def as_loops(editor: Editor) -> Changes:
             continue
         if editor.facts.is_uniform_handful(at):
             changes[call] = expression("_ed_handful(X)", call, X=call)
+        elif editor.facts.is_dealt_lazily(at) and editor.holds(Reduction.LAZY_LISTS):
+            changes[call] = _dealt(call, editor)
         elif editor.facts.is_drawn_one_by_one(at) and (loop := _as_loop(call, editor)):
             changes[call] = loop
     return changes
+
+
+def _dealt(call: ast.Call, editor: Editor) -> ast.expr:
+    """Spell a long sample, or a permutation, as a deck whose cards are drawn when they are read."""
+    alike = editor.facts.alike(editor.at(call)) if editor.holds(Reduction.ALIKE) else None
+    made: Any = expression("_ed_dealt(X)", call, X=call.func)
+    made.args += *call.args, *(x.value for x in call.keywords)
+    how = editor.constant((alike, _forgetting(call, editor)), call)
+    made.keywords = [syntax.placed(ast.keyword("how", how), call)]
+    return made  # type: ignore[no-any-return]
 
 
 def _as_loop(call: ast.Call, editor: Editor) -> ast.expr | None:
@@ -62,11 +77,11 @@ def _is_steady(node: ast.expr, editor: Editor) -> bool:
             return True
         case ast.Attribute(base):
             return editor.scope.resolve(node) is not syntax.UNKNOWN or (
-                isinstance(base, ast.Name) and editor.facts.is_constant(editor.at(base))
+                _is_steady(base, editor) and editor.facts.is_constant(editor.at(base))
             )
         case ast.BinOp(left, ast.Add() | ast.Sub(), right):
             return all(_is_steady(x, editor) and editor.is_integer(x) for x in (left, right))
-        case ast.Call(callee, args, []) if editor.scope.standard_name(callee) == "range":
+        case ast.Call(callee, args, []) if editor.scope.standard_name(callee) in _STEADY_CALLS:
             return all(_is_steady(x, editor) for x in args)
     return syntax.is_literal(node)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from exactdelina.game.frontend import detaching, pooling, syntax
 from exactdelina.game.frontend.syntax import Changes, expression
 from exactdelina.game.frontend.usage import Usage
-from exactdelina.game.reductions import answers, cells, counts, draws, prints, unordered_sets
+from exactdelina.game.reductions import answers, cells, counts, draws, prints, texts, unordered_sets
 from exactdelina.game.reductions.editing import Editor
 from exactdelina.game.runtime.assumptions import Reduction
 
@@ -14,10 +14,11 @@ _Pass = Callable[[Editor], Changes]
 _PASSES: list[tuple[Reduction | None, _Pass]] = [
     (None, draws.as_loops),
     (Reduction.CELLS, cells.counts_as_variables),
-    (Reduction.CELLS, cells.unread_dropped),
+    (Reduction.CELLS, cells.coarsened),
     (Reduction.DIFFERENCES, counts.as_differences),
     (Reduction.CAPS, counts.capped),
     (Reduction.ANSWERS, answers.as_totals),
+    (Reduction.ANSWERS, texts.shortened),
     (Reduction.REWARDS, counts.scaled_at_the_end),
     (None, draws.marked),
     (None, answers.condensed),

@@ -222,9 +222,16 @@ class Alike:
         top = 1
         while top <= _HIGHEST_CEILING:
             if all(_is_settled(observation, top) for observation in self.observations):
-                return top if self._class(top) else None
+                return self._lowest_like(top)
             top *= 2
         return None
+
+    def _lowest_like(self, top: int) -> int | None:
+        if (found := self._class(top)) is None:
+            return None
+        while top > 0 and self._class(top - 1) is found:
+            top -= 1
+        return top
 
 
 def _is_settled(observation: Observation, value: Any) -> bool:

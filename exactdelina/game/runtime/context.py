@@ -6,8 +6,7 @@ each answer. So any code at all can be explored, provided that it repeats itself
 
 import random
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from types import FrameType
 from typing import Any, NoReturn
@@ -99,13 +98,23 @@ class _Playing(threading.local):
 playing = _Playing()
 
 
-@contextmanager
-def following(context: ExecutionContext | None) -> Iterator[None]:
-    before, playing.context = playing.context, context
-    try:
-        yield
-    finally:
-        playing.context = before
+class Following:
+    """This thread follows a context for the length of a block.
+
+    It is no generator, which an interruption could leave to restore an old context at any time.
+    """
+
+    def __init__(self, context: ExecutionContext | None) -> None:
+        self._context = context
+
+    def __enter__(self) -> None:
+        self._before, playing.context = playing.context, self._context
+
+    def __exit__(self, *_: object) -> None:
+        playing.context = self._before
+
+
+following = Following
 
 
 def current() -> ExecutionContext:

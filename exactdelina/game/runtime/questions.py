@@ -14,6 +14,7 @@ from typing import Any
 from exactdelina.game.runtime.alike import Alike
 from exactdelina.game.runtime.context import WHOLE_TYPES
 
+GAP = "\0"  # it parts the patterns that a text has had, and so none may hold it
 _SUMMED = "bool", "AtLeast"
 
 
@@ -26,12 +27,15 @@ class Question(Enum):
     MEMBERS = auto()  # which values it has
     COUNTS = auto()  # how many it has of each
     FIRSTS = auto()  # the order in which they first come
+    PATTERNS = auto()  # whether some constants are in the text that joins its items
     LAST = auto()  # its last few items
     PLACES = auto()  # the item at an index
     ORDER = auto()
 
 
-ORDERED = frozenset({Question.FIRSTS, Question.LAST, Question.PLACES, Question.ORDER})
+ORDERED = frozenset(
+    {Question.FIRSTS, Question.PATTERNS, Question.LAST, Question.PLACES, Question.ORDER}
+)
 OF_MEMBERS = frozenset({Question.EMPTY, Question.MAX, Question.MIN, Question.MEMBERS})
 OF_SIZE = frozenset({Question.EMPTY, Question.LEN})
 
@@ -43,6 +47,7 @@ class Asked:
     questions: frozenset[Question]
     last: int = 0
     alike: Alike | None = None
+    patterns: frozenset[str] = frozenset()
 
     @cached_property
     def shows_order(self) -> bool:
@@ -55,6 +60,7 @@ class Asked:
         forms = {
             Question.SUM: "sum",
             Question.LAST: "last",
+            Question.PATTERNS: "text",
             Question.MAX: "max",
             Question.MIN: "min",
         }
@@ -73,11 +79,13 @@ class Asked:
 
     def condensed(self, values: Sequence[Any]) -> list[Any]:
         """Give the standard form of a list."""
-        form, filler = self.form, None
+        form, filler = self.form, list[Any]()
         if form == "none" or not values:
             kept: list[Any] = [None] * bool(values and self.questions)
         elif form == "sum" and all(map(_adds_exactly, values)):
             kept, filler = [sum(values)], [0]
+        elif form == "text" and all(type(x) is str for x in values):
+            kept, filler = [self.of_text("".join(values))], [""]
         elif form == "last":
             kept = self._alike(values[-self.last :])
         elif form in ("firsts", "grouped") and can_be_sorted(values):
@@ -98,6 +106,16 @@ class Asked:
         if Question.LEN not in self.questions:
             return kept
         return (filler or kept[:1]) * (len(values) - len(kept)) + kept
+
+    def of_text(self, text: str) -> str:
+        """Give the patterns that a text has, and then as much of its end as can still matter.
+
+        That is its last few characters, or the longest end with which a missing pattern begins.
+        """
+        found = sorted(x for x in self.patterns if x in text)
+        starts = (x[:n] for x in self.patterns.difference(found) for n in range(1, len(x)))
+        size = max([self.last, *(len(x) for x in starts if text.endswith(x))])
+        return "".join(x + GAP for x in found) + text[max(len(text) - size, 0) :]
 
     def _alike(self, values: Sequence[Any]) -> list[Any]:
         return self.alike.representatives(values) if self.alike else list(values)

@@ -10,8 +10,15 @@ from exactdelina.base.errors import ExactDelinaError
 from exactdelina.base.watchdog import Interrupted
 from exactdelina.game.runtime.alike import Alike
 from exactdelina.game.runtime.assumptions import Premise, Reduction
-from exactdelina.game.runtime.context import WHOLE_TYPES, Deoptimisation, Refusal, Signal, current
-from exactdelina.game.runtime.draws.deck import Forgotten, LazyList, Pending, streamed
+from exactdelina.game.runtime.context import (
+    MAX_OPTIONS,
+    WHOLE_TYPES,
+    Deoptimisation,
+    Refusal,
+    Signal,
+    current,
+)
+from exactdelina.game.runtime.draws.deck import Forgotten, LazyList, Pending, shuffled, streamed
 from exactdelina.game.runtime.draws.uniform import CONTINUOUS, Continuous, ContinuousDraw
 from exactdelina.game.runtime.heap.kinds import UNBOUND
 from exactdelina.game.runtime.heap.sets import ordered
@@ -84,13 +91,32 @@ def fold(held: tuple[Any, ...], value: Any, asked: Asked | None) -> tuple[Any, .
 def append(values: Any, value: Any, asked: Asked) -> None:
     """Append to a list, and leave it as short as its questions allow."""
     values.append(value)
-    if type(values) is list:
-        values[:] = asked.condensed(values)
+    kept(values, asked)
 
 
-def lazy(cards: Sequence[Any], forgets: Forgotten) -> LazyList:
+def lazy(cards: Sequence[Any], forgets: Forgotten | None) -> LazyList:
     current().has_deck = True
     return LazyList(cards, forgets)
+
+
+def dealt(draw: Any, cards: Any, *count: Any, how: tuple[Alike | None, Forgotten | None]) -> Any:
+    """Give a sample, or with no `count` NumPy's permutation of a range, as a lazy list."""
+    if not count and type(cards) is int and 0 <= cards <= MAX_OPTIONS:
+        cards, count = list(sys.modules["numpy"].arange(cards)), (cards,)
+    if type(cards) not in (list, tuple, range, str) or list(map(type, count)) != [int]:
+        return draw(cards, *count)
+    if not 0 <= count[0] <= len(cards) <= MAX_OPTIONS:
+        return draw(cards, *count)
+    alike, forgets = how
+    deck = shuffled(alike.representatives(cards) if alike else list(cards), forgets)
+    return lazy(deck.cards[: count[0]], forgets)
+
+
+def kept(values: Any, asked: Asked) -> Any:
+    """Leave a new list as short as its questions allow."""
+    if type(values) is list:
+        values[:] = asked.condensed(values)
+    return values
 
 
 def hand(deck: Any, start: Any, stop: Any, step: Any, alike: Alike | None) -> Any:
@@ -118,6 +144,13 @@ def size(count: int) -> int:
 
 def array(values: Sequence[Any]) -> Any:
     return sys.modules["numpy"].array(values, dtype=None if len(values) else int)
+
+
+def text(value: Any, asked: Asked) -> Any:
+    """Give the shortest text that ends as this one does, and has the same patterns in it."""
+    if type(value) is not str:
+        current().stop(Deoptimisation(Reduction.ANSWERS))
+    return asked.of_text(value)
 
 
 def is_equal(a: Any, b: Any) -> bool:
@@ -212,6 +245,7 @@ NAMES = {
     **{x.__name__: x for x in (caught, shown, whole, unshared, operands, ordered, hash)},
     **{x.__name__: x for x in (fold, append, lazy, hand, handful, first, size, array)},
     **{x.__name__: x for x in (is_equal, is_read, take, capped, streamed)},
+    **{x.__name__: x for x in (dealt, kept, text, min)},
     "settle": Pending.draw,
     **{x.__name__: x for x in (type, int, len, iter, next, list, set, dict, isinstance, super)},
     **{x.__name__: x for x in (counted, extreme, length, over, range, format, sum, any, all)},

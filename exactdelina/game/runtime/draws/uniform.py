@@ -14,7 +14,8 @@ from importlib import import_module
 from itertools import pairwise
 from typing import Any, NoReturn
 
-from exactdelina.game.runtime.context import allow_options, current, pick_by, playing, refuse
+from exactdelina.base.rationals import cleared
+from exactdelina.game.runtime.context import allow_options, current, pick, pick_by, playing, refuse
 from exactdelina.game.runtime.draws.values import successes
 from exactdelina.game.runtime.floats import meant
 
@@ -135,15 +136,22 @@ class ContinuousDraw(Continuous):
         low, high = self._ends()
         edges = [low, *(min(max(cut, low), high) for cut in cuts), high]
         index = pick_by([b - a for a, b in pairwise(edges)])
-        ends = ((edge - self._offset) / self._scale for edge in edges[index : index + 2])
-        self._span.low, self._span.high = sorted(ends)
+        self._narrow(*edges[index : index + 2])
         return index
+
+    def _narrow(self, *ends: Fraction) -> None:
+        self._span.low, self._span.high = sorted((x - self._offset) / self._scale for x in ends)
 
     def __floor__(self) -> int:
         low, high = self._ends()
         first, last = math.floor(low), math.ceil(high)
         allow_options(last - first)
-        return first + self._split(list(map(Fraction, range(first + 1, last))))
+        if last - first < 3:
+            return first + self._split(list(map(Fraction, range(first + 1, last))))
+        (head, whole, tail), _ = cleared([first + 1 - low, Fraction(1), high - (last - 1)])
+        found = first + pick([head, *[whole] * (last - first - 2), tail])
+        self._narrow(max(low, Fraction(found)), min(high, Fraction(found + 1)))
+        return found
 
     def __ceil__(self) -> int:
         return math.floor(self) + 1
