@@ -340,10 +340,8 @@ def volley_mapped():
 
 
 def volley_counted():
-    faces = Counter(dice(20))
-    hits = faces[3] + faces[4] + faces[5] + faces[6]
-    rolls = dice(hits)
-    return rolls.count(4) + rolls.count(5) + rolls.count(6)
+    faces = Counter([d(6) for _ in range(20)])
+    return successes(dice(20 - faces[1] - faces[2]), 4)
 
 
 def volley_zipped():

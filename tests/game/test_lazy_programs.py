@@ -32,6 +32,9 @@ class Bag:
     def put(self, x):
         self.items.append(x)
         self.turns += 1
+    def run(self, count):
+        for _ in range(count): self.put(0)
+        return self.turns
 """)
 NAMES = {name: x for name, x in CLASSES.items() if name != "random" and "__" not in name}
 PRELUDE = """
@@ -80,6 +83,11 @@ LISTS = [
     "xs = [0 for _ in range(4)]\nfor _ in range(4): xs[d({4|3})] = 1",
     "xs = [0] * 5\nfor _ in range(4): xs[random.randint(1, 4)] += 1\nxs = {xs[1:]|xs|xs[2:]}",
     "xs = [0] * 4\nfor _ in range(4):\n  m = d()\n  xs[m] += 1\n  if xs[{m|m|0|n}] == 2: break",
+    "xs = [0] * 3\nfor _ in range(4): xs[d(3)] += {1|2}\nxs[d(3)] {+|-}= 1",
+    "xs = SHOE[:]\nfor _ in range(3):\n  x = random.choice(xs)\n  xs.remove(x)\n  n += x > 1",
+    "xs = list(SHOE)\nfor _ in range(3): n += xs.pop(random.randrange(len(xs){| - 1})) == 3",
+    "xs = random.sample(SHOE, {4|5})",
+    "c = Counter(several(4))\nxs = [c[0], {c[1]|c[n]|len(c)|c.total()}]",
     "xs = [0, 0, 1, 0]\nfor _ in range(3): xs[d()] += 1",
     "c = Counter()\nfor _ in range(4): c[d()] += 1\nxs = list({c|c.values()|c.values()})",
     "c = {{}}\nfor _ in range(4):\n  k = d()\n  c[k] = c.get(k, 0) + 1\nxs = list(c.values())",
@@ -123,6 +131,7 @@ LOOKS = [
     *["Counter(xs).most_common(1)[0][{0|1}]", "max(xs, key=high)", "xs.index(2)", "tuple(LOG)"],
     *["type(max(xs)).__name__", "type(xs) is list", "isinstance(xs[0], bool)", "xs[0] is xs[-1]"],
     *["''.join(map(str, xs))", "heapq.nlargest(2, xs)[-1]", "len(list(itertools.groupby(xs)))"],
+    *["{'01'|'121'|'00'} in {''|','}.join({map(str, xs)|str(x) for x in xs})"],
     *["set(xs) == {{0, 1, 2}}", "sum(1 for k in range(4) if k not in xs)", "next(iter(xs), 0)"],
 ]
 DECKS = [
@@ -149,10 +158,12 @@ STEPS = [
     "if {C} {>=|<|==} {1|2}: left -= 1",
     "if {a > b|a - b >= 1|a != b|row[0] > row[1]|a + 1 > b + n|a > 2 * b}: n += 1",
     "box.put(0)",
+    "box.run(d(2))",
     "{C} = 0",
     "other = {at|row|box}",
 ]
 ENDS = ["{C}", "{C} / 2", "{C} * 0.5", "a - b", "a > b", "n", "({C}, {C})", "c[1]", "len(c)"]
+ENDS += ["box.run(d(3))"]
 
 
 def spelled(rng, text):
@@ -189,6 +200,14 @@ def of_a_deck(rng):
     return [start, *rng.choices(uses, k=rng.choice([1, 2, 2, 3])), "return n, m"]
 
 
+def of_a_text(rng):
+    looks = ["{'HT'|'HHT'|'T'} in s", "s.endswith({'HH'|'THT'})", "s[-2:] == 'TT'", "len(s) > 4"]
+    looks += ["s[{-1|0}] == 'H'", "s.count('H') > 3"]
+    step = "{s +=|s = s +} random.choice({'HT'|['H', 'TH']})"
+    loop = f"for _ in range(6):\n  {step}\n  if {rng.choice(looks)}: {{break|n += 1|s = ''}}"
+    return ["s = ''", loop, f"return {{n|len(s)}}, {rng.choice(looks[:4])}"]
+
+
 def of_counts(rng):
     start = "a = b = 0\nat = {{'x': 0, 'y': 1}}\nrow = [0, 0]\nbox = Bag()\nc = Counter()\nleft = 3"
     steps = "".join(f"\n  {x}" for x in rng.choices(STEPS, k=rng.choice([2, 3, 4])))
@@ -196,7 +215,7 @@ def of_counts(rng):
 
 
 def program(rng):
-    lines = rng.choice([of_a_list] * 4 + [of_a_deck, of_counts])(rng)
+    lines = rng.choice([of_a_list] * 6 + [of_a_deck, of_a_text, of_counts, of_counts])(rng)
     body = "\n".join(spelled(rng, line) for line in lines)
     return PRELUDE + "".join(f"    {line}\n" for line in body.split("\n"))
 

@@ -10,7 +10,7 @@ from types import FunctionType, MethodType
 from typing import Any, NamedTuple
 
 from exactdelina.base.layout import words
-from exactdelina.game.analysis.expressions import class_attribute
+from exactdelina.game.analysis.expressions import class_attribute, is_namespace
 from exactdelina.game.analysis.frames import Frame
 from exactdelina.game.analysis.statements import Statements
 from exactdelina.game.analysis.store import is_plain_class
@@ -353,17 +353,7 @@ class Calls(Statements, ABC):
 
 
 def _has_callables(value: Any) -> bool:
-    """Tell whether its attributes are looked up as constants, as a module's are."""
-    return (
-        inspect.ismodule(value)
-        or isinstance(value, type)
-        or type(value).__name__
-        in (
-            "Random",
-            "SystemRandom",
-            "IdealGenerator",
-        )
-    )
+    return is_namespace(value) or isinstance(value, type)
 
 
 def _falling_off(body: list[ast.stmt]) -> Flow:

@@ -8,6 +8,7 @@ from typing import Any
 
 from exactdelina.game.analysis.frames import Frames
 from exactdelina.game.analysis.operations import keys_of
+from exactdelina.game.analysis.store import is_generator
 from exactdelina.game.analysis.values import (
     ANY,
     BOOL,
@@ -40,6 +41,11 @@ _FORMS: dict[type, Form] = {
     **{ast.List: "list", ast.ListComp: "list", ast.Set: "set", ast.SetComp: "set"},
     **{ast.Tuple: "tuple", ast.DictComp: "dict", ast.GeneratorExp: "iterator"},
 }
+
+
+def is_namespace(value: Any) -> bool:
+    """Tell whether it is a module or a generator, whose attributes are looked up as constants."""
+    return isinstance(value, ModuleType) or is_generator(value)
 
 
 def class_attribute(cls: type, name: str) -> Any:
@@ -259,7 +265,8 @@ class Expressions(Frames, ABC):
         """Give an attribute that is not called at once."""
         found, tags = list[Flow](), base - bare(base)
         self.risks += 1
-        if codes := self.methods_named(name):
+        is_foreign = all(type(x) is Const and is_namespace(x.value) for x in base)
+        if not is_foreign and (codes := self.methods_named(name)):
             if (
                 all(type(x) is property for x in codes)
                 and name not in self.survey.names.set_attributes
@@ -318,7 +325,7 @@ class Expressions(Frames, ABC):
                 not is_data or owner_of_module(value.__name__) == "user"
             ):
                 return self.abstract(vars(value)[name])
-        elif type(value).__name__ in ("Random", "SystemRandom", "IdealGenerator"):
+        elif is_generator(value):
             if patches.draw_name(found := getattr(value, name, None)):
                 return constant(found)
         elif isinstance(value, enum.EnumMeta) and name in value.__members__:

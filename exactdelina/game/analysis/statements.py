@@ -404,6 +404,7 @@ class Statements(Expressions, ABC):
         is_rising = all(
             kind_of(x) is Kind.BOOL or (type(x) is Const and x.value >= 0) for x in bare(amount)
         )
+        is_rising &= not isinstance(getattr(node, "op", None), ast.Sub)
         counts = (x for x in olds if type(x) is Tag and x.source.is_count and not x.operations)
         self.escape(olds.difference(counts if is_rising else ()) | amount)
         self.sources[self.at(node)].is_count = True

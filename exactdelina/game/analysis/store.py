@@ -35,7 +35,7 @@ from exactdelina.game.analysis.values import (
 )
 from exactdelina.game.frontend.scope import WholeProgram
 from exactdelina.game.runtime.alike import Operation, hooks_of
-from exactdelina.game.runtime.draws import patches
+from exactdelina.game.runtime.draws.standard import GENERATORS
 from exactdelina.game.runtime.heap.roots import Heap
 from exactdelina.game.runtime.heap.snapshots import is_fixed, is_immutable
 from exactdelina.game.runtime.origins import owner_of_module
@@ -51,6 +51,10 @@ _FORMS: dict[type, Form] = {
     dict: "dict",
     Counter: "counter",
 }
+
+
+def is_generator(value: Any) -> bool:
+    return type(value) in GENERATORS or type(value).__name__ == "IdealGenerator"
 
 
 def is_plain_class(cls: Any) -> bool:
@@ -282,8 +286,7 @@ class Store:
             return is_known and (holder is None or holder not in self.heap.watched)
         if type(value) in (tuple, FunctionType, MethodType) or isinstance(value, type | ModuleType):
             return True
-        is_chance = patches.draw_name(getattr(value, "random", None)) if _is_ours(value) else None
-        return is_immutable(value) or is_fixed(value) or bool(is_chance)
+        return is_immutable(value) or is_fixed(value) or is_generator(value)
 
     def of_values(self, values: Sequence[Any]) -> Flow:
         """Give one flow for several values of the heap."""
@@ -318,9 +321,3 @@ class Store:
             return None
         box.lists_domain = self.symmetry(node)
         return Flow([Atom(box.lists_domain, domain, is_listed=True)])
-
-
-def _is_ours(value: Any) -> bool:
-    return type(value).__name__ in ("Random", "SystemRandom", "IdealGenerator") and (
-        owner_of_module(type(value).__module__) == "python"
-    )

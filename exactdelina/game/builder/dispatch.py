@@ -5,7 +5,6 @@ from collections.abc import Callable, Hashable
 from operator import itemgetter
 from types import FunctionType
 
-from exactdelina.game.analysis.values import position
 from exactdelina.game.builder import callees, orbits, plans, shapes
 from exactdelina.game.builder.callees import Call
 from exactdelina.game.builder.plans import Dispatch, Plan
@@ -150,9 +149,7 @@ class Dispatcher:
             tail = location.routine.counters.tails.get(location.node)
             if tail and tail[1] is None and not self._workspace.overflow.catcher:
                 return False
-            function = position(subject.scope.code.co_filename, subject.scope.tree)
-            is_atomic = program.holds(Reduction.ATOMS) and program.facts.passes_atoms(function)
-            if is_atomic and not subject.is_outlined:
+            if subject.passes_atoms:
                 return False
         return subject not in self._summaries.inlined and program.holds(Reduction.SUMMARIES)
 

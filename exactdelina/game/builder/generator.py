@@ -179,10 +179,10 @@ class StateGenerator:
             with self.states.visiting(state) as at:
                 if location.as_tail(at.frame):
                     return None
-                call, saver = (
-                    callees.called_at(at.frame, self._program)[0],
-                    Saver(self.heap.constants),
-                )
+                call, graph = callees.called_at(at.frame, self._program)
+                if graph and graph.passes_atoms:
+                    raise MustInlineError
+                saver = Saver(self.heap.constants)
                 snapshot = saver.snapshot(self.heap.changed(), call, call.framing)
         except (UnsavableError, RecursionError):
             raise MustInlineError from None

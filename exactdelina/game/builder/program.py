@@ -8,7 +8,7 @@ from typing import Any
 
 from exactdelina.chains.model import Rewards, RewardStructure
 from exactdelina.game.analysis.facts import Facts
-from exactdelina.game.analysis.values import Atom
+from exactdelina.game.analysis.values import Atom, position
 from exactdelina.game.frontend import codegen, source, syntax
 from exactdelina.game.frontend.detaching import UnsupportedError
 from exactdelina.game.frontend.hoisting import Hoister, Outlined
@@ -99,6 +99,13 @@ class ControlFlowGraph:
         if mode not in self._routines:
             self._routines[mode] = Routine(self, mode)
         return self._routines[mode]
+
+    @property
+    def passes_atoms(self) -> bool:
+        """Tell whether it must run inside its caller, as its draws may meet the caller's atoms."""
+        program, function = self.program, position(self.scope.code.co_filename, self.scope.tree)
+        is_on = program.holds(Reduction.ATOMS) and not self.is_outlined
+        return is_on and program.facts.passes_atoms(function)
 
     @cached_property
     def ceilings(self) -> list[int | None]:

@@ -13,6 +13,7 @@ from math import copysign
 from typing import Any
 
 from exactdelina.game.runtime.context import WHOLE_TYPES
+from exactdelina.game.runtime.draws.deck import Pending
 from exactdelina.game.runtime.draws.values import keeps_identity
 from exactdelina.game.runtime.heap.kinds import Kind, Unbound
 from exactdelina.game.runtime.heap.snapshots import (
@@ -25,7 +26,7 @@ from exactdelina.game.runtime.heap.snapshots import (
 )
 
 Pattern = tuple[Any, ...]
-_SCALAR = PLAIN | {bool, float, tuple, Fraction, Unbound}
+_SCALAR = PLAIN | {bool, float, tuple, Fraction, Unbound, Pending}
 
 
 def is_scalar(value: Any) -> bool:

@@ -175,12 +175,12 @@ def _scope(call: Call, program: Program, varied: Collection[str]) -> Scope | Non
     The root's arguments are the same in every state, unless it rebinds them.
     """
     function, survey = call.callee, program.survey
-    if type(function) is not FunctionType or (scope := survey.scope(function)) is None:
+    if type(function) is not FunctionType or not (tree := survey.definition(function)):
         name = getattr(function, "__name__", "the function")
         program.replayed[name] = "its source cannot be read; put it in a file"
         return None
     if function is support.construct:
-        return scope
+        return survey.scope(function)
     signature = inspect.signature(function, follow_wrapped=False)
     bound = signature.bind(*call.args, **dict(call.options))
     bound.apply_defaults()
@@ -191,4 +191,4 @@ def _scope(call: Call, program: Program, varied: Collection[str]) -> Scope | Non
         and name not in varied
         and not (survey.shuffles and type(value) is list)
     }
-    return Scope(survey, function, scope.tree, True, constants)
+    return Scope(survey, function, tree, True, constants)

@@ -73,11 +73,15 @@ class WholeProgram:
         lasting = id(function) in self.reach.constants.by_id
         key = id(function) if lasting else (function.__code__, id(function.__globals__))
         if key not in self._scopes:
-            code = function.__code__
-            is_own = owner(code.co_filename) == "user" or function in _MODELS
-            tree = is_own and not code.co_flags & RESUMABLE and source.definition(function)
+            tree = self.definition(function)
             self._scopes[key] = Scope(self, function, tree, lasting) if tree else None
         return self._scopes[key]
+
+    def definition(self, function: FunctionType) -> source.Definition | None:
+        """Give the syntax tree of a function that can be cut into steps."""
+        code = function.__code__
+        is_own = owner(code.co_filename) == "user" or function in _MODELS
+        return source.definition(function) if is_own and not code.co_flags & RESUMABLE else None
 
     def may_draw(self, callee: Any) -> bool:
         if patches.draw_name(callee):

@@ -42,7 +42,7 @@ class Operation(NamedTuple):
         )
 
     def of(self, value: Any) -> Any:
-        if self.function not in (attribute, method, type):
+        if type(value) not in _SIMPLE and self.function not in (attribute, method, type):
             _key(value)
         return self.function(*(x.value for x in self.before), value, *(x.value for x in self.after))
 
@@ -119,12 +119,11 @@ def _key(value: Any) -> Hashable:
     raise _OpaqueError
 
 
-def _kept(value: Any) -> Any:
+def _key_if_plain(value: Any) -> Hashable:
     try:
-        _key(value)
+        return _key(value)
     except _OpaqueError:
         return _OBJECT
-    return value
 
 
 class Alike:
@@ -167,14 +166,17 @@ class Alike:
 
         An object is not kept, as each run has its own copies.
         """
-        if (is_simple := type(value) in _UNLIKE) and value in self._known:
-            return self._known[value]
+        key = value if type(value) in _UNLIKE else _key_if_plain(value)
+        if key in self._known:
+            return self._known[key]
         found = None
         is_ours = type(value).__module__.startswith("exactdelina")
         if not is_ours and (answers := self._answers(value)) is not None:
-            found = self._classes.setdefault(answers, (len(self._classes), _kept(value)))
-        if is_simple:
-            self._known[value] = found
+            found = self._classes.setdefault(
+                answers, (len(self._classes), _OBJECT if key is _OBJECT else value)
+            )
+        if key is not _OBJECT:
+            self._known[key] = found
         return found
 
     def representatives(self, values: Sequence[Any]) -> list[Any]:
