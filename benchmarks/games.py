@@ -21,6 +21,7 @@ OURS = f"""
 sys.path.append({str(ROOT / "tests/game")!r})
 from reference import *
 from natural import *
+from first_drafts import *
 from exactdelina import Game
 from exactdelina.base.rationals import whole_text
 import exactdelina.chains.refinement, exactdelina.game.game
@@ -257,6 +258,77 @@ def self_check():
         row(name, duration(run.seconds), duration(added), f"{share:.0%}", target)
 
 
+def _stickers(kinds, size):
+    """Give the game with a flag for each sticker. A step is one sticker, and a pack earns 1."""
+    flags, full = [f"s{i}" for i in range(kinds)], " & ".join(f"s{i}" for i in range(kinds))
+    done, weights = (
+        f"n=0 & {full}",
+        (f"1/{kinds}: ({x}'=true) & (n'=mod(n+1, {size}))" for x in flags),
+    )
+    lines = ["dtmc", "module game", f"n: [0..{size - 1}] init 0;"]
+    lines += (f"{x}: bool init false;" for x in flags)
+    lines += [f"[] !({done}) -> {' + '.join(weights)};", f"[] {done} -> true;", "endmodule"]
+    lines += [f'label "done" = {done};', f"rewards n=0 & !({full}): 1; endrewards"]
+    (path := Path(_FOLDER.name, f"stickers{kinds}.prism")).write_text("\n".join(lines))
+    return str(path)
+
+
+def first_drafts():
+    header("As first written, to 20 digits", "Time", "Rewritten by hand", "Ratio", "Target")
+    for name in "birthday", "coupons", "first_ace", "volley":
+        draft, hand = race(
+            *((OURS, f"Game({x}).mean().digits(20)") for x in (name, f"{name}_by_hand"))
+        )
+        assert draft.result == hand.result, name
+        ratio = draft.seconds / hand.seconds
+        cells = duration(draft.seconds), duration(hand.seconds), times(ratio)
+        row(f"`{name}`", *cells, "≤ 5×" + " **missed**" * (ratio > 5))
+    header("Others, to 20 digits", "Time", "Target")
+    for name, question in QUESTIONS.items():
+        (run,) = race((OURS, f"Game({name}).{question}.digits(20)"))
+        most = 1 if name == "savage_worlds" else 10
+        row(
+            f"`{name}`", duration(run.seconds), f"≤ {most} s" + " **missed**" * (run.seconds > most)
+        )
+
+
+QUESTIONS = dict.fromkeys(
+    [
+        "three_share",
+        "sticker_packs",
+        "first_six",
+        "hats",
+        "both_colours",
+        "modifier_deck",
+        "face_to_face",
+        "rising",
+        "worst_of_best",
+        "crowds",
+        "logged_countdown",
+        "shootout",
+        "savage_worlds",
+    ],
+    "mean()",
+) | {"free_throws": "at_least(20)", "umbrellas": "probability(True)", "race": "maximize().mean()"}
+
+
+def stickers():
+    """Storm's size is raised until it takes over a minute."""
+    header("Packs of 4, as a fraction", "Ours", "Storm", "Ratio", "Target")
+    for kinds in range(10, 30):
+        mine, storm = race(
+            _ours(f"Game(sticker_packs, {kinds}).mean()"),
+            _storm(_stickers(kinds, 4), STEPS),
+            timeout=60,
+        )
+        if storm is None:
+            break
+        assert mine.result == storm.result
+        ratio = storm.seconds / mine.seconds
+        cells = duration(mine.seconds), duration(storm.seconds), times(ratio), against(ratio, 100)
+    row(f"{kinds - 1} stickers", *cells)
+
+
 def best_play():
     header("Best play, as a fraction", "Ours", "Memory", "Storm", "Ratio", "Target")
     for goal, target in (100, 2), (300, None):
@@ -273,4 +345,4 @@ def best_play():
 
 
 if __name__ == "__main__":
-    main([exact, digits, containers, counts, self_check, best_play])
+    main([exact, digits, containers, counts, first_drafts, stickers, self_check, best_play])

@@ -6,12 +6,12 @@ With no dice, roll two and take the lower.
     exactdelina solve examples/blades.py dice=0..5
 """
 
-from exactdelina import pool
+import random
 
 
 def action(dice=4):
-    rolled = pool(f"{dice}d6" if dice else "2d6kl1")
-    if rolled.count(6) > 1:
+    rolled = [random.randint(1, 6) for _ in range(dice or 2)]
+    if dice and rolled.count(6) > 1:
         return "critical"
-    best = rolled[-1]
+    best = max(rolled) if dice else min(rolled)
     return "success" if best == 6 else "partial" if best >= 4 else "failure"

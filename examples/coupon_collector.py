@@ -1,7 +1,6 @@
 """The coupon collector. How many rolls does it take to see every face of a die?
 
-Only the number of faces seen matters, and not which they are. So a d100 needs 100 states, where a
-set of faces would need 2^100.
+One face is like another, so a d100 takes about 100 states, and not one for each set of faces.
 
     exactdelina solve examples/coupon_collector.py sides=4,6,20,100
 """
@@ -10,9 +9,8 @@ import random
 
 
 def collect(sides=6):
-    seen = rolls = 0
-    while seen < sides:
+    seen, rolls = set(), 0
+    while len(seen) < sides:
+        seen.add(random.randint(1, sides))
         rolls += 1
-        if random.randint(1, sides) > seen:
-            seen += 1
     return rolls

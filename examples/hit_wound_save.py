@@ -6,12 +6,16 @@ of 1 are rerolled once. A wound that is not saved deals d3.
     exactdelina solve examples/hit_wound_save.py shots=5,10,20
 """
 
-from exactdelina import roll
+import random
+
+
+def throw(count):
+    return [random.randint(1, 6) for _ in range(count)]
 
 
 def volley(shots=10, hit=3, wound=4, save=5):
-    damage = 0
-    for _ in range(shots):
-        if roll("d6ro1") >= hit and roll("d6") >= wound and roll("d6") < save:
-            damage += roll("d3")
-    return damage
+    rolls = [random.randint(1, 6) if die == 1 else die for die in throw(shots)]
+    hits = sum(die >= hit for die in rolls)
+    wounds = sum(die >= wound for die in throw(hits))
+    unsaved = sum(die < save for die in throw(wounds))
+    return sum(random.randint(1, 3) for _ in range(unsaved))

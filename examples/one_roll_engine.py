@@ -5,8 +5,10 @@ A set is two or more d10s that show the same face.
     exactdelina solve examples/one_roll_engine.py dice=2..10 --at-least 1,2
 """
 
-from exactdelina import tally
+import random
+from collections import Counter
 
 
 def sets(dice=6):
-    return sum(count >= 2 for _, count in tally(f"{dice}d10"))
+    counts = Counter(random.randint(1, 10) for _ in range(dice))
+    return sum(count >= 2 for count in counts.values())

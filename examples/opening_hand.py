@@ -5,9 +5,10 @@ Seven cards come from a deck of 60. Keep a hand with two to four lands.
     exactdelina solve examples/opening_hand.py lands=20..28
 """
 
-from exactdelina import deal
+import random
 
 
 def keepable(lands=24):
-    hand = deal({"land": lands, "spell": 60 - lands}, 7)
-    return 2 <= hand.count("land") <= 4
+    deck = ["land"] * lands + ["spell"] * (60 - lands)
+    random.shuffle(deck)
+    return 2 <= deck[:7].count("land") <= 4

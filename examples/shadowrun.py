@@ -6,11 +6,11 @@ critical glitch.
     exactdelina solve examples/shadowrun.py dice=2..12..2
 """
 
-from exactdelina import pool
+import random
 
 
 def glitch(dice=6):
-    rolled = pool(f"{dice}d6")
+    rolled = [random.randint(1, 6) for _ in range(dice)]
     if 2 * rolled.count(1) < dice:
         return "none"
-    return "glitch" if rolled[-1] >= 5 else "critical glitch"
+    return "glitch" if max(rolled) >= 5 else "critical glitch"

@@ -6,16 +6,12 @@ all is a botch, which is -1 here.
     exactdelina solve examples/world_of_darkness.py dice=1..10 difficulty=4..9 --chance-of -1
 """
 
-from exactdelina import tally
+import random
 
 
 def successes(dice=5, difficulty=6):
-    hits = ones = 0
-    for face, count in tally(f"{dice}d10"):
-        if face == 1:
-            ones = count
-        elif face >= difficulty:
-            hits += count
+    rolled = [random.randint(1, 10) for _ in range(dice)]
+    hits, ones = sum(die >= difficulty for die in rolled), rolled.count(1)
     if ones and not hits:
         return -1
     return max(hits - ones, 0)

@@ -1,5 +1,6 @@
 """Every example is run by its own command, and checked against a value found another way."""
 
+import math
 import operator
 import re
 import shlex
@@ -68,6 +69,7 @@ def _tennis(p=Fraction(3, 5), q=Fraction(2, 5)):
 # A question, and its answer: by a closed form, by icepool, or as published.
 GALLERY = {
     "attack": (lambda x: x.mean(), lambda: Fraction(23, 4)),
+    "birthday": (lambda x: x.mean(), lambda: 1 - Fraction(math.perm(365, 23), 365**23)),
     "blades": (lambda x: x.probability("critical"), lambda: Fraction(19, 144)),
     "coupon_collector": (lambda x: x.mean(), lambda: sum(Fraction(6, k) for k in range(1, 7))),
     "countdown": (lambda x: x.mean(), _countdown),

@@ -7,6 +7,8 @@ import textwrap
 from collections import Counter
 from fractions import Fraction
 
+import numpy
+
 from exactdelina import Game
 from exactdelina.game.game import questions_of
 
@@ -56,8 +58,41 @@ class _Scripted:
         return (self._below(_GRID) + 0.5) / _GRID
 
 
+class _ScriptedNumPy:
+    """It is NumPy, and its `random` too, but for the few draws that it makes from a script."""
+
+    def __init__(self, source):
+        self._source, self.random = source, self
+
+    def __getattr__(self, name):
+        return getattr(numpy, name)
+
+    def _filled(self, draw, size):
+        if size is None:
+            return draw()
+        return numpy.array([draw() for _ in numpy.empty(size).flat]).reshape(size)
+
+    def randint(self, low, high=None, size=None):
+        ends = (low,) if high is None else (low, high)
+        return self._filled(lambda: self._source.randrange(*ends), size)
+
+    def choice(self, values, size=None, replace=True):
+        cards = numpy.arange(values) if isinstance(values, int) else numpy.array(values)
+        if not replace:
+            return numpy.array(self._source.sample(cards, size))
+        return self._filled(lambda: self._source.choice(cards), size)
+
+    def permutation(self, count):
+        return self.choice(count, count, replace=False)
+
+    def rand(self, size):
+        return self._filled(self._source.random, size)
+
+
 def key(value):
     """Hashable, and equal where the values are."""
+    if isinstance(value, numpy.generic | numpy.ndarray):
+        return key(value.tolist())
     if isinstance(value, list | tuple):
         return type(value).__name__, *map(key, value)
     if isinstance(value, dict):
@@ -82,7 +117,7 @@ def compiled(source):
 def defined(source, **names):
     import random
 
-    scope = {"random": random, "__name__": "program", **names}
+    scope = {"random": random, "np": numpy, "__name__": "program", **names}
     exec(compiled(source), scope)
     return scope
 
@@ -103,7 +138,7 @@ def by_brute_force(source, most_paths=50_000, **names):
     code, script, results, errors = compiled(source), [], Counter(), Counter()
     for _ in range(most_paths):
         scope = {"random": (source := _Scripted(script)), "print": lambda *_, **__: None}
-        scope |= names
+        scope |= {"np": _ScriptedNumPy(source), **names}
         exec(code, scope)
         try:
             found, counts = key(copy.deepcopy(scope["play"]())), results

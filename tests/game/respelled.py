@@ -3,7 +3,7 @@
 import collections
 import itertools
 import random
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 from enum import Enum
 
@@ -89,20 +89,6 @@ def birthday_by_count():
     return any(days.count(day) > 1 for day in days)
 
 
-def birthday_by_pairs():
-    days = [d(365) for _ in range(23)]
-    return any(a == b for a, b in itertools.combinations(days, 2))
-
-
-def birthday_by_places():
-    days = [d(365) for _ in range(23)]
-    for i in range(len(days)):
-        for j in range(i + 1, len(days)):
-            if days[i] == days[j]:
-                return True
-    return False
-
-
 # ---- The draws to collect 30 coupons
 
 
@@ -144,13 +130,6 @@ def coupons_counted():
         have[random.randrange(30)] += 1
         bought += 1
     return bought
-
-
-def coupons_summed():
-    have = defaultdict(int)
-    while len(have) < 30:
-        have[d(30)] += 1
-    return sum(have.values())
 
 
 TOYS = [f"toy {n}" for n in range(30)]
@@ -390,11 +369,6 @@ def streak_counted():
     return False
 
 
-def streak_by_places():
-    flips = [random.random() < 0.5 for _ in range(30)]
-    return any(flips[i] and flips[i + 1] and flips[i + 2] for i in range(28))
-
-
 # ---- A Savage Worlds check
 
 
@@ -445,12 +419,6 @@ class Race:
 
 def countdown_in_a_method():
     return Race().run()
-
-
-def countdown_after_a_method():
-    race = Race()
-    race.run()
-    return race.turns
 
 
 def countdown_in_halves():

@@ -36,7 +36,9 @@ class Bag:
         for _ in range(count): self.put(0)
         return self.turns
 """)
-NAMES = {name: x for name, x in CLASSES.items() if name != "random" and "__" not in name}
+NAMES = {
+    name: x for name, x in CLASSES.items() if name not in ("random", "np") and "__" not in name
+}
 PRELUDE = """
 WORTH, FACES, SHOE, LOG = {0: 5, 1: 5, 2: 0, 3: 1}, (0, 1, 2, 3), [0, 1, 2, 3, 3], []
 def d(n=4): return random.randrange(n)
@@ -200,6 +202,25 @@ def of_a_deck(rng):
     return [start, *rng.choices(uses, k=rng.choice([1, 2, 2, 3])), "return n, m"]
 
 
+def of_an_array(rng):
+    makers = [
+        "np.random.randint({4|1, 4|0, 4}, size={4|4|d(2) + 3})",
+        "np.random.choice({4|FACES|[0, 1, 3, 3]}, {4|3, replace=False})",
+        "np.random.permutation(4)",
+        "np.random.randint(0, 3, size={(2, 2)|(2, 3)}).{max|sum|any}(axis={0|1})",
+        "np.random.rand(2) {<|>=} 0.35",
+        "np.array(several(4))",
+        "np.zeros(4, dtype={int|bool})\nfor _ in range(4): xs[d()] {+=|=} True",
+    ]
+    changes = ["xs = {xs >= 2|xs + 1|xs * 0.1|np.sort(xs)|np.unique(xs)|xs[1:]|xs.copy()}"] * 3
+    changes += ["xs[0] = 1", "ys = xs\nys *= 2", "for x in xs:\n  n += 1\n  if x == 2: break"]
+    looks = ["xs.{sum|max|min|any|all|mean|argmax}()", "np.{sum|count_nonzero|max}(xs)"] * 2
+    looks += ["{sum|len|max}(xs)", "len({set|np.unique}(xs))", "xs[{0|-1}]", "xs.size", "n"]
+    looks += ["(xs {==|>} 1).{sum|any}()", "2 in xs", "str(xs.dtype)", "xs.tolist().count(1)"]
+    lines = [f"xs = {rng.choice(makers)}", *rng.choices(changes, k=rng.choice([0, 0, 1, 2]))]
+    return [*lines, "return " + ", ".join(rng.choices(looks, k=rng.choice([1, 1, 2])))]
+
+
 def of_a_text(rng):
     looks = ["{'HT'|'HHT'|'T'} in s", "s.endswith({'HH'|'THT'})", "s[-2:] == 'TT'", "len(s) > 4"]
     looks += ["s[{-1|0}] == 'H'", "s.count('H') > 3"]
@@ -215,7 +236,9 @@ def of_counts(rng):
 
 
 def program(rng):
-    lines = rng.choice([of_a_list] * 6 + [of_a_deck, of_a_text, of_counts, of_counts])(rng)
+    lines = rng.choice(
+        [of_a_list] * 6 + [of_an_array, of_an_array, of_a_deck, of_a_text, of_counts, of_counts]
+    )(rng)
     body = "\n".join(spelled(rng, line) for line in lines)
     return PRELUDE + "".join(f"    {line}\n" for line in body.split("\n"))
 

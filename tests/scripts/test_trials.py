@@ -542,3 +542,10 @@ def test_workers_have_what_their_initializer_sets_and_no_later_globals(answer):
 def test_a_global_that_is_set_after_a_few_trials_is_not_taken_for_theirs(answer):
     script = "S = 6\ndef play(): return random.randint(1, S)\nr = []\n"
     assert "`S`" in answer(script + "for i in range(50): r.append(play())\nprint(max(r))\nS = 10\n")
+
+
+def test_a_helper_that_rolls_a_handful_runs_no_trials(answer):
+    script = "def d6(): return random.randint(1, 6)\n"
+    script += "def throw(n): return [d6() for _ in range(n)]\n"
+    assert answer(script + "def hits(n=6): return sum(x > 4 for x in throw(n))\n") == "2"
+    assert answer(script + "def mean(k): return sum(throw(k)) / k\n") == "7/2"

@@ -99,6 +99,14 @@ class Frames(Operations):
             ever = self.hold((frame.tree, frame.calls, name), more)
             frame.values[name] = frame.values.get(name, NOTHING) | ever
 
+    def _under(self, view: Box) -> list[Box]:
+        """Give the containers that a pass goes on reading as it runs, through any iterators."""
+        found = [view]
+        for box in found:
+            if box.form in ("view", "iterator"):
+                found += (x for made, x, _ in self.links if made is box and x not in found)
+        return found
+
     @contextmanager
     def turns(self, view: Box, stops_early: bool = False) -> Iterator[list[Box]]:
         """Follow one turn of a pass, and ask for the view's order unless the turns commute.
@@ -114,11 +122,12 @@ class Frames(Operations):
         yield made
         self.loops = self.loops[:-1]
         targets = self.added_to[added:]
+        grown = {box for box, _ in targets}
         is_risky, has_drawn = self.risks > risks, self.draws > draws
         if (
             self.effects > effects
             or self.frame.exits > exits
-            or not {box for box, _ in targets}.isdisjoint(self.looked[looked:])
+            or (grown and not grown.isdisjoint([*self.looked[looked:], *self._under(view)]))
             or (is_risky and (stops_early or not self.may_commute))
         ):
             self.ask(view, Question.ORDER)

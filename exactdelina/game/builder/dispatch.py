@@ -57,11 +57,7 @@ class Dispatcher:
             return plan
         with self._states.visiting(state) as at:
             keys = orbits.orbits(location.atom, at, self._program.locations, self._program.facts)
-        return (
-            plan
-            if keys is None
-            else plans.of_numbers(orbits.merged(plan.values, plan.weights, keys))
-        )
+        return plan if keys is None else plans.of_numbers(orbits.merged(location.atom, plan, keys))
 
     def _whole(self, state: State, location: Location) -> Plan:
         """Give a plan that has each of the call's outcomes."""

@@ -16,6 +16,7 @@ from typing import Any
 from exactdelina.game.analysis.facts import Facts
 from exactdelina.game.analysis.solving import questions_of, shows_order
 from exactdelina.game.analysis.values import NOTHING, Atom, Box, Flow, boxes, position, union
+from exactdelina.game.builder.plans import Plan
 from exactdelina.game.builder.program import CELL, Location
 from exactdelina.game.builder.states import Position
 from exactdelina.game.runtime.context import WHOLE_TYPES
@@ -147,12 +148,19 @@ class _Places:
             self.visit(part, items, (*path, place))
 
 
-def merged(
-    values: Sequence[Any], weights: Sequence[int], keys: dict[Any, Hashable]
-) -> dict[Any, int]:
+def merged(atom: Atom, plan: Plan, keys: dict[Any, Hashable]) -> dict[Any, int]:
     """Give the lowest value of each orbit, with the weight of the whole orbit."""
+    values, weights = plan.values, plan.weights
+    pairs = zip(values, weights, strict=True)
+    is_even = len(values) == weights.count(weights[0]) and len(set(map(type, values))) == 1
+    if is_even and len(keys) < len(atom.domain) == len(values):
+        # All values are as likely, so those with no key need not be gone through.
+        cls, rest = type(values[0]), next(x for x in atom.domain if x not in keys)
+        pairs = zip(
+            map(cls, [*keys, rest]), [*[1] * len(keys), len(values) - len(keys)], strict=True
+        )
     found: dict[Hashable, list[Any]] = {}
-    for value, weight in sorted(zip(values, weights, strict=True)):
+    for value, weight in sorted(pairs):
         found.setdefault(keys.get(value), [value, 0])[1] += weight
     return dict(map(tuple, found.values()))
 

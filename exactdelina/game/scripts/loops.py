@@ -200,11 +200,14 @@ class Loop:
         return False
 
     @cached_property
+    def names_trials(self) -> bool:
+        names = (*map(last_name, ast.walk(self.count)), *self.indices)
+        is_runner = _RUNS_TRIALS.search(getattr(self.scope, "name", ""))
+        return bool(is_runner) or any(map(_SAYS_TRIALS.search, names))
+
+    @cached_property
     def says_trials(self) -> bool:
         """Tell whether its names call it trials, or its function returns all of the results."""
-        names = (*map(last_name, ast.walk(self.count)), *self.indices)
-        if _RUNS_TRIALS.search(getattr(self.scope, "name", "")):
-            return True
         returned = [x.value for x in scope_parts(self.scope) if isinstance(x, ast.Return)]
         returned += (
             x.args[0]
@@ -214,7 +217,7 @@ class Loop:
         is_returned = any(
             x is self.node or (type(x) is ast.Name and x.id in self._lists) for x in returned
         )
-        return is_returned or any(map(_SAYS_TRIALS.search, names))
+        return is_returned or self.names_trials
 
     def expected_turns(self, code: Code) -> float | None:
         """Give the turns that it will have, if the values that its names have now show that."""

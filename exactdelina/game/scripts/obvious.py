@@ -71,9 +71,18 @@ def _drives(pieces: list[Code], run: Execution) -> bool:
                 and (loop := loop_at(node, code.source)).seems_trials(code)
             ):
                 is_plain = loop.expected_turns(code) or (loop.says_trials and not _is_short(loop))
-                if is_plain and run.lookup.draws(turn_of(loop, code)):
+                is_part = code is not pieces[0] and _is_handful(loop, code, pieces[0])
+                if is_plain and not is_part and run.lookup.draws(turn_of(loop, code)):
                     return True
     return False
+
+
+def _is_handful(loop: Loop, code: Code, caller: Code) -> bool:
+    """Tell whether a helper's loop just rolls as many dice as it is told, for a part of a game."""
+    if loop.expected_turns(code) or loop.names_trials or loop.is_averaged(caller):
+        return False
+    ends = (x for x in parts_of(caller.node) if isinstance(x, ast.Return))
+    return not any(isinstance(x, ast.Div) for end in ends for x in ast.walk(end))
 
 
 def _is_short(loop: Loop) -> bool:

@@ -1,0 +1,159 @@
+"""Programs that nearly allow a reduction. Each is wrong without one guard, or one condition."""
+
+import pytest
+
+from tests.game.brute import assert_agrees
+
+PRELUDE = """
+from collections import Counter
+def d(n=4): return random.randrange(n)
+class Tile:
+    def __init__(self, rank): self.rank = rank
+def play():
+"""
+PROGRAMS = {
+    "a list is read twice": """
+        xs, n = [d(2) for _ in range(4)], 0
+        for turn in range(2):
+            for i, x in enumerate(xs): n = 2 * n + x
+        return n
+    """,
+    "a list of like draws is passed twice": """
+        xs, n = [d(2) for _ in range(4)], 0
+        for turn in range(2):
+            for x in xs: n = 2 * n + x
+        return n
+    """,
+    "the order decides which error comes first": """
+        xs = [d(3) for _ in range(3)]
+        return xs.count(0), len([6 // x + (1, 2)[x] for x in xs])
+    """,
+    "any stops before an error": """
+        xs = [d(3) for _ in range(3)]
+        return xs.count(0), any(2 // x for x in xs)
+    """,
+    "the order rounds a sum": """
+        xs = [d(3) for _ in range(3)]
+        return xs.count(0), sum([(1e16, 1.0, -1e16)[x] for x in xs])
+    """,
+    "a list grows as it is passed": """
+        xs = []
+        for _ in range(2): xs.append(d(3))
+        for x in xs:
+            if x: xs.append(x - 1)
+        return len(xs)
+    """,
+    "a loop leaves its last value": """
+        xs = [d(3) for _ in range(3)]
+        for x in xs: last = x
+        return xs.count(0), last
+    """,
+    "an iterator is left part-way": """
+        xs = [d(3) for _ in range(3)]
+        rest = (x for x in xs)
+        return xs.count(0), 1 in rest, sum(rest)
+    """,
+    "a ranked value lies between two alike ones": """
+        a, b = random.choice([0, 2]), d(2)
+        return max(a, b) == 1
+    """,
+    "a card changes under another name": """
+        deck = [Tile(0), Tile(0), Tile(1)]
+        first = deck[0]
+        random.shuffle(deck)
+        first.rank = 1
+        return deck.pop().rank == 1
+    """,
+    "a slice of a deck is counted, and then dealt": """
+        deck = [0, 0, 1, 1, 2]
+        random.shuffle(deck)
+        return deck[:3].count(1), deck[0] == 1
+    """,
+    "the first equal card is removed": """
+        deck = [0, 2, 1, 0]
+        card = random.choice(deck)
+        deck.remove(card)
+        return deck[0] > 1, card > 1
+    """,
+    "an atom meets a constant": """
+        seen = set()
+        for _ in range(3): seen.add(d())
+        return len(seen), 3 in seen
+    """,
+    "atoms of two domains": """
+        seen = {d(4), d(3)}
+        seen.add(d(4))
+        return len(seen)
+    """,
+    "atoms index a list that is made later, and unevenly": """
+        seen = [d() for _ in range(2)]
+        born = [0, 0, 0, 1]
+        for day in seen: born[day] += 1
+        return max(born)
+    """,
+    "atoms index more than a slice keeps": """
+        days = [d() for _ in range(2)]
+        born = [0] * 4
+        for day in days: born[day] += 1
+        return max(born[1:])
+    """,
+    "the order of a set of atoms": """
+        seen = set()
+        for _ in range(2): seen.add(d())
+        last = d()
+        seen.add(last)
+        return list(seen)[0] == last
+    """,
+    "a helper draws beside its caller's atoms": """
+        def pair(): return [d(), d()]
+        mine = {d()}
+        return len(mine | set(pair()))
+    """,
+    "a tally falls": """
+        born = [0] * 2
+        for _ in range(4): born[d(2)] += 1
+        born[d(2)] -= 2
+        return born[0] > 0
+    """,
+    "a negative index reaches the cell that is read": """
+        row = [0, 0]
+        for _ in range(3): row[d(2) - 1] += 1
+        return row[1]
+    """,
+    "a count is reset": """
+        row = [0]
+        for _ in range(4):
+            row[0] += d(2)
+            if d(2): row[0] = 0
+        return row[0]
+    """,
+    "a capped count falls": """
+        n, left = 0, 5
+        while left > 0:
+            n += 2 if left > 3 else -d(3)
+            left -= 1 + (n < 1)
+        return n
+    """,
+    "two counts are not only compared": """
+        a = b = 0
+        for _ in range(3):
+            a += d(2)
+            b += d(2)
+        return a > 2 * b
+    """,
+    "a text's end reaches back past a pattern": """
+        s = ""
+        for _ in range(2): s += random.choice("HT")
+        return "H" in s, s[-3:]
+    """,
+    "a Counter is asked for its size": """
+        c = Counter([d() for _ in range(3)])
+        return c[0], len(c)
+    """,
+}
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_agrees_with_brute_force(name, monkeypatch):
+    monkeypatch.setenv("EXACTDELINA_SELF_CHECK", "0")
+    assert_agrees(PRELUDE + PROGRAMS[name])
