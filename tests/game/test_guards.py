@@ -146,6 +146,66 @@ PROGRAMS = {
         for _ in range(2): s += random.choice("HT")
         return "H" in s, s[-3:]
     """,
+    "the first of three branches assigns": """
+        bonus, die = 0, d(3)
+        if die == 0: bonus = 2
+        elif die == 1: bonus = 1
+        return d() >= bonus
+    """,
+    "a list is shuffled under a test, and its end is read": """
+        deck = []
+        for card in range(3): deck.append(card)
+        if d(2): random.shuffle(deck)
+        return deck[-1]
+    """,
+    "a tally is shuffled": """
+        row = [0, 0]
+        for _ in range(2): row[d(2)] += 1
+        if d(2): random.shuffle(row)
+        return row[0], d(2)
+    """,
+    "any stops adding": """
+        xs, seen = [d(3) for _ in range(3)], set()
+        return xs.count(0), any(seen.add(x) or x == 2 for x in xs), len(seen)
+    """,
+    "the first to come is removed": """
+        xs = [d(2) for _ in range(3)]
+        xs.append(1)
+        xs.remove(1)
+        return list(Counter(xs))[0]
+    """,
+    "a count is both capped and returned": """
+        row = [-2, 0]
+        for _ in range(4): row[d(2)] += 1
+        return row[0] >= 0
+    """,
+    "each turn of an outer loop assigns the same entries": """
+        def fill(at, value):
+            for key in "abc": at[key] = value
+        xs, at = [d(3) for _ in range(3)], {}
+        for x in xs: fill(at, x)
+        return xs.count(0), at["a"]
+    """,
+    "a card is made again": """
+        deck = [Tile(0), Tile(0), Tile(1)]
+        first = deck[0]
+        random.shuffle(deck)
+        first.__init__(1)
+        return deck.pop().rank == 1
+    """,
+    "the commonest is named": """
+        return Counter([d(3) for _ in range(2)]).most_common(1)[0][0] == 0
+    """,
+    "an array's size is no cell": """
+        row = np.zeros(3, dtype=int)
+        for _ in range(2): row[d(3)] += 1
+        return row.size
+    """,
+    "a constant is stored among atoms": """
+        row = np.array([d(3) for _ in range(3)])
+        row[0] = 1
+        return len(np.unique(row))
+    """,
     "a Counter is asked for its size": """
         c = Counter([d() for _ in range(3)])
         return c[0], len(c)

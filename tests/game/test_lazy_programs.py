@@ -122,6 +122,13 @@ CHANGES = [
     "print(xs, f'{{n}}')",
     "ys = [list(Hue)[x % 3] for x in xs]\nn = {ys.count(Hue.RED)|ys[0] is Hue.TAN|len(set(ys))}",
     "n = d(2)",
+    "if d(2): {m = 2|xs = [1, 2]}\nelif {d(2)|xs}: n = 1\nelse: {m = 1|xs.append(0)}",
+    "if {xs|d(2)}: random.shuffle(xs)",
+    "seen = set()\nn = any(seen.add(x) or x > 1 for x in xs)\nm = len(seen)",
+    "at = {{}}\nfor x in xs:\n  for k in 'abc': at[k] = x\nn = at.get('a', 0)",
+    "for x in xs:\n  if x == 3: xs.append(0)",
+    "xs.pop(random.randrange(len(xs)))",
+    "n = sum(x > m for x in xs)",
 ]
 LOOKS = [
     *["len(xs)", "sum(xs)", "max(xs)", "min(xs, default=9)", "len(set(xs))", "n", "m"] * 2,
@@ -130,7 +137,12 @@ LOOKS = [
     *["sum(x {>=|==} 2 for x in xs)", "any({x > 2|6 // x > 3|x == n} for x in xs)"],
     *["all(a < b for a, b in zip(xs, xs[1:]))", "len([x for x in xs if x != 1])"],
     *["xs[{0|-1|1|-2}] {== 2|}", "xs[-2:] == [1, 2]", "xs {==|!=} [0, 1, 2, 1]", "tuple(xs)"],
-    *["Counter(xs).most_common(1)[0][{0|1}]", "max(xs, key=high)", "xs.index(2)", "tuple(LOG)"],
+    *[
+        "Counter(xs).most_common({1|})[{0|-1}][{0|1|1}]",
+        "max(xs, key=high)",
+        "xs.index(2)",
+        "tuple(LOG)",
+    ],
     *["type(max(xs)).__name__", "type(xs) is list", "isinstance(xs[0], bool)", "xs[0] is xs[-1]"],
     *["''.join(map(str, xs))", "heapq.nlargest(2, xs)[-1]", "len(list(itertools.groupby(xs)))"],
     *["{'01'|'121'|'00'} in {''|','}.join({map(str, xs)|str(x) for x in xs})"],
@@ -160,12 +172,13 @@ STEPS = [
     "if {C} {>=|<|==} {1|2}: left -= 1",
     "if {a > b|a - b >= 1|a != b|row[0] > row[1]|a + 1 > b + n|a > 2 * b}: n += 1",
     "box.put(0)",
+    "{random.shuffle(row)|box.__init__()}",
     "box.run(d(2))",
     "{C} = 0",
     "other = {at|row|box}",
 ]
 ENDS = ["{C}", "{C} / 2", "{C} * 0.5", "a - b", "a > b", "n", "({C}, {C})", "c[1]", "len(c)"]
-ENDS += ["box.run(d(3))"]
+ENDS += ["box.run(d(3))", "{C} >= 0", "box.run(1) > 1"]
 
 
 def spelled(rng, text):
@@ -216,6 +229,7 @@ def of_an_array(rng):
     changes += ["xs[0] = 1", "ys = xs\nys *= 2", "for x in xs:\n  n += 1\n  if x == 2: break"]
     looks = ["xs.{sum|max|min|any|all|mean|argmax}()", "np.{sum|count_nonzero|max}(xs)"] * 2
     looks += ["{sum|len|max}(xs)", "len({set|np.unique}(xs))", "xs[{0|-1}]", "xs.size", "n"]
+    looks += ["np.bincount(xs).{max|max|min|argmax}()"]
     looks += ["(xs {==|>} 1).{sum|any}()", "2 in xs", "str(xs.dtype)", "xs.tolist().count(1)"]
     lines = [f"xs = {rng.choice(makers)}", *rng.choices(changes, k=rng.choice([0, 0, 1, 2]))]
     return [*lines, "return " + ", ".join(rng.choices(looks, k=rng.choice([1, 1, 2])))]
@@ -230,7 +244,8 @@ def of_a_text(rng):
 
 
 def of_counts(rng):
-    start = "a = b = 0\nat = {{'x': 0, 'y': 1}}\nrow = [0, 0]\nbox = Bag()\nc = Counter()\nleft = 3"
+    start = "a = b = 0\nat = {{'x': 0, 'y': 1}}\nrow = [{0|-2}, 0]\n"
+    start += "box = Bag()\nc = Counter()\nleft = 3"
     steps = "".join(f"\n  {x}" for x in rng.choices(STEPS, k=rng.choice([2, 3, 4])))
     return [start, f"while left > 0:\n  left -= 1{steps}", f"return {rng.choice(ENDS)}"]
 

@@ -116,6 +116,7 @@ def statement(rng, depth, in_loop):
     turn, caught = f"turn{depth}", rng.choice(["IndexError", "Exception", "ArithmeticError"])
     forms = [
         lambda: [f"if {expression(rng)}:", *inner(), "else:", *inner()],
+        lambda: [f"if {expression(rng)}:", *inner(), f"elif {expression(rng)}:", *inner()],
         lambda: [f"for {name} in range({expression(rng, 1)} % 3):", *inner(True)],
         lambda: [f"for b in {other}[:2]:", *inner(True), "else:", *inner()],
         lambda: [

@@ -114,6 +114,7 @@ class Calls(Statements, ABC):
     def _method(self, receiver: Flow, func: ast.Attribute, args: Arguments) -> Flow:
         name, found = func.attr, list[Flow]()
         codes, tags = self.methods_named(name), receiver - bare(receiver)
+        self.note_name(name)
         own = dict[Any, None]()
         rest = []
         for value in bare(receiver):
@@ -345,11 +346,11 @@ class Calls(Statements, ABC):
 
     @contextmanager
     def _inside(self, frame: Frame) -> Iterator[None]:
-        before = getattr(self, "frame", frame), self.calls, self.file, self._active, self._loop_key
+        before = getattr(self, "frame", frame), self.calls, self.file, self._active, self.loop_key
         self.frame, self.calls, self.file = frame, frame.calls, frame.scope.code.co_filename
-        self._active, self._loop_key = (*self._active, frame), None
+        self._active, self.loop_key = (*self._active, frame), None
         yield
-        self.frame, self.calls, self.file, self._active, self._loop_key = before
+        self.frame, self.calls, self.file, self._active, self.loop_key = before
 
 
 def _has_callables(value: Any) -> bool:

@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from exactdelina.game.analysis.frames import Frames
-from exactdelina.game.analysis.operations import keys_of
+from exactdelina.game.analysis.lookups import keys_of
 from exactdelina.game.analysis.store import is_generator
 from exactdelina.game.analysis.values import (
     ANY,
@@ -31,7 +31,7 @@ from exactdelina.game.analysis.values import (
     union,
 )
 from exactdelina.game.frontend import syntax
-from exactdelina.game.runtime.alike import Operation, attribute, hooks_of, method
+from exactdelina.game.runtime.alike import CONSTRUCTORS, Operation, attribute, hooks_of, method
 from exactdelina.game.runtime.draws import patches
 from exactdelina.game.runtime.heap.snapshots import is_immutable
 from exactdelina.game.runtime.origins import owner_of_module
@@ -55,6 +55,7 @@ def class_attribute(cls: type, name: str) -> Any:
 class Expressions(Frames, ABC):
     drained: set[ast.AST]  # the iterators that are used up at once
 
+    remakes_objects = False  # a constructor may be called again, on an object that is in use
     loose_attributes: set[str]  # those that are assigned on what is not known to be an object
 
     @abstractmethod
@@ -265,6 +266,7 @@ class Expressions(Frames, ABC):
         """Give an attribute that is not called at once."""
         found, tags = list[Flow](), base - bare(base)
         self.risks += 1
+        self.note_name(name)
         is_foreign = all(type(x) is Const and is_namespace(x.value) for x in base)
         if not is_foreign and (codes := self.methods_named(name)):
             if (
@@ -289,6 +291,12 @@ class Expressions(Frames, ABC):
                 self.effects += self.survey.has_hooks
                 found.append(self.by_name(name) | self.escape(Flow([value])))
         return union(found)
+
+    def note_name(self, name: str) -> None:
+        """Note the use of an attribute, in case it is a constructor and this is not in one."""
+        if name in CONSTRUCTORS and getattr(self.frame.tree, "name", "") not in CONSTRUCTORS:
+            self.has_grown |= not self.remakes_objects
+            self.remakes_objects = True
 
     def select(self, tags: Flow, name: str) -> None:
         """Observe which of the user's methods the tagged values have under a name."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from exactdelina.game.analysis.operations import Operations
+from exactdelina.game.analysis.lookups import Lookups
 from exactdelina.game.analysis.values import (
     NOTHING,
     UNKNOWN,
@@ -39,7 +39,7 @@ class Frame:
     exits: int = 0  # the `break` and `return` statements that have been passed
 
 
-class Frames(Operations):
+class Frames(Lookups):
     """`may_commute` is false if a loop whose turns can raise must keep their order."""
 
     frame: Frame
@@ -115,7 +115,12 @@ class Frames(Operations):
         get an item for each turn in the list. The order can still decide which error comes first.
         That is guarded at run time, which only sees an error if every turn is taken.
         """
-        effects, risks, draws, exits = self.effects, self.risks, self.draws, self.frame.exits
+        effects, risks, draws, exits = (
+            self.effects - self.excused[view],
+            self.risks,
+            self.draws,
+            self.frame.exits,
+        )
         looked, added, made = len(self.looked), len(self.added_to), list[Box]()
         view.is_stepped = True
         self.loops = *self.loops, view.position
@@ -125,9 +130,10 @@ class Frames(Operations):
         grown = {box for box, _ in targets}
         is_risky, has_drawn = self.risks > risks, self.draws > draws
         if (
-            self.effects > effects
+            self.effects - self.excused[view] > effects
             or self.frame.exits > exits
             or (grown and not grown.isdisjoint([*self.looked[looked:], *self._under(view)]))
+            or (stops_early and grown)
             or (is_risky and (stops_early or not self.may_commute))
         ):
             self.ask(view, Question.ORDER)

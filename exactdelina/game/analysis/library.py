@@ -1,15 +1,14 @@
-"""`Library`: what Python's and NumPy's functions, and the draws, do with flows."""
+"""`Library`: what Python's and NumPy's functions do with flows."""
 
 import ast
 import collections
 import random
-import re
 from collections.abc import Callable
 from typing import Any
 
-from exactdelina.base.layout import words
 from exactdelina.game.analysis.calls import Arguments
-from exactdelina.game.analysis.methods import Methods
+from exactdelina.game.analysis.draws import Draws, is_no_mapping
+from exactdelina.game.analysis.prints import Prints
 from exactdelina.game.analysis.values import (
     ANY,
     BOOL,
@@ -21,18 +20,14 @@ from exactdelina.game.analysis.values import (
     TEXT,
     UNKNOWN,
     WHOLE,
-    Atom,
     Box,
     Const,
     Flow,
     Form,
     Kind,
-    Position,
-    Uniform,
     bare,
-    boxes,
     constant,
-    domain_of,
+    is_list,
     kinds,
     only_integer,
     union,
@@ -49,58 +44,14 @@ _CONVERSIONS: dict[str, tuple[Callable[[Any], Any], Flow]] = {
 _CONTAINERS: dict[str, Form] = {
     **{"list": "list", "tuple": "tuple", "set": "set", "frozenset": "set", "Counter": "counter"},
 }
-_UNIFORM = words("random rand random_sample ranf")
-_ROUNDING = words("int floor")
 
 
-class Library(Methods):
-    """`handfuls` has the draws of several values that could as well be made one at a time."""
-
-    handfuls: dict[Position, bool]
-
-    def printed(self, node: ast.Call) -> bool:
-        is_print = isinstance(node.func, ast.Name) and node.func.id == "print"
-        if not is_print or any(x.arg not in ("sep", "end", "flush") for x in node.keywords):
-            return False
-        if self.value(node.func) != constant(print):
-            return False
-        for part in node.args:
-            self._shown(part)
-        self.use(*(self.value(x.value) for x in node.keywords))
-        return True
-
-    def _shown(self, node: ast.expr) -> None:
-        """Follow what is only printed. Its value does not matter, unless that can raise or act."""
-        match node:
-            case ast.JoinedStr(parts):
-                for part in parts:
-                    self._shown(part)
-            case ast.FormattedValue(inner, _, None) | ast.Starred(inner):
-                self._shown(inner)
-                if isinstance(node, ast.Starred):
-                    self.ask(self.viewed(inner, self.value(inner)), Question.LEN)
-            case ast.Call(ast.Name("str") as callee, [inner], []) if self.value(callee) == constant(
-                str
-            ):
-                self._shown(inner)
-            case ast.Call(ast.Attribute(ast.Constant(str(text)), "format"), values, []) if (
-                not re.search(r"{[^}]*[:.[]", text)
-            ):
-                for value in values:
-                    self._shown(value)
-            case ast.BinOp(left, ast.Add(), right) if _is_text(left) and _is_text(right):
-                self._shown(left)
-                self._shown(right)
-            case _:
-                flow = self.value(node)
-                if self.survey.defines("__str__", "__repr__", "__format__"):
-                    self.use(flow) if not kinds(flow) <= NUMBERS | TEXT else None
-
+class Library(Draws, Prints):
     def standard(self, callee: Any, args: Arguments) -> Flow | None:
         if name := patches.draw_name(callee):
             is_numpy = type(patches.ideal(callee)).__name__ == "IdealMethod"
             self.draws += 1
-            return (self._of_numpy if is_numpy else self._of_random)(name, args)
+            return (self.of_numpy if is_numpy else self.of_random)(name, args)
         if callee is support.array:
             return self.reduced("array", args)
         if callee is random.Random or callee is random.SystemRandom:
@@ -115,7 +66,7 @@ class Library(Methods):
         if name in ("max", "min", "sorted"):
             return self._ranking(name, args)
         if name in ("roll", "pool", "choose"):
-            return self._of_ours(name, args)
+            return self.of_ours(name, args)
         if (name, *args.options) in (("zip", "strict"), ("enumerate", "start")):
             self.use(*args.options.values())
             return self._stepped(name, args)
@@ -137,7 +88,7 @@ class Library(Methods):
                 return self._length(nodes[0], flow)
             case "bool", [flow]:
                 return self.truth(flow)
-            case "int", [flow] if atom := self._rounded(node, flow):
+            case "int", [flow] if atom := self.rounded(node, flow):
                 return atom
             case "abs" | "round", [flow] if kinds(flow) <= NUMBERS:
                 self.use(flow)
@@ -208,7 +159,7 @@ class Library(Methods):
         if not args.flows:
             box = self.box(args.node, form)
             box.sizes.add(None)
-        elif form == "counter" and not all(map(_is_no_mapping, bare(args.flows[0]))):
+        elif form == "counter" and not all(map(is_no_mapping, bare(args.flows[0]))):
             return None
         else:
             view = self.viewed(args.nodes[0], args.flows[0])
@@ -285,148 +236,13 @@ class Library(Methods):
         return self.ranked(union(flows))
 
     def _of_math(self, name: str, args: Arguments) -> Flow:
-        if name == "floor" and (atom := self._rounded(args.node, args.every)):
+        if name == "floor" and (atom := self.rounded(args.node, args.every)):
             return atom
         if not kinds(args.every) <= NUMBERS:
             return self.unknown(args.every)
         self.use(args.every)
         self.risks += 1
         return WHOLE if name in ("floor", "ceil") else NUMBERS
-
-    def _rounded(self, node: ast.AST, flow: Flow) -> Flow:
-        """Give the atom for `int(random() * n)`, written in one piece."""
-        match list(bare(flow)), getattr(node, "args", None):
-            case [Uniform(scale)], [ast.BinOp() as product] if any(
-                isinstance(x, ast.Call) for x in (product.left, product.right)
-            ):
-                self.escape(flow)
-                return self._die(node, range(scale))
-        return NOTHING
-
-    def _die(self, node: ast.AST, faces: range) -> Flow:
-        self.draws += 1
-        domain = domain_of(faces)
-        return Flow([Atom(self.symmetry(node), domain)]) if domain else WHOLE
-
-    def _of_ours(self, name: str, args: Arguments) -> Flow | None:
-        if len(args.flows) != 1 or args.options:
-            return None
-        self.draws += 1
-        self.risks += 1
-        if name == "choose":
-            view = self.viewed(args.nodes[0], args.flows[0])
-            self.ask(view, Question.ORDER)
-            view.has_ties_checked = True
-            self.unknown(view.items)
-            return bare(view.items)
-        self.use(args.every)
-        if name == "roll":
-            return WHOLE
-        self.put(box := self.box(args.node, "tuple"), WHOLE)
-        self.put(box, WHOLE, ANY)
-        return Flow([box])
-
-    def _of_random(self, name: str, args: Arguments) -> Flow | None:
-        node, flows, options = args.node, args.flows, dict(args.options)
-        match name, flows:
-            case "randint" | "randrange", _ if not options:
-                return self._integer(args, flows, name == "randint")
-            case "random", []:
-                return Flow([Uniform(1)])
-            case "uniform" | "getrandbits" | "binomialvariate", _:
-                self.use(args.every)
-                self.risks += 1
-                return REAL if name == "uniform" else WHOLE
-            case "shuffle", [flow] if all(_is_list(x) for x in bare(flow)):
-                self.escape(flow - bare(flow))
-                for box in boxes(flow):
-                    self.shuffle(node, box)
-                return NONE
-            case "choice", [_] if not options:
-                return self._one_of(args)
-            case "sample", [_] | [_, _] if options.keys() <= {"k"}:
-                self.use(*flows[1:], *options.values())
-                self.box(node, "list").is_sample = True
-                return self._handful(args, "list", self._one_of(args), False)
-            case "choices", [_] | [_, _]:
-                count, weights = options.pop("k", WHOLE), [*flows[1:], *options.values()]
-                self.use(count)
-                items = self._one_of(args, weights)
-                return self._handful(args, "list", items, kinds(count) == WHOLE)
-        return None
-
-    def _integer(self, args: Arguments, ends: list[Flow], is_closed: bool) -> Flow:
-        self.use(*ends)
-        numbers = [x for x in map(only_integer, ends) if x is not None]
-        if not 1 + is_closed <= len(numbers) == len(ends) <= 2:
-            self.risks += 1
-            return WHOLE
-        numbers[-1] += is_closed
-        self.risks += not range(*numbers)
-        return self._die(args.node, range(*numbers))
-
-    def _one_of(self, args: Arguments, weights: list[Flow] | None = None) -> Flow | None:
-        """Give an item that is drawn from the first argument."""
-        population = args.flows[0]
-        if not all(_is_no_mapping(x) and getattr(x, "form", "") != "set" for x in bare(population)):
-            return None
-        view = self.viewed(args.nodes[0], population)
-        self.ask(view, Question.ORDER if weights else Question.COUNTS)
-        for flow in weights or ():
-            self.use(self.in_order(args.node.func, flow) if flow != NONE else NOTHING)
-        self.risks += bool(boxes(population) or weights)
-        return Flow(x._replace(is_listed=False) if type(x) is Atom else x for x in view.items)
-
-    def _handful(
-        self, args: Arguments, form: Form, items: Flow | None, is_alike: bool
-    ) -> Flow | None:
-        """Give a list or an array of draws, which if `is_alike` are independent."""
-        if items is None:
-            return None
-        box, at = self.box(args.node, form), self.at(args.node)
-        self.put(box, self.tag(args.node, items))
-        box.sizes.add(None)
-        box.has_draws = is_alike
-        self.risks += 1
-        self.handfuls[at] = is_alike and self.handfuls.get(at, True)
-        return Flow([box])
-
-    def _of_numpy(self, name: str, args: Arguments) -> Flow | None:
-        if name in ("default_rng", "RandomState") and not args.every:
-            return constant(patches.arrays().made(name))
-        if name == "shuffle":
-            return self._of_random(name, args)
-        if name == "permutation" and len(args.flows) == 1 and not args.options:
-            if not kinds(args.every) <= WHOLE:
-                return None
-            self.use(args.every)
-            self.box(args.node, "array").is_sample = True
-            return self._handful(args, "array", WHOLE, False)
-        flows, options = list(args.flows), dict(args.options)
-        place = {"randint": 2, "integers": 2, "choice": 1}.get(name, 0)
-        size = options.pop("size", None) or (flows.pop(place) if len(flows) == place + 1 else None)
-        items: Flow | None = None
-        if size and not kinds(size) <= WHOLE:
-            return None
-        self.use(size or NOTHING)
-        is_alike = True
-        if name in _UNIFORM and not flows and not options:
-            items, is_alike = Flow([Uniform(1)]) if not size else REAL, False
-        elif name in ("randint", "integers") and options.keys() <= {"low", "high"}:
-            ends = [*flows, *(options[x] for x in ("low", "high") if x in options)]
-            if kinds(union(ends)) <= WHOLE and (flows or "low" in options):
-                items = self._integer(args, ends, False)
-        elif name == "choice" and len(flows) == 1 and options.keys() <= {"replace", "p"}:
-            is_alike = "replace" not in options or options["replace"] == constant(True)
-            self.use(options.get("replace", NOTHING))
-            if kinds(flows[0]) <= WHOLE and "p" not in options:
-                items = self._integer(args, flows, False)
-            elif (found := self._one_of(args, [options["p"]] if "p" in options else None)) and (
-                kinds(found) == WHOLE
-            ):
-                self.escape(found - bare(found))
-                items = bare(found)
-        return self._handful(args, "array", items, is_alike) if size else items
 
     def _of_array(self, name: str, args: Arguments) -> Flow | None:
         if name in ("zeros", "ones") and len(args.flows) == 1 and kinds(args.flows[0]) <= WHOLE:
@@ -440,32 +256,11 @@ class Library(Methods):
         return self.reduced(name, args)
 
 
-def _is_text(node: ast.expr) -> bool:
-    match node:
-        case ast.Constant(str()) | ast.JoinedStr() | ast.Call(ast.Name("str")):
-            return True
-        case ast.BinOp(left, ast.Add(), right):
-            return _is_text(left) and _is_text(right)
-    return False
-
-
 def _is_builtin_class(value: Any) -> bool:
     if type(value) is Box and value.form == "tuple":
         return all(map(_is_builtin_class, value.items))
     return type(value) is Const and type(value.value) is type
 
 
-def _is_list(value: Any) -> bool:
-    return type(value) is Box and value.form == "list" and not value.has_escaped
-
-
 def _is_flat_list(value: Any) -> bool:
-    return _is_list(value) and kinds(value.items) <= NUMBERS | TEXT
-
-
-def _is_no_mapping(value: Any) -> bool:
-    if type(value) is Box:
-        return value.form not in ("dict", "counter", "object") and not value.has_escaped
-    return value is Kind.TEXT or (
-        type(value) is Const and type(value.value) in (list, tuple, range, str)
-    )
+    return is_list(value) and kinds(value.items) <= NUMBERS | TEXT

@@ -168,7 +168,7 @@ class Methods(Calls, ABC):
             case "remove", [probe]:
                 self._matched(node.func.value, Flow([box]), probe, Question.COUNTS)
                 box.changes.add(self.at(node))
-                box.is_resized = True
+                box.is_resized = box.loses_items = True
                 self.unknown()
             case "pop", [_] if self._is_any_place(node.args[0], node.func.value):
                 self.use(args.every)
@@ -250,6 +250,13 @@ class Methods(Calls, ABC):
                 self.set_item(node, own, key, default)
                 self.effects += 1
                 return self.cell(box, self.indexed(box, key), node)
+            case "most_common", [] | [_] if box.form == "counter" and not box.cls:
+                self.use(args.every, counts := self.cell(box, [ANY], node))
+                self.ask(box, Question.COUNTS)
+                self.put(made := self.box(node, "list"), self.row(node, [box.items, counts]))
+                self.rankings.add((self.box(node, "tuple"), box))
+                made.sizes.add(None)
+                return Flow([made])
             case "keys", []:
                 return Flow([self.made_from(node, "iterator", self.viewed(node.func.value, own))])
             case "values" | "items" | "total", []:
@@ -312,6 +319,14 @@ class Methods(Calls, ABC):
             self.ask(view, Question.ORDER) if not is_whole else None
             self.ask(view, Question.LEN) if name == "mean" else None
             return WHOLE if is_whole and name == "sum" else REAL
+        if name == "bincount" and kinds(view.items) == WHOLE:
+            self.put(made := self.box(node, "array"), WHOLE)
+            self.ask(view, Question.COUNTS)
+            self.hashed(view.items)
+            self.bin_counts.add((made, view))
+            self.risks += 1
+            made.sizes.add(None)
+            return Flow([made])
         if name == "unique":
             made = self.made_from(node, "array", view, "distinct")
             self.hashed(view.items)

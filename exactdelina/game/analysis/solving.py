@@ -37,8 +37,7 @@ from exactdelina.game.runtime.heap.roots import Heap
 from exactdelina.game.runtime.heap.snapshots import is_fixed
 from exactdelina.game.runtime.questions import GAP, OF_MEMBERS, ORDERED, Question
 
-# The game's function, the scope that has its fixed arguments, and the arguments of each start.
-Start = tuple[Sequence[Any], Mapping[str, Any]]
+Start = tuple[Sequence[Any], Mapping[str, Any]]  # the arguments of one call of the game
 _MOST_PASSES = 30
 _SIZES = frozenset({Question.EMPTY, Question.LEN})
 _PLAIN_BASES = "object", "tuple", "Enum", "IntEnum", "StrEnum", "ReprEnum", "int", "str", "ABC"
@@ -49,7 +48,7 @@ class Analysis(Library):
         super().__init__(heap, survey)
         self.may_commute = may_commute
         self.unordered_risks, self.drained, self.activations = set(), set(), {}
-        self.recursive = set()
+        self.recursive, self.ordered_views = set(), list[Box]()
         self.additions, self.handfuls, self.loose_attributes = {}, {}, set()
 
     def run(self, function: Any, scope: Scope | None, starts: Iterable[Start]) -> None:
@@ -67,6 +66,13 @@ class Analysis(Library):
         else:
             raise TooComplexError
         self._ask_of_joins()
+        for pair, counter in self.rankings:  # the counts are in one order, whatever the ties
+            if (
+                pair.has_escaped
+                or questions_of(pair) - {Question.PLACES}
+                or pair.reads.keys() - {Const(1)}
+            ):
+                counter.asked[Question.ORDER].add(None)
         self._pass_back(is_strict=False)
         self.ordered_views = [x for x in self.boxes if x.form == "view" and shows_order(x)]
         self._pass_back(is_strict=True)
@@ -182,6 +188,9 @@ class Analysis(Library):
         is_new = True
         while is_new:
             is_new = False
+            for box in self.boxes:  # which item comes first depends on which of its copies is left
+                if box.loses_items and box.asked[Question.FIRSTS]:
+                    box.asked[Question.ORDER].add(None)
             for made, source, how in self.links:
                 is_mixed = how in ("map", "entries") or (
                     how == "copy"
@@ -207,6 +216,10 @@ class Analysis(Library):
                 self.related(eq, tags, Flow([key]))
 
     def _break_symmetries(self) -> None:
+        for counts, view in self.bin_counts:  # only the highest count is free of the atoms' names
+            domains = (x.domain for x in view.items if type(x) is Atom)
+            if questions_of(counts) - {Question.MAX} or any(x[0] < 0 for x in domains):
+                self.escape(view.items)
         for box in self.boxes:
             atoms = [x for x in box.indices if type(x) is Atom]
             self.meet(box.indices)
@@ -233,6 +246,21 @@ class Analysis(Library):
                 new = union([value.items, value.indices, *value.cells.values()]) - seen
                 waiting += new
                 seen |= new
+
+
+def analysed(
+    heap: Heap,
+    survey: WholeProgram,
+    root: tuple[Any, Scope | None, Sequence[Start]],
+    may_commute: bool,
+) -> Analysis:
+    """Analyse a game's function, in any scope of its own, for some starts."""
+    try:
+        (found := Analysis(heap, survey, may_commute)).run(*root)
+    except (TooComplexError, RecursionError):
+        found = Analysis(heap, survey, may_commute)
+        found.is_partial = True
+    return found
 
 
 def questions_of(box: Box) -> set[Question]:

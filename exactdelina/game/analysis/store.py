@@ -77,6 +77,7 @@ class Store:
         self.file, self.calls = "", tuple[ast.AST, ...]()
         self.has_grown = False
         self.effects = self.risks = self.draws = 0
+        self.excused = Counter[Box]()  # the effects that commute between the turns of a view
         self.looked: list[Box] = []
         self.added_to: list[tuple[Box, Link]] = []
         self.made: dict[Hashable, Any] = {}
@@ -92,6 +93,8 @@ class Store:
         self.added_cells: dict[Position, set[tuple[Box, Any]]] = defaultdict(set)
         self.has_unknown_set_operation = False
         self.tallied: dict[Box, Flow] = defaultdict(Flow)  # the tags of what a Counter counts
+        self.rankings: set[tuple[Box, Box]] = set()  # the pairs from `most_common`, and its Counter
+        self.bin_counts: set[tuple[Box, Box]] = set()  # what `bincount` gives, and its view
         self.joins: set[tuple[Box, Source]] = set()  # the views that are joined into some text
         self.loops: tuple[Position | None, ...] = ()  # that the analysis is inside
         self.counting: dict[Position | None, set[Box]] = defaultdict(set)  # what each loop adds to

@@ -178,6 +178,7 @@ class Box:
     is_sorted: bool = False
     is_sample: bool = False
     is_drawn_from: bool = False
+    loses_items: bool = False
     loses_first: bool = False  # of the cards that equal one which was drawn
     patterns: frozenset[str] = frozenset()
     late_stores: set[Hashable] = field(default_factory=set)  # those that may follow an addition
@@ -203,6 +204,11 @@ class Closure:
 
 def boxes(flow: Flow) -> list[Box]:
     return [x for x in flow if type(x) is Box]
+
+
+def is_list(value: Any) -> bool:
+    """Tell whether an abstract value is a list all of whose uses are known."""
+    return type(value) is Box and value.form == "list" and not value.has_escaped
 
 
 def bare(flow: Flow) -> Flow:

@@ -13,7 +13,7 @@ from collections.abc import Hashable, Sequence
 from math import comb
 from typing import Any
 
-from exactdelina.game.analysis.facts import Facts
+from exactdelina.game.analysis.facts.facts import Facts
 from exactdelina.game.analysis.solving import questions_of, shows_order
 from exactdelina.game.analysis.values import NOTHING, Atom, Box, Flow, boxes, position, union
 from exactdelina.game.builder.plans import Plan

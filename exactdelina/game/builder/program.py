@@ -7,7 +7,7 @@ from types import CellType, CodeType, FunctionType
 from typing import Any
 
 from exactdelina.chains.model import Rewards, RewardStructure
-from exactdelina.game.analysis.facts import Facts
+from exactdelina.game.analysis.facts.facts import Facts
 from exactdelina.game.analysis.values import Atom, position
 from exactdelina.game.frontend import codegen, source, syntax
 from exactdelina.game.frontend.detaching import UnsupportedError

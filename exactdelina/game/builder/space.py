@@ -8,7 +8,8 @@ from types import FunctionType
 from exactdelina.base.layout import words
 from exactdelina.chains.exploring import Explorer
 from exactdelina.chains.model import RewardStructure
-from exactdelina.game.analysis.facts import Facts
+from exactdelina.game.analysis.facts.facts import Facts
+from exactdelina.game.analysis.solving import analysed
 from exactdelina.game.builder import callees
 from exactdelina.game.builder.callees import Call
 from exactdelina.game.builder.generator import Generators
@@ -96,7 +97,7 @@ class StateSpace:
         starts = [(call.args, dict(call.options)) for call in inner]
         may_commute = self._assumptions.holds(Premise.NOTHING_RAISES)
         root, survey = (function, scope, starts), self.program.survey
-        facts = Facts(self._heap, survey, root, self.program.keeps_values, may_commute)
+        facts = Facts(analysed(self._heap, survey, root, may_commute), self.program.keeps_values)
         if self._facts and not self._may_reuse(self._facts, facts, scope):
             self._set_up()
             return self._root(calls, varied)

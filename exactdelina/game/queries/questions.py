@@ -136,6 +136,8 @@ class Questions:
         while (left := sum(checker.unexplored(FRONTIER_BITS))) > _NEGLIGIBLE:
             if not checker.grow(FRONTIER_BITS):
                 most = interval.ratio(left.numerator, left.denominator, 64)
+                if not self.builder.space.may_repeat:
+                    raise UndecidedError(f"the mean is not proved: {checker.why_open()}")
                 raise UndecidedError(
                     f"the game may never end, with a chance of up to "
                     f"{interval.outward_text(most, 6)[1]}, so it may have no mean; game.given() is "

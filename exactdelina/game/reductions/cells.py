@@ -8,8 +8,8 @@ so can be a reward, a cap or a difference.
 import ast
 from typing import Any
 
-from exactdelina.game.analysis.facts import Cell
-from exactdelina.game.analysis.statements import Addition, as_addition
+from exactdelina.game.analysis.assignments import Addition, as_addition
+from exactdelina.game.analysis.facts.cells import Cell
 from exactdelina.game.frontend import syntax
 from exactdelina.game.frontend.scope import DebugInfo
 from exactdelina.game.frontend.syntax import Changes, expression, statements
@@ -111,11 +111,7 @@ def _as_variable(
     inside = {x for line in additions for x in ast.walk(line)}
     inside -= {x for found in additions.values() for x in ast.walk(found.amount)}
     reads = [x for x in places if x not in inside and isinstance(vars(x)["ctx"], ast.Load)]
-    if (
-        not reads
-        or not usage.inner.isdisjoint(places)
-        or not cell.reads <= set(map(editor.at, reads))
-    ):
+    if not reads or not usage.inner.isdisjoint(places) or cell.reads != set(map(editor.at, reads)):
         return
     is_direct = not cell.is_assigned and cell.additions <= set(map(editor.at, additions))
     returned = {x for line in editor.nodes(ast.Return) for x in ast.walk(line)}

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from exactdelina.game.analysis.facts import Facts
+from exactdelina.game.analysis.facts.facts import Facts
 from exactdelina.game.analysis.values import BOOL, INTEGERS, WHOLE, Flow, Position, position
 from exactdelina.game.frontend import syntax
 from exactdelina.game.frontend.scope import Scope

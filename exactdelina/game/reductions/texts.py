@@ -1,4 +1,4 @@
-"""Texts: a string that only grows is kept as its end, the patterns found in it, and its length."""
+"""Texts: a string that only grows is kept as its end, the patterns in it, and a few counts."""
 
 import ast
 
@@ -21,12 +21,12 @@ def shortened(editor: Editor) -> Changes:
 def _of_text(name: str, editor: Editor) -> Changes:
     usage, length = editor.usage, f"{PREFIX}len_{name}"
     changes, steps = Changes(), dict[ast.AST, ast.expr]()
-    last, patterns = 0, set[str]()
+    last, patterns, starts, counts = 0, set[str](), list[ast.AST](), dict[str, str]()
     for use in set(usage.uses[name]) - usage.printed:
         around = usage.parent[use]
         match around:
             case ast.Assign([target], ast.Constant("")) if target is use:
-                changes[around] = [around, *statements("N = 0", around, N=length)]
+                starts.append(around)
             case ast.AugAssign(target, ast.Add(), more) if target is use:
                 steps[around] = more
             case ast.Assign([target], ast.BinOp(ast.Name(same), ast.Add(), more)) if same == name:
@@ -39,6 +39,9 @@ def _of_text(name: str, editor: Editor) -> Changes:
                 patterns.add(text)
             case ast.Call() if usage.taken_by(use) == "len":
                 changes[around] = expression("N", around, N=length)
+            case ast.Attribute(_, "count") if letter := _letter_counted(usage.parent[around]):
+                count = counts.setdefault(letter, f"{length}_{ord(letter)}")
+                changes[usage.parent[around]] = expression("N", around, N=count)
             case _ if (size := _end_read(use, editor)) is not None:
                 last = max(last, size)
             case _:
@@ -47,15 +50,26 @@ def _of_text(name: str, editor: Editor) -> Changes:
         return {}
     if any(len(text) < last for text in patterns):  # the end could reach back into those found
         return {}
-    editor.scope.variables.add(length)
-    editor.scope.origins[length] = None
+    totals = [length, *sorted(counts.values())]
+    editor.scope.variables.update(totals)
+    editor.scope.origins |= dict.fromkeys(totals)
+    for start in starts:
+        changes[start] = [start, *statements("; ".join(f"{x} = 0" for x in totals), start)]
     editor.scope.debug_info[length] = DebugInfo(f"len({name})", name, None, None)
     how = Asked(frozenset(), last, None, frozenset(patterns))
     for line, more in steps.items():
         parts = {"S": name, "N": length, "X": more, "HOW": editor.constant(how, line)}
         text = "T = X; S = _ed_text(S + T, HOW); N += _ed_len(T)"
+        text += "".join(f"; {count} += T.count({x!r})" for x, count in sorted(counts.items()))
         changes[line] = statements(text, line, T=editor.scope.temporary(more), **parts)
     return changes
+
+
+def _letter_counted(call: ast.AST) -> str:
+    match call:
+        case ast.Call(ast.Attribute(_, "count"), [ast.Constant(str(letter))], []):
+            return letter * (len(letter) == 1)
+    return ""
 
 
 def _assigns(node: ast.AST, name: str) -> bool:

@@ -16,7 +16,7 @@ from exactdelina.game.runtime.origins import owner
 
 _SIMPLE = frozenset({int, str, bool, type(None), bytes})
 _UNLIKE = frozenset({int, str})  # no value of one equals a value of the other
-_CONSTRUCTORS = "__init__", "__post_init__", "__new__"
+CONSTRUCTORS = "__init__", "__post_init__", "__new__"
 _OBJECT = object()
 _WIDEST_GAP, _HIGHEST_CEILING = 1000, 4096
 
@@ -62,7 +62,7 @@ def hooks_of(cls: Any) -> frozenset[str]:
         if base.__module__ not in ("builtins", "enum")
         for name, value in vars(base).items()
         if name.startswith("__")
-        and name not in _CONSTRUCTORS
+        and name not in CONSTRUCTORS
         and type(value) is FunctionType
         and not name.startswith("__annotate")
         and is_written(value)

@@ -1,0 +1,1 @@
+"""What the flow analysis has proved, by position in the source."""
