@@ -80,6 +80,54 @@ MUTANTS = {
         ("largest * flow.error", "flow.error"),
         ("largest * error", "error"),
     ],
+    "game/runtime/draws/deck.py": [
+        ("current().stop(Deoptimisation(card.guess))", "card = 0"),
+        ("current().stop(Deoptimisation(guess))", "return None, 0"),
+        ("dealt = self.forgets or Pile(pile.kinds, counts)", "dealt = found[0]"),
+    ],
+    "game/runtime/support.py": [
+        ("if context.may_hide_an_error:", "if False:"),
+        ("if not amount >= 0:", "if False:"),
+        ("and key < 0", "and False"),
+    ],
+    "game/runtime/alike.py": [("and self._is_run(last, value)", "")],
+    "game/analysis/frames.py": [
+        ("or (stops_early and grown)", ""),
+        ("(stops_early or not self.may_commute)", "not self.may_commute"),
+        ("self.effects - self.excused[view] > effects", "False"),
+        ("self.ask(mark.loop, Question.ORDER)", "pass"),
+    ],
+    "game/analysis/store.py": [
+        ("root.is_broken |= value.domain != domain", "pass"),
+        ("root.pins.add(domain.index(value.value))", "pass"),
+        ('value.form == "iterator"', "False"),
+    ],
+    "game/analysis/solving.py": [
+        ("domain.start >= max(box.starts, default=0)", "True"),
+        ("size is not None and size >= domain.stop", "True"),
+        ("if box.loses_items and", "if False and"),
+        ("if box.loses_first and", "if False and"),
+        ("is_exact = not (is_strict and is_mixed) or", "is_exact = True or"),
+        ("if questions_of(box) or box.reads.get(ANY)", "if box.reads.get(ANY)"),
+        ('if box.form in ("set", "dict", "counter") or', "if"),
+    ],
+    "game/analysis/statements.py": [
+        ("self.ask(box, Question.COUNTS)  # any", "# any"),
+    ],
+    "game/analysis/assignments.py": [("is_rising &= not", "is_rising |= not not")],
+    "game/analysis/facts/flows.py": [
+        ("in found.assigned_attributes", "in ()"),
+        ("found.remakes_objects or", ""),
+    ],
+    "game/analysis/facts/cells.py": [
+        ("if any(self.ceiling(at) is not None for at in additions):", "if False:"),
+        ("not box.late_stores.isdisjoint(names)", "False"),
+    ],
+    "game/analysis/facts/atoms.py": [("self._atomic_functions.get(function) is False", "False")],
+    "game/reductions/counts.py": [
+        ("found.factors.get(a, 0) + found.factors.get(b, 0) == 0", "True")
+    ],
+    "game/reductions/texts.py": [("len(text) < last", "False")],
     "game/queries/measures.py": [
         ("least = mpq(-1)", "least = mpq(0)"),
         ("low - beyond, high + beyond", "low, high"),
@@ -242,6 +290,13 @@ TESTS = {
     ],
     "chains/mdp": ["tests/game/test_strategies.py", "tests/game/test_choices.py"],
     "chains": ["tests/chains", "tests/game/test_walks.py", "tests/game/test_growing_pools.py"],
+    **dict.fromkeys(
+        [
+            *(f"game/runtime/{x}.py" for x in ("draws/deck", "support", "alike")),
+            *["game/analysis", "game/reductions"],
+        ],
+        ("tests/game/test_guards.py",),
+    ),
     "game": [
         f"tests/game/test_{x}.py"
         for x in ("quantiles", "growing_pools", "walks", "endless", "reference")

@@ -30,7 +30,7 @@ PROGRAMS = {
     """,
     "any stops before an error": """
         xs = [d(3) for _ in range(3)]
-        return xs.count(0), any(2 // x for x in xs)
+        return xs.count(0), any(2 // (2 - x) for x in xs)
     """,
     "the order rounds a sum": """
         xs = [d(3) for _ in range(3)]
@@ -58,8 +58,8 @@ PROGRAMS = {
         return max(a, b) == 1
     """,
     "a card changes under another name": """
-        deck = [Tile(0), Tile(0), Tile(1)]
-        first = deck[0]
+        first = Tile(0)
+        deck = [Tile(0), first, Tile(1)]
         random.shuffle(deck)
         first.rank = 1
         return deck.pop().rank == 1
@@ -166,7 +166,10 @@ PROGRAMS = {
     """,
     "any stops adding": """
         xs, seen = [d(3) for _ in range(3)], set()
-        return xs.count(0), any(seen.add(x) or x == 2 for x in xs), len(seen)
+        def visit(x):
+            seen.add(x)
+            return x == 2
+        return xs.count(0), any(visit(x) for x in xs), len(seen)
     """,
     "the first to come is removed": """
         xs = [d(2) for _ in range(3)]
@@ -187,8 +190,8 @@ PROGRAMS = {
         return xs.count(0), at["a"]
     """,
     "a card is made again": """
-        deck = [Tile(0), Tile(0), Tile(1)]
-        first = deck[0]
+        first = Tile(0)
+        deck = [Tile(0), first, Tile(1)]
         random.shuffle(deck)
         first.__init__(1)
         return deck.pop().rank == 1

@@ -24,8 +24,8 @@ from exactdelina.game.analysis.values import (
     Const,
     Flow,
     Form,
-    Kind,
     bare,
+    boxes,
     constant,
     is_list,
     kinds,
@@ -103,6 +103,7 @@ class Library(Draws, Prints):
             case "isinstance", [flow, classes] if all(map(_is_builtin_class, classes)):
                 for tag in flow - bare(flow):
                     self.observe(tag, Operation(type))
+                self.escape(Flow(x for x in boxes(flow) if x.form == "array"))  # it may be lazy
                 return BOOL
             case "sum", [flow]:
                 view = self.viewed(nodes[0], flow)
@@ -110,7 +111,6 @@ class Library(Draws, Prints):
                 self.ask(view, Question.SUM, self.at(nodes[0]))
                 found = kinds(view.items)
                 self.risks += not found <= NUMBERS
-                view.is_inexact = Kind.REAL in found
                 return (
                     WHOLE if found <= INTEGERS else WHOLE | (REAL if found <= NUMBERS else UNKNOWN)
                 )

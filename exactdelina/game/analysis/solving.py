@@ -183,7 +183,7 @@ class Analysis(Library):
         """
         sources = Counter(made for made, _, _ in self.links)
         for box in self.boxes:
-            if box.has_escaped or (is_strict and box.is_inexact):
+            if box.has_escaped:
                 box.asked[Question.ORDER].add(None)
         is_new = True
         while is_new:

@@ -100,7 +100,6 @@ class Statements(Assignments, ABC):
         box.is_shuffled = box.is_resized = True
         self.receivers[self.at(node)] |= {box}
         self.ask(box, Question.COUNTS)  # any item may come to any place
-        self.cell(box, [ANY], node)
         box.changes.add(self.at(node))
         self.effects += 1
         self.draws += 1

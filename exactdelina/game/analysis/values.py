@@ -188,7 +188,6 @@ class Box:
     may_be_a_set: bool = False
     is_distinct: bool = True
     is_stepped: bool = False  # its items are taken one at a time, by a loop
-    is_inexact: bool = False  # its items are added up with rounding
     keeps_items: bool = False  # what is made from it has some of the very same items
     has_ties_checked: bool = False  # a set's order is dealt with at run time
 
