@@ -549,3 +549,53 @@ def test_a_helper_that_rolls_a_handful_runs_no_trials(answer):
     script += "def throw(n): return [d6() for _ in range(n)]\n"
     assert answer(script + "def hits(n=6): return sum(x > 4 for x in throw(n))\n") == "2"
     assert answer(script + "def mean(k): return sum(throw(k)) / k\n") == "7/2"
+
+
+ROLL = "import numpy as np\ndef roll(): return random.randint(1, 6)\n"
+ROLLS = ROLL + "rolls = [roll() for _ in range(5000)]\n"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        ROLLS + "final = [roll() if r < 4 else r for r in rolls]",
+        ROLLS + "hits = sum(r > 3 for r in rolls)\ndamage = sum(roll() for _ in range(hits))",
+        ROLLS + "print(sum(rolls[i] == rolls[i + 1] for i in range(4999)))",
+        ROLLS + "print(np.array(rolls).reshape(-1, 2).sum(axis=1))",
+        ROLLS + "more = [roll() for _ in range(5000)]\nprint(np.array(rolls) > np.array(more))",
+        ROLLS + "def bet(xs):\n bank = 9\n for x in xs:\n  bank += x - 4\n"
+        "  if bank < 0: return 0\n return bank\nbet(rolls)",
+        ROLL + "def many(n): return [roll() for _ in range(n)]\na = many(5000)\nzip(a, a[1:])",
+        ROLL + "n = 5000\nfor year in range(3): n = sum(roll() > 1 for _ in range(n))",
+        ROLL + "n = 0\nfor _ in range(1000):\n n += 1\n if roll() == 6: break",
+    ],
+)
+def test_results_that_are_played_on_or_combined_are_no_trials(answer, script):
+    assert "roll alone" in answer(script + "\n")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        ROLLS + "for r in rolls[:5]: print(r)\nprint(np.mean(rolls), (np.array(rolls) > 3).mean())",
+        ROLLS + "seen = [0] * 7\nfor r in rolls: seen[r] += 1\nprint(rolls[len(rolls) - 1])",
+        ROLL + "def good(x): return x > 3\nn = t = 0\nfor _ in range(5000):\n"
+        " x = roll()\n n += good(x)\n t += x",
+        ROLL + "def simulate(n=5000): return sum(roll() for _ in range(n)) / n",
+    ],
+)
+def test_results_that_are_only_summed_up_are_trials(answer, script):
+    assert answer(script + "\n") == "7/2"
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "t += harm(roll())",
+        "die = roll()\n t += harm(die)",
+        "dice = [1, 2, 3, 4, 5, 6]\n random.shuffle(dice)\n t += harm(dice[0])",
+    ],
+)
+def test_the_game_is_the_function_that_makes_a_result_of_the_draws(answer, turn):
+    script = ROLL + "def harm(die): return 9 if die > 4 else 0\nt = 0\nfor _ in range(5000):\n "
+    assert answer(script + turn + "\n") == "3"

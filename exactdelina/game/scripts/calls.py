@@ -16,7 +16,13 @@ from exactdelina.game.scripts.changes import mutations
 from exactdelina.game.scripts.flow import exposed_names, header_of
 from exactdelina.game.scripts.lookup import Code, Lookup, block, parts_of
 from exactdelina.game.scripts.loops import Loop
-from exactdelina.game.scripts.sources import last_name, locals_of, returns_a_value, root_name
+from exactdelina.game.scripts.sources import (
+    arguments_for,
+    last_name,
+    locals_of,
+    returns_a_value,
+    root_name,
+)
 
 # An argument with one of these is a new object in each trial.
 _FRESH = ast.Call | ast.List | ast.Dict | ast.Set | ast.Slice | syntax.Comprehension
@@ -26,7 +32,7 @@ _SKIPPING = ast.IfExp | ast.Lambda | syntax.Comprehension | ast.For | ast.While 
 class Trial(NamedTuple):
     """A trial is one turn of a loop.
 
-    `call` makes all of its draws, after the statements in `preparing`. `rest` is what else the turn
+    `call` gives its result, after the statements in `preparing`. `rest` is what else the turn
     does, and `pieces` are the functions that the call may run.
     """
 
@@ -48,11 +54,16 @@ def turn_of(loop: Loop, code: Code) -> Code:
 
 
 def trial_of(loop: Loop, code: Code, lookup: Lookup) -> Trial | None:
-    """Give None unless one call of a function that returns a value makes all of a turn's draws."""
+    """Give the call, of a function that returns a value, in which all of a turn's draws end.
+
+    It makes them all, or else it takes what the others give, and nothing else sees that.
+    """
     code = turn_of(loop, code)
     drawing = set(lookup.drawing_calls(code))
-    around = [x for x in parts_of(code.node) if drawing <= set(ast.walk(x)) and type(x) is ast.Call]
-    for call in reversed(around if drawing else []):
+    calls = [x for x in parts_of(code.node) if type(x) is ast.Call and drawing]
+    around = [x for x in calls if drawing <= set(ast.walk(x))]
+    judges = [x for x in calls if _judges(x, drawing, loop, code, lookup)]
+    for call in *judges, *reversed(around):
         function = _function_of(call, code, lookup)
         earlier = _before(call, loop.body)
         if function and returns_a_value(function) and earlier is not None:
@@ -60,10 +71,50 @@ def trial_of(loop: Loop, code: Code, lookup: Lookup) -> Trial | None:
             kept = _needed(earlier, [call, *(x.node for x in pieces)], loop)
             hidden = _hiding(call, kept)
             rest = [syntax.copied(x, hidden) for x in loop.body]
-            return (
-                Trial(code, call, function, kept, rest, pieces) if _can_move(call, kept) else None
-            )
+            if _can_move(call, kept):
+                pieces += lookup.run_by([code.at(block(kept))])[1:] if call not in around else []
+                return Trial(code, call, function, kept, rest, pieces)
+            if call not in judges:
+                return None
     return None
+
+
+def _judges(call: ast.Call, drawing: set[ast.Call], loop: Loop, code: Code, lookup: Lookup) -> bool:
+    """Tell whether a call makes the turn's result from other calls' draws, which end in it."""
+    earlier, inside = _before(call, loop.body), set(ast.walk(call))
+    if earlier is None or drawing <= {call} or not (function := _function_of(call, code, lookup)):
+        return False
+    before = {x for line in earlier for x in ast.walk(line)}
+    if not drawing <= before | inside or totals.only_shows(ast.Expr(call)):
+        return False
+    statement = next(x for x in loop.body if call in ast.walk(x))
+    drawn = set[str]()
+    for line in earlier:
+        if not drawing.isdisjoint(ast.walk(line)) or drawn & _mentioned(line):
+            drawn |= syntax.writes(line) | {root_name(x.target) for x in mutations(line)}
+            drawn |= {root_name(arg) for x in drawing & set(ast.walk(line)) for arg in x.args}
+    drawn &= set(loop.fresh)
+    later = (x for x in loop.body if x not in earlier and not totals.only_shows(x))
+    is_seen = any(
+        last_name(x) in drawn for line in later for x in ast.walk(line) if x not in inside
+    )
+    is_fed = drawing <= inside or bool(drawn & _mentioned(call))
+    carried = (syntax.writes_in(loop.body) - set(loop.fresh)) & _mentioned(call)
+    is_kept = not totals.only_shows(statement) and getattr(statement, "value", None) is not call
+    is_kept = is_kept or isinstance(statement, ast.Assign | ast.AugAssign)
+    is_pure = call in drawing or not _changes_outside(function, call, drawn)
+    return is_fed and is_kept and is_pure and not (is_seen or carried)
+
+
+def _changes_outside(function: ast.AST, call: ast.Call, drawn: set[str]) -> bool:
+    """Tell whether a function may keep a record, in anything but what a turn has drawn."""
+    changed = {root_name(x.target) for x in mutations(function)}
+    if not isinstance(function, ast.FunctionDef):
+        return bool(changed)
+    given = set(syntax.parameters(function.args))
+    own = {x for x in given if any(root_name(y) in drawn for y in arguments_for(x, function, call))}
+    declares = any(isinstance(x, ast.Global | ast.Nonlocal) for x in ast.walk(function))
+    return declares or not changed <= locals_of(function) - given | own
 
 
 def _hiding(call: ast.Call, kept: Collection[ast.AST]) -> Any:

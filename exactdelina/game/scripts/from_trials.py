@@ -7,13 +7,14 @@ from typing import Any, NoReturn
 from exactdelina.base.errors import InputError
 from exactdelina.game.frontend import syntax
 from exactdelina.game.scripts import calls
+from exactdelina.game.scripts.aftermath import combining
 from exactdelina.game.scripts.calls import Trial
 from exactdelina.game.scripts.changes import closure_variables_set_by, possible_changes
 from exactdelina.game.scripts.course import Course
 from exactdelina.game.scripts.execution import Execution
 from exactdelina.game.scripts.lookup import Code, block, parts_of
 from exactdelina.game.scripts.loops import Loop
-from exactdelina.game.scripts.obvious import drawing_functions
+from exactdelina.game.scripts.obvious import TEMPLATE, drawing_functions
 from exactdelina.game.scripts.request import Request, pin, require_known
 from exactdelina.game.scripts.sources import last_name, locals_of
 from exactdelina.game.scripts.taking import VARIED, Taking
@@ -47,6 +48,7 @@ class FromTrials:
         pin(run, variables | passed if others else variables, course.scopes)
         if not request.named:
             self._require_one_game()
+            self._require_whole_trials()
         options = request.by_position(self._parameters) | options
         trial = self._with_pins(calls.without(self._trial, self._replaced(options)))
         inputs = calls.inputs_of(trial) - {last_name(trial.call.func)}
@@ -131,6 +133,14 @@ class FromTrials:
             for loop, code in loops:
                 if loop is not self._loop and loop.scope not in inside:
                     yield loop, calls.trial_of(loop, code, self._run.lookup)
+
+    def _require_whole_trials(self) -> None:
+        if line := combining(self._course, self._loop, self._trial):
+            raise InputError(
+                f"{line}: the results of {self._name} are played on or combined here, so each is "
+                f"only a part of a trial. For {self._name} alone, give "
+                f"{self._request.path}:{self._name}; for the whole, {TEMPLATE}"
+            )
 
     def _require_one_game(self) -> None:
         lookup, trial = self._run.lookup, self._trial

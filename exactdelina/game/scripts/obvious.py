@@ -71,6 +71,7 @@ def _drives(pieces: list[Code], run: Execution) -> bool:
                 and (loop := loop_at(node, code.source)).seems_trials(code)
             ):
                 is_plain = loop.expected_turns(code) or (loop.says_trials and not _is_short(loop))
+                is_plain = is_plain or (loop.is_averaged() and _most_default(loop) >= MANY)
                 is_part = code is not pieces[0] and _is_handful(loop, code, pieces[0])
                 if is_plain and not is_part and run.lookup.draws(turn_of(loop, code)):
                     return True
@@ -85,13 +86,18 @@ def _is_handful(loop: Loop, code: Code, caller: Code) -> bool:
     return not any(isinstance(x, ast.Div) for end in ends for x in ast.walk(end))
 
 
+def _most_default(loop: Loop) -> int:
+    """Give the largest integer among the defaults of the loop's function, or 0."""
+    defaults = loop.scope.args.defaults if isinstance(loop.scope, ast.FunctionDef) else []
+    return max((syntax.whole_constant(x) or 0 for x in defaults), default=0)
+
+
 def _is_short(loop: Loop) -> bool:
     """Tell whether it seems to be one match: a default makes it short, or it returns a verdict."""
     if not isinstance(loop.scope, ast.FunctionDef):
         return False
-    defaults = (syntax.whole_constant(x) for x in loop.scope.args.defaults)
     ends = (x.value for x in ast.walk(loop.scope) if isinstance(x, ast.Return))
-    is_few = bool(sizes := [x for x in defaults if x]) and max(sizes) < SOME
+    is_few = 0 < _most_default(loop) < SOME
     return (is_few and not loop.is_averaged()) or any(isinstance(x, ast.Compare) for x in ends)
 
 
