@@ -7,8 +7,14 @@ from tests.game.brute import assert_agrees
 PRELUDE = """
 from collections import Counter
 def d(n=4): return random.randrange(n)
+from dataclasses import dataclass
+@dataclass(eq=False)
 class Tile:
-    def __init__(self, rank): self.rank = rank
+    rank: int
+class Token:
+    def hits(self, roll): return roll > 2
+BONUS, LUCKY = Counter(sword=2), Token()
+LUCKY.hits = lambda roll: roll > 0
 def play():
 """
 PROGRAMS = {
@@ -29,8 +35,9 @@ PROGRAMS = {
         return xs.count(0), len([6 // x + (1, 2)[x] for x in xs])
     """,
     "any stops before an error": """
-        xs = [d(3) for _ in range(3)]
-        return xs.count(0), any(2 // (2 - x) for x in xs)
+        xs = [d(2) + 1 for _ in range(2)]
+        xs.append(0)
+        return any(2 // (2 - x) > 0 for x in xs)
     """,
     "the order rounds a sum": """
         xs = [d(3) for _ in range(3)]
@@ -193,7 +200,7 @@ PROGRAMS = {
         first = Tile(0)
         deck = [Tile(0), first, Tile(1)]
         random.shuffle(deck)
-        first.__init__(1)
+        first.__init__(rank=1)
         return deck.pop().rank == 1
     """,
     "the commonest is named": """
@@ -208,6 +215,48 @@ PROGRAMS = {
         row = np.array([d(3) for _ in range(3)])
         row[0] = 1
         return len(np.unique(row))
+    """,
+    "a generator inside an inner function": """
+        def hit(dice): return any(x == 3 for x in dice)
+        return hit([d(), d()])
+    """,
+    "an inner function prints a name of the outer one's": """
+        n = d(2)
+        def game():
+            n = d()
+            print(n, f"{n:2}")
+            return n + d()
+        return game() + n
+    """,
+    "the commonest is unpacked": """
+        face, *_ = Counter([d(3) for _ in range(3)]).most_common(1)[0]
+        return face
+    """,
+    "a uniform number is no longer uniform": """
+        def low():
+            u = random.random()
+            return u if u < 0.5 else u / 2
+        return len({int(low() * 4), d()} | {int(low() * 4)})
+    """,
+    "an object has a method of its own": """
+        return LUCKY.hits(d())
+    """,
+    "a Counter lacks the key": """
+        return d() + BONUS["axe"] >= 2
+    """,
+    "joined texts are counted": """
+        return Counter("".join(random.choice("HT") for _ in range(2)) for _ in range(2))["HH"]
+    """,
+    "the list to match is made early, and sorted late": """
+        target = [1, 0]
+        rolls = []
+        for x in range(2): rolls.append(x * d(2))
+        target.sort()
+        return rolls == target
+    """,
+    "each turn makes a new object": """
+        xs = [d(2) for _ in range(3)]
+        return max(xs), len({Token() for x in xs})
     """,
     "a Counter is asked for its size": """
         c = Counter([d() for _ in range(3)])

@@ -250,11 +250,24 @@ def of_counts(rng):
     return [start, f"while left > 0:\n  left -= 1{steps}", f"return {rng.choice(ENDS)}"]
 
 
+def inside(rng, lines):
+    """Move the program into an inner function, a recursion or a `try`, or leave it as it is."""
+    inner = "\n".join(["n = m = 0", *lines]).replace("\n", "\n  ")
+    return rng.choice(
+        [
+            *[lines] * 4,
+            [f"def game():\n  {inner}", "return game()"],
+            [f"def game(k):\n  if k: return game(0)\n  {inner}", "return game(1)"],
+            [f"try:\n  {inner}\nexcept (IndexError, ValueError):\n  return None"],
+        ]
+    )
+
+
 def program(rng):
     lines = rng.choice(
         [of_a_list] * 6 + [of_an_array, of_an_array, of_a_deck, of_a_text, of_counts, of_counts]
     )(rng)
-    body = "\n".join(spelled(rng, line) for line in lines)
+    body = "\n".join(spelled(rng, line) for line in inside(rng, lines))
     return PRELUDE + "".join(f"    {line}\n" for line in body.split("\n"))
 
 

@@ -78,7 +78,8 @@ class Calls(Statements, ABC):
         """Follow a call if it is a `print`."""
 
     def apply(self, node: ast.AST, callee: Flow, args: list[Flow]) -> Flow:
-        return self._called(callee, Arguments(node, [node] * len(args), args, {}))
+        part = self.made.setdefault((node, "argument"), syntax.placed(ast.Pass(), node))
+        return self._called(callee, Arguments(node, [part] * len(args), args, {}))
 
     def call(self, node: ast.Call) -> Flow:
         func = node.func
@@ -129,7 +130,11 @@ class Calls(Statements, ABC):
             elif (
                 cls
                 and type(code := class_attribute(cls, name)) in (FunctionType, staticmethod)
-                and (code in codes and name not in self.survey.names.set_attributes)
+                and (
+                    code in codes
+                    and name not in self.survey.names.set_attributes
+                    and Const(name) not in getattr(value, "cells", ())
+                )
             ):
                 own[code] = None
             elif (is_constant and _has_callables(value.value)) or (
@@ -317,7 +322,7 @@ class Calls(Statements, ABC):
             self.recursive.add(tree)
             self.unknown()
             self.draws += 1
-            return self.held.get(key, NOTHING)
+            return self.held.get(key, NOTHING) | _falling_off(body)
         if (count := self._count + 1) > _MOST_CALLS:
             raise TooComplexError
         self._count, self.activations[key], loops = count, frame, self.loops
@@ -329,7 +334,7 @@ class Calls(Statements, ABC):
                     self.bind(name, flow, is_own=True)
             self.block(body)
         result, self.loops = self.held.get(key, NOTHING), loops
-        return result if isinstance(body[-1], ast.Return) else result | _falling_off(body)
+        return result | _falling_off(body)
 
     def _bound(
         self, form: ast.arguments, defaults: Mapping[str, Flow], args: Arguments | None

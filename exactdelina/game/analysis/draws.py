@@ -45,7 +45,8 @@ class Draws(Methods, ABC):
         """Give the atom for `int(random() * n)`, written in one piece."""
         match list(bare(flow)), getattr(node, "args", None):
             case [Uniform(scale)], [ast.BinOp() as product] if any(
-                isinstance(x, ast.Call) for x in (product.left, product.right)
+                isinstance(x, ast.Call) and any(self.is_draw(x.func, name) for name in _UNIFORM)
+                for x in (product.left, product.right)
             ):
                 self.escape(flow)
                 return self._die(node, range(scale))

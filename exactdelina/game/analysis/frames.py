@@ -48,25 +48,32 @@ class Frames(Lookups):
 
     def load(self, node: ast.Name) -> Flow:
         name, frame = node.id, self.frame
-        if name in frame.values and name not in frame.shared:
-            flow = frame.values[name]
-        elif holder := self._holder(name):
-            flow = self.held.get((holder.tree, holder.calls, name), NOTHING)
-            flow |= NOTHING if name in holder.locals else self._global(node)
-        else:
-            return self._global(node)
+        is_loose = name in frame.shared and name in frame.locals
+        flow = frame.values[name] if name in frame.values and not is_loose else self._ever(node)
         if stale := [x for x in flow if type(x) is Stale]:
             for mark in stale:
                 self.ask(mark.loop, Question.ORDER)
             return flow.difference(stale)
         return flow
 
+    def _ever(self, node: ast.Name) -> Flow:
+        """Give all that a name is ever assigned, in this frame or in one around it.
+
+        A comprehension's variable in a frame on the way may be the one that is meant.
+        """
+        found, frame = NOTHING, self._holder(node.id)
+        inner: Frame | None = self.frame
+        while inner and inner is not frame:
+            if inner is not self.frame:
+                found |= self.held.get((inner.tree, inner.calls, node.id), NOTHING)
+            inner = inner.outer
+        if frame is None:
+            return found | self._global(node)
+        return found | self.held.get((frame.tree, frame.calls, node.id), NOTHING)
+
     def _holder(self, name: str) -> Frame | None:
-        """Give the frame that has a variable, or whose comprehension may have it."""
         frame: Frame | None = self.frame
         while frame and name not in frame.locals:
-            if frame is not self.frame and (frame.tree, frame.calls, name) in self.held:
-                break
             frame = frame.outer
         return frame
 
@@ -81,7 +88,7 @@ class Frames(Lookups):
         if not is_own and name not in frame.locals:
             self.effects += 1
             holder = self._holder(name)
-            if holder is None or name not in holder.locals:
+            if holder is None:
                 self.escape(flow)
                 return
             frame = holder

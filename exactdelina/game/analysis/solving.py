@@ -19,6 +19,7 @@ from exactdelina.game.analysis.values import (
     BOOL,
     INTEGERS,
     TEXT,
+    UNKNOWN,
     WHOLE,
     Atom,
     Box,
@@ -65,22 +66,32 @@ class Analysis(Library):
                 break
         else:
             raise TooComplexError
-        self._ask_of_joins()
-        for pair, counter in self.rankings:  # the counts are in one order, whatever the ties
-            if (
-                pair.has_escaped
-                or questions_of(pair) - {Question.PLACES}
-                or pair.reads.keys() - {Const(1)}
-            ):
-                counter.asked[Question.ORDER].add(None)
-        self._pass_back(is_strict=False)
+        self._settle(is_strict=False)
         self.ordered_views = [x for x in self.boxes if x.form == "view" and shows_order(x)]
-        self._pass_back(is_strict=True)
-        for box in self.boxes:
-            if box.loses_first and shows_order(box):
-                self.escape(box.items - bare(box.items))
-        self._observe_tallied()
+        self._settle(is_strict=True)
         self._break_symmetries()
+
+    def _settle(self, is_strict: bool) -> None:
+        """Work out the questions and observations that depend on others, until none is new."""
+        size = None
+        while size != (size := self._size()):
+            self._ask_of_joins()
+            self._ask_of_rankings()
+            self._pass_back(is_strict)
+            self._observe_tallied()
+            for box in self.boxes:
+                if box.loses_first and shows_order(box):
+                    self.escape(box.items - bare(box.items))
+
+    def _size(self) -> int:
+        seen = sum(len(x.observations) + x.is_seen for x in self.sources.values())
+        return seen + sum(len(askers) for box in self.boxes for askers in box.asked.values())
+
+    def _ask_of_rankings(self) -> None:
+        """Ask for a Counter's order, unless only the counts of its `most_common` are read."""
+        for pair, counter in self.rankings:
+            if questions_of(pair) - {Question.PLACES} or pair.reads.keys() - {Const(1)}:
+                counter.asked[Question.ORDER].add(None)
 
     def _start(self, function: Any, scope: Scope | None, args: Sequence[Any], options: Any) -> None:
         flows = [self.abstract(x) for x in args]
@@ -300,7 +311,10 @@ def _needed(
         if not is_exact:
             yield Question.ORDER, anyone
     elif how in ("map", "entries"):
-        is_distinct = made.form in ("set", "dict", "counter")
+        # Each turn may make a new object, which equals no other.
+        is_distinct = made.form in ("set", "dict", "counter") and UNKNOWN.isdisjoint(
+            kinds(made.items)
+        )
         yield (
             Question.ORDER if is_ordered else Question.MEMBERS if is_distinct else by_members,
             anyone,

@@ -93,6 +93,7 @@ class Statements(Assignments, ABC):
             self.shuffle(call, box)
         else:
             self.ranked(view.items)
+            box.changes.add(self.at(call))
         self.bind(name.id, Flow([box]))
         return True
 

@@ -15,6 +15,7 @@ from exactdelina.game.analysis.values import (
     ANY,
     NOTHING,
     UNKNOWN,
+    WHOLE,
     Atom,
     Box,
     Closure,
@@ -277,6 +278,8 @@ class Store:
         if form != "object":
             whole = self.whole_domain(box, box, value) if form == "list" else None
             self.put(box, whole or self.of_values(list(value)))
+        if form == "counter":
+            self.put(box, WHOLE, ANY)
         cells = vars(value) if form == "object" else value if isinstance(value, dict) else {}
         for name, part in cells.items():
             self.put(box, self.abstract(part), Const(name) if type(name) is str else ANY)

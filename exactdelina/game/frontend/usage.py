@@ -28,7 +28,7 @@ class Usage:
         if not scope.survey.defines("__str__", "__repr__", "__format__"):
             for node in self.nodes:
                 match node:
-                    case ast.Expr(ast.Call(callee, args, options)):
+                    case ast.Expr(ast.Call(callee, args, options)) if node not in self.inner:
                         if scope.standard_name(callee) == "print":
                             for arg in args if all(x.arg != "file" for x in options) else ():
                                 self._printing(arg)
