@@ -315,7 +315,7 @@ QUESTIONS = dict.fromkeys(
 def stickers():
     """Storm's size is raised until it takes over a minute."""
     header("Packs of 4, as a fraction", "Ours", "Storm", "Ratio", "Target")
-    for kinds in range(10, 30):
+    for kinds in range(14, 30):
         mine, storm = race(
             _ours(f"Game(sticker_packs, {kinds}).mean()"),
             _storm(_stickers(kinds, 4), STEPS),

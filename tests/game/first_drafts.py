@@ -210,20 +210,23 @@ def savage_worlds():
 
 
 def birthday_by_hand(people=23):
-    return any(random.random() < taken / 365 for taken in range(people))
+    taken = 0
+    while taken < people and random.randrange(365) >= taken:
+        taken += 1
+    return taken < people
 
 
 def coupons_by_hand(kinds=50):
     seen = bought = 0
     while seen < kinds:
-        seen += random.random() >= seen / kinds
+        seen += random.randrange(kinds) >= seen
         bought += 1
     return bought
 
 
 def first_ace_by_hand():
     place = 1
-    while random.random() >= 4 / (53 - place):
+    while random.randrange(53 - place) >= 4:
         place += 1
     return place
 
@@ -238,7 +241,7 @@ def volley_by_hand(shots=20):
     slain, health = 0, 2
     for _ in range(shots):
         for _ in range(hits_of_a_shot()):
-            if flip(0.5):
+            if random.randrange(2):
                 health -= d(3)
                 if health <= 0:
                     slain, health = slain + 1, 2

@@ -13,7 +13,7 @@ class Tile:
     rank: int
 class Token:
     def hits(self, roll): return roll > 2
-BONUS, LUCKY = Counter(sword=2), Token()
+BONUS, LUCKY, BOARD = Counter(sword=2), Token(), ([0, 0], [0, 0])
 LUCKY.hits = lambda roll: roll > 0
 def play():
 """
@@ -227,6 +227,15 @@ PROGRAMS = {
             print(n, f"{n:2}")
             return n + d()
         return game() + n
+    """,
+    "a value stands for one of another call's": """
+        def die(faces): return random.choice(faces)
+        high = die([6, 7]) > 100
+        return die([1, 2]) + die([1, 2]) >= 10
+    """,
+    "a constant tuple holds lists": """
+        BOARD[d(2)][d(2)] += 1
+        return [0, 1] in BOARD, BOARD.count([1, 0])
     """,
     "the commonest is unpacked": """
         face, *_ = Counter([d(3) for _ in range(3)]).most_common(1)[0]

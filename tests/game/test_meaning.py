@@ -277,6 +277,8 @@ NAMES = """
 NAMES, LIVES = {"ann", "bob", "cy"}, {"ann": 1, "bob": 2, "cy": 2}
 def hit():
     return random.randint(1, 6) == 6
+def each(names):
+    yield from names
 def first(names):
     return next(iter(names))
 def play():
@@ -296,6 +298,13 @@ def play():
         "a, b, c = left; return a < b or hit()",
         "return ','.join(left - {random.choice(['ann', 'bob'])})",
         "return random.choices(list(left), [1, 2, 3])[0]",
+        "return hit() and next(zip(*[left, left]))",
+        "return hit() and next(map(list, [left]))",
+        "return hit() and '%s' % [left]",
+        "return hit() and list(map(list, [left]))[0][0]",
+        "return hit() and next(each(left))",
+        "xs = []; xs[:] = left; return hit() and xs[0]",
+        "return hit() and list({(x, 1) for x in left})[0]",
     ],
 )
 def test_a_game_that_depends_on_the_order_of_a_set_of_strings_is_refused(line):

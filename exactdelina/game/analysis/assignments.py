@@ -90,6 +90,7 @@ class Assignments(Expressions, ABC):
             case _:
                 self.assigned_attributes.add(name := getattr(target, "attr", ""))
                 self.loosen(name)
+                self.spoken(node, flow)
                 self.unknown(flow, self.opaque(target))
 
     def _is_late(self, box: Box) -> bool:
@@ -237,7 +238,8 @@ class Assignments(Expressions, ABC):
             rest = old.difference(own)
             new = old | (self.unknown(rest, amount) if rest else NOTHING)
         elif boxes(old) or not kinds(old).isdisjoint(UNKNOWN):  # it may change in place
-            self.in_order(node.value, Flow(boxes(amount))) if isinstance(node.op, ast.Add) else None
+            if isinstance(node.op, ast.Add):
+                self.in_order(node.value, amount)
             new = self.unknown(old, amount) | self.binary(node, node.op, kinds(old), kinds(amount))
         else:
             new = self.binary(node, node.op, old, amount)

@@ -15,6 +15,7 @@ from exactdelina.game.analysis.frames import Frame
 from exactdelina.game.analysis.statements import Statements
 from exactdelina.game.analysis.store import is_plain_class
 from exactdelina.game.analysis.values import (
+    BLIND,
     NONE,
     NOTHING,
     UNKNOWN,
@@ -22,6 +23,7 @@ from exactdelina.game.analysis.values import (
     Closure,
     Const,
     Flow,
+    Tag,
     bare,
     boxes,
     constant,
@@ -172,12 +174,21 @@ class Calls(Statements, ABC):
             elif type(value) is Const:
                 flow = self._of_code(value.value, args)
             if flow is None:
-                for node, arg in zip(args.nodes, args.flows, strict=True):
-                    self.spoken(node, arg)
+                self.hand_over(args, value)
                 flow = self.unknown(Flow([value]), args.every)
                 self.draws += 1
             found.append(flow)
         return union(found)
+
+    def hand_over(self, args: Arguments, callee: Any) -> None:
+        """Note that the arguments go to a function, or a named method, that is not followed."""
+        code = getattr(callee, "value", None)
+        name = callee if type(callee) is str else getattr(code, "__name__", "")
+        is_read = type(code) is FunctionType and is_written(code) and self.survey.definition(code)
+        is_users = is_read or (isinstance(code, type) and code in self.reach.classes)
+        if name not in BLIND and not is_users and type(callee) not in (Closure, Tag):
+            for node, arg in zip(args.nodes, args.flows, strict=True):
+                self.spoken(node, arg)
 
     def _of_code(self, callee: Any, args: Arguments) -> Flow | None:
         if (found := self.standard(callee, args)) is not None:

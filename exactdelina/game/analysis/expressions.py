@@ -128,27 +128,25 @@ class Expressions(Frames, ABC):
                 self.use(*map(value, parts))
                 return TEXT
             case ast.FormattedValue(inner, _, form):
-                self.spoken(inner, value(inner) | (value(form) if form else NOTHING))
+                self.spoken(inner, flow := value(inner))
+                self.use(flow, value(form) if form else NOTHING)
                 return TEXT
         if isinstance(node, syntax.Comprehension):
             return self._comprehension(node)
         return self.opaque(node)
 
-    def spoken(self, node: ast.AST, flow: Flow) -> None:
-        """Note that a value is turned into text, which shows the order of a set."""
-        if any(type(x) is Box and x.form == "set" for x in flow):
-            self.in_order(node, flow)
-        self.use(flow)
-
     def opaque(self, node: ast.AST) -> Flow:
         """Let all that some code uses escape, and all that it assigns be unknown."""
         for part in ast.iter_child_nodes(node):
             if isinstance(part, ast.Starred) and isinstance(part.ctx, ast.Load):
-                self.unknown(self.in_order(part.value, self.value(part.value)))
+                self.spoken(part.value, flow := self.value(part.value))
+                self.unknown(flow)
             elif isinstance(getattr(part, "ctx", None), ast.Store | ast.Del):
                 self.assign(part, UNKNOWN, part)  # type: ignore[arg-type]
             elif isinstance(part, ast.expr):
-                self.unknown(self.value(part))
+                self.unknown(flow := self.value(part))
+                if isinstance(node, ast.Call | ast.keyword | ast.YieldFrom):
+                    self.spoken(part, flow)
             else:
                 self.opaque(part)
         return self.unknown()

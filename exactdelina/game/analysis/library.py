@@ -4,6 +4,7 @@ import ast
 import collections
 import random
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 from exactdelina.game.analysis.calls import Arguments
@@ -11,6 +12,7 @@ from exactdelina.game.analysis.draws import Draws, is_no_mapping
 from exactdelina.game.analysis.prints import Prints
 from exactdelina.game.analysis.values import (
     ANY,
+    BLIND,
     BOOL,
     INTEGERS,
     NONE,
@@ -21,6 +23,7 @@ from exactdelina.game.analysis.values import (
     UNKNOWN,
     WHOLE,
     Box,
+    Closure,
     Const,
     Flow,
     Form,
@@ -95,7 +98,8 @@ class Library(Draws, Prints):
                 return WHOLE if name == "round" or kinds(flow) <= INTEGERS else REAL
             case "int" | "str" | "float" | "ord", [flow]:
                 function, kind = _CONVERSIONS[name]
-                self.spoken(nodes[0], bare(flow))
+                self.spoken(nodes[0], flow)
+                self.use(bare(flow))
                 self.risks += name != "str" and not kinds(flow) <= INTEGERS
                 return kind | self.carried(flow, Operation(function))
             case "int" | "float", []:
@@ -133,6 +137,8 @@ class Library(Draws, Prints):
                 return self.in_order(nodes[0], flow) | union(args.flows[1:])
             case "map" | "filter", [function, flow] if function != NONE:
                 view, made = self.viewed(nodes[1], flow), self.box(node, "iterator")
+                if not all(_is_free_of_order(x) for x in function):
+                    self.spoken(nodes[1], flow)
                 with self.turns(view, node not in self.drained) as targets:
                     result = self.apply(node, function, [view.items])
                     self.truth(result) if name == "filter" else None
@@ -254,6 +260,14 @@ class Library(Draws, Prints):
                 box.sizes.add(only_integer(args.flows[0]))
                 return Flow([box])
         return self.reduced(name, args)
+
+
+def _is_free_of_order(function: Any) -> bool:
+    """Tell whether a function is the user's, or is blind to the order of a set."""
+    code = getattr(function, "value", None)
+    return (
+        type(function) is Closure or type(code) is FunctionType or standard_name_of(code) in BLIND
+    )
 
 
 def _is_builtin_class(value: Any) -> bool:

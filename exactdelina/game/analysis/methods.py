@@ -74,8 +74,8 @@ class Methods(Calls, ABC):
             if flow is None:
                 if name == "pop" and not args.flows:  # it may be a set's
                     self.ask(self.viewed(args.node.func.value, Flow([value])), Question.ORDER)
-                for node, arg in zip(args.nodes, args.flows, strict=True):
-                    self.spoken(node, arg)
+                if not self.methods_named(name):
+                    self.hand_over(args, name * (getattr(value, "form", "") != "counter"))
                 flow = self.unknown(Flow([value]), args.every, self.by_name(name))
                 self.draws += self.survey.method_may_draw(name)
             found.append(flow)
@@ -101,7 +101,7 @@ class Methods(Calls, ABC):
             return None
         if type(table.value) is not dict:
             if name in ("index", "count") and len(args.flows) == 1:
-                self.use(bare(args.every))
+                self.use(bare(args.every), flow)
                 self.risks += 1
                 function = operator.indexOf if name == "index" else operator.countOf
                 return WHOLE | self.carried(args.every, Operation(function, (table,)))

@@ -131,12 +131,18 @@ class Operations(Store):
         view.items = self.joined(view.items, union(items))
         return view
 
+    def spoken(self, node: ast.AST, flow: Flow) -> None:
+        """Note that a value goes to code which may show the order of any set in it."""
+        self.spoken_at[self.at(node)] |= flow
+
     def in_order(self, node: ast.AST, flow: Flow) -> Flow:
         """Give the items of a pass that sees their order."""
         self.ask(view := self.viewed(node, flow), Question.ORDER)
         return view.items
 
     def binary(self, node: ast.AST, op: ast.operator, left: Flow, right: Flow) -> Flow:
+        if isinstance(op, ast.Mod) and isinstance(node, ast.BinOp):
+            self.spoken(node.right, right)
         if boxes(left | right) or any(_is_table(x) for x in left | right):
             return self._of_containers(node, op, left, right)
         function, both = _ARITHMETIC.get(type(op)), kinds(left | right)
@@ -158,7 +164,7 @@ class Operations(Store):
             self.escape(left | right)
             return found
         tags = self.mapped(function, left, right, False) | self.mapped(function, right, left, True)
-        return tags | (self._exactly(op, function, bare(left), bare(right)) or found)
+        return tags | (self._exactly(op, function, left, right) or found)
 
     def mapped(self, function: _Function, flow: Flow, other: Flow, is_second: bool) -> Flow:
         """Give the flow's tags after an operation whose other operand must be a constant."""
@@ -182,8 +188,8 @@ class Operations(Store):
         """Give a constant, a shifted atom or a scaled uniform, if the result is one."""
         if isinstance(op, ast.Add | ast.Mult) and only_integer(left) is not None:
             left, right = right, left
-        if (number := only_integer(right)) is not None and len(left) == 1:
-            match next(iter(left)), op:
+        if (number := only_integer(right)) is not None and len(bare(left)) == 1:
+            match next(iter(bare(left))), op:
                 case Atom(symmetry, range() as domain, False, is_listed), ast.Add() | ast.Sub():
                     shifted = range(function(domain.start, number), function(domain.stop, number))
                     return Flow([Atom(symmetry, shifted, True, is_listed)])
@@ -192,7 +198,7 @@ class Operations(Store):
                 case Const(value=int(value)), _ if max(abs(value), abs(number)) < 2**64:
                     with suppress(ArithmeticError):
                         return constant(function(value, number))
-        self.escape(left | right)
+        self.escape(bare(left | right))
         return NOTHING
 
     def _of_containers(self, node: Any, op: ast.operator, left: Flow, right: Flow) -> Flow:
@@ -291,6 +297,7 @@ class Operations(Store):
     def contains(self, node: ast.expr, container: Flow, probe: Flow) -> Flow:
         tables = [x for x in container if type(x) is Const and isinstance(x.value, _TABLES)]
         for table in tables:
+            self.escape(NOTHING if type(table.value) is dict else Flow([table]))
             for value in probe:
                 if type(value) is Tag and not isinstance(table.value, enum.EnumMeta):
                     self.observe(value, Operation(operator.contains, (table,)))

@@ -52,7 +52,9 @@ class Analysis(Library):
         self.recursive, self.ordered_views = set(), list[Box]()
         self.additions, self.handfuls, self.loose_attributes = {}, {}, set()
 
-    def run(self, function: Any, scope: Scope | None, starts: Iterable[Start]) -> None:
+    def run(
+        self, function: Any, scope: Scope | None, starts: Iterable[Start], keeps_values: bool
+    ) -> None:
         self._open_hidden_callees()
         for _ in range(_MOST_PASSES):
             self.has_grown = False
@@ -68,8 +70,21 @@ class Analysis(Library):
             raise TooComplexError
         self._settle(is_strict=False)
         self.ordered_views = [x for x in self.boxes if x.form == "view" and shows_order(x)]
+        if keeps_values:
+            self._ask_for_the_player()
         self._settle(is_strict=True)
         self._break_symmetries()
+
+    def _ask_for_the_player(self) -> None:
+        """Keep whole what a strategy could not label, which is all but a variable's own list."""
+        named = union(flow for key, flow in self.held.items() if len(key) == 3)
+        holders = (x for x in self.boxes if x.form != "view")
+        inside = union(y for x in holders for y in (x.items, *x.cells.values()))
+        for box in boxes(named | inside):
+            if box.form == "tuple" and box not in inside:
+                box.asked[Question.COUNTS].add(None)
+            elif box.form in ("tuple", "array") or (box.form == "list" and box in inside):
+                box.asked[Question.ORDER].add(None)
 
     def _settle(self, is_strict: bool) -> None:
         """Work out the questions and observations that depend on others, until none is new."""
@@ -248,15 +263,17 @@ class Analysis(Library):
             atom.symmetry.root.is_broken = True
 
     def atoms_in(self, flow: Flow) -> Iterator[Atom]:
-        """Give the atoms that a value may be, hold or be indexed by."""
-        waiting, seen = list(flow), set(flow)
-        for value in waiting:
-            if type(value) is Atom:
-                yield value
-            elif type(value) is Box:
+        return (x for x in self.within(flow) if type(x) is Atom)
+
+    def within(self, flow: Flow) -> list[Any]:
+        """Give all that a value may be, hold or be indexed by."""
+        found, seen = list(flow), set(flow)
+        for value in found:
+            if type(value) is Box:
                 new = union([value.items, value.indices, *value.cells.values()]) - seen
-                waiting += new
+                found += new
                 seen |= new
+        return found
 
 
 def analysed(
@@ -264,10 +281,11 @@ def analysed(
     survey: WholeProgram,
     root: tuple[Any, Scope | None, Sequence[Start]],
     may_commute: bool,
+    keeps_values: bool,
 ) -> Analysis:
     """Analyse a game's function, in any scope of its own, for some starts."""
     try:
-        (found := Analysis(heap, survey, may_commute)).run(*root)
+        (found := Analysis(heap, survey, may_commute)).run(*root, keeps_values)
     except (TooComplexError, RecursionError):
         found = Analysis(heap, survey, may_commute)
         found.is_partial = True

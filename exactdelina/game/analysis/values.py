@@ -10,6 +10,7 @@ from operator import add, sub
 from types import MethodType
 from typing import Any, Literal, NamedTuple
 
+from exactdelina.base.layout import words
 from exactdelina.game.runtime.alike import Observation
 from exactdelina.game.runtime.context import WHOLE_TYPES
 from exactdelina.game.runtime.heap.snapshots import value_key
@@ -19,6 +20,13 @@ Position = tuple[str, int, int, int | None, int | None]
 Flow = frozenset[Any]
 Domain = range | tuple[Any, ...]
 ANY = ast.AST()  # the key of the cell that stands for all keys which are not constants
+# These functions and methods never show the order of a set that they are given.
+BLIND = words(
+    "len sum max min sorted set frozenset any all bool copy deepcopy type isinstance add discard "
+    "remove append update union intersection difference symmetric_difference issubset issuperset "
+    "isdisjoint difference_update intersection_update get setdefault count index __init__ replace "
+    "debug info warning error choose"
+)
 FEW_DRAWS = 3  # a list of no more gains nothing from being lazy
 _FEW_VALUES = 16
 
@@ -236,7 +244,12 @@ def kinds(flow: Flow) -> Flow:
 
 
 def constants(flow: Flow, of_atoms: bool = False) -> list[Const] | None:
-    """Give all the values that a flow can have, or None if they are not known."""
+    """Give all the values that a flow can have, or None if they are not known.
+
+    A tagged value is not known, as another of its class may take its place.
+    """
+    if any(type(x) is Tag and not x.source.is_seen for x in flow):
+        return None
     found = list[Const]()
     for value in bare(flow):
         if type(value) is Const:

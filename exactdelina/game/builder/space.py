@@ -97,7 +97,8 @@ class StateSpace:
         starts = [(call.args, dict(call.options)) for call in inner]
         may_commute = self._assumptions.holds(Premise.NOTHING_RAISES)
         root, survey = (function, scope, starts), self.program.survey
-        facts = Facts(analysed(self._heap, survey, root, may_commute), self.program.keeps_values)
+        keeps_values = self.program.keeps_values
+        facts = Facts(analysed(self._heap, survey, root, may_commute, keeps_values), keeps_values)
         if self._facts and not self._may_reuse(self._facts, facts, scope):
             self._set_up()
             return self._root(calls, varied)

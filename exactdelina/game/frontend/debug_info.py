@@ -35,8 +35,10 @@ def of_list(scope: Scope, name: str, asked: Asked) -> None:
     }.get(asked.form, ("{}", asked.condensed))
 
     def shown(value: Any) -> Any:
-        is_list = type(value) is list and (bool(value) or label != "{}[-1]")
-        return take(value) if is_list else value  # type: ignore[operator]
+        if type(value) not in (list, tuple) or (not value and label == "{}[-1]"):
+            return value
+        found = take(value)  # type: ignore[operator]
+        return type(value)(found) if type(found) is list else found
 
     held = (lambda x: shown(x[name])) if asked.questions else None
     if asked.form != "all":

@@ -15,6 +15,7 @@ from exactdelina.game.runtime.heap.names import nested
 from exactdelina.game.runtime.heap.reach import Reach
 from exactdelina.game.runtime.heap.roots import Heap
 
+_LOWERED, _DEEPEST = ("range", "count", "tally"), 3  # loops over those keep their own form
 _SET_ADDERS = words("add update symmetric_difference_update ior ixor __ior__ __ixor__")
 
 
@@ -40,12 +41,15 @@ def _may_rank_a_set(reach: Reach) -> bool:
 
 def guarded(editor: Editor) -> Changes:
     """Check each value that may be a set of strings, where its order would matter."""
-    changes, seen = Changes(), set[object]()
+    changes, callees = Changes(), {x.func for x in editor.nodes(ast.Call)}
     for node in editor.nodes(ast.expr):
-        is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
-        if is_read and (at := editor.at(node)) not in seen and editor.facts.may_order_a_set(at):
-            seen.add(at)
+        at, facts = editor.at(node), editor.facts
+        if node in callees or not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
+            continue
+        if (is_deep := facts.may_show_a_set(at)) or facts.may_order_a_set(at):
             maker = editor.scope.standard_name(node.func) if isinstance(node, ast.Call) else ""
-            if maker in ("", "set", "frozenset", "copy", "deepcopy"):
-                changes[node] = expression("_ed_ordered(X)", node, X=node)
+            if maker not in _LOWERED and not isinstance(
+                node, ast.Starred | ast.Slice | ast.GeneratorExp
+            ):
+                changes[node] = expression(f"_ed_ordered(X, {_DEEPEST * is_deep})", node, X=node)
     return changes

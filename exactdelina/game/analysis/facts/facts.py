@@ -21,6 +21,7 @@ class Facts(LazyFacts, CellFacts, SetFacts):
         """Give the lines that deal from a lazy list, or that need a guard."""
         places = [
             *self._ordered_sets,
+            *self._spoken_sets,
             *(x.position for x in self._lazy if x.form == "view" and x.is_stepped),
         ]
         places += (at for x in self._lazy for found in x.reads.values() for at in found)

@@ -1,7 +1,6 @@
 """`ListFacts`: what is asked of each list."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from exactdelina.game.analysis.facts.flows import FlowFacts, recorded
@@ -14,7 +13,6 @@ from exactdelina.game.analysis.values import (
     bare,
     boxes,
     is_list,
-    union,
 )
 from exactdelina.game.runtime.alike import Alike
 from exactdelina.game.runtime.questions import Asked, Question
@@ -50,11 +48,7 @@ class ListFacts(FlowFacts):
             questions = {Question.FIRSTS if any(map(shows_order, lists)) else Question.MEMBERS}
         patterns = frozenset[str]().union(*(x.patterns for x in lists))
         asked = Asked(frozenset(questions), max(x.last for x in lists), self.alike(at), patterns)
-        if not self.keeps_values:
-            return asked
-        if not self._inside_others.isdisjoint(lists):
-            return None
-        return _nameable(asked)
+        return _nameable(asked) if self.keeps_values else asked
 
     @recorded
     def asked(self, at: Position) -> Asked | None:
@@ -75,7 +69,8 @@ class ListFacts(FlowFacts):
 
     @recorded
     def asked_of_variable(self, function: Position, name: str, answered: frozenset[Any]) -> Any:
-        lists = [x for x in self.variable(function, name) or () if is_list(x)]
+        made = {made for made, _, _ in self._found.links if made.form == "tuple"}
+        lists = [x for x in self.variable(function, name) or () if is_list(x) or x in made]
         return self._asked(lists, function, answered)
 
     @recorded
@@ -85,11 +80,6 @@ class ListFacts(FlowFacts):
             return None
         askers = ((q, at) for x in flow for q, found in x.asked.items() for at in found)
         return Growth(frozenset().union(*(x.changes for x in flow)), frozenset(askers))
-
-    @cached_property
-    def _inside_others(self) -> set[Any]:
-        holders = (x for x in self._found.boxes if x.form != "view")
-        return set(union(y for x in holders for y in (x.items, *x.cells.values())))
 
     def _ask_alike_under_one_name(self) -> None:
         """Keep as much of each list as of the others that a variable can hold."""

@@ -14,6 +14,8 @@ from exactdelina.game.analysis.values import (
     kinds,
 )
 
+_HOLDERS = frozenset, tuple, list, dict
+
 
 class SetFacts(FlowFacts):
     @cached_property
@@ -54,6 +56,23 @@ class SetFacts(FlowFacts):
             ):
                 found.add(view.position)
         return found
+
+    @cached_property
+    def _spoken_sets(self) -> set[Position]:
+        found, reach = self._found, self._found.reach
+        is_hidden = self._has_hidden_sets or reach.has_frozenset
+        return {
+            at
+            for at, flow in found.spoken_at.items()
+            for x in found.within(flow)
+            if getattr(x, "form", "") == "set"
+            or (is_hidden and (x is Kind.UNKNOWN or type(getattr(x, "value", 0)) in _HOLDERS))
+        }
+
+    @recorded
+    def may_show_a_set(self, at: Position) -> bool:
+        """Tell whether the value may hold a set, and goes to code that may show its order."""
+        return at in self._spoken_sets
 
     @recorded
     def may_order_a_set(self, at: Position) -> bool:

@@ -10,7 +10,9 @@ import ctypes
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
 from functools import wraps
+from numbers import Number
 from operator import is_
+from types import FunctionType
 from typing import Any
 
 from exactdelina.game.runtime.context import playing, refuse
@@ -68,13 +70,19 @@ def refusing_ties(ranking: Callable[..., Any]) -> Callable[..., Any]:
     return checked
 
 
-def ordered(value: Any) -> Any:
-    """Refuse a value whose order matters, if it is a set that is ordered anew at each start."""
-    if type(value) in (set, frozenset) and len(value) > 1 and any(map(_holds_text, value)):
+def ordered(value: Any, depth: int) -> Any:
+    """Refuse a value whose order matters, if it is a set that is ordered anew at each start.
+
+    Containers are searched for such a set, down to that depth.
+    """
+    if isinstance(value, set | frozenset) and len(value) > 1 and any(map(_holds_text, value)):
         refuse(
-            "this may depend on the order of a set of strings, which changes from run to run; "
-            "use sorted(...) on the set, or keep a list"
+            "this may depend on the order of a set of strings or objects, which changes from run "
+            "to run; use sorted(...) on the set, or keep a list"
         )
+    if depth and type(value) in (list, tuple, dict, set, frozenset):
+        for part in value.values() if type(value) is dict else value:
+            ordered(part, depth - 1)
     return value
 
 
@@ -85,7 +93,16 @@ def note_order_of(members: Any) -> None:
 
 
 def _holds_text(value: Any) -> bool:
-    return isinstance(value, str | Enum) or (type(value) is tuple and any(map(_holds_text, value)))
+    """Tell whether its hash may come from a string or an address, which differ at each start."""
+    cls: Any = type(value)
+    if isinstance(value, Number):
+        return cls.__hash__ is Enum.__hash__
+    if isinstance(value, tuple | frozenset):
+        return any(map(_holds_text, value))
+    has_own_hash = type(cls.__hash__) is FunctionType and not isinstance(value, Enum)
+    if has_own_hash and hasattr(value, "__dict__"):
+        return any(map(_holds_text, vars(value).values()))
+    return cls is not range
 
 
 def write(x: Any, contents: Sequence[Any]) -> None:
