@@ -141,7 +141,8 @@ class Library(Draws, Prints):
                     self.spoken(nodes[1], flow)
                 with self.turns(view, node not in self.drained) as targets:
                     result = self.apply(node, function, [view.items])
-                    self.truth(result) if name == "filter" else None
+                    if name == "filter":
+                        self.truth(result)
                     self.put(made, result if name == "map" else view.items)
                     targets.append(made)
                 view.keeps_items = name == "filter"
@@ -172,7 +173,8 @@ class Library(Draws, Prints):
             box = self.made_from(
                 args.node, form, view, "distinct" if form in ("set", "counter") else "copy"
             )
-            self.ask(view, Question.COUNTS) if form == "counter" else None
+            if form == "counter":
+                self.ask(view, Question.COUNTS)
         if form == "counter":
             self.put(box, WHOLE, ANY)
         return Flow([box])

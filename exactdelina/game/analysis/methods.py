@@ -185,7 +185,8 @@ class Methods(Calls, ABC):
                 self.put(box, flow)
             case "reverse" | "sort", []:
                 self.reordered(node, box)
-                self.ranked(box.items) if name == "sort" else None
+                if name == "sort":
+                    self.ranked(box.items)
             case _:
                 return None
         return NONE
@@ -316,8 +317,10 @@ class Methods(Calls, ABC):
             is_whole = kinds(view.items) <= INTEGERS
             self.use(view.items)
             self.ask(view, Question.COUNTS if kinds(view.items) == BOOL else Question.SUM)
-            self.ask(view, Question.ORDER) if not is_whole else None
-            self.ask(view, Question.LEN) if name == "mean" else None
+            if not is_whole:
+                self.ask(view, Question.ORDER)
+            if name == "mean":
+                self.ask(view, Question.LEN)
             return WHOLE if is_whole and name == "sum" else REAL
         if name == "bincount" and kinds(view.items) == WHOLE:
             self.put(made := self.box(node, "array"), WHOLE)

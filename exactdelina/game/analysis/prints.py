@@ -51,7 +51,8 @@ class Prints(Methods, ABC):
             case _:
                 flow = self.value(node)
                 if self.survey.defines("__str__", "__repr__", "__format__"):
-                    self.use(flow) if not kinds(flow) <= NUMBERS | TEXT else None
+                    if not kinds(flow) <= NUMBERS | TEXT:
+                        self.use(flow)
 
 
 def _is_text(node: ast.expr) -> bool:

@@ -98,7 +98,7 @@ class _Playing(threading.local):
 playing = _Playing()
 
 
-class Following:
+class following:  # noqa: N801
     """This thread follows a context for the length of a block.
 
     It is no generator, which an interruption could leave to restore an old context at any time.
@@ -112,9 +112,6 @@ class Following:
 
     def __exit__(self, *_: object) -> None:
         playing.context = self._before
-
-
-following = Following
 
 
 def current() -> ExecutionContext:
