@@ -561,6 +561,10 @@ ROLLS = ROLL + "rolls = [roll() for _ in range(5000)]\n"
         ROLLS + "final = [roll() if r < 4 else r for r in rolls]",
         ROLLS + "hits = sum(r > 3 for r in rolls)\ndamage = sum(roll() for _ in range(hits))",
         ROLLS + "print(sum(rolls[i] == rolls[i + 1] for i in range(4999)))",
+        ROLLS + "print(sum(rolls[i : i + 2] == [6, 6] for i in range(4999)))",
+        ROLLS + "b = [roll() for _ in range(5000)]\nprint(sum(rolls[i] > b[i] for i in range(99)))",
+        ROLL + "def big(x): return x > 3\nn = 0\nfor _ in range(5000):\n x = roll()\n"
+        " if x == 1: continue\n n += big(x) + big(x + 1)",
         ROLLS + "print(np.array(rolls).reshape(-1, 2).sum(axis=1))",
         ROLLS + "more = [roll() for _ in range(5000)]\nprint(np.array(rolls) > np.array(more))",
         ROLLS + "def bet(xs):\n bank = 9\n for x in xs:\n  bank += x - 4\n"
@@ -593,9 +597,24 @@ def test_results_that_are_only_summed_up_are_trials(answer, script):
     [
         "t += harm(roll())",
         "die = roll()\n t += harm(die)",
+        "die = roll()\n same = abs(die)\n first = harm(same)\n t += first",
         "dice = [1, 2, 3, 4, 5, 6]\n random.shuffle(dice)\n t += harm(dice[0])",
     ],
 )
 def test_the_game_is_the_function_that_makes_a_result_of_the_draws(answer, turn):
     script = ROLL + "def harm(die): return 9 if die > 4 else 0\nt = 0\nfor _ in range(5000):\n "
     assert answer(script + turn + "\n") == "3"
+
+
+@pytest.mark.parametrize(
+    "step", ["dropped += dice.pop(0)", "log.append(dice.pop(0))", "dropped += lowest(dice)"]
+)
+def test_a_total_whose_term_changes_the_turns_objects_is_a_part_of_the_game(answer, step):
+    script = (
+        "def throw(): return sorted(random.randint(1, 2) for _ in range(2))\n"
+        "def lowest(dice): return dice.pop(0)\n"
+        "def score(dice): return sum(dice)\n"
+        f"t = dropped = 0\nlog = []\nfor _ in range(5000):\n dice = throw()\n {step}\n"
+        " t += score(dice)\n"
+    )
+    assert ("7/4" if "append" in step else "passes `dropped` on") in answer(script)

@@ -50,9 +50,9 @@ class Prints(Methods, ABC):
                 self._shown(right)
             case _:
                 flow = self.value(node)
-                if self.survey.defines("__str__", "__repr__", "__format__"):
-                    if not kinds(flow) <= NUMBERS | TEXT:
-                        self.use(flow)
+                is_written = self.survey.defines("__str__", "__repr__", "__format__")
+                if is_written and not kinds(flow) <= NUMBERS | TEXT:
+                    self.use(flow)
 
 
 def _is_text(node: ast.expr) -> bool:

@@ -17,6 +17,7 @@ from exactdelina.game.scripts.sources import (
     is_call_of,
     last_name,
     locals_of,
+    returns_a_value,
     root_name,
     scope_parts,
 )
@@ -32,6 +33,7 @@ def combining(course: Course, loop: Loop, trial: Trial) -> Line | None:
     code, lookup = course.places[0], course.run.lookup
     found = (
         *_stops(loop, trial),
+        *_played_on(loop, trial, lookup),
         *_further_draws(course, loop),
         *_Lists(lookup).misused(loop, code),
     )
@@ -46,6 +48,43 @@ def _stops(loop: Loop, trial: Trial) -> Iterator[Code]:
         is_own = trial.call in ast.walk(test.test) or _reads(test.test, results)
         if is_own and any(isinstance(x, ast.Break) for x in (*test.body, *test.orelse)):
             yield trial.code.at(test)
+
+
+def _played_on(loop: Loop, trial: Trial, lookup: Lookup) -> Iterator[Code]:
+    """Give the code by which a turn deals from its result, or has it judged and keeps only that."""
+    place = next(n for n, x in enumerate(loop.body) if trial.call in ast.walk(x))
+    own, later = loop.body[place], [x for x in loop.body[place + 1 :] if not totals.only_shows(x)]
+    is_named = isinstance(own, ast.Assign) and own.value is trial.call
+    results = syntax.writes(own) & set(loop.fresh) if is_named else set()
+    derived, judging, is_totalled = set(results), list[Code](), False
+    for statement in own, *later:
+        count = len(judging)
+        for node in parts_of(statement):
+            match node:
+                case ast.Subscript(base, ast.Slice()) | ast.Attribute(base, "pop"):
+                    yield from [trial.code.at(node)] * (root_name(base) in results)
+                case ast.Call(callee, args) if node is not trial.call:
+                    given = [x for x in args if _reads(x, derived) or trial.call in ast.walk(x)]
+                    pieces = lookup.run_by([trial.code.at(callee)])[1:2] if given else []
+                    is_used = not isinstance(loop.source.parent.get(node), ast.Expr)
+                    for function in (x.node for x in pieces):
+                        yield from [trial.code.at(node)] * _deals_from(function, node, given)
+                        judging += [trial.code.at(node)] * (is_used and returns_a_value(function))
+        if isinstance(statement, ast.Assign) and _reads(statement.value, derived):
+            derived |= syntax.writes(statement)
+        elif len(judging) == count and not _reads(statement, derived - results):
+            is_append = last_name(getattr(vars(statement).get("value"), "func", own)) == "append"
+            is_adding = is_append or isinstance(statement, ast.AugAssign)
+            is_totalled |= is_adding and _reads(statement, results)
+    yield from () if is_totalled else judging
+
+
+def _deals_from(function: ast.AST, call: ast.Call, given: list[ast.expr]) -> bool:
+    if not isinstance(function, ast.FunctionDef):
+        return False
+    takers = (x for x in ast.walk(function) if isinstance(x, ast.Attribute) and x.attr == "pop")
+    names = set(map(root_name, takers)).intersection(syntax.parameters(function.args))
+    return any(x in given for name in names for x in arguments_for(name, function, call))
 
 
 def _reads(node: ast.AST, names: set[str]) -> bool:
@@ -80,6 +119,12 @@ def _further_draws(course: Course, loop: Loop) -> Iterator[Code]:
             if isinstance(later, ast.Assign):
                 assigned = syntax.writes(later)
                 names = names | assigned if _reads(later.value, names) else names - assigned
+
+
+def _is_printed(code: Code) -> bool:
+    """Tell whether some text goes straight to the screen, with nothing looked for in it."""
+    is_searched = isinstance(code.source.parent[code.node], ast.Attribute | ast.Compare)
+    return not is_searched and totals.only_shows(code.source.statement_of(code.node))
 
 
 class _Lists:
@@ -139,15 +184,30 @@ class _Lists:
                 value is node
             ):
                 yield from [code] * self._has_a_neighbour(code)
+            case ast.Subscript(value, ast.Slice(ast.Name(), ast.BinOp()), ast.Load()) if (
+                value is node
+            ):
+                yield code
+            case ast.Subscript(value, ast.Name(), ast.Load()) if value is node:
+                match source.parent[around]:
+                    case ast.BinOp(a, _, b) | ast.Compare(a, _, [b]):
+                        other = b if a is around else a
+                        is_item = isinstance(other, ast.Subscript) and ast.unparse(
+                            other
+                        ) != ast.unparse(around)
+                        yield from [code] * (is_item and self._is_drawn(code.at(other)))
             case ast.For(_, items) if items is node and not loop_at(around, source).is_repetition:
                 yield code
             case ast.Call(callee, args) if node in args:
                 if (name := last_name(callee)) in _WRAPPERS:
                     yield from self._of_value(code.at(around), depth)
-                elif name in _GROUPING and not self._is_shown(code.at(around)):
+                elif (name in _GROUPING and not self._is_shown(code.at(around))) or (
+                    name == "join" and not _is_printed(code.at(around))
+                ):
                     yield code
-                elif name in ("maximum", "minimum"):
-                    yield from (code for x in args if x is not node and self._is_drawn(code.at(x)))
+                elif name in ("maximum", "minimum", "map"):
+                    others = (x for x in args[name == "map" :] if x is not node)
+                    yield from (code for x in others if self._is_drawn(code.at(x)))
                 yield from self._of_argument(code, around, depth)
 
     def _of_argument(self, code: Code, call: ast.Call, depth: int) -> Iterator[Code]:
@@ -164,7 +224,7 @@ class _Lists:
             node = node.args[0]
         if not isinstance(node, ast.Name | ast.Subscript | ast.Attribute):
             return self._lookup.draws(code.at(node))
-        lines = (x for x in scope_parts(code.scope) if isinstance(x, ast.Assign))
+        lines = (x for x in scope_parts(code.scope) if isinstance(x, ast.Assign | ast.Expr))
         own = (x for x in lines if root_name(node) in _changed_by(x))
         return any(self._lookup.draws(code.at(x.value)) for x in own)
 

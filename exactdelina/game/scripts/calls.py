@@ -63,6 +63,7 @@ def trial_of(loop: Loop, code: Code, lookup: Lookup) -> Trial | None:
     calls = [x for x in parts_of(code.node) if type(x) is ast.Call and drawing]
     around = [x for x in calls if drawing <= set(ast.walk(x))]
     judges = [x for x in calls if _judges(x, drawing, loop, code, lookup)]
+    judges.sort(key=lambda x: -len(_before(x, loop.body) or ()))  # the last statement's first
     for call in *judges, *reversed(around):
         function = _function_of(call, code, lookup)
         earlier = _before(call, loop.body)
@@ -102,6 +103,9 @@ def _judges(call: ast.Call, drawing: set[ast.Call], loop: Loop, code: Code, look
     carried = (syntax.writes_in(loop.body) - set(loop.fresh)) & _mentioned(call)
     is_kept = not totals.only_shows(statement) and getattr(statement, "value", None) is not call
     is_kept = is_kept or isinstance(statement, ast.Assign | ast.AugAssign)
+    if isinstance(statement, ast.Assign) and (names := syntax.writes(statement) & {*loop.fresh}):
+        after = loop.body[loop.body.index(statement) + 1 :]
+        is_kept = any(names & _mentioned(x) for x in after if not totals.only_shows(x))
     is_pure = call in drawing or not _changes_outside(function, call, drawn)
     return is_fed and is_kept and is_pure and not (is_seen or carried)
 
@@ -178,9 +182,18 @@ def _needed(earlier: Sequence[ast.stmt], users: Sequence[ast.AST], loop: Loop) -
         )
         # A total outlives the turn, so it is no part of an object that the turn has made.
         is_total = any(totals.only_updates(statement, x) for x in names - set(loop.fresh))
+        is_total = is_total and not _may_change(statement, made)
         if (is_plain or is_total) and used.isdisjoint(names):
             kept.remove(statement)
     return kept
+
+
+def _may_change(statement: ast.stmt, names: set[str]) -> bool:
+    """Tell whether working out what it adds may change the value of one of these variables."""
+    calls = [x for x in ast.walk(statement) if isinstance(x, ast.Call)]
+    is_own = isinstance(statement, ast.Expr)  # the call that adds, such as `append`
+    inner = (x for x in calls[is_own:] if not totals.is_plain_call(x))
+    return any(names & _mentioned(x) for x in inner)
 
 
 def _mentioned(node: ast.AST) -> set[str]:
