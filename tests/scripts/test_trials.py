@@ -565,6 +565,11 @@ ROLLS = ROLL + "rolls = [roll() for _ in range(5000)]\n"
         ROLLS + "b = [roll() for _ in range(5000)]\nprint(sum(rolls[i] > b[i] for i in range(99)))",
         ROLL + "def big(x): return x > 3\nn = 0\nfor _ in range(5000):\n x = roll()\n"
         " if x == 1: continue\n n += big(x) + big(x + 1)",
+        ROLLS + "a, b = rolls[:2500], rolls[2500:]\nprint(sum(x > y for x, y in zip(a, b)))",
+        ROLLS + "n = 0\nfor i in range(1, 99):\n a = rolls[i - 1]\n b = rolls[i]\n n += a == b",
+        ROLLS + "print(sum(rolls.pop() + rolls.pop() == 7 for _ in range(2500)))",
+        ROLL + "won = 0\nfor _ in range(50):\n t = 0\n for _ in range(1000): t += roll()\n"
+        " won += t > 3500\nprint(won / 50)",
         ROLLS + "print(np.array(rolls).reshape(-1, 2).sum(axis=1))",
         ROLLS + "more = [roll() for _ in range(5000)]\nprint(np.array(rolls) > np.array(more))",
         ROLLS + "def bet(xs):\n bank = 9\n for x in xs:\n  bank += x - 4\n"
@@ -585,6 +590,9 @@ def test_results_that_are_played_on_or_combined_are_no_trials(answer, script):
         ROLLS + "seen = [0] * 7\nfor r in rolls: seen[r] += 1\nprint(rolls[len(rolls) - 1])",
         ROLL + "def good(x): return x > 3\nn = t = 0\nfor _ in range(5000):\n"
         " x = roll()\n n += good(x)\n t += x",
+        ROLLS + "n = 0\nfor i in range(len(rolls)):\n if rolls[i] > 3: n += rolls[i]",
+        ROLLS + "t, means = 0, []\nfor i, r in enumerate(rolls, 1):\n t += r\n means.append(t / i)",
+        ROLLS + "means = [sum(rolls[:i]) / i for i in range(1, 99)]",
         ROLL + "def simulate(n=5000): return sum(roll() for _ in range(n)) / n",
     ],
 )

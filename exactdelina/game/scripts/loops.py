@@ -137,7 +137,14 @@ class Loop:
     @cached_property
     def is_repetition(self) -> bool:
         """Tell whether each turn is alike: nothing but totals passes from one to the next."""
-        exposed = exposed_names(self.body)
+        return self._only_keeps_totals(exposed_names(self.body))
+
+    @cached_property
+    def carries_state(self) -> bool:
+        """Tell whether something other than its index and totals passes from turn to turn."""
+        return not self._only_keeps_totals(exposed_names(self.body) - self.indices)
+
+    def _only_keeps_totals(self, exposed: set[str]) -> bool:
         filled = {root_name(x.target) for x in mutations(block(self.body)) if not x.name}
         changed = syntax.writes_in(self.body) | self.indices
         for name in exposed:
