@@ -461,7 +461,7 @@ def test_a_change_while_lazy_trials_run(answer, trials):
     growing = "def grow(r):\n    rules['sides'] = 8\n    return r\n"
     assert "`rules` is set as the trials run" in answer(script + growing + trials)
     if "= 8" not in trials:
-        assert answer(f"{script}def grow(r): return r\n{trials}") == "3/2"
+        assert answer(f"{script}def grow(r): print(r)\n{trials}") == "3/2"
 
 
 def test_a_variable_that_is_set_before_lazy_trials_run(answer):
@@ -570,6 +570,8 @@ ROLLS = ROLL + "rolls = [roll() for _ in range(5000)]\n"
         ROLLS + "print(sum(rolls.pop() + rolls.pop() == 7 for _ in range(2500)))",
         ROLL + "won = 0\nfor _ in range(50):\n t = 0\n for _ in range(1000): t += roll()\n"
         " won += t > 3500\nprint(won / 50)",
+        ROLLS + "def big(x): return x > 3\nprint(sum(big(x) for x in rolls) / 5000)",
+        ROLL + "money = 0\nfor _ in range(1000): money += roll()\nprint(money > 3500)",
         ROLLS + "print(np.array(rolls).reshape(-1, 2).sum(axis=1))",
         ROLLS + "more = [roll() for _ in range(5000)]\nprint(np.array(rolls) > np.array(more))",
         ROLLS + "def bet(xs):\n bank = 9\n for x in xs:\n  bank += x - 4\n"

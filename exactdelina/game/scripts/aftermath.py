@@ -110,10 +110,19 @@ def _further_draws(course: Course, loop: Loop) -> Iterator[Code]:
 
 
 def _judged_totals(course: Course, loop: Loop) -> Iterator[Code]:
-    """Give each test of the loop's total, by a loop around it that only repeats it."""
+    """Give each test of the loop's total, unless that is averaged, and not by a loop around it."""
     code = course.places[0]
     statement = code.source.statement_of(loop.node)
     results = changed_by(statement) - loop.all_indices - {*loop.fresh}
+    added = (x for x in loop.body if isinstance(x, ast.AugAssign) and type(x.value) is ast.Call)
+    sums = {last_name(x.target) for x in added}
+    if not (loop.names_trials or any(loop.is_averaged(at) for at in course.places)):
+        for later in code.source.after(statement) if sums else ():
+            for node in parts_of(later):
+                is_size = last_name(getattr(node, "func", later)) == "abs"
+                parts = [node.left, *node.comparators] if isinstance(node, ast.Compare) else []
+                parts += vars(node)["args"] if is_size else ()
+                yield from (code.at(node) for x in parts if last_name(x) in results & sums)
     for at, outer in course.sweeps():
         if at is code and outer.is_averaged() and not outer.uses_index and statement in outer.body:
             for later in outer.body[outer.body.index(statement) + 1 :]:

@@ -106,11 +106,11 @@ def _judges(call: ast.Call, drawing: set[ast.Call], loop: Loop, code: Code, look
     if isinstance(statement, ast.Assign) and (names := syntax.writes(statement) & {*loop.fresh}):
         after = loop.body[loop.body.index(statement) + 1 :]
         is_kept = any(names & _mentioned(x) for x in after if not totals.only_shows(x))
-    is_pure = call in drawing or not _changes_outside(function, call, drawn)
+    is_pure = call in drawing or not changes_outside(function, call, drawn)
     return is_fed and is_kept and is_pure and not (is_seen or carried)
 
 
-def _changes_outside(function: ast.AST, call: ast.Call, drawn: set[str]) -> bool:
+def changes_outside(function: ast.AST, call: ast.Call, drawn: set[str]) -> bool:
     """Tell whether a function may keep a record, in anything but what a turn has drawn."""
     changed = {root_name(x.target) for x in mutations(function)}
     if not isinstance(function, ast.FunctionDef):

@@ -48,7 +48,6 @@ class FromTrials:
         pin(run, variables | passed if others else variables, course.scopes)
         if not request.named:
             self._require_one_game()
-            self._require_whole_trials()
         options = request.by_position(self._parameters) | options
         trial = self._with_pins(calls.without(self._trial, self._replaced(options)))
         inputs = calls.inputs_of(trial) - {last_name(trial.call.func)}
@@ -71,6 +70,8 @@ class FromTrials:
         taking.require_own_turns(x._replace(rest=self._unprepared(x.rest)) for x in course.picked())
         later = map(self._unprepared, course.before_later_trials())
         taking.require_unchanged_by(later, "is set again for later trials")
+        if not request.named:
+            self._require_whole_trials()
         taking.finish(self._line, request.values, spelling)
 
     def _with_pins(self, trial: Trial) -> Trial:

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from exactdelina.base.layout import words
 from exactdelina.game.frontend import syntax
 from exactdelina.game.scripts import totals
+from exactdelina.game.scripts.calls import changes_outside
 from exactdelina.game.scripts.changes import mutations
 from exactdelina.game.scripts.lookup import Code, Lookup, parts_of
 from exactdelina.game.scripts.loops import Loop, is_loop, loop_at
@@ -13,6 +14,7 @@ from exactdelina.game.scripts.sources import (
     arguments_for,
     is_call_of,
     last_name,
+    returns_a_value,
     root_name,
     scope_parts,
 )
@@ -113,8 +115,23 @@ class ResultLists:
                 yield from [code] * self._is_drawn(code.at(b if a is node else a))
             case ast.For(_, items) if items is node and loop_at(around, source).carries_state:
                 yield code
+            case ast.For(target, items) | ast.comprehension(target, items) if items is node:
+                yield from self._verdicts(
+                    code.at(around if type(around) is ast.For else outer or around), target
+                )
             case ast.Call(_, args) if node in args:
                 yield from self._of_argument(code, around, depth)
+
+    def _verdicts(self, loop: Code, target: ast.expr) -> Iterator[Code]:
+        """Give each call by which a second pass has a function of the script's judge a result."""
+        names = syntax.writes(target)
+        shown = {y for x in parts_of(loop.node) if totals.only_shows(x) for y in ast.walk(x)}
+        for call in (x for x in parts_of(loop.node) if isinstance(x, ast.Call) and x not in shown):
+            is_used = not isinstance(loop.source.parent[call], ast.Expr)
+            if is_used and any(x.id in names for arg in call.args for x in syntax.reads(arg)):
+                pieces = self._lookup.run_by([loop.at(call.func)])[1:2]
+                judges = (x.node for x in pieces if not changes_outside(x.node, call, names))
+                yield from (loop.at(call) for x in judges if returns_a_value(x))
 
     def _of_rows(self, name: str, code: Code) -> Iterator[Code]:
         for node in scope_parts(code.scope):
