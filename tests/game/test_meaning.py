@@ -1,5 +1,6 @@
 """Programs whose meaning is easy to lose: each is right, or is refused for its true cause."""
 
+import random
 import sys
 from fractions import Fraction
 
@@ -305,11 +306,31 @@ def play():
         "return hit() and next(each(left))",
         "xs = []; xs[:] = left; return hit() and xs[0]",
         "return hit() and list({(x, 1) for x in left})[0]",
+        "return hit() and next(own())\ndef own(): yield from {'ann', 'bob'}",
+        "return hit() and next(outer())\ndef outer(): yield from NAMES",
+        "global G; G = {'a', 'b'}; return hit() and next(late())\ndef late(): yield from G",
+        "return hit() and min({P(1), P(2)}).k\nclass P:\n def __init__(s, k): s.k = k\n"
+        " def __lt__(s, other): return False",
     ],
 )
 def test_a_game_that_depends_on_the_order_of_a_set_of_strings_is_refused(line):
     with pytest.raises(InputError, match=r"line \d+: .* order of a set of strings.*sorted"):
         game_of(NAMES + line).forever()
+
+
+def test_a_set_in_code_with_no_source():
+    def made(line):
+        scope = {"random": random}
+        exec(f"def play():\n xs = random.choices(FACES, k=2)\n {line}", scope)
+        return scope
+
+    words, numbers = made("return list(set(xs))[0] == xs[0]"), made("return sum(set(xs))")
+    counted = made("return len(set(xs)) + (xs[0] in {'a', 'c'})")
+    words["FACES"], counted["FACES"], numbers["FACES"] = "ab", "ab", [1, 2]
+    with pytest.raises(InputError, match="order of a set of strings"):
+        Game(words["play"]).mean()
+    assert Game(numbers["play"]).mean() == Fraction(9, 4)
+    assert Game(counted["play"]).mean() == 2
 
 
 @pytest.mark.parametrize(

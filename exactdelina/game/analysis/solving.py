@@ -45,6 +45,8 @@ _PLAIN_BASES = "object", "tuple", "Enum", "IntEnum", "StrEnum", "ReprEnum", "int
 
 
 class Analysis(Library):
+    has_given_up = False
+
     def __init__(self, heap: Heap, survey: WholeProgram, may_commute: bool) -> None:
         super().__init__(heap, survey)
         self.may_commute = may_commute
@@ -288,7 +290,7 @@ def analysed(
         (found := Analysis(heap, survey, may_commute)).run(*root, keeps_values)
     except (TooComplexError, RecursionError):
         found = Analysis(heap, survey, may_commute)
-        found.is_partial = True
+        found.is_partial = found.has_given_up = True
     return found
 
 

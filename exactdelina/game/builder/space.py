@@ -21,11 +21,12 @@ from exactdelina.game.builder.starts import Starts
 from exactdelina.game.builder.states import States
 from exactdelina.game.frontend.scope import Scope, WholeProgram
 from exactdelina.game.frontend.syntax import Scoped
+from exactdelina.game.reductions import unguarded_sets
 from exactdelina.game.runtime import support
 from exactdelina.game.runtime.assumptions import Assumptions, IsReward, Premise, Reduction
 from exactdelina.game.runtime.context import Deoptimisation, ExecutionContext, Refusal, following
-from exactdelina.game.runtime.heap import sets
 from exactdelina.game.runtime.heap.roots import Heap
+from exactdelina.game.runtime.origins import owner
 
 # Compiled code may treat what is not exactly a list in another way, without raising.
 _TESTS_FOR_LISTS = words("json _json pickle _pickle marshal csv _csv pprint reprlib")
@@ -107,7 +108,7 @@ class StateSpace:
         self._has_symmetry |= facts.has_symmetry
         self._context.may_hide_an_error = facts.may_hide_an_error
         survey.step_through(facts.stepped_lines())
-        self._allow_for_sets(facts)
+        self._allow_for_sets(facts, inner[0])
         graph = scope and self.program.graph(scope)
         return (inner[0], graph) if graph else (calls[0], None)
 
@@ -122,14 +123,14 @@ class StateSpace:
             old, lambda at: at[0] != file or at[1] not in lines
         )
 
-    def _allow_for_sets(self, facts: Facts) -> None:
+    def _allow_for_sets(self, facts: Facts, call: Call) -> None:
         constants = self._heap.constants
         is_on = self._assumptions.holds(Reduction.UNORDERED_SETS)
         constants.keeps_set_order |= facts.shows_order_of_sets or not is_on
-        constants.has_unread_code = facts.is_partial
-        with following(self._context):
-            for value in self._heap.reach.objects if facts.is_partial else ():
-                sets.note_order_of(value if type(value) is set else ())
+        reach, survey = self._heap.reach, self.program.survey
+        own = (x for x in reach.functions if owner(x.__code__.co_filename) == "user")
+        unread = [x for x in own if facts.has_given_up or not survey.scope(x)]
+        unguarded_sets.require_none_in(unread, reach, [*call.args, *dict(call.options).values()])
 
     def check_script(self) -> None:
         """Refuse a script's game whose runs so far show that it is not what the user meant."""

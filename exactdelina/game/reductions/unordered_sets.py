@@ -29,10 +29,11 @@ def analyse(heap: Heap) -> None:
 
 
 def _may_rank_a_set(reach: Reach) -> bool:
-    """Tell whether the game may have a set, and ranks values by a key."""
+    """Tell whether the game may have a set, and ranks values that may tie."""
     codes = (code for function in reach.functions for code in nested(function.__code__))
     has_key = any(type(x) is tuple and "key" in x for code in codes for x in code.co_consts)
-    return has_key and (
+    has_order = any(not {"__lt__", "__gt__"}.isdisjoint(vars(x)) for x in reach.classes)
+    return (has_key or has_order or "frozenset" in reach.used_names) and (
         reach.has_frozenset
         or may_use(reach, words("set frozenset"), {"set"})
         or any(isinstance(x, set) for x in reach.objects)

@@ -44,7 +44,7 @@ class FlowFacts:
     def __init__(self, found: Analysis, keeps_values: bool) -> None:
         self._found, self.keeps_values = found, keeps_values
         self.given: dict[tuple[Any, ...], Any] = {}
-        self.is_partial = found.is_partial
+        self.is_partial, self.has_given_up = found.is_partial, found.has_given_up
         self._made = defaultdict[Any, list[Box]](list)
         for box in found.boxes:
             self._made[box.position].append(box)

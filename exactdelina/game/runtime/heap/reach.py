@@ -117,6 +117,11 @@ class Reach:
         return self.used_in_libraries | self._lines.keys()
 
     @property
+    def values(self) -> Iterable[Any]:
+        """Give all that was met, apart from numbers and strings."""
+        return self._met.values()
+
+    @property
     def goes_by_name(self) -> bool:
         """Tell whether the code may use attributes that it does not spell out."""
         return not _BY_NAME.isdisjoint(self._lines)

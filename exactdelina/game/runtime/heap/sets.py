@@ -18,10 +18,6 @@ from typing import Any
 from exactdelina.game.runtime.context import playing, refuse
 from exactdelina.game.runtime.questions import can_be_sorted
 
-BY_HASH = (
-    "The game may see the order of a set of strings, which Python changes each time it starts. "
-    "The answer is for this run's order; sorted(...) or a list gives one that stays."
-)
 _ANY_ORDER = 0  # in the place of a size
 _MOST_TURNS = 4  # a member that was pushed past the end of the table is listed first
 
@@ -55,12 +51,11 @@ def refusing_ties(ranking: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(ranking)
     def checked(*args: Any, **options: Any) -> Any:
         key, members = options.get("key"), args[0] if len(args) == 1 else ()
-        is_text = type(members) in (set, frozenset) and any(map(_holds_text, members))
-        if not (key and is_text and playing.context):
+        if not (isinstance(members, set | frozenset) and holds_text(members) and playing.context):
             return ranking(*args, **options)
-        options["key"] = {x: key(x) for x in members}.get
-        found = ranking(*args, **options)
-        if found != ranking([*args[0]][::-1], **options):
+        options["key"] = key and {x: key(x) for x in members}.get
+        found, other = ranking(members, **options), ranking([*members][::-1], **options)
+        if not (all(map(is_, found, other)) if ranking is sorted else found is other):
             refuse(
                 f"a tie in this `{ranking.__name__}` is broken by the order of a set of strings, "
                 "which changes from run to run; put the set in order first, with sorted(...)"
@@ -75,7 +70,7 @@ def ordered(value: Any, depth: int) -> Any:
 
     Containers are searched for such a set, down to that depth.
     """
-    if isinstance(value, set | frozenset) and len(value) > 1 and any(map(_holds_text, value)):
+    if isinstance(value, set | frozenset) and holds_text(value):
         refuse(
             "this may depend on the order of a set of strings or objects, which changes from run "
             "to run; use sorted(...) on the set, or keep a list"
@@ -86,10 +81,9 @@ def ordered(value: Any, depth: int) -> Any:
     return value
 
 
-def note_order_of(members: Any) -> None:
-    """Tell the user if code that cannot be read has a set that is ordered anew at each start."""
-    if playing.context and len(members) > 1 and any(map(_holds_text, members)):
-        playing.context.notes.add(BY_HASH)
+def holds_text(members: Any) -> bool:
+    """Tell whether a set is ordered anew each time that Python starts."""
+    return len(members) > 1 and any(map(_holds_text, members))
 
 
 def _holds_text(value: Any) -> bool:

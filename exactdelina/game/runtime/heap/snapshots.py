@@ -116,7 +116,6 @@ class Constants:
         self._shared_kinds: dict[type, Kind] = {}
         self.keeps_identity = False  # the game may tell equal tuples apart, with `is`
         self.sets_may_grow, self.keeps_set_order = True, False
-        self.has_unread_code = False  # whose use of a set cannot be checked
         for value in True, False, UNBOUND:
             self.add(value)
 
@@ -249,7 +248,6 @@ class Saver:
         contents = sets.read(value)
         if not self.constants.keeps_set_order:
             return sets.unordered(contents)
-        sets.note_order_of(value if self.constants.has_unread_code else ())
         has_history = self.constants.sets_may_grow and sets.has_history(value)
         if has_history or not sets.can_be_remade(contents):
             raise UnsavableError("a set whose order depends on its history")
