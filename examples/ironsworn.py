@@ -5,10 +5,10 @@ A d6 plus a stat, at most 10 in all, must beat each of two d10s. Ties go to the 
     exactdelina solve examples/ironsworn.py stat=1..4
 """
 
-from exactdelina import pool, roll
+import random
 
 
 def action(stat=2):
-    score = min(roll("d6") + stat, 10)
-    beaten = sum(score > die for die in pool("2d10"))
+    score = min(random.randint(1, 6) + stat, 10)
+    beaten = sum(score > random.randint(1, 10) for _ in range(2))
     return ["miss", "weak hit", "strong hit"][beaten]

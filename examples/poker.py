@@ -8,10 +8,8 @@ a flush, and each of those cards is then of any suit, evenly.
 
 import random
 
-from exactdelina import deal
-
 ACE = 14
-RANKS = dict.fromkeys(range(2, ACE + 1), 4)
+RANKS = list(range(2, ACE + 1)) * 4
 MATCHES = {
     (1, 4): "four of a kind",
     (2, 3): "full house",
@@ -22,11 +20,11 @@ MATCHES = {
 
 
 def hand():
-    ranks = deal(RANKS, 5)
+    ranks = sorted(random.sample(RANKS, 5))
     shape = tuple(sorted(ranks.count(rank) for rank in set(ranks)))
     if shape in MATCHES:
         return MATCHES[shape]
-    straight = ranks[-1] - ranks[0] == 4 or ranks == (2, 3, 4, 5, ACE)
+    straight = ranks[-1] - ranks[0] == 4 or ranks == [2, 3, 4, 5, ACE]
     flush = len({random.choice("♠♥♦♣") for _ in range(5)}) == 1
     if straight:
         return "straight flush" if flush else "straight"

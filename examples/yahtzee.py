@@ -5,13 +5,15 @@ After each roll, keep any dice that you like.
     exactdelina solve examples/yahtzee.py --maximize
 """
 
+import random
 from itertools import combinations
 
-from exactdelina import choose, pool
+from exactdelina import choose
 
 
 def rolled_with(kept):
-    return tuple(sorted(kept + pool(f"{5 - len(kept)}d6"))) if len(kept) < 5 else kept
+    new = sorted(random.randint(1, 6) for _ in range(5 - len(kept)))
+    return tuple(sorted([*kept, *new]))
 
 
 def yahtzee(rolls=3):

@@ -89,6 +89,9 @@ MUTANTS = {
         ("if context.may_hide_an_error:", "if False:"),
         ("if not amount >= 0:", "if False:"),
         ("and key < 0", "and False"),
+        ("if type(found) is not int:", "if False:"),
+        ("if type(value) is not str:", "if False:"),
+        ("if type(value) not in WHOLE_TYPES and type(value) is not bool:", "if False:"),
     ],
     "game/runtime/alike.py": [("and self._is_run(last, value)", "")],
     "game/analysis/frames.py": [

@@ -75,7 +75,7 @@ PROBLEMS = {
 SPELLINGS = [(x, name) for x in PROBLEMS for name in vars(respelled) if re.match(x, name)]
 # These keep more than the usual way, such as how often each day came up, or stop at more calls.
 KEEP_MORE = {
-    *["birthday_counted", "birthday_by_count", "birthday_tallied", "coupons_in_an_album"],
+    *["birthday_counted", "birthday_by_count", "birthday_tallied"],
     *["volley_counted", "first_ace_of_objects", "birthday_generator", "countdown_in_a_method"],
 }
 

@@ -267,6 +267,27 @@ PROGRAMS = {
         xs = [d(2) for _ in range(3)]
         return max(xs), len({Token() for x in xs})
     """,
+    "a count in a dict is no integer": """
+        at = {"n": [0.5][0]}
+        for _ in range(3): at["n"] += d(2)
+        return at["n"]
+    """,
+    "a count is missing from its dict": """
+        at = dict(n=0) if d(2) else {}
+        for _ in range(3):
+            if d(2): at["n"] += 1
+        return at["n"]
+    """,
+    "a text turns into an array": """
+        s = ""
+        for _ in range(2): s += np.array(["H", "T"], object) if d(2) else "T"
+        return "HT" in s
+    """,
+    "a list that is summed holds a text": """
+        xs = []
+        for _ in range(2): xs.append([1, "a"][d(2)])
+        return d(2) and sum(xs)
+    """,
     "a Counter is asked for its size": """
         c = Counter([d() for _ in range(3)])
         return c[0], len(c)

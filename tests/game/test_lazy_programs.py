@@ -271,12 +271,24 @@ def program(rng):
     return PRELUDE + "".join(f"    {line}\n" for line in body.split("\n"))
 
 
+PROGRAMS = st.randoms(use_true_random=True).map(program)
+
+
 @settings(max_examples=100, suppress_health_check=list(HealthCheck))
-@given(st.randoms(use_true_random=True).map(program), st.sampled_from(Reduction))
-def test_programs(source, reduction):
+@given(PROGRAMS)
+def test_programs(source):
     try:
         assert_agrees(source, 800, **NAMES)
-        with patch.object(Assumptions, "switched_off", [reduction]):
-            assert_agrees(source, 800, **NAMES)
+    except TooManyPathsError:
+        reject()
+
+
+@settings(max_examples=10, suppress_health_check=list(HealthCheck))
+@given(PROGRAMS)
+def test_programs_with_each_reduction_off(source):
+    try:
+        for reduction in Reduction:
+            with patch.object(Assumptions, "switched_off", [reduction]):
+                assert_agrees(source, 800, **NAMES)
     except TooManyPathsError:
         reject()
