@@ -19,6 +19,7 @@ class Option(Enum):
     PART = "game[k]", "--part K"
     MAXIMIZE = "game.maximize()", "--maximize"
     MINIMIZE = "game.minimize()", "--minimize"
+    LONG_RUN = "game.long_run()", "--long-run"
     HALF_AN_ULP = "ulps=0.5", "--ulps 0.5"
     PRINTED = "printed=True", "--printed"
     BATCH = "batch=True", "--batch"

@@ -16,11 +16,14 @@ class Interrupted(BaseException):
 
 
 def one_step(
-    work: Callable[[], _Result], advice: str, usual: float = budget.STEP_SECONDS
+    work: Callable[[], _Result], advice: str, usual: float = budget.STEP_SECONDS, slack: float = 1
 ) -> _Result:
-    """Work that cannot be priced, held to the time that a step may take."""
+    """Work that cannot be priced, held to the time that a step may take.
+
+    Work whose own parts heed the limit gets `slack` times that, so that they can end by themselves.
+    """
     clock, limit = budget.own_time(), budget.step_seconds(usual)
-    end = clock() + budget.seconds_left(usual)
+    end = clock() + slack * budget.seconds_left(usual)
     with backstop.held_to(limit):
         return watched(work, lambda: clock() > end, lambda: budget.ran_out(limit, advice))
 

@@ -21,7 +21,7 @@ from exactdelina.reports.comparison import ComparisonReport
 from exactdelina.reports.document import Document
 from exactdelina.reports.style import Asked, Style
 
-_GAME = re.compile(r"\.py(:[\w.]+)?(\s|$)")
+_GAME = re.compile(r"\.(?:py|ipynb)(:[\w.]+)?(\s|$)")
 EXAMPLES = (
     "compare d20 'adv(dis(d20))' 'dis(adv(d20))'",
     "compare greatsword=2d6 greataxe=d12 'd10!' --json",

@@ -7,7 +7,8 @@ from exactdelina.cli import options
 
 QUESTION_FLAGS = "quantity", *options.TARGET_METHODS
 LOOP_FLAGS = "thresholds", "guides", "sides", "copies"
-VIEW_FLAGS = "part", "maximize", "minimize"
+AIMS = "maximize", "minimize"
+VIEW_FLAGS = "part", *AIMS, "given", "given_not", "long_run"
 
 
 def add_memory(parser: ArgumentParser) -> None:
@@ -18,6 +19,11 @@ def add_memory(parser: ArgumentParser) -> None:
 
 def add_view(parser: ArgumentParser) -> None:
     parser.add_argument("--part", metavar="K", help="one part of a tuple, from 0, or of a dict")
+    for flag, verb in ("--given", "is"), ("--given-not", "is not"):
+        text = f"on condition that the result, or that part of it, {verb} one of these"
+        parser.add_argument(flag, action="append", metavar="[PART=]VALUES", help=text)
+    text = "one call among endlessly many, which keep their globals and arguments"
+    parser.add_argument("--long-run", action="store_true", help=text)
     aims = parser.add_mutually_exclusive_group()
     for flag, end in ("--maximize", "highest"), ("--minimize", "lowest"):
         aims.add_argument(flag, action="store_true", help=f"play each `choose` for the {end} mean")

@@ -140,10 +140,12 @@ def _require_other_outputs(args: argparse.Namespace) -> None:
     given = {name: x if isinstance(x, list) else [x] for name, x in vars(args).items() if x}
     outputs = [str(x) for name in _OUTPUTS for x in given.pop(name, ())]
     words = [str(x).strip() for values in given.values() for x in values]
-    starts = {y for x in words for y in (x, x.rpartition(":")[0], *re.findall(r"^.*?\.py\b", x))}
+    starts = {
+        y for x in words for y in (x, x.rpartition(":")[0], *re.findall(r"^.*?\.(?:py|ipynb)\b", x))
+    }
     for target in filter(os.path.isfile, outputs):
         is_read = any(os.path.isfile(x) and os.path.samefile(x, target) for x in starts)
-        if is_read or target.endswith(".py"):
+        if is_read or target.endswith((".py", ".ipynb")):
             raise InputError(f"{target} is an input, and would be lost; choose another name")
 
 

@@ -1,7 +1,8 @@
-"""The exact answer for a Python function that plays one trial with `random`.
+"""The exact answer for a simulation in Python: a function, a whole script or a notebook.
 
-The script is run until its trials begin, and the game is the call that they make. It is kept from
-changing your files, but this is not a sandbox. Several values for a NAME make a table.
+The script is run as if it had endlessly many trials. Its own lines come first, and then the game
+that its trials play. It is kept from changing your files, but this is not a sandbox. Several values
+for a NAME make a table.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -15,11 +16,14 @@ from exactdelina.cli import game_flags, game_options, options, plotting, questio
 from exactdelina.cli.endings import ending_cleanly
 from exactdelina.cli.terminal import note
 from exactdelina.game.game import Game
+from exactdelina.game.scripts.loading import names_a_function
+from exactdelina.game.whole_scripts import WholeScript
 from exactdelina.reports import game_cells
 from exactdelina.reports.cells import Cells
 from exactdelina.reports.certificate import certificate_text
 from exactdelina.reports.document import Document
 from exactdelina.reports.game import GameReport
+from exactdelina.reports.script import ScriptReport
 from exactdelina.reports.style import Asked, Style
 
 EXAMPLES = (
@@ -38,7 +42,7 @@ def configure(parser: ArgumentParser) -> None:
     add(
         "file",
         metavar="FILE.py[:NAME]",
-        help="the script, and a function if not that of its trials",
+        help="the script or notebook, and a function if not that of its trials",
     )
     add("values", metavar="NAME=VALUES", nargs="*", help="an argument of the function, or a global")
     game_flags.add_view(parser)
@@ -61,11 +65,26 @@ def run(args: Namespace) -> Document:
     options.only_with(args, ("jobs",), False, "is for a table; give a NAME several values")
     if args.csv and asked:
         raise InputError("--csv lists every result; leave out --chance-of and the like")
-    game = make({})
+    report_of = partial(_report, args, asked, style)
+    if make.aim or make.is_long_run or names_a_function(args.file):
+        _write_files(args, game := make({}))
+        return report_of(game)
+    script, is_viewed = WholeScript(args.file, make.fixed), bool(make.part or make.conditions)
+    if args.certificate is not None or args.plot is not None:
+        write = partial(_write_files, args)
+        script.with_its_game(lambda x: write(make.viewed(x)), True, args.certificate is None)
+    needs_a_game = bool(asked or is_viewed or args.csv)
+    return ScriptReport(script, lambda x: report_of(make.viewed(x)), style, needs_a_game)
+
+
+def _report(args: Namespace, asked: Asked, style: Style, game: Game) -> Document:
+    return GameReport(game, asked, style, with_strategy=args.strategy)
+
+
+def _write_files(args: Namespace, game: Game) -> None:
     if args.certificate is not None:
         _certify(game, Path(args.certificate), args.force)
     plotting.save(args, "plot_distribution", game)
-    return GameReport(game, asked, style, with_strategy=args.strategy)
 
 
 def _certify(game: Game, path: Path, force: bool) -> None:

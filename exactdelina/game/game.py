@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import inspect
 import os
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactdelina.base import arguments
 from exactdelina.base.arguments import RationalLike, shown
@@ -15,40 +15,62 @@ from exactdelina.base.literals import Word
 from exactdelina.base.showing import Shown
 from exactdelina.base.spelling import Option
 from exactdelina.dice.distribution import Distribution, named
-from exactdelina.game.builder.builder import Aim, Builder
+from exactdelina.game.builder import long_run
+from exactdelina.game.builder.builder import Aim, Builder, heap_of
 from exactdelina.game.builder.callees import Call, line_of, unwrapped
 from exactdelina.game.checkers.results import by_value
 from exactdelina.game.frontend.scope import RESUMABLE
-from exactdelina.game.queries import questions, self_check
+from exactdelina.game.queries import questions, self_check, views
 from exactdelina.game.queries.best.strategy import Strategy
 from exactdelina.game.queries.questions import GameError, Questions
 from exactdelina.game.queries.views import Stage, is_conditional
 from exactdelina.game.runtime.heap.roots import Heap
 from exactdelina.game.runtime.interception import LOCK, require_outside_a_game
-from exactdelina.game.scripts.loading import loaded
+from exactdelina.game.scripts import loading
+from exactdelina.game.scripts.obvious import NoOneFunctionError
 from exactdelina.real.number import Real
+
+if TYPE_CHECKING:
+    from exactdelina.game.scripts.ideal.solving import TrialLoop
+
+_NO_AIM = "a long run cannot be played for an aim; write the strategy in Python"
 
 
 class Game(Shown):
     """A game has the exact chances of all that a function can return, given ideal random numbers.
 
     `Game(function, *args, **kwargs)` takes the function that plays one trial with `random` or
-    `numpy.random`. `Game("file.py:name", ...)` runs a script up to its trials, and takes the
-    function from there; a keyword may then also set a global. The function is run, many times: this
-    is no sandbox. It sees its globals as they were when the game was made, and leaves them alone.
+    `numpy.random`. `Game("file.py:name", ...)` runs a script or a notebook up to its trials, and
+    takes the function, or the loop's body, from there; a keyword may then also set a global.
+    The function is run, many times: this is no sandbox. It sees its globals as they were when the
+    game was made, and leaves them alone.
     """
 
     __slots__ = ("_arguments", "_name", "_questions")
 
     def __init__(self, function: Callable[..., Any] | str, /, *args: Any, **kwargs: Any) -> None:
-        heap, spelling = None, ""
-        if isinstance(function, str | os.PathLike):
-            with LOCK:
-                require_outside_a_game()
-                call, heap, name, spelling = loaded(os.fspath(function), args, kwargs)
-        else:
+        if not isinstance(function, str | os.PathLike):
             call = Call(function, args, tuple(kwargs.items()))
-            name = _name_of(call)
+            self._take(call, None, _name_of(call), "", kwargs)
+            return
+        try:
+            self._take(*loading.loaded(spec := os.fspath(function), args, kwargs), kwargs)
+        except NoOneFunctionError as error:
+            if args:
+                raise
+            if len((run := loading.ideally_run(spec, kwargs)).loops) != 1:
+                raise loading.better_refusal(error, run) from None
+            self._take_loop(run.loops[0], kwargs)
+
+    def _take_loop(self, loop: TrialLoop, values: Mapping[str, Any]) -> None:
+        self._arguments = {k: str(x) if type(x) is Word else x for k, x in values.items()}
+        what = "the long run" if loop.questions.builder.is_long_run else "one trial"
+        self._name = _title("", f"{what} at {loop.line.place}", Call(len, (), ()), self._arguments)
+        self._questions = Questions(loop.questions.builder, loop.questions.view)
+
+    def _take(
+        self, call: Call, heap: Heap | None, name: str, spelling: str, kwargs: Mapping[str, Any]
+    ) -> None:
         given = {k: str(x) if type(x) is Word else x for k, x in kwargs.items()}
         self._arguments = _checked(call, name) | given
         self._name = _title(name, spelling, call, given)
@@ -135,6 +157,25 @@ class Game(Shown):
             return self._then(Stage("given", None), ".given()")
         return self._then(_stage("given", predicate), ".given(…)")
 
+    def long_run(self) -> Game:
+        """Give the game of one call among endlessly many, which keep their globals and arguments.
+
+        Where the calls can settle in several ways, each counts by its chance.
+        """
+        old, view = self._questions.builder, self._questions.view
+        if old.aim:
+            raise InputError(_NO_AIM)
+        if old.is_long_run:
+            return self
+        with LOCK:
+            require_outside_a_game()
+            with old.heap.entered(ideal=False):
+                call = long_run.of_call(old.call, old.line)
+                heap = heap_of(call, old.line, old.heap.settings)
+        heap.words = old.heap.words
+        builder = Builder(call, old.line, heap, self_check=old.self_check, is_long_run=True)
+        return self._like(Questions(builder, view), ".long_run()")
+
     def maximize(self, part: int | str | None = None) -> Game:
         """Give the game with each `choose` made for the highest mean result, or `part` of it.
 
@@ -158,6 +199,8 @@ class Game(Shown):
         old, view = self._questions.builder, self._questions.view
         if old.aim:
             raise InputError(f"this game already has its strategy; {name} the original game")
+        if old.is_long_run:
+            raise InputError(_NO_AIM)
         if is_conditional(view):
             raise InputError(
                 f"a player cannot count on a condition; write {name}().given(...), or score the "
@@ -183,6 +226,29 @@ class Game(Shown):
         return f"<Game {self._name}>"
 
 
+def game_of_call(spec: str, values: Mapping[str, Any]) -> Game:
+    """Give the game of the one call that a script's trials make."""
+    (made := object.__new__(Game))._take(*loading.loaded(spec, (), values), values)
+    return made
+
+
+def game_of_loop(loop: TrialLoop, values: Mapping[str, Any]) -> Game:
+    (made := object.__new__(Game))._take_loop(loop, values)
+    return made
+
+
+def conditioned(game: Game, part: Sequence[Any], values: Sequence[Any], is_wanted: bool) -> Game:
+    """Give the game on condition that its result, or any `part`, is among the values or is not."""
+    keys, stages = list(map(by_value, values)), tuple(Stage("part", x) for x in part)
+
+    def holds(result: Any) -> bool:
+        key = by_value(views.seen_through(stages, [result])[0])
+        return any(key == x for x in keys) == is_wanted
+
+    subject = "".join(f"part {shown(x)} " for x in part) + "not " * (not is_wanted)
+    return game._then(Stage("given", holds), f" given {subject}{' or '.join(map(shown, values))}")
+
+
 def recycled(game: Game, values: dict[str, Any]) -> Game | None:
     """Give the game with other values for some keywords, and with its summaries kept.
 
@@ -202,7 +268,7 @@ def recycled(game: Game, values: dict[str, Any]) -> Game | None:
 def can_vary(game: Game, values: dict[str, Any]) -> bool:
     """Tell whether these are keywords of its function, with immutable values old and new."""
     builder = game._questions.builder
-    if builder.heap.repeated or values.keys() & builder.heap.pinned:
+    if builder.heap.repeated or builder.is_long_run or values.keys() & builder.heap.pinned:
         return False
     options = dict(builder.call.options)
     changed = (x for name in values for x in (values[name], options.get(name, [])))

@@ -31,6 +31,8 @@ _RARE = Fraction(1, 1000)
 
 def of_game(game: Game, trials: int, seed: int, risk: Fraction, progress: Progress) -> Simulation:
     builder = questions_of(game).builder
+    if builder.is_long_run:
+        raise InputError("a long run has no independent trials to simulate; solve gives it exactly")
     may_not_end = needs_cutoff(builder)
     cutoff = cutoff_for(builder, risk) if may_not_end and not builder.aim else None
     if may_not_end and not (cutoff and cutoff.sites and cutoff.ticks):

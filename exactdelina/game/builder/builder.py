@@ -73,8 +73,10 @@ class Builder:
         heap: Heap | None = None,
         aim: Aim | None = None,
         self_check: SelfCheck | None = None,
+        is_long_run: bool = False,
     ) -> None:
-        self.call, self.line, self.aim = call, line, aim
+        """If it `is_long_run`, the call has the form that `long_run.py` describes."""
+        self.call, self.line, self.aim, self.is_long_run = call, line, aim, is_long_run
         self.self_check = self._due_check = self_check
         with LOCK:
             require_outside_a_game()
@@ -92,8 +94,9 @@ class Builder:
         """Give the model and its chain so far, to work that is being done by `ask`."""
         assert self._is_asking
         if self._space is None:
+            long_run, must_stop = self.line if self.is_long_run else None, self.pace.must_stop
             self._space = StateSpace(
-                self.heap, self.call, self.context, self._assumptions, self.pace.must_stop
+                self.heap, self.call, self.context, self._assumptions, must_stop, long_run
             )
         return self._space
 
@@ -245,7 +248,7 @@ class Builder:
         return _Try(answer, limit, self._space.explorer if self._space else None)
 
     def _refused(self, refusal: Refusal) -> InputError:
-        return InputError(f"{refusal.line or self.line}: {refusal.reason}")
+        return refusal.error(f"{refusal.line or self.line}: {refusal.reason}")
 
     def _next_build(self) -> None:
         self.build += 1

@@ -12,9 +12,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sized
 from fractions import Fraction
 from functools import partialmethod
-from types import CellType
+from types import CellType, FunctionType
 from typing import Any, NoReturn
 
+from exactdelina.base.errors import InputError
+from exactdelina.base.spelling import Option
 from exactdelina.chains.model import Model, edges_of
 from exactdelina.game.builder.states import RESTART, START, Absorbing, State
 from exactdelina.game.runtime.assumptions import Premise
@@ -25,6 +27,14 @@ from exactdelina.game.runtime.heap.snapshots import Saver, Snapshot
 from exactdelina.game.runtime.origins import is_ours, owner
 
 _MOST_PAIRS = 50_000
+
+
+class CarriedStateError(InputError):
+    """One trial leaves something behind that bears on the next."""
+
+
+class _CarriesState(Refusal):
+    error = CarriedStateError
 
 
 class Leftovers:
@@ -41,6 +51,8 @@ class Leftovers:
         `returned` are the objects that the trial's result holds.
         """
         heap = self._heap
+        for value in heap.changed() if heap.left is not None else ():
+            _note_names(heap, value)
         if not (repeated := heap.repeated):
             return
         for value in (x for x in returned if id(x) in heap.holders):
@@ -116,14 +128,29 @@ class Leftovers:
                 pairs += onward
 
 
+def _note_names(heap: Heap, value: Any) -> None:
+    """Note the globals or attributes in which a changed part of the heap differs from its start."""
+    assert heap.left is not None
+    heap.ever_changed.add(id(value))
+    start = heap.holders[id(value)].start
+    if isinstance(value, Namespace):
+        holder, now = value.holder, dict(zip(value.names, value.read(), strict=True))
+        before = dict(zip(value.names, start, strict=True))
+    elif now := getattr(holder := value, "__dict__", {}):
+        size = start[0] // 2 if type(value) is not FunctionType else 0
+        before = dict(zip(start[1 : size + 1], start[size + 1 : 2 * size + 1], strict=True))
+    names = {name for name, x in now.items() if name not in before or before[name] is not x}
+    heap.left.setdefault(id(holder), (holder, set()))[1].update(names)
+
+
 def _refuse(name: str, repeated: Repeated) -> NoReturn:
     word = name.strip("`")
     hint = f", or give {word}=VALUE for one trial from that start" * word.isidentifier()
     reason = (
-        f"these trials carry state: each leaves {name} changed for the next, and the long run "
-        f"cannot be solved; set it at the start of the function{hint * (word != name)}"
+        f"these trials carry state: each leaves {name} changed for the next; ask for "
+        f"{Option.LONG_RUN}, or set it at the start of the function{hint * (word != name)}"
     )
-    current().stop(Refusal(reason, repeated.line))
+    current().stop(_CarriesState(reason, repeated.line))
 
 
 def _drop_totals(repeated: Repeated, keeper: Any) -> None:

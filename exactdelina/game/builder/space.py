@@ -14,6 +14,7 @@ from exactdelina.game.builder import callees
 from exactdelina.game.builder.callees import Call
 from exactdelina.game.builder.generator import Generators
 from exactdelina.game.builder.leftovers import Leftovers
+from exactdelina.game.builder.long_run import LongRunGenerator
 from exactdelina.game.builder.overflow import Overflow
 from exactdelina.game.builder.program import ControlFlowGraph, Program
 from exactdelina.game.builder.runs import MustInlineError, Workspace
@@ -26,7 +27,7 @@ from exactdelina.game.runtime import support
 from exactdelina.game.runtime.assumptions import Assumptions, IsReward, Premise, Reduction
 from exactdelina.game.runtime.context import Deoptimisation, ExecutionContext, Refusal, following
 from exactdelina.game.runtime.heap.roots import Heap
-from exactdelina.game.runtime.origins import owner
+from exactdelina.game.runtime.origins import Line, owner
 
 # Compiled code may treat what is not exactly a list in another way, without raising.
 _TESTS_FOR_LISTS = words("json _json pickle _pickle marshal csv _csv pprint reprlib")
@@ -45,8 +46,10 @@ class StateSpace:
         context: ExecutionContext,
         assumptions: Assumptions,
         must_stop: Callable[[], bool],
+        long_run: Line | None,
     ) -> None:
-        self._heap, self._context = heap, context
+        """If the call is a long-run game, `long_run` is the line that a message is to name."""
+        self._heap, self._context, self._long_run = heap, context, long_run
         self._assumptions, self._must_stop = assumptions, must_stop
         context.has_deck, context.is_heap_changed = False, heap.changed
         context.keeps_identity = heap.constants.keeps_identity
@@ -72,10 +75,15 @@ class StateSpace:
     def start(self, call: Call) -> None:
         """Begin a new chain. The helpers that have been solved stay so, where that is right."""
         call, self.graph = self._root([Call(*self._heap.made_ideal(call))], ())
-        self.generator = self.generators.of_game((call, self.graph))
+        root = call, self.graph
+        self.generator = (
+            LongRunGenerator(self.generators, root, self._long_run, self._must_stop)
+            if self._long_run
+            else self.generators.of_game(root)
+        )
         self.explorer = Explorer(self.generator)
         self.is_whole = False  # every state has been found and checked
-        self.has_many_starts = False
+        self.has_many_starts = bool(self._long_run)
         self.why_unproved = ""  # no argument covers the states far out
 
     def start_all(self, calls: Sequence[Call], varied: Collection[str]) -> None:

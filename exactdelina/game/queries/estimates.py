@@ -70,7 +70,7 @@ def estimated(questions: Questions, asked: Sequence[tuple[str, Any]]) -> Estimat
         return Estimates(trials, _of_results(results, trials, asked))
 
     try:
-        return None if builder.aim else builder.outside_the_model(work)
+        return None if builder.aim or builder.is_long_run else builder.outside_the_model(work)
     except InputError:  # a result does not suit the question, which the exact answer would say too
         return None
 

@@ -185,7 +185,7 @@ class Questions:
                 GameError(
                     terminal.detail[0],
                     messages[terminal],
-                    (line := terminal.detail[1] or self.builder.line).file,
+                    (line := (terminal.detail[1] or self.builder.line).as_written).file,
                     line.number,
                     Measure(partition, "error", terminal).real(self.most_work),
                 )

@@ -29,6 +29,7 @@ from exactdelina.base.errors import InternalError
 from exactdelina.chains.exploring import Explorer
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.builder.callees import unwrapped
+from exactdelina.game.builder.long_run import LongRunGenerator
 from exactdelina.game.builder.states import Absorbing
 from exactdelina.game.checkers.results import by_value, scaled, with_part
 from exactdelina.game.queries.plays import SEED, Raised, Unknown, played, raised
@@ -41,7 +42,7 @@ _FIRST_SECONDS, _SHARE, _LEAST_SECONDS = 0.008, 0.04, 0.002
 _PLAYING = 0.7  # the share of that for real plays
 _PILOT, _MOST_EVENTS = 8, 48
 _SIZES = sorted({round(20 * 1.25**n) for n in range(36)})
-_LONGEST_WALK, _MOST_LINES = 20_000, 600
+_LONGEST_WALK, _MOST_LINES, _LONG_RUN_WORK = 20_000, 600, 2000
 _credit: WeakKeyDictionary[Any, float] = WeakKeyDictionary()
 
 
@@ -58,6 +59,8 @@ def check(builder: Builder, explorer: Explorer, spent: float) -> None:
         return
     start = time.thread_time()
     try:
+        if isinstance(model := explorer.model, LongRunGenerator):  # which has no real plays
+            builder.grow(explorer := Explorer(model.tossing), _LONG_RUN_WORK)
         may_not_end = not explorer.is_closed or bool(explorer.solver.bottom)
         plays = played(
             builder, _key, _PILOT + _SIZES[-1], _PLAYING * seconds, _MOST_LINES * may_not_end

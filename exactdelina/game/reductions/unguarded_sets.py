@@ -20,7 +20,9 @@ from exactdelina.game.runtime.origins import Line
 _OPERATORS = "&", "|", "-", "^"  # which make a set of a dict's keys
 
 
-def require_none_in(functions: Iterable[FunctionType], game: Reach, given: Sequence[object]) -> None:
+def require_none_in(
+    functions: Iterable[FunctionType], game: Reach, given: Sequence[object]
+) -> None:
     """Refuse a game with these arguments, if one of the functions may see such an order."""
     for function in functions:
         code = function.__code__

@@ -11,6 +11,7 @@ from fractions import Fraction
 from types import FrameType
 from typing import Any, NoReturn
 
+from exactdelina.base.errors import InputError
 from exactdelina.base.rationals import cleared
 from exactdelina.game.runtime.assumptions import Assumption
 from exactdelina.game.runtime.origins import Line, current_line
@@ -33,6 +34,8 @@ class NewDraw(Signal):
 
 
 class Refusal(Signal):
+    error = InputError  # the class of what the user gets
+
     def __init__(self, reason: str, line: Line | None = None) -> None:
         self.reason, self.line = reason, line
 

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
@@ -20,8 +20,36 @@ class Line(NamedTuple):
     file: str
     number: int
 
+    @property
+    def as_written(self) -> "Line":
+        """Give the user's own line, which a line of generated code stands for."""
+        return _generated[self.file](self.number).as_written if self.file in _generated else self
+
+    @property
+    def place(self) -> str:
+        """Say where it is in its file."""
+        file, number = self.as_written
+        for cell, first in reversed(_cells.get(file, ())):
+            if first <= number:
+                return f"cell {cell}, line {number - first + 1}"
+        return f"line {number}"
+
     def __str__(self) -> str:
-        return f"{os.path.basename(self.file)}, line {self.number}"
+        return f"{os.path.basename(self.as_written.file)}, {self.place}"
+
+
+_generated: dict[str, Callable[[int], Line]] = {}
+_cells: dict[str, Sequence[tuple[int, int]]] = {}
+
+
+def stand_for(file: str, line_of: Callable[[int], Line]) -> None:
+    """Have each line of some generated code shown as one of the user's."""
+    _generated[file] = line_of
+
+
+def name_cells(file: str, cells: Sequence[tuple[int, int]]) -> None:
+    """Have a notebook's lines shown by their cells, each of which comes with its first line."""
+    _cells[file] = cells
 
 
 def is_ours(file: str) -> bool:

@@ -130,6 +130,13 @@ class Course:
         found = ((code, self.trial_loops(code)) for code in self.remaining)
         return [(code, loops) for code, loops in found if loops]
 
+    def is_in_later_trials(self, loop: Loop) -> bool:
+        """Tell whether a loop is a part of the game that some later trials play."""
+        if loop.scope is loop.source.tree:
+            return False
+        later = (turn_of(*x) for _, loops in self.later for x in loops if x[0] is not loop)
+        return any(x.node is loop.scope for turn in later for x in self._lookup.run_by([turn]))
+
     def before_later_trials(self) -> list[Code]:
         """Give the remaining code, up to the last that seems to run trials."""
         if not self.later:

@@ -6,8 +6,8 @@ import enum
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache, reduce
 from traceback import walk_stack
 from types import CodeType, FrameType, FunctionType, ModuleType
@@ -46,6 +46,7 @@ class Plan(NamedTuple):
     last_call: tuple[ast.AST, int] | None = (
         None  # it is stopped as it makes that call of a function
     )
+    counts: frozenset[str] = frozenset()  # the prompts that ask for a number of trials
 
 
 class Watcher(Protocol):
@@ -67,13 +68,15 @@ class Stop(BaseException):
 
 
 class Execution:
+    inserter = probes.Inserter
+
     def __init__(self, source: Source, plan: Plan, values: Mapping[str, Any]) -> None:
         self.source, self.plan, self._values = source, plan, values
         self.pinned_names = {name for name, _ in plan.pins}
         self.lookup, self.main = Lookup(), ModuleType("__main__")
-        self.taint = Tracker(
-            self.lookup, plan.pins, frozenset({"argv", "parse_args"} if plan.words else ())
-        )
+        self._typed = next((x for x in plan.counts if "the command line" in x), "")
+        asking = {"argv", "parse_args"} if plan.words and not self._typed else ()
+        self.taint = Tracker(self.lookup, plan.pins, frozenset(asking))
         self.modules = OwnModules(os.path.dirname(os.path.realpath(source.file)), self._run_module)
         self.calls, self.history = Counter[ast.AST](), History()
         self.made_up: Taint | None = None  # the first value that plain Python would not have had
@@ -85,9 +88,10 @@ class Execution:
 
     def run(self, watcher: Watcher) -> Any:
         """Give the outcome with which the watcher stopped it."""
-        self.watcher, keyboard = watcher, Keyboard(lambda: self._make_up("comes from input at"))
+        self.watcher, keyboard = watcher, Keyboard(self._prompted)
         overlay = Overlay(self.taint.open_file)
-        argv = [self.source.file, *[STAND_IN_ANSWERS[0]] * self.plan.words]
+        word = (self._typed and self.answer(self._typed)) or STAND_IN_ANSWERS[0]
+        argv = [self.source.file, *[word] * self.plan.words]
         with ExitStack() as stack:
             self._surroundings = Surroundings(stack, argv, keyboard)
             self.forks = self._surroundings.forks
@@ -110,6 +114,8 @@ class Execution:
 
     def _error_of_main(self) -> BaseException | None:
         self.main.__file__ = self.source.file
+        if self.source.is_notebook:
+            vars(self.main)["display"] = print
         self.modules.add("__main__", self.main)
         try:
             self._execute(self.main, self.source)
@@ -155,7 +161,7 @@ class Execution:
         self.lookup.modules[origin.file] = origin, shared
         self._homes += ((shared, x) for x, scope in pins if not scope and x not in origin.asked)
         self.repin()
-        code = probes.probed(origin, pins, _Probe(self, origin))
+        code = probes.probed(origin, pins, self.probe(origin), self.inserter)
         self._plain |= {id(pair[0]): pair for pair in probes.twins(code, origin)}
         exec(code, shared)
 
@@ -194,12 +200,19 @@ class Execution:
             shared[name] = self.pinned(name)
             self.taint.marks.clear(shared, name)
 
-    def _make_up(self, reason: str) -> None:
-        if self.is_live:
-            frame, line = sys._getframe(1), current_line(None)
-            where = f"line {line.number}" if line and line.file == self.source.file else line
-            self.taint.tick(frame, cause := Taint(f"{reason} {where}"))
-            self.made_up = self.made_up or cause
+    def _prompted(self) -> str | None:
+        line = current_line(None)
+        where = line.place if line and line.file == self.source.file else line
+        return self.answer(f"comes from input at {where}") if self.is_live else None
+
+    def answer(self, reason: str) -> str | None:
+        """Give the answer to a prompt, or None for a made-up one, which taints what it touches."""
+        self.taint.tick(sys._getframe(1), cause := Taint(reason))
+        self.made_up = self.made_up or cause
+        return None
+
+    def probe(self, origin: Source) -> "Probe":
+        return Probe(self, origin)
 
     def before(self, frame: FrameType, origin: Source, statement: ast.stmt) -> None:
         self.taint.before(frame, statement)
@@ -214,12 +227,23 @@ class Execution:
         is_tried = any(isinstance(x, ast.Try) for x in origin.ancestors(statement))
         for name in names if not getattr(statement, "level", 0) else ():
             package = name.partition(".")[0]
-            if not (why := why_absent(package)):
+            if module := self._stand_in_for(name, statement):
+                self._add_with_parents(name, module[0])
+            elif not (why := why_absent(package)):
                 self._surroundings.prepare_for(package)
                 if package == "sqlite3":
                     self._stack.enter_context(self._overlay.for_databases())
             elif not (is_tried and why == "is missing"):
                 self._stand_in(name, statement, frame, f"comes from {package}, which {why}")
+
+    def _stand_in_for(self, name: str, statement: Any) -> list[ModuleType]:
+        """Give a module that is to take the place of one that is imported, and taints nothing."""
+        return []
+
+    def _add_with_parents(self, name: str, module: ModuleType) -> None:
+        parts = name.split(".")
+        for size in range(len(parts)):
+            self.modules.add(".".join(parts[: size + 1]), module)
 
     def _stand_in(self, name: str, statement: Any, frame: FrameType, reason: str) -> None:
         def on_call(package: str, given: Sequence[Any]) -> None:
@@ -227,10 +251,8 @@ class Execution:
                 if not is_immutable(value):
                     self.taint.mark(Change(value, None, "an argument"), cause)
 
-        parts, cause = name.split("."), Taint(reason, is_drawn=True)
-        absent = Absent(parts[0], on_call)
-        for size in range(len(parts)):
-            self.modules.add(".".join(parts[: size + 1]), absent)
+        cause = Taint(reason, is_drawn=True)
+        self._add_with_parents(name, Absent(name.partition(".")[0], on_call))
         self.made_up = self.made_up or cause
         for alias in statement.names:
             if isinstance(statement, ast.ImportFrom) or alias.name == name:
@@ -248,6 +270,22 @@ class Execution:
             if pair := self._plain.get(id(function.__code__)):
                 function.__code__ = pair[1]
 
+    @contextmanager
+    def plain_code(self, functions: Sequence[FunctionType]) -> Iterator[Setting]:
+        """Make functions plain for the length of a block, and give the setting of their code."""
+
+        def write(codes: Sequence[Any]) -> None:
+            for function, code in zip(functions, codes, strict=True):
+                function.__code__ = code
+
+        setting = Setting("", lambda: [x.__code__ for x in functions], write)
+        probed = setting.read()
+        self.make_plain(functions)
+        try:
+            yield setting
+        finally:
+            write(probed)
+
     def settings(self) -> list[Setting]:
         """Give what a game needs of the process as it is now, beside the values that it names."""
         return [*self._surroundings.changed_settings(), self.modules.as_setting()]
@@ -258,7 +296,7 @@ def _body_of(function: ast.FunctionDef) -> ast.AST:
     return block(function.body)
 
 
-class _Probe:
+class Probe:
     """The code of one file calls this probe. Each number is that of a node of its source."""
 
     def __init__(self, execution: Execution, source: Source) -> None:

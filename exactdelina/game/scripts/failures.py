@@ -16,6 +16,7 @@ from exactdelina.game.scripts.request import Request, pin
 from exactdelina.game.scripts.sources import last_name
 
 _MOST_WORDS = 4
+_OF_PYTHON_2 = "xrange", "raw_input", "unicode", "long", "reduce", "cmp"
 
 
 def recover(run: Execution, request: Request, error: BaseException) -> None:
@@ -70,9 +71,18 @@ def explained(run: Execution, error: BaseException) -> InputError:
     causes = (x for _, found in run.taint.marks for x in found if x.origin)
     if cause := min(causes, key=lambda x: x.origin, default=None):
         return InputError(f"`{cause.origin}` {cause.reason}; give {cause.origin}=VALUE")
-    step = _steps(run, error)[0]
-    is_exit = isinstance(error, SystemExit)
-    what = "the script exits here" if is_exit else f"{type(error).__name__}: {error}"
     blame = f", perhaps as a value {run.made_up.reason}" if run.made_up else ""
-    line = Line(step.tb_frame.f_code.co_filename, step.tb_lineno)
-    return InputError(f"{line}: {what}{blame}; the script must run as far as its trials")
+    where, what = line_of(run, error), what_happened(error)
+    return InputError(f"{where}: {what}{blame}; the script must run as far as its trials")
+
+
+def line_of(run: Execution, error: BaseException) -> Line:
+    step = _steps(run, error)[0]
+    return Line(step.tb_frame.f_code.co_filename, step.tb_lineno)
+
+
+def what_happened(error: BaseException) -> str:
+    if isinstance(error, SystemExit):
+        return "the script exits here"
+    is_old = isinstance(error, NameError) and error.name in _OF_PYTHON_2
+    return f"{type(error).__name__}: {error}" + ", as it is written for Python 2" * is_old

@@ -24,7 +24,12 @@ from exactdelina.game.scripts.lookup import Code, in_frame, parts_of
 from exactdelina.game.scripts.loops import FEW, MANY, SOME, Loop
 from exactdelina.game.scripts.marks import Taint
 from exactdelina.game.scripts.named import Named
-from exactdelina.game.scripts.obvious import TEMPLATE, drawing_functions, obvious
+from exactdelina.game.scripts.obvious import (
+    TEMPLATE,
+    NoOneFunctionError,
+    drawing_functions,
+    obvious,
+)
 from exactdelina.game.scripts.request import Request
 from exactdelina.game.scripts.sources import last_name, locals_of
 
@@ -86,9 +91,8 @@ class Finder:
         turn = calls.turn_of(loop, code)
         if any(isinstance(x, ast.Yield) for x in parts_of(turn.node)) and math.isinf(turns):
             return bool(calls.trial_of(loop, code, self._lookup))
-        for other, at in (x for _, loops in course.later for x in loops if x[0] is not loop):
-            if any(x.node is loop.scope for x in self._lookup.run_by([calls.turn_of(other, at)])):
-                return False  # it is a part of the game that those later trials play
+        if course.is_in_later_trials(loop):
+            return False
         for _, outer in () if is_long else course.sweeps():
             if outer.is_repetition and not outer.uses_index:
                 return False  # a short loop, in one that repeats it, is a part of each turn
@@ -133,12 +137,13 @@ class Finder:
         runners = (name for name, x in functions.items() if x.node is loop.scope)
         choices += (f"{name} {count}=1" for name in runners for count in counts[:1])
         hints = " or ".join(f"{self._request.path}:{choice}" for choice in choices)
-        return InputError(
+        hint = f". To solve one function alone, give {hints}" * bool(hints)
+        error = NoOneFunctionError(
             f"{loop.source.line(loop.node)}: these trials have no one function that makes all of "
-            f"their draws and returns the result; {TEMPLATE}"
-            + f". To solve one function alone, give {hints}"
-            * bool(hints)
+            f"their draws and returns the result; {TEMPLATE}{hint}"
         )
+        error.hint = hint
+        return error
 
     def at_last_call(self, frame: FrameType) -> NoReturn:
         assert self._request.named

@@ -3,22 +3,57 @@
 import os
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactdelina.base import watchdog
+from exactdelina.base.errors import InputError
+from exactdelina.game.builder.leftovers import CarriedStateError
+from exactdelina.game.runtime.interception import LOCK, require_outside_a_game
 from exactdelina.game.scripts.execution import Execution, Plan
 from exactdelina.game.scripts.finding import Finder
 from exactdelina.game.scripts.named import Named
+from exactdelina.game.scripts.obvious import NoOneFunctionError
 from exactdelina.game.scripts.request import Request
 from exactdelina.game.scripts.sources import Source, locals_of, source_of
 from exactdelina.game.scripts.taking import Loaded
+
+if TYPE_CHECKING:
+    from exactdelina.game.scripts.ideal.running import IdealRun
 
 
 def loaded(spec: str, args: tuple[Any, ...], values: Mapping[str, Any]) -> Loaded:
     """Run the script up to its trials, and give their game or the function that is named."""
     source, request = _located(spec)
-    found: Loaded = _outcome(source, request._replace(args=args, values=values))
+    with LOCK:
+        require_outside_a_game()
+        found: Loaded = _outcome(source, request._replace(args=args, values=values))
     return found
+
+
+def names_a_function(spec: str) -> bool:
+    return _located(spec)[1].named is not None
+
+
+def ideally_run(spec: str, values: Mapping[str, Any]) -> "IdealRun":
+    from exactdelina.game.scripts.ideal.running import ideal_run  # on demand, for start-up
+
+    source, request = _located(spec)
+    with LOCK:
+        require_outside_a_game()
+        return ideal_run(source, request._replace(values=values))
+
+
+def better_refusal(error: InputError, run: "IdealRun") -> InputError:
+    """Give the reason for which a script has no one game. The ideal run may have got further."""
+    if run.ending and not run.loops and isinstance(error, NoOneFunctionError | CarriedStateError):
+        return InputError(run.ending + getattr(error, "hint", ""))
+    if len(run.loops) > 1 and isinstance(error, NoOneFunctionError):
+        places = ", ".join(dict.fromkeys(x.line.place for x in run.loops))
+        return InputError(
+            f"this script runs {len(run.loops):,} loops of trials, at {places}, and so has no one "
+            f"game; `solve` with no question gives them all{error.hint}"
+        )
+    return error
 
 
 def parameters_in(spec: str) -> list[str]:
@@ -26,7 +61,10 @@ def parameters_in(spec: str) -> list[str]:
     source, request = _located(spec)
     if request.named and request.named.node:
         return request.named.parameters()
-    return list(_outcome(source, request._replace(only_parameters=True)))
+    try:
+        return list(_outcome(source, request._replace(only_parameters=True)))
+    except NoOneFunctionError:
+        return []
 
 
 def _located(spec: str) -> tuple[Source, Request]:

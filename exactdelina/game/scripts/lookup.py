@@ -23,7 +23,7 @@ from exactdelina.game.runtime.origins import owner, owner_of_module
 from exactdelina.game.scripts.sources import Source, last_name, locals_of
 
 _STATE_METHODS = words("seed getstate setstate get_state set_state spawn")
-_DRAWS = standard.NAMES - _STATE_METHODS | words(
+DRAWS = standard.NAMES - _STATE_METHODS | words(
     "integers binomial permutation permuted rand randn multinomial geometric hypergeometric "
     "random_sample random_integers randbelow normal poisson exponential standard_normal beta gamma "
     "dirichlet negative_binomial rvs urandom uuid4"
@@ -92,7 +92,7 @@ def is_draw(value: Any) -> bool:
     if cls is FunctionType:
         if owner(value.__code__.co_filename) == "library":
             names = names_of(value.__code__)
-            return not (_DRAWS | _OUR_DRAWS).isdisjoint([*names.globals, *names.attributes])
+            return not (DRAWS | _OUR_DRAWS).isdisjoint([*names.globals, *names.attributes])
         if str(value.__module__).startswith("exactdelina."):
             return value.__name__ in _OUR_DRAWS
         return value.__module__ in ("secrets", "uuid") or (
@@ -102,7 +102,7 @@ def is_draw(value: Any) -> bool:
         if is_generator(value.__self__):
             return value.__name__ not in _STATE_METHODS
         return bool(value.__name__ == "urandom")
-    return cls.__name__ == "cython_function_or_method" and value.__name__ in _DRAWS
+    return cls.__name__ == "cython_function_or_method" and value.__name__ in DRAWS
 
 
 def draws_itself(part: ast.AST, code: Code) -> bool:
@@ -116,8 +116,8 @@ def draws_itself(part: ast.AST, code: Code) -> bool:
     if is_generator(holder):
         return name not in _STATE_METHODS
     if owner_of_module(type(holder).__module__) == "library":
-        return name in _DRAWS or name in _OUR_DRAWS
-    return name in _DRAWS if callee is UNBOUND else is_draw(callee)
+        return name in DRAWS or name in _OUR_DRAWS
+    return name in DRAWS if callee is UNBOUND else is_draw(callee)
 
 
 class Lookup:

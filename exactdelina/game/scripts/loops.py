@@ -49,7 +49,11 @@ class Loop:
             self.count, self.body, self.indices = node.iter, node.body, syntax.writes(node.target)
         elif isinstance(node, ast.Call):
             self.count, self.indices = node.args[1], {TURN}
-            self.body = syntax.statements(f"_kept.append(F({TURN}))", node, F=node.args[0])
+            is_filter = last_name(node.func) == "filter"
+            text = (
+                f"if F({TURN}): _kept.append({TURN})" if is_filter else f"_kept.append(F({TURN}))"
+            )
+            self.body = syntax.statements(text, node, F=node.args[0])
         else:
             last = node.generators[-1]
             self.count, self.indices = last.iter, syntax.writes(last.target)
@@ -124,7 +128,18 @@ class Loop:
 
     def runs_trials(self, turns: float, is_averaged: bool) -> bool:
         """Tell whether that many turns of it are trials, if they draw."""
-        if turns < FEW or not self.is_repetition or self._is_one_game:
+        return (
+            self.counts_as_trials(turns, is_averaged)
+            and self.is_repetition
+            and not self._is_one_game
+        )
+
+    def counts_as_trials(self, turns: float, is_averaged: bool, is_asked: bool = False) -> bool:
+        """Tell whether its count and its names suggest trials, whatever its turns do.
+
+        A count that `is_asked` of the user may as well be one of dice or of steps.
+        """
+        if turns < FEW or (is_asked and not (is_averaged or self.says_trials or self._says_wins)):
             return False
         if returns_a_value(self.scope):  # which may be the result of one game
             if turns >= MANY:
@@ -207,10 +222,14 @@ class Loop:
         return False
 
     @cached_property
+    def has_constant_count(self) -> bool:
+        return all(x.id == "range" or x.id in self.indices for x in syntax.reads(self.count))
+
+    @cached_property
     def names_trials(self) -> bool:
-        names = (*map(last_name, ast.walk(self.count)), *self.indices)
         is_runner = _RUNS_TRIALS.search(getattr(self.scope, "name", ""))
-        return bool(is_runner) or any(map(_SAYS_TRIALS.search, names))
+        is_named = names_trials(self.count) or any(map(_SAYS_TRIALS.search, self.indices))
+        return bool(is_runner) or is_named
 
     @cached_property
     def says_trials(self) -> bool:
@@ -265,6 +284,11 @@ class Loop:
                 if self.indices and ends[0] is not None and ends[1] is not None:
                     return abs(ends[0] - ends[1])
         return 0
+
+
+def names_trials(node: ast.AST) -> bool:
+    """Tell whether some name in an expression speaks of trials."""
+    return any(_SAYS_TRIALS.search(last_name(x)) for x in ast.walk(node))
 
 
 def _number(node: ast.AST, code: Code) -> int | None:

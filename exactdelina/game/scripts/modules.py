@@ -113,7 +113,10 @@ class OwnModules:
 
         def write(modules: Sequence[Any]) -> None:
             for name, module in zip(names, modules, strict=True):
-                sys.modules.update({name: module}) if module else sys.modules.pop(name, None)
+                if module is None:
+                    sys.modules.pop(name, None)
+                else:
+                    sys.modules[name] = module
 
         return Setting("", lambda: [sys.modules.get(name) for name in names], write)
 

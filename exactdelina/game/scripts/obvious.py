@@ -21,6 +21,12 @@ TEMPLATE = """write one that plays a single trial and returns its result, such a
 If the trial is the body of a loop, move that body into the function"""
 
 
+class NoOneFunctionError(InputError):
+    """No function of the script's plays one trial. `hint` says what else can be solved."""
+
+    hint = ""
+
+
 def drawing_functions(source: Source, lookup: Lookup) -> dict[str, Code]:
     """Give the script's functions that draw and return a value, by their dotted names."""
     codes = {code.node: code for code in lookup.pieces()}
@@ -56,7 +62,7 @@ def obvious(run: Execution, path: str) -> str:
             f"name the function that plays one trial, as in {path}:{listed[0]}; "
             f"these draw and return: {', '.join(listed)}{hint}"
         )
-    raise InputError(f"{path} has no function that draws and returns a result; {TEMPLATE}")
+    raise NoOneFunctionError(f"{path} has no function that draws and returns a result; {TEMPLATE}")
 
 
 def _drives(pieces: list[Code], run: Execution) -> bool:

@@ -18,7 +18,7 @@ from exactdelina.game.scripts.changes import mutations
 from exactdelina.game.scripts.loops import is_loop
 from exactdelina.game.scripts.sources import ASKING, Source, last_name, locals_of
 
-_MARK = "_ed_probe"
+MARK = "_ed_probe"
 _COMPUTING = words(
     "abs all any divmod float int len max min pow range round set sorted str sum tuple"
 )
@@ -26,14 +26,14 @@ _COMPUTING = words(
 Pin = tuple[str, ast.AST | None]
 
 
-class _Inserter:
+class Inserter:
     def __init__(self, origin: Source, pins: frozenset[Pin]) -> None:
-        self._source, self._pins = origin, pins
+        self.source, self._pins = origin, pins
         self._globals = syntax.writes_in(origin.tree.body)
         self._numbers = {node: number for number, node in enumerate(origin.nodes)}
 
     def _call(self, method: str, node: ast.AST, at: ast.AST, value: Any = None) -> ast.expr:
-        text = f"{_MARK!r}.{method}({self._numbers[node]}{', X' * bool(value)})"
+        text = f"{MARK!r}.{method}({self._numbers[node]}{', X' * bool(value)})"
         return syntax.expression(text, at, X=value)
 
     def _statement(self, method: str, node: ast.AST, at: ast.AST) -> ast.stmt:
@@ -66,26 +66,30 @@ class _Inserter:
         made = self.copy(node)
         if not isinstance(node, ast.stmt) or _must_come_first(node):
             return made
-        around = list(self._source.ancestors(node))
+        around = list(self.source.ancestors(node))
         is_inner = any(isinstance(x, ast.For | ast.While | ast.ClassDef) for x in around)
         found = [] if is_inner else [self._statement("before", node, node)]
-        if isinstance(node, ast.While) and self._may_be_trials(node):
-            found.append(self._statement("loop", node, node))
+        if isinstance(node, ast.For | ast.While):
+            return [*found, *self._around_loop(node, made)]
         if not isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
             return [*found, made]
         names = syntax.writes(node)
         # An update may be what ends a loop, or may convert what was given as it would be typed.
         in_while = any(isinstance(x, ast.While) for x in around)
-        names -= {x.id for x in syntax.reads(node) if in_while or x.id in self._source.asked}
+        names -= {x.id for x in syntax.reads(node) if in_while or x.id in self.source.asked}
         again = self._repinned(names, node)
         only_asks = len(again) == len(names) and any(last_name(x) in ASKING for x in ast.walk(node))
         return [*found, *([] if again and only_asks else [made]), *again]
 
+    def _around_loop(self, node: ast.For | ast.While, made: ast.stmt) -> list[ast.stmt]:
+        is_watched = isinstance(node, ast.While) and self._may_be_trials(node)
+        return [self._statement("loop", node, node), made] if is_watched else [made]
+
     def _repinned(self, names: set[str], at: ast.AST) -> list[ast.stmt]:
-        scope = at if isinstance(at, ast.FunctionDef) else self._source.scope_of(at)
+        scope = at if isinstance(at, ast.FunctionDef) else self.source.scope_of(at)
         own = locals_of(scope)
         pinned = sorted(x for x in names if (x, scope if x in own else None) in self._pins)
-        texts = (f"{name} = {_MARK!r}.pinned({name!r})" for name in pinned)
+        texts = (f"{name} = {MARK!r}.pinned({name!r})" for name in pinned)
         is_class = isinstance(scope, ast.ClassDef)
         return [] if is_class else [x for text in texts for x in syntax.statements(text, at)]
 
@@ -132,13 +136,15 @@ def _must_come_first(node: ast.stmt) -> bool:
 
 
 @lru_cache(maxsize=32)
-def _marked(origin: Source, pins: frozenset[Pin]) -> CodeType:
-    return source.compiled(_Inserter(origin, pins).copy(origin.tree), origin.file, 0)
+def _marked(origin: Source, pins: frozenset[Pin], inserter: type[Inserter]) -> CodeType:
+    return source.compiled(inserter(origin, pins).copy(origin.tree), origin.file, 0)
 
 
-def probed(origin: Source, pins: frozenset[Pin], probe: object) -> CodeType:
+def probed(
+    origin: Source, pins: frozenset[Pin], probe: object, inserter: type[Inserter]
+) -> CodeType:
     """Give the code of the whole file, which calls the probe's methods as it runs."""
-    return source.with_constant(_marked(origin, pins), _MARK, probe)
+    return source.with_constant(_marked(origin, pins, inserter), MARK, probe)
 
 
 def twins(code: CodeType, origin: Source) -> Iterator[tuple[CodeType, CodeType]]:

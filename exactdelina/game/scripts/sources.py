@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import warnings
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
@@ -14,7 +15,8 @@ from typing import Any
 from exactdelina.base.encodings import wide_encoding
 from exactdelina.base.errors import InputError, LimitError
 from exactdelina.game.frontend import source, syntax
-from exactdelina.game.runtime.origins import Line
+from exactdelina.game.runtime.origins import Line, name_cells
+from exactdelina.game.scripts import notebooks
 
 MAX_BYTES = 10**7
 ASKING = "input", "argv", "stdin"
@@ -32,9 +34,7 @@ def text_of(path: str) -> str:
             f"{path} is over {MAX_BYTES // 10**6} MB; put the game in a file of its own"
         )
     if path.endswith(".ipynb"):
-        raise InputError(
-            f"{path} is a notebook; call Game(function) inside it, or export it as .py"
-        )
+        return notebooks.as_script(data, path)
     try:
         if name := wide_encoding(data):
             data = data.decode(name).encode()
@@ -49,11 +49,14 @@ class Source:
     """A source is one file. Its tree is shared between loads, and is never changed.
 
     `functions` has those at the top, their inner functions and the methods, by dotted name.
-    A method's node has the name of its class as its `owner`.
+    A method's node has the name of its class as its `owner`. `shown` are the statements whose
+    values a notebook shows.
     """
 
     def __init__(self, file: str, text: str) -> None:
-        self.file, self.text = file, text
+        self.file, self.text, self.is_notebook = file, text, file.endswith(".ipynb")
+        if self.is_notebook:
+            name_cells(file, notebooks.cells_in(text))
         try:
             with warnings.catch_warnings(action="ignore"):
                 self.code = compile(text, file, "exec", dont_inherit=True)
@@ -62,7 +65,10 @@ class Source:
             number = getattr(error, "lineno", None)
             where = Line(file, number) if number else os.path.basename(file)
             message = getattr(error, "msg", None) or error
-            raise InputError(f"{where}: this is not valid Python 3: {message}") from None
+            is_old = re.search("Missing parentheses|exception types must", str(message))
+            hint = "; it seems to be Python 2, so convert it first" * bool(is_old)
+            raise InputError(f"{where}: this is not valid Python 3: {message}{hint}") from None
+        self.shown = notebooks.last_values(self.tree, text) if self.is_notebook else set()
         self.nodes = list(ast.walk(self.tree))
         self.parent = {part: node for node in self.nodes for part in ast.iter_child_nodes(node)}
         self.definitions = [x for x in self.nodes if isinstance(x, source.Definition)]

@@ -27,15 +27,14 @@ _CLEARS_SCREEN = re.compile(r"(clear|cls|pause|color( \w+)?|cls *\|\| *clear)?")
 
 
 class Keyboard(io.TextIOBase):
-    """It stands for standard input, and calls `on_read` each time that it is asked."""
+    """It stands for standard input, and makes up each answer that `on_read` does not give."""
 
-    def __init__(self, on_read: Callable[[], object]) -> None:
+    def __init__(self, on_read: Callable[[], str | None]) -> None:
         self._on_read, self.answers = on_read, 0
 
     def readline(self, size: int | None = -1) -> str:  # type: ignore[override]
-        self._on_read()
         self.answers += 1
-        answer = STAND_IN_ANSWERS[(self.answers - 1) % len(STAND_IN_ANSWERS)]
+        answer = self._on_read() or STAND_IN_ANSWERS[(self.answers - 1) % len(STAND_IN_ANSWERS)]
         return f"{answer}\n" if self.answers <= _MOST_ANSWERS else ""
 
     def read(self, size: int | None = -1) -> str:

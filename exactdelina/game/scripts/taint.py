@@ -20,7 +20,7 @@ from exactdelina.game.runtime.guard import only_reads
 from exactdelina.game.runtime.origins import owner_of_module
 from exactdelina.game.scripts import changes
 from exactdelina.game.scripts.changes import Change
-from exactdelina.game.scripts.flow import header_of
+from exactdelina.game.scripts.flow import exposed_names, header_of
 from exactdelina.game.scripts.lookup import (
     Code,
     Lookup,
@@ -75,12 +75,17 @@ def _shape(statement: ast.AST) -> _Shape:
     if not is_lambda:
         later = {y for x in parts if isinstance(x, ast.Lambda) for y in ast.walk(x.body)}
         parts = [x for x in parts if x not in later]
+    if isinstance(statement, ast.For | ast.While):  # a name that it first assigns is not read
+        own = syntax.writes(statement) - exposed_names([statement])
+        parts = [x for x in parts if getattr(x, "id", "") not in own]
     calls = [x for x in parts if isinstance(x, ast.Call)]
     branches = any(isinstance(x, _BRANCHING) for x in (statement, *parts))
     return _Shape(parts, calls, syntax.writes_in(heads), branches)
 
 
 class Tracker:
+    is_told_of_draws = False  # by `tick`, as each is made, so that none need be foreseen
+
     def __init__(self, lookup: Lookup, pins: frozenset[Pin], asking: frozenset[str]) -> None:
         """A statement that has one of the names in `asking` counts as asking for input."""
         self._lookup, self._pins, self._asking = lookup, pins, asking
@@ -161,7 +166,7 @@ class Tracker:
         """Taint what is under way, if this statement or lambda draws or reads what is tainted."""
         shape, code = _shape(node), in_frame(node, source, frame)
         activation = self.active.get(id(frame))
-        if any(draws_itself(call, code) for call in shape.calls):
+        if not self.is_told_of_draws and any(draws_itself(call, code) for call in shape.calls):
             self.tick(frame)
         elif any(last_name(part) in self._asking for part in shape.parts):
             self.tick(frame, Taint(f"comes from the command line at {_place(source, node, frame)}"))
@@ -301,7 +306,7 @@ class Tracker:
 
 def _place(source: Source, node: ast.AST, frame: FrameType) -> str:
     line = source.line(node)
-    return f"line {line.number}" if frame.f_globals.get("__name__") == "__main__" else str(line)
+    return line.place if frame.f_globals.get("__name__") == "__main__" else str(line)
 
 
 def _drawn_in(activation: Activation, frame: FrameType) -> Taint:

@@ -156,8 +156,10 @@ class Repeated(NamedTuple):
 class Heap:
     def __init__(self, roots: Sequence[Any], line: Line, settings: Iterable[Setting] = ()) -> None:
         """The `settings` are a part of it, beside those that the code names."""
-        self.constants = Constants()
+        self.constants, self.settings = Constants(), tuple(settings)
         self.repeated: Repeated | None = None
+        # If this is a dict, it gets each holder whose names a trial has left changed, with those.
+        self.left: dict[int, tuple[Any, set[str]]] | None = None
         self.pinned: set[str] = set()  # the variables that a script's setup was given
         self.words: dict[str, str] = {}  # the arguments that were typed as bare words
         self.reach = reach = Reach(roots, self.constants, line)
@@ -170,7 +172,7 @@ class Heap:
             if part
         ]
         named = (setting for setting in SETTINGS if setting.names & reach.used_names)
-        values = *reach.objects, *spaces, DECIMAL, *named, *settings
+        values = *reach.objects, *spaces, DECIMAL, *named, *self.settings
         self.holders = {id(x): Holder(x, self.constants) for x in values}
         self._ideal: dict[int, Any] = {}
         for holder in self.holders.values():

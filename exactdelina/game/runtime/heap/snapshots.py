@@ -80,6 +80,7 @@ def is_fixed(value: Any) -> bool:
         or cls.__module__.partition(".")[0] in _FIXED_MODULES
         or (cls.__name__ in _FIXED_NAMES and owner_of_module(cls.__module__) == "python")
         or cls.__module__ == "numpy.dtypes"
+        or cls.__module__.startswith("exactdelina.game.scripts.ideal.")
         or (cls.__module__, cls.__name__) == ("exactdelina.dice.distribution", "Distribution")
     )
 

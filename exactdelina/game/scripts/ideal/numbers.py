@@ -1,0 +1,164 @@
+"""`Ideal`: a total of an ideal run, which is a float to the script and is exact inside."""
+
+import math
+import operator
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+from exactdelina.base.errors import InputError
+from exactdelina.game.runtime.floats import meant
+from exactdelina.game.scripts.ideal.unknown import COMPARING, stop
+from exactdelina.real.number import Real, at_hand
+
+Spread = Callable[[], float] | None
+_DIGITS = 16
+_SURE = 6  # standard deviations, by which a total must clear a number that it is tested against
+_LEAST_DIVISOR = 10  # that makes a share or a mean of a total
+
+
+class Ideal(float):
+    """A total has a `spread`, which bounds its standard deviation over the script's own trials.
+
+    A share or a mean has none, as it settles when the trials go on. One that `is_whole` would be
+    an integer in a real run.
+    """
+
+    value: Real
+    spread: Spread
+    is_whole: bool
+
+    def __new__(cls, value: Real, spread: Spread = None, is_whole: bool = False) -> "Ideal":
+        made = super().__new__(cls, value.digits(_DIGITS + 4) if value else 0)
+        made.value, made.spread, made.is_whole = value, spread, is_whole
+        return made
+
+    def __repr__(self) -> str:
+        text = format(self.value, f".{_DIGITS}g")
+        return text + ".0" * (not self.is_whole and text.lstrip("-").isdigit())
+
+    __str__ = __repr__
+
+    def __format__(self, spec: str) -> str:
+        if spec.endswith("d") or (self.is_whole and not spec[-1:].isalpha() and self._is_integer()):
+            return format(round(self.value), spec)
+        if spec.endswith(tuple("eEfFgG%")):
+            with suppress(InputError):
+                return format(self.value, spec)
+        return format(float(repr(self)), spec) if spec else repr(self)
+
+    def _is_integer(self) -> bool:
+        return (exact := at_hand(self.value)) is not None and exact.denominator == 1
+
+    def __round__(self, places: Any = None) -> Any:
+        if places is None:
+            return round(self.value)
+        return Ideal(round(self.value, places), self.spread, self.is_whole)
+
+    def __neg__(self) -> "Ideal":
+        return Ideal(-self.value, self.spread, self.is_whole)
+
+    def __pos__(self) -> "Ideal":
+        return self
+
+    def __abs__(self) -> "Ideal":
+        self._require_clear_of(Real(0))
+        return Ideal(abs(self.value), self.spread, self.is_whole)
+
+    def __pow__(self, power: Any, _: None = None) -> Any:
+        self._require_clear_of(Real(0))
+        if power == 0.5 and self.value >= 0:
+            return Ideal(self.value.sqrt())
+        return Ideal(self.value**power) if type(power) is int else float(self) ** power
+
+    def __floordiv__(self, other: Any) -> Any:
+        share = self.__truediv__(other)
+        return math.floor(share.value) if type(share) is Ideal else share
+
+    def __mod__(self, other: Any) -> Any:
+        stop("the remainder of a total is a matter of luck")
+
+    def __int__(self) -> int:
+        return int(self.value)
+
+    __index__ = __trunc__ = __int__
+
+    def __bool__(self) -> bool:
+        return bool(self != 0)
+
+    def __hash__(self) -> int:
+        return float.__hash__(self)
+
+    def __deepcopy__(self, _: object = None) -> "Ideal":
+        return self
+
+    __copy__ = __deepcopy__
+
+    def _require_clear_of(self, number: Real) -> None:
+        if self.spread and abs(float(self.value - number)) < _SURE * self.spread():
+            stop(
+                "this turns on a total that luck could put on either side, as in one long game; "
+                "to solve that game, put it in a function that returns its result"
+            )
+
+
+def real_of(number: Any) -> Real | None:
+    """Give the exact value of a number of the script's, or None if it is no finite number."""
+    if isinstance(number, Ideal):
+        return number.value
+    exact = meant(
+        number.item() if type(number).__name__ == "bool" and hasattr(number, "item") else number,
+        set(),
+    )
+    return None if exact is None else Real(exact)
+
+
+def sqrt(number: Ideal) -> Any:
+    return number**0.5 if number.value >= 0 else math.sqrt(number)
+
+
+def _spread(name: str, a: Any, b: Any) -> Spread:
+    first, second = (getattr(x, "spread", None) for x in (a, b))
+    if first and second:
+        return (lambda: first() + second()) if name in ("add", "sub") else None
+    if not (own := first or second) or name in ("add", "sub"):
+        return own
+    factor = abs(float(b if first else a))
+    if name == "mul":
+        return (lambda: own() * factor) if factor * _LEAST_DIVISOR > 1 else None
+    return (lambda: own() / factor) if first and factor < _LEAST_DIVISOR else None
+
+
+def _arithmetic(name: str, is_reflected: bool) -> Callable[[Ideal, Any], Any]:
+    def method(self: Ideal, other: Any) -> Any:
+        a, b = (other, self) if is_reflected else (self, other)
+        if (theirs := real_of(other)) is None:
+            floats = (float(x) if x is self else x for x in (a, b))
+            return getattr(operator, name)(*floats) if type(other) is float else NotImplemented
+        left, right = (theirs, self.value) if is_reflected else (self.value, theirs)
+        if name == "truediv" and not right:
+            raise ZeroDivisionError("division by zero")
+        is_whole = all(getattr(x, "is_whole", not isinstance(x, float | Fraction)) for x in (a, b))
+        value = getattr(operator, name)(left, right)
+        return Ideal(value, _spread(name, a, b), is_whole and name != "truediv")
+
+    return method
+
+
+def _comparison(name: str) -> Callable[[Ideal, Any], Any]:
+    def method(self: Ideal, other: Any) -> Any:
+        if (theirs := real_of(other)) is None:
+            return getattr(float, f"__{name}__")(self, other)
+        if not isinstance(other, Ideal) and (theirs or not self.value):
+            self._require_clear_of(theirs)
+        return getattr(operator, name)(self.value, theirs)
+
+    return method
+
+
+for _name in "add", "sub", "mul", "truediv":
+    setattr(Ideal, f"__{_name}__", _arithmetic(_name, False))
+    setattr(Ideal, f"__r{_name}__", _arithmetic(_name, True))
+for _name in COMPARING:
+    setattr(Ideal, f"__{_name}__", _comparison(_name))

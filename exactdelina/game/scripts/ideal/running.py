@@ -1,0 +1,246 @@
+"""Running a script to its end, with each loop of trials solved in the place of being run."""
+
+import ast
+import io
+import sys
+from functools import partial
+from types import FrameType, ModuleType
+from typing import Any, NamedTuple, NoReturn
+
+from exactdelina.base import watchdog
+from exactdelina.base.errors import ExactDelinaError, InputError
+from exactdelina.game.runtime.draws import patches
+from exactdelina.game.runtime.origins import Line
+from exactdelina.game.scripts import failures
+from exactdelina.game.scripts.execution import Execution, Plan, Probe, Stop
+from exactdelina.game.scripts.ideal.calls import REAL, Calls
+from exactdelina.game.scripts.ideal.functions import as_sample, is_array
+from exactdelina.game.scripts.ideal.probes import IdealInserter
+from exactdelina.game.scripts.ideal.samples import BY_LUCK, Sample
+from exactdelina.game.scripts.ideal.solving import TrialLoop
+from exactdelina.game.scripts.ideal.totals import mean_of
+from exactdelina.game.scripts.ideal.trials import Trials
+from exactdelina.game.scripts.ideal.unknown import Bars, Display, NoIdealValue, Unknown, stop
+from exactdelina.game.scripts.loops import loop_at
+from exactdelina.game.scripts.modules import DISPLAYS
+from exactdelina.game.scripts.request import Request
+from exactdelina.game.scripts.sources import Source
+
+LARGE_COUNT, _SLACK = "100000", 1.3
+_MOST_REAL_DRAWS, _MOST_LINES = 20_000, 10_000
+
+
+class IdealRun(NamedTuple):
+    """`ending` says why the lines stop short, if they do."""
+
+    printed: list[str]
+    loops: list[TrialLoop]
+    ending: str
+    notes: list[str]
+
+
+def ideal_run(source: Source, request: Request) -> IdealRun:
+    outcome: Any = Plan(
+        frozenset((x, None) for x in request.values.keys() & source.assigned_globals)
+    )
+    while isinstance(outcome, Plan):
+        run = _IdealExecution(source, outcome, request)
+        try:
+            outcome = watchdog.one_step(partial(run.run, run), "solve one function", slack=_SLACK)
+        except ExactDelinaError as error:
+            outcome = error
+    if isinstance(outcome, BaseException) and not isinstance(outcome, ExactDelinaError):
+        raise outcome
+    known = {x for x, scope in run.plan.pins if scope} | source.assigned_globals
+    for name in sorted(request.values.keys() - known):
+        return IdealRun([], [], f"{name} is no variable of the script's trials", [])
+    notes = [*run.notes, *["What the trials themselves print is left out."] * run.trials.has_prints]
+    return IdealRun(run.screen.all_lines(), run.trials.loops, str(outcome or ""), notes)
+
+
+class _Screen(io.StringIO):
+    """It keeps the lines that are printed, but for those on which `is_lucky` holds."""
+
+    def __init__(self, is_lucky: Any) -> None:
+        super().__init__()
+        self._is_lucky, self._lines, self._last, self._is_spoiled = is_lucky, list[str](), "", False
+
+    def write(self, text: str) -> int:
+        self._is_spoiled |= (is_lucky := bool(text and self._is_lucky()))
+        *whole, self._last = (self._last + text).split("\n")
+        for line in whole:
+            self._lines += [line.rpartition("\r")[2]] * (not self._is_spoiled)
+            self._is_spoiled = is_lucky and bool(self._last or line is not whole[-1])
+        if len(self._lines) > _MOST_LINES:
+            stop(f"the script prints over {_MOST_LINES:,} lines")
+        return len(text)
+
+    def finish(self) -> None:
+        self.write("\n" * bool(self._last))
+
+    def all_lines(self) -> list[str]:
+        return self._lines
+
+    def reconfigure(self, **_: object) -> None:
+        """Take any encoding, as the lines stay text."""
+
+
+class _IdealExecution(Execution):
+    """It is its own watcher. Its outcome is None at the script's end, or else an error or a plan."""
+
+    inserter = IdealInserter
+
+    def __init__(self, source: Source, plan: Plan, request: Request) -> None:
+        super().__init__(source, plan, request.values)
+        self._request, self.notes = request, dict[str, None]()
+        self.taint.is_told_of_draws, self._real_draws = True, 0
+        self.made_calls = Calls(self._on_draw, self._on_answer)
+        self.trials = Trials(self, self.made_calls, set(request.values))
+        self.screen = _Screen(self._is_lucky)
+
+    def probe(self, origin: Source) -> Probe:
+        return _IdealProbe(self, origin)
+
+    def _error_of_main(self) -> BaseException | None:
+        try:
+            with patches.replaced(sys, "stdout", self.screen):
+                return super()._error_of_main()
+        except NoIdealValue as reason:
+            return reason
+
+    def answer(self, reason: str) -> str | None:
+        if reason not in self.plan.counts:
+            return super().answer(reason)
+        self.notes[f"The number of trials {reason}, and is taken to be {LARGE_COUNT}."] = None
+        return LARGE_COUNT
+
+    def _stand_in_for(self, name: str, statement: Any) -> list[ModuleType]:
+        package, is_starred = name.partition(".")[0], statement.names[0].name == "*"
+        if package == "tqdm":
+            return [Bars(package)]
+        return [Display(package)] if package in DISPLAYS and not is_starred else []
+
+    def _on_draw(self) -> None:
+        self.taint.tick(sys._getframe(1))
+        self._real_draws += 1
+        if self._real_draws > _MOST_REAL_DRAWS:
+            stop("these draws are in no loop that could be taken for trials")
+
+    def _is_lucky(self) -> bool:
+        """Tell whether the statement that is running depends on a real draw, or on a prompt."""
+        for activation, frame in self.taint.running(sys._getframe(2)):
+            if activation.cause or (activation.state and patches.has_moved(activation.state)):
+                line = Line(frame.f_code.co_filename, frame.f_lineno)
+                what = (
+                    "a single play"
+                    if not activation.cause or activation.cause.is_drawn
+                    else "input"
+                )
+                self.notes[f"What {line.place} prints is left out, as it depends on {what}."] = None
+                return True
+            break
+        return False
+
+    def _on_answer(self, node: ast.expr, values: Any) -> None:
+        """Note the mean of an array or a list that was drawn for all the trials at once."""
+        sample = values.rows() if is_array(values) and values.ndim == 1 else values
+        drawn = [x for x in sample.term.parts() if x.origin] if type(sample) is Sample else []
+        if not drawn or not (mean := mean_of(sample.law)):
+            return
+        line, loops = min(x.line for x in drawn), self.trials.loops
+        if (
+            not loops
+            or (loops[-1].line, loops[-1].trials) != (line, sample.size)
+            or self._last is not drawn[0].origin
+        ):
+            loops.append(TrialLoop(line, sample.size, {}, sample.law.questions))
+        self._last = drawn[0].origin
+        loops[-1].totals[ast.unparse(node)] = mean[0]
+
+    _last: object = None
+
+    def at_loop(self, loop: Any, frame: FrameType, items: Any) -> Any:
+        try:
+            return self.trials.at_loop(loop, frame, items)
+        except (NoIdealValue, ExactDelinaError) as reason:
+            raise _at(loop.source.line(loop.node), reason) from None
+
+    def at_last_call(self, frame: FrameType) -> NoReturn:
+        raise AssertionError("an ideal run has no last call")
+
+    def at_end(self, error: BaseException | None) -> NoReturn:
+        if error is None or (isinstance(error, SystemExit) and not error.code):
+            self.screen.finish()
+            raise Stop(None)
+        line = failures.line_of(self, error)
+        if isinstance(error, NoIdealValue | ExactDelinaError):
+            raise _at(line, error)
+        if not self.trials.loops:
+            failures.recover(self, self._request, error)
+        raise _at(line, InputError(failures.what_happened(error)))
+
+
+def _at(line: Line, reason: BaseException) -> InputError:
+    """Give the error with a line, unless its message has one."""
+    has_line = str(reason).startswith(str(line).partition(",")[0] + ",")
+    return InputError(str(reason) if has_line else f"{line}: {reason}")
+
+
+class _IdealProbe(Probe):
+    _run: _IdealExecution
+
+    def __init__(self, execution: _IdealExecution, source: Source) -> None:
+        super().__init__(execution, source)
+        self.variables, self._calls = execution.trials.variables, execution.made_calls
+        self._made: dict[int, Any] = {}
+
+    def seen(self, value: Any) -> Any:
+        return self._calls.seen(value) if self._calls.has_results else value
+
+    def items(self, _: int, items: Any) -> Any:
+        """Give what is to be gone through in its order."""
+        seen = as_sample(self.seen(items))
+        return stop(BY_LUCK) if type(seen) is Sample else seen
+
+    def call(self, number: int, callee: Any, /, *args: Any, **options: Any) -> Any:
+        if self._run.is_live:
+            node = self._nodes[number]
+            found = self._calls.result(callee, args, options, node, self._source.line(node))
+            if found is not REAL:
+                return lambda: found
+        return partial(callee, *args, **options) if callable(callee) else callee
+
+    def loop(self, number: int, items: Any = None) -> Any:
+        if not (run := self._run).is_live:
+            return items
+        loop = loop_at(self._nodes[number], self._source)
+        found = run.attend(run.at_loop, loop, sys._getframe(1), items)
+        if found is None:
+            return self.seen(items)
+        if isinstance(loop.node, ast.expr):
+            self._made[number] = found
+        return ()
+
+    def made(self, number: int, value: Any) -> Any:
+        """Give the value of a comprehension, whose loop may have been solved and not run."""
+        if number not in self._made:
+            return value
+        found, node = self._made.pop(number), self._nodes[number]
+        if isinstance(node, ast.SetComp):
+            made = self._calls.result(
+                set, [found], {}, ast.Call(node, [], []), self._source.line(node)
+            )
+            return set(found) if made is REAL else made
+        return found
+
+    def show(self, _: int, value: Any) -> None:
+        """Print a cell's last value, as a notebook would."""
+        if value is not None and not isinstance(value, Display):
+            print(repr(seen if isinstance(seen := self.seen(value), Unknown) else value))  # noqa: T201
+
+    def check(self, number: int) -> None:
+        if self._run.is_live and isinstance(
+            error := sys.exception(), NoIdealValue | ExactDelinaError
+        ):
+            raise error
+        super().check(number)

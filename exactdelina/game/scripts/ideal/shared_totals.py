@@ -1,0 +1,129 @@
+"""Totals that a trial's own functions add to, in a global or an attribute.
+
+Each turn starts one from nothing, and returns what it has come to. That is sound as all of the code
+that can run only adds to it, or shows it.
+"""
+
+import ast
+import numbers
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from exactdelina.game.runtime.heap.reach import Reach
+from exactdelina.game.scripts import totals as spelled
+from exactdelina.game.scripts.ideal.places import Place
+from exactdelina.game.scripts.ideal.totals import Total
+from exactdelina.game.scripts.ideal.updates import Update, updates_in
+from exactdelina.game.scripts.sources import last_name, locals_of
+
+
+class SharedTotal(Total):
+    """`names` are the values that its statements need. Between turns its place holds `resting`."""
+
+    def __init__(self, place: Place, kind: str, depth: int, number: int) -> None:
+        super().__init__(place, kind, depth, number)
+        self.creates, self.resting = True, 0 if kind == "add" and not depth else None
+        holder, self._zero = (
+            f"_holder{number}",
+            "0" if self.resting == 0 else f"_zero{number}.copy()",
+        )
+        is_global = isinstance(place.node, ast.Name)
+        self._text = place.key if is_global else f"{holder}.{place.key}"
+        self.names: dict[str, Any] = {} if is_global else {holder: place.holder}
+        if self.resting is None:
+            self.names[f"_zero{number}"] = zero = place.value.copy() if depth else []
+            for key in range(len(zero)) if type(zero) is list else zero:
+                zero[key] = 0
+
+    def opening(self) -> list[str]:
+        return [f"{self._text} = {self._zero}"]
+
+    def closing(self) -> list[str]:
+        as_dict = "dict(enumerate({}))" if type(self.place.value) is list else "dict({})"
+        value = (as_dict if self.depth else "{}").format(self._text)
+        return [f"{self.amount} = {value}", f"{self._text} = {self.resting}"]
+
+
+def shared_totals(
+    functions: Sequence[Any], reach: Reach, shared: dict[str, Any], first: int
+) -> list[SharedTotal]:
+    """Give those in the definitions of all that a turn can run, numbered from `first`."""
+    found: list[SharedTotal] = []
+    for (name, is_global), (kind, depth) in _only_added_to(functions).items():
+        node: ast.expr = ast.Name(name, ast.Load())
+        owners = [x for x in (*reach.objects, *reach.classes) if name in getattr(x, "__dict__", ())]
+        is_ours = name in shared and name in reach.spaces.get(id(shared), (None, ()))[1]
+        for holder in [shared] * is_ours if is_global else owners:
+            label = reach.labels.get(id(holder), "").strip("`")
+            if not is_global:
+                label = (
+                    label if label.isidentifier() and len(owners) == 1 else type(holder).__name__
+                )
+                node = ast.Attribute(
+                    ast.Name(label + str(len(found) + 1) * (len(owners) > 1)), name
+                )
+            value = holder[name] if is_global else vars(holder)[name]
+            if _suits(value, kind, depth) and not reach.goes_by_name:
+                place = Place(node, holder, name, value)
+                found.append(SharedTotal(place, kind, depth, first + len(found)))
+    return found
+
+
+def _suits(value: Any, kind: str, depth: int) -> bool:
+    if kind == "append":
+        return type(value) is list and not depth
+    items = value.values() if isinstance(value, dict) else value if type(value) is list else [None]
+    return depth < 2 and all(isinstance(x, numbers.Real) for x in (items if depth else [value]))
+
+
+def _only_added_to(functions: Sequence[Any]) -> dict[tuple[str, bool], tuple[str, int]]:
+    """Give the kind and depth of each global or attribute that is only ever updated in one way."""
+    ways, spoiled = defaultdict[Any, set[tuple[str, int]]](set), set[Any]()
+    for function in functions:
+        body = function.body if isinstance(function.body, list) else []
+        excused: set[ast.AST] = set()
+        for lines, update in updates_in(body):
+            holder, keys = _split(update)
+            if key := _key(holder, function):
+                ways[key].add((update.kind, len(keys)))
+                excused.update(
+                    x for line in lines for x in ast.walk(line) if _key(x, function) == key
+                )
+                inner = (x for part in (update.amount, *keys) for x in ast.walk(part))
+                spoiled.update(_key(x, function) for x in inner)
+        for node in ast.walk(function):
+            is_new = getattr(function, "name", "") == "__init__" and _is_set_on_self(node, function)
+            if is_new or (isinstance(node, ast.stmt) and _just_prints(node)):
+                excused.update(ast.walk(node))
+        spoiled.update(_key(x, function) for x in ast.walk(function) if x not in excused)
+    usable = (
+        (key, *found) for key, found in ways.items() if len(found) == 1 and key not in spoiled
+    )
+    return {key: way for key, way in usable if way[0] in ("add", "append")}
+
+
+def _split(update: Update) -> tuple[ast.expr, list[ast.expr]]:
+    holder, keys = update.target, list[ast.expr]()
+    while isinstance(holder, ast.Subscript):
+        keys.append(holder.slice)
+        holder = holder.value
+    return holder, keys
+
+
+def _key(node: ast.AST, function: ast.AST) -> tuple[str, bool] | None:
+    if isinstance(node, ast.Attribute):
+        return node.attr, False
+    return (
+        (node.id, True) if type(node) is ast.Name and node.id not in locals_of(function) else None
+    )
+
+
+def _is_set_on_self(node: ast.AST, function: Any) -> bool:
+    is_store = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+    return is_store and last_name(vars(node)["value"]) == function.args.args[0].arg
+
+
+def _just_prints(statement: ast.stmt) -> bool:
+    calls: Iterator[Any] = (x for x in ast.walk(statement) if isinstance(x, ast.Call))
+    return spelled.only_shows(statement) and all(map(spelled.is_plain_call, calls))

@@ -1,0 +1,161 @@
+"""Deciding, as a loop begins, whether it runs trials, and if so doing all of them at once."""
+
+import ast
+from collections import ChainMap
+from types import FrameType
+from typing import Any
+
+from exactdelina.base.errors import ExactDelinaError
+from exactdelina.game.frontend import syntax
+from exactdelina.game.scripts.calls import turn_of
+from exactdelina.game.scripts.course import Course
+from exactdelina.game.scripts.execution import Execution, Stop
+from exactdelina.game.scripts.ideal.bookkeeping import NeededError
+from exactdelina.game.scripts.ideal.calls import Calls
+from exactdelina.game.scripts.ideal.functions import as_sample
+from exactdelina.game.scripts.ideal.repetitions import Repetition
+from exactdelina.game.scripts.ideal.samples import BY_LUCK, Endless, Sample
+from exactdelina.game.scripts.ideal.solving import Solving, TrialLoop, counter_of
+from exactdelina.game.scripts.ideal.totals import ScriptError
+from exactdelina.game.scripts.ideal.turns import KEPT, Turn
+from exactdelina.game.scripts.ideal.unknown import Bars, NoIdealValue, Repeats, Unknown, stop
+from exactdelina.game.scripts.lookup import Code, in_frame
+from exactdelina.game.scripts.loops import FEW, MANY, SOME, Loop
+from exactdelina.game.scripts.request import pin
+from exactdelina.game.scripts.sources import last_name
+
+
+class Trials:
+    """`loops` are those that ran trials. `variables` are to be handed back to the last one's frame."""
+
+    def __init__(self, run: Execution, calls: Calls, given: set[str]) -> None:
+        self._run, self._calls, self._given = run, calls, given
+        self.loops, self.variables = list[TrialLoop](), dict[str, Any]()
+        self.has_prints = False
+        self._never: set[Loop] = set()  # whatever their counts
+        self._draws: dict[Loop, bool] = {}
+
+    def at_loop(self, loop: Loop, frame: FrameType, items: Any) -> list[Any] | Unknown | None:
+        """Give the items of a comprehension, or [] for a statement; or None if it is to run."""
+        items = items.wrapped if type(items) is Bars else items
+        items = as_sample(self._calls.seen(items))
+        is_ideal = type(items) in (Sample, Repeats)
+        if isinstance(items, Unknown) and not is_ideal and not isinstance(items, Endless):
+            return items if isinstance(loop.node, ast.expr) else stop(items.why)
+        if not is_ideal and loop in self._never:
+            return None
+        kept: list[Any] = []
+        code = in_frame(loop.node, loop.source, frame)
+        code = code._replace(names=ChainMap({KEPT: kept}, code.names))  # type: ignore[arg-type]
+        try:
+            if self._has_run(Repetition(loop, code, items, self._seen), frame):
+                return kept
+            return stop(BY_LUCK) if is_ideal else None
+        except (NoIdealValue, ExactDelinaError) as reason:
+            if type(items) is Sample and isinstance(loop.node, ast.expr):
+                return Unknown(str(reason))
+            raise
+
+    def _seen(self, value: Any) -> Any:
+        return as_sample(self._calls.seen(value))
+
+    def _has_run(self, repetition: Repetition, frame: FrameType) -> bool:
+        loop, run = repetition.loop, self._run
+        if repetition.can_be_cut_short or not _is_used_up(loop):
+            self._never.add(loop)
+            return False
+        if loop not in self._draws or not self._draws[loop] and repetition.turns >= FEW:
+            self._draws[loop] = run.lookup.draws(turn_of(loop, repetition.code))
+        draws = self._draws[loop]
+        if draws:
+            self._ask_for_a_large_count(loop, repetition.code, frame)
+        if not repetition.turns:
+            return False
+        if draws or self._calls.has_results:
+            repetition.find_slots()
+        hides_index = False
+        if not repetition.sample:
+            course = Course(run, run.stack(frame), loop.node) if draws else None
+            if not course or not _seem_trials(loop, course, turns := float(repetition.turns)):
+                return False
+            hides_index = turns >= MANY and not course.trial_loops(turn_of(loop, repetition.code))
+            pin(run, self._given, course.scopes)
+        try:
+            turn = Turn(run, repetition, hides_index)
+        except NeededError:
+            self._never.add(loop)
+            return False
+        totals = [x for x in turn.totals if x.parts()]
+        if (repetition.counter and not counter_of(turn)) or not (totals or repetition.sample):
+            return False
+        self._solve(turn, frame, draws)
+        return True
+
+    def _ask_for_a_large_count(self, loop: Loop, code: Code, frame: FrameType) -> None:
+        """Run the script again with a better answer, if a prompt has set the number of trials."""
+        run = self._run
+        activation, outer = next(run.taint.running(frame))
+        cause = run.taint.read([loop.count], activation, outer)
+        if any(last_name(x) in ("input", "argv") for x in ast.walk(loop.count)):
+            cause = cause or activation.cause
+        if cause and not cause.is_drawn and cause.reason not in run.plan.counts:
+            if loop.counts_as_trials(MANY, loop.is_averaged(), is_asked=True):
+                raise Stop(run.plan._replace(counts=run.plan.counts | {cause.reason}))
+
+    def _solve(self, turn: Turn, frame: FrameType, draws: bool) -> None:
+        run, calls, loop = self._run, self._calls, turn.loop.loop
+        for name in sorted(run.pinned_names & syntax.writes_in(loop.body)):
+            stop(f"each of these trials sets `{name}` for itself, so a value cannot be given")
+        solving = Solving(run, turn, frame, calls.stand_ins, calls.new_origin())
+        law = solving.law(draws)
+        found = TrialLoop(turn.line, turn.loop.turns, {}, law.questions)
+        self.has_prints |= turn.books.has_prints
+        try:
+            if draws:
+                self.loops.append(found)
+            if solving.has_played:
+                solving.require_an_end(law)
+            ledger = solving.ledger(law, size := solving.size(law))
+        except ScriptError as error:
+            stop(f"some of these trials raise {error}")
+        if draws:
+            totals = {_name(loop) if k == KEPT else k: x for k, x in ledger.means.items()}
+            self.loops[-1] = found._replace(trials=size, totals=totals)
+        solving.require_one_long_run(law)
+        calls.stand_ins |= {id(real): (real, seen) for real, seen in ledger.stand_ins}
+        self.variables.update(ledger.variables if isinstance(loop.node, ast.stmt) else {})
+
+
+def _seem_trials(loop: Loop, course: Course, turns: float) -> bool:
+    places = course.places if turns >= SOME else course.places[:1]
+    is_averaged = any(loop.is_averaged(at, turns) for at in places)
+    is_named = loop.names_trials and is_averaged and not loop.has_constant_count
+    if not loop.counts_as_trials(max(turns, SOME) if is_named else turns, is_averaged):
+        return False
+    return not course.is_in_later_trials(loop)
+
+
+def _is_used_up(loop: Loop) -> bool:
+    """Tell whether all of its turns are taken at once, and give items with no keys."""
+    node = loop.node
+    if isinstance(node, ast.DictComp) or len(getattr(node, "generators", ())) > 1:
+        return False
+    if isinstance(loop.scope, ast.ClassDef):
+        return False
+    around = loop.source.parent[node]
+    is_lazy = isinstance(node, ast.GeneratorExp) or type(getattr(node, "func", None)) is ast.Name
+    is_taken = isinstance(around, ast.Call) and last_name(around.func) not in loop.source.functions
+    return is_taken or not is_lazy
+
+
+def _name(loop: Loop) -> str:
+    """Give a name for a comprehension's items: the variable that gets them, or their text."""
+    statement, node = loop.source.statement_of(loop.node), loop.node
+    around = loop.source.parent[node]
+    is_whole = last_name(getattr(around, "func", around)) in ("sum", "array", "list", "Counter")
+    if isinstance(statement, ast.Assign) and statement.value in (
+        node,
+        around if is_whole else node,
+    ):
+        return ast.unparse(statement.targets[0])
+    return ast.unparse(node.args[0] if isinstance(node, ast.Call) else node.elt)
