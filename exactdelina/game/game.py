@@ -65,6 +65,7 @@ class Game(Shown):
     def _take_loop(self, loop: TrialLoop, values: Mapping[str, Any]) -> None:
         self._arguments = {k: str(x) if type(x) is Word else x for k, x in values.items()}
         what = "the long run" if loop.questions.builder.is_long_run else "one trial"
+        what = f"{loop.subject} in " * bool(loop.subject) + what
         self._name = _title("", f"{what} at {loop.line.place}", Call(len, (), ()), self._arguments)
         self._questions = Questions(loop.questions.builder, loop.questions.view)
 
@@ -226,9 +227,9 @@ class Game(Shown):
         return f"<Game {self._name}>"
 
 
-def game_of_call(spec: str, values: Mapping[str, Any]) -> Game:
+def game_of_call(spec: str, values: Mapping[str, Any], is_impatient: bool) -> Game:
     """Give the game of the one call that a script's trials make."""
-    (made := object.__new__(Game))._take(*loading.loaded(spec, (), values), values)
+    (made := object.__new__(Game))._take(*loading.loaded(spec, (), values, is_impatient), values)
     return made
 
 

@@ -7,6 +7,7 @@ from exactdelina.base.errors import InputError, LimitError
 from exactdelina.game.builder.leftovers import CarriedStateError
 from exactdelina.game.game import Game, game_of_call, game_of_loop, questions_of
 from exactdelina.game.scripts import loading
+from exactdelina.game.scripts.finding import ImpatienceError
 from exactdelina.game.scripts.ideal.running import IdealRun
 
 _Answer = TypeVar("_Answer")
@@ -19,8 +20,14 @@ class WholeScript:
         self._path, self._values = path, values
         self._run: IdealRun | None = None
         self._game: Game | None = None
+        self._load(is_impatient=True)
+        has_given_up = not self._game and type(self._refusal) is ImpatienceError
+        if has_given_up and not ((run := self.ideal_run()) and (run.loops or run.ending)):
+            self._load(is_impatient=False)
+
+    def _load(self, is_impatient: bool) -> None:
         try:
-            self._game = game_of_call(path, values)
+            self._game = game_of_call(self._path, self._values, is_impatient)
         except LimitError:
             raise
         except InputError as error:
@@ -35,7 +42,7 @@ class WholeScript:
         return self._game is not None
 
     def ideal_run(self) -> IdealRun | None:
-        """Give None if a value was given for the game's call alone, which the script never makes."""
+        """Give None if a value was given for the game's call alone, and not for the script."""
         if not self._run:
             builder = self._game and questions_of(self._game).builder
             if builder and (self._values.keys() - builder.heap.pinned) & {
@@ -48,7 +55,7 @@ class WholeScript:
     def with_its_game(
         self, work: Callable[[Game], _Answer], is_needed: bool, takes_the_last: bool = False
     ) -> _Answer | None:
-        """Do some work on the game. Of several loops, none is the game unless it `takes_the_last`."""
+        """Do some work on the game. Several loops have none, unless it `takes_the_last`."""
         if self._game:
             try:
                 return work(self._game)

@@ -48,7 +48,7 @@ class ScriptReport(Document):
     @cached_property
     def _run(self) -> IdealRun:
         run = self._script.ideal_run() if self._script.has_run or not self.status else None
-        return run if run and run.loops else IdealRun([], [], "", [])
+        return run if run and run.loops else IdealRun([], [], run.ending if run else "", [])
 
     def _number(self, value: Real) -> Number:
         try:
@@ -58,7 +58,8 @@ class ScriptReport(Document):
 
     def _notes(self) -> list[str]:
         run = self._run
-        notes = [f"The lines end at {run.ending.rstrip('.')}."] * bool(run.ending)
+        start = "The script's own lines " + ("end here" if run.loops else "are not given")
+        notes = [f"{start}: {run.ending.rstrip('.')}."] * bool(run.ending and not self.status)
         notes += [_LONG_RUN] * any(x.questions.builder.is_long_run for x in run.loops)
         games = (note for loop in run.loops for note in loop.questions.builder.all_notes())
         own = [] if self._script.has_a_game else list(dict.fromkeys(games))[:3]

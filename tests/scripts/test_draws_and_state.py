@@ -277,12 +277,12 @@ for _ in range(10**9):
     ],
 )
 def test_a_change_to_the_game_through_its_result(answer, change):
-    assert "carry state" in answer(MATCH.format(change), "--part", "0")
+    assert "carry state" in answer(MATCH.format(change), part="0")
 
 
 @pytest.mark.parametrize("change", ["winner.wins += 1", "results.append(winner)"])
 def test_a_change_to_a_result_that_the_game_does_not_read(answer, change):
-    assert answer(MATCH.format(change), "--part", "0") == "3/4"
+    assert answer(MATCH.format(change), part="0") == "3/4"
 
 
 @pytest.mark.parametrize(

@@ -97,10 +97,8 @@ def test_a_loop_inside_the_game_is_not_its_trials(answer):
 @pytest.mark.parametrize(
     ("trials", "message"),
     [
-        ("n = sum(die() == 6 and die() == 6 for _ in range(N))", "no one function"),
-        ("n = sum(random.random() < 0.5 for _ in range(N))", "no one function"),
-        ("for _ in range(N):\n    print(play() + random.randint(0, 1))", "no one function"),
-        ("def go():\n    print(play())\nfor _ in range(N):\n    go()", "no one function"),
+        ("for _ in range(N):\n    print(play() + random.randint(0, 1))", "adds to no total"),
+        ("def go():\n    print(play())\nfor _ in range(N):\n    go()", "adds to no total"),
         ("x = 0\nfor _ in range(100):\n    x += play()\nprint(x > 9)", "no plain trials"),
         ("a = play()\nb = play()\nwon = a > b", "no plain trials"),
         ("x = 9\nwhile x > 0:\n    x -= play()", "no plain trials"),
@@ -272,7 +270,7 @@ seats, named, table, first, second = [1, 2], dict(a=1, b=2), Table(), 1, 2
     ],
 )
 def test_what_the_arguments_come_out_of_must_stay_as_it_is(answer, name, trials, arguments, change):
-    assert "error" in answer(SEATS + trials.format(arguments, change), name=name)
+    assert ", from line" in answer(SEATS + trials.format(arguments, change), name=name)
     assert answer(SEATS + trials.format(arguments, "table.wins += 1"), name=name) == "5/4"
 
 
@@ -418,7 +416,7 @@ def test_the_title_is_the_scripts_call(cli, folder):
     found = json.loads(cli("solve", "a.py", "--json")[1])
     assert (found["game"], found["arguments"]) == ("play(2)", {"dice": 2})
     folder(b=f"import random\n{GAME}rs = [play(len([1])) for _ in range(N)]")
-    assert cli("solve", "b.py")[1].startswith("play(len([1])): ")
+    assert "\nplay(len([1])): " in cli("solve", "b.py")[1]
 
 
 @pytest.mark.parametrize("call", ["trial([1, 2])", "trial(list(range(1, 3)))"])

@@ -49,7 +49,7 @@ def of_call(call: Call, line: Line) -> Call:
     passed = [*values, *(f"{name}=_{name}_" for name, _ in call.options)]
     values |= {f"_{name}_": x for name, x in call.options}
     text = f"_play({', '.join(passed)})"
-    body = repeated([generated.line(text)], [generated.line(f"return {text}")])
+    body = repeated([generated.line(f"_unused = {text}")], [generated.line(f"return {text}")])
     definition = generated.definition_of("long_run", "", body)
     names = {"__name__": "__main__", "_play": call.callee, **values, **TOSS}
     return Call(generated.function_from(definition, names, {}, line), (), ())

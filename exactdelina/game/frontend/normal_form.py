@@ -6,13 +6,13 @@ error. Every later analysis sees only this form.
 
 import ast
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from types import CellType, ModuleType
 from typing import Any, Protocol
 
 from exactdelina.base.layout import words
-from exactdelina.game.frontend import rows, syntax
+from exactdelina.game.frontend import appends, rows, syntax
 from exactdelina.game.frontend.syntax import UNKNOWN, expression, statements
 
 _LITERAL = int, bool, float, str, type(None)
@@ -43,9 +43,10 @@ def normalised(body: Body, scope: Names) -> Body:
     body = _mapped(body, scope, _without_annotations, _as_generators, _as_displays)
     body = _with_aliases_fixed(body, scope)
     body = _mapped(body, scope, _with_constants, _as_single_assignments)
-    body = rows.by_rows(body, scope)
+    body = _with_searches(rows.by_rows(body, scope), scope)
     if lists := _known_lists(body, scope):
         body = _mapped(body, scope, lambda node, _: _as_plain_list_use(node, scope, lists))
+        body = appends.as_single_appends(body, scope, lists)
     return _with_direct_returns(body, scope)
 
 
@@ -194,6 +195,35 @@ def _as_single_assignments(node: Any, scope: Names) -> Any:
             value = expression("T", value, T=name)
         last.append(syntax.placed(ast.Assign([target], value), node))
     return first + last or None
+
+
+def _with_searches(body: Body, scope: Names) -> Body:
+    """A loop that only looks for an item, and does not keep it, is `if any(…)`."""
+    uses = Counter(x.id for line in body for x in ast.walk(line) if isinstance(x, ast.Name))
+
+    def searching(node: Any, _: Names) -> Any:
+        match node:
+            case ast.For(ast.Name(name), ast.Name(), [ast.If(test, [*then, last], [])], otherwise):
+                parts = list(ast.walk(test))
+            case _:
+                return None
+        is_own = uses[name] == 1 + sum(getattr(x, "id", "") == name for x in parts)
+        is_plain = not any(isinstance(x, ast.Call | ast.NamedExpr | syntax.Scoped) for x in parts)
+        leaves = any(isinstance(y, ast.Break | ast.Continue) for x in then for y in ast.walk(x))
+        is_found = isinstance(last, ast.Break | ast.Return) and not leaves
+        has_any = scope.standard_name(look := expression("any", node.target)) == "any"
+        if not (is_own and is_plain and is_found and has_any and name in scope.variables):
+            return None
+        items = expression("(X for T in ITEMS)", node.body[0], X=test, T=name, ITEMS=node.iter)
+        then.append(last if isinstance(last, ast.Return) else syntax.placed(ast.Pass(), last))
+        found = expression("ANY(X)", node, ANY=look, X=items)
+        return syntax.placed(ast.If(found, then, otherwise), node)
+
+    return (
+        _mapped(body, scope, searching)
+        if any(type(y) is ast.For for x in body for y in ast.walk(x))
+        else body
+    )
 
 
 def _is_literal(node: ast.expr, kind: type) -> bool:

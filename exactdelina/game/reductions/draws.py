@@ -16,6 +16,7 @@ from exactdelina.game.runtime.assumptions import ReadOnce, Reduction
 from exactdelina.game.runtime.draws.deck import Forgotten
 
 _STEADY_CALLS = "range", "default_rng"
+_WINDOWS = [1, 2, 4, 7]
 
 
 def as_loops(editor: Editor) -> Changes:
@@ -137,9 +138,11 @@ def _may_guess(guess: ReadOnce, editor: Editor) -> bool:
 
 
 def _forgetting(node: ast.AST, editor: Editor) -> Forgotten | None:
-    guess = ReadOnce(editor.at(node))
-    is_likely = _may_guess(guess, editor) and editor.facts.is_read_once(editor.at(node))
-    return Forgotten(guess) if is_likely else None
+    """Give the mark for the narrowest window that has not been seen to fail."""
+    at = editor.at(node)
+    windows = [0] * editor.facts.is_read_once(at) + _WINDOWS * editor.facts.is_read_in_windows(at)
+    marks = (Forgotten(ReadOnce((*at, window)), window) for window in windows)
+    return next((x for x in marks if _may_guess(x.guess, editor)), None)
 
 
 def _make_pending(value: ast.expr, grower: ast.AST, editor: Editor) -> None:

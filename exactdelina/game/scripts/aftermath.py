@@ -43,7 +43,7 @@ def _stops(loop: Loop, trial: Trial) -> Iterator[Code]:
 
 
 def _played_on(loop: Loop, trial: Trial, lookup: Lookup) -> Iterator[Code]:
-    """Give the code by which a turn deals from its result, or has it judged and keeps only that."""
+    """Give the code by which a turn goes through or deals from its result, or has it judged."""
     place = next(n for n, x in enumerate(loop.body) if trial.call in ast.walk(x))
     own, later = loop.body[place], [x for x in loop.body[place + 1 :] if not totals.only_shows(x)]
     is_named = isinstance(own, ast.Assign) and own.value is trial.call
@@ -51,6 +51,8 @@ def _played_on(loop: Loop, trial: Trial, lookup: Lookup) -> Iterator[Code]:
     derived, judging, is_totalled = set(results), list[Code](), False
     for statement in own, *later:
         count = len(judging)
+        if isinstance(statement, ast.For | ast.While) and _reads(statement, results):
+            yield from [trial.code.at(statement)] * loop_at(statement, loop.source).carries_state
         for node in parts_of(statement):
             match node:
                 case ast.Subscript(base, ast.Slice()) | ast.Attribute(base, "pop"):

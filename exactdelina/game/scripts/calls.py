@@ -63,10 +63,10 @@ def trial_of(loop: Loop, code: Code, lookup: Lookup) -> Trial | None:
     calls = [x for x in parts_of(code.node) if type(x) is ast.Call and drawing]
     around = [x for x in calls if drawing <= set(ast.walk(x))]
     judges = [x for x in calls if _judges(x, drawing, loop, code, lookup)]
-    judges.sort(key=lambda x: -len(_before(x, loop.body) or ()))  # the last statement's first
+    judges.sort(key=lambda x: -len(before(x, loop.body) or ()))  # the last statement's first
     for call in *judges, *reversed(around):
         function = _function_of(call, code, lookup)
-        earlier = _before(call, loop.body)
+        earlier = before(call, loop.body)
         if function and returns_a_value(function) and earlier is not None:
             pieces = lookup.run_by([code.at(call)])[1:]
             kept = _needed(earlier, [call, *(x.node for x in pieces)], loop)
@@ -82,11 +82,11 @@ def trial_of(loop: Loop, code: Code, lookup: Lookup) -> Trial | None:
 
 def _judges(call: ast.Call, drawing: set[ast.Call], loop: Loop, code: Code, lookup: Lookup) -> bool:
     """Tell whether a call makes the turn's result from other calls' draws, which end in it."""
-    earlier, inside = _before(call, loop.body), set(ast.walk(call))
+    earlier, inside = before(call, loop.body), set(ast.walk(call))
     if earlier is None or drawing <= {call} or not (function := _function_of(call, code, lookup)):
         return False
-    before = {x for line in earlier for x in ast.walk(line)}
-    if not drawing <= before | inside or totals.only_shows(ast.Expr(call)):
+    made = {x for line in earlier for x in ast.walk(line)}
+    if not drawing <= made | inside or totals.only_shows(ast.Expr(call)):
         return False
     statement = next(x for x in loop.body if call in ast.walk(x))
     drawn = set[str]()
@@ -143,7 +143,7 @@ def _function_of(call: ast.Call, code: Code, lookup: Lookup) -> ast.AST | None:
     return next(named, found[0] if found and is_sure else None)
 
 
-def _before(call: ast.Call, body: Sequence[ast.stmt]) -> list[ast.stmt] | None:
+def before(call: ast.Call, body: Sequence[ast.stmt]) -> list[ast.stmt] | None:
     """Give the statements that come before the call, or None unless each turn makes it once."""
     for place, statement in enumerate(body):
         if call not in ast.walk(statement):
@@ -152,7 +152,7 @@ def _before(call: ast.Call, body: Sequence[ast.stmt]) -> list[ast.stmt] | None:
         if any(call in ast.walk(head) for head in heads):
             is_sure = not isinstance(statement, ast.While) and any(_is_sure(call, x) for x in heads)
             return list(body[:place]) if is_sure else None
-        inner = _before(call, statement.body) if isinstance(statement, ast.Try) else None
+        inner = before(call, statement.body) if isinstance(statement, ast.Try) else None
         return None if inner is None else [*body[:place], *inner]
     return None
 

@@ -47,6 +47,7 @@ class Plan(NamedTuple):
         None  # it is stopped as it makes that call of a function
     )
     counts: frozenset[str] = frozenset()  # the prompts that ask for a number of trials
+    tried: frozenset[str] = frozenset()  # for that
 
 
 class Watcher(Protocol):
@@ -54,6 +55,8 @@ class Watcher(Protocol):
 
     def at_loop(self, loop: Loop, frame: FrameType, items: Any) -> Any:
         """Give what the loop is to go over."""
+
+    def at_statement(self, statement: ast.stmt, source: Source, frame: FrameType) -> None: ...
 
     def at_last_call(self, frame: FrameType) -> NoReturn: ...
 
@@ -80,6 +83,7 @@ class Execution:
         self.modules = OwnModules(os.path.dirname(os.path.realpath(source.file)), self._run_module)
         self.calls, self.history = Counter[ast.AST](), History()
         self.made_up: Taint | None = None  # the first value that plain Python would not have had
+        self.prompts: dict[str, None] = {}  # as the reasons of their taints
         self.is_live = self.has_ended = False
         self._stop: Stop | None = None
         self._plain: dict[int, tuple[CodeType, CodeType]] = {}
@@ -208,6 +212,7 @@ class Execution:
     def answer(self, reason: str) -> str | None:
         """Give the answer to a prompt, or None for a made-up one, which taints what it touches."""
         self.taint.tick(sys._getframe(1), cause := Taint(reason))
+        self.prompts[reason] = None
         self.made_up = self.made_up or cause
         return None
 
@@ -216,6 +221,8 @@ class Execution:
 
     def before(self, frame: FrameType, origin: Source, statement: ast.stmt) -> None:
         self.taint.before(frame, statement)
+        if self.taint.first:  # which it is, if the statement draws
+            self.attend(self.watcher.at_statement, statement, origin, frame)
         if self._homes and not any(x.cause for x, _ in self.taint.running(frame.f_back or frame)):
             self.repin()
         if isinstance(statement, ast.Import | ast.ImportFrom):

@@ -15,12 +15,13 @@ from typing import Any, NoReturn
 
 from exactdelina.base.errors import InputError
 from exactdelina.game.frontend import syntax
-from exactdelina.game.scripts import calls, failures
+from exactdelina.game.scripts import calls, failures, handfuls
 from exactdelina.game.scripts.course import Course
 from exactdelina.game.scripts.execution import Execution, Stop
+from exactdelina.game.scripts.flow import header_of
 from exactdelina.game.scripts.from_name import Situation, take_at_the_end, take_named
 from exactdelina.game.scripts.from_trials import FromTrials
-from exactdelina.game.scripts.lookup import Code, in_frame, parts_of
+from exactdelina.game.scripts.lookup import Code, block, in_frame, parts_of
 from exactdelina.game.scripts.loops import FEW, MANY, SOME, Loop
 from exactdelina.game.scripts.marks import Taint
 from exactdelina.game.scripts.named import Named
@@ -31,10 +32,14 @@ from exactdelina.game.scripts.obvious import (
     obvious,
 )
 from exactdelina.game.scripts.request import Request
-from exactdelina.game.scripts.sources import last_name, locals_of
+from exactdelina.game.scripts.sources import Source, last_name, locals_of
 
 _LONGEST_RUN = 2000  # turns of a loop that draws and is not the game's trials
 _LOOKS = 5  # times that a loop is found not to be trials, before that is taken for granted
+
+
+class ImpatienceError(NoOneFunctionError):
+    """The script draws so much for real that its trials seem to be no calls of one function."""
 
 
 class Finder:
@@ -42,7 +47,7 @@ class Finder:
 
     def __init__(self, run: Execution, request: Request) -> None:
         self._run, self._request, self._lookup = run, request, run.lookup
-        self._passed = Counter[Loop]()
+        self._passed, self._seen = Counter[Loop](), set[ast.stmt]()
 
     def at_loop(self, loop: Loop, frame: FrameType, items: Any) -> Any:
         """Decide whether the trials begin at this loop.
@@ -71,6 +76,19 @@ class Finder:
         cause = Taint(f"comes from the trials at line {loop.node.lineno}", is_drawn=True)
         run.made_up = run.made_up or cause
         return itertools.islice(items, _LONGEST_RUN)
+
+    def at_statement(self, statement: ast.stmt, source: Source, frame: FrameType) -> None:
+        """Give up before an array of all the trials is drawn, if an ideal run is to be tried."""
+        if self._request.is_impatient and statement not in self._seen:
+            self._seen.add(statement)
+            code = in_frame(statement, source, frame)
+            is_loop = isinstance(statement, ast.For | ast.While)
+            parts = parts_of(block([statement] if is_loop else header_of(statement)))
+            for call in (x for x in parts if isinstance(x, ast.Call)):
+                if handfuls.draws_all_trials(call, code):
+                    raise ImpatienceError(
+                        f"{source.line(call)}: this draws for all the trials at once"
+                    )
 
     def _has_made_up_count(self, loop: Loop, code: Code, frame: FrameType) -> bool:
         """Tell whether it seems to run trials, of which the script has asked for the number."""

@@ -1,16 +1,16 @@
 """From "file.py:name" and some values to a game."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from exactdelina.base import watchdog
+from exactdelina.base import budget, watchdog
 from exactdelina.base.errors import InputError
 from exactdelina.game.builder.leftovers import CarriedStateError
 from exactdelina.game.runtime.interception import LOCK, require_outside_a_game
 from exactdelina.game.scripts.execution import Execution, Plan
-from exactdelina.game.scripts.finding import Finder
+from exactdelina.game.scripts.finding import Finder, ImpatienceError
 from exactdelina.game.scripts.named import Named
 from exactdelina.game.scripts.obvious import NoOneFunctionError
 from exactdelina.game.scripts.request import Request
@@ -21,12 +21,20 @@ if TYPE_CHECKING:
     from exactdelina.game.scripts.ideal.running import IdealRun
 
 
-def loaded(spec: str, args: tuple[Any, ...], values: Mapping[str, Any]) -> Loaded:
+_PATIENCE = 1.5  # seconds
+_TIRED = "the script draws for a long time, and calls no one function for each trial"
+
+
+def loaded(
+    spec: str, args: tuple[Any, ...], values: Mapping[str, Any], is_impatient: bool = False
+) -> Loaded:
     """Run the script up to its trials, and give their game or the function that is named."""
     source, request = _located(spec)
     with LOCK:
         require_outside_a_game()
-        found: Loaded = _outcome(source, request._replace(args=args, values=values))
+        found: Loaded = _outcome(
+            source, request._replace(args=args, values=values, is_impatient=is_impatient)
+        )
     return found
 
 
@@ -45,7 +53,8 @@ def ideally_run(spec: str, values: Mapping[str, Any]) -> "IdealRun":
 
 def better_refusal(error: InputError, run: "IdealRun") -> InputError:
     """Give the reason for which a script has no one game. The ideal run may have got further."""
-    if run.ending and not run.loops and isinstance(error, NoOneFunctionError | CarriedStateError):
+    is_further = isinstance(error, NoOneFunctionError | CarriedStateError) or "=VALUE" in run.ending
+    if run.ending and not run.loops and is_further:
         return InputError(run.ending + getattr(error, "hint", ""))
     if len(run.loops) > 1 and isinstance(error, NoOneFunctionError):
         places = ", ".join(dict.fromkeys(x.line.place for x in run.loops))
@@ -75,6 +84,11 @@ def _located(spec: str) -> tuple[Source, Request]:
     return source, Request(path, Named(source, name, path) if name else None)
 
 
+def _is_tired_of(run: Execution) -> Callable[[], bool]:
+    end = (clock := budget.own_time())() + _PATIENCE
+    return lambda: bool(run.taint.first) and clock() > end
+
+
 def _outcome(source: Source, request: Request) -> Any:
     """A name that some function has may be an argument, so a first run must show what it is."""
     own = set[str]().union(*map(locals_of, source.definitions))
@@ -82,7 +96,12 @@ def _outcome(source: Source, request: Request) -> Any:
     advice = f"shorten what {request.path} does before its trials"
     while isinstance(outcome, Plan):
         run = Execution(source, outcome, request.values)
-        outcome = watchdog.one_step(partial(run.run, Finder(run, request)), advice)
+        work = partial(run.run, Finder(run, request))
+        if request.is_impatient:
+            work = partial(
+                watchdog.watched, work, _is_tired_of(run), partial(ImpatienceError, _TIRED)
+            )
+        outcome = watchdog.one_step(work, advice)
     if isinstance(outcome, BaseException):
         raise outcome
     return outcome

@@ -139,7 +139,10 @@ class Loop:
 
         A count that `is_asked` of the user may as well be one of dice or of steps.
         """
-        if turns < FEW or (is_asked and not (is_averaged or self.says_trials or self._says_wins)):
+        is_plain = (
+            is_averaged or self.says_trials or self._says_wins or self.scope is self.source.tree
+        )
+        if turns < FEW or (is_asked and not is_plain):
             return False
         if returns_a_value(self.scope):  # which may be the result of one game
             if turns >= MANY:
@@ -252,8 +255,8 @@ class Loop:
             for x in syntax.reads(self.count)
             if x.id not in ("range", "trange", "tqdm", "len", "int")
         )
-        sizes = [x for part in ast.walk(self.count) if (x := _number(part, code)) is not None]
-        is_known = all(_number(x, code) is not None or x.id in self.indices for x in names)
+        sizes = [x for part in ast.walk(self.count) if (x := number_of(part, code)) is not None]
+        is_known = all(number_of(x, code) is not None or x.id in self.indices for x in names)
         return max(sizes, default=0) if is_known or max(sizes, default=0) >= MANY else None
 
     def seems_trials(self, code: Code, is_asked: bool = False) -> bool:
@@ -280,7 +283,7 @@ class Loop:
                     if type(x) is ast.Attribute
                 ):
                     return math.inf
-                ends = _number(left, code), _number(right, code)
+                ends = number_of(left, code), number_of(right, code)
                 if self.indices and ends[0] is not None and ends[1] is not None:
                     return abs(ends[0] - ends[1])
         return 0
@@ -291,14 +294,15 @@ def names_trials(node: ast.AST) -> bool:
     return any(_SAYS_TRIALS.search(last_name(x)) for x in ast.walk(node))
 
 
-def _number(node: ast.AST, code: Code) -> int | None:
+def number_of(node: ast.AST, code: Code) -> int | None:
+    """Give about the size of a count, if the values that its names have now show that."""
     match node:
         case ast.Call(ast.Name("len"), [items]) if type(found := code.value(items)) is list:
             return len(found)
         case ast.Call(ast.Name("int"), [inner]):
-            return _number(inner, code)
+            return number_of(inner, code)
         case ast.BinOp(left, ast.Pow() | ast.Mult() | ast.Add() | ast.Sub() as op, right):
-            a, b = _number(left, code), _number(right, code)
+            a, b = number_of(left, code), number_of(right, code)
             if a is None or b is None:
                 return None
             is_power = isinstance(op, ast.Pow)

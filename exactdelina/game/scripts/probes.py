@@ -136,7 +136,7 @@ def _must_come_first(node: ast.stmt) -> bool:
 
 
 @lru_cache(maxsize=32)
-def _marked(origin: Source, pins: frozenset[Pin], inserter: type[Inserter]) -> CodeType:
+def _marked(origin: Source, pins: frozenset[Pin], inserter: Any) -> CodeType:
     return source.compiled(inserter(origin, pins).copy(origin.tree), origin.file, 0)
 
 

@@ -24,6 +24,7 @@ class Request(NamedTuple):
     args: tuple[Any, ...] = ()
     values: Mapping[str, Any] = {}
     only_parameters: bool = False
+    is_impatient: bool = False  # it gives up on a script that goes on drawing for real
 
     def options(self, run: Execution, parameters: Parameters) -> dict[str, Any]:
         """Give the values that are arguments of the game, and not variables of the script."""

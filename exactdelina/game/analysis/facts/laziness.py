@@ -9,6 +9,7 @@ from exactdelina.game.analysis.facts.flows import recorded
 from exactdelina.game.analysis.facts.lists import ListFacts
 from exactdelina.game.analysis.solving import shows_order
 from exactdelina.game.analysis.values import (
+    ANY,
     NOTHING,
     REAL,
     UNKNOWN,
@@ -60,6 +61,18 @@ class LazyFacts(ListFacts, AtomFacts):
             )
         )
 
+    def _has_windows(self, box: Box) -> bool:
+        """Tell whether it is a list of draws that is only read item by item, at varying places."""
+        is_drawn = box.form == "list" and box.has_draws and not box.is_shuffled and box.position
+        is_plain = is_drawn and len(box.changes) <= 1 and not self.has_atoms(box.items)
+        return bool(is_plain and box.reads.get(ANY) and self._readings(box))
+
+    @recorded
+    def is_read_in_windows(self, at: Position) -> bool:
+        """Guess whether the list that is made here is read from left to right, with a look back."""
+        lists = [x for x in self._made[at] if x.form == "list"]
+        return bool(lists) and not self.keeps_values and all(map(self._has_windows, lists))
+
     @recorded
     def stream_changers(self, at: Position) -> frozenset[Any] | None:
         """Give the code that changes a list of draws which is read by one loop alone."""
@@ -79,6 +92,7 @@ class LazyFacts(ListFacts, AtomFacts):
             if x.is_shuffled
             or self._is_long_sample(x)
             or (x.form == "list" and x.has_draws and self._readings(x) == 1)
+            or self._has_windows(x)
         ]
         for box in found:
             made = self._made_from.get(box, ())

@@ -57,12 +57,16 @@ class Pending:
 
 
 class Forgotten:
-    """It takes the place of a card that has been read, on the guess that none is read twice."""
+    """It takes the place of a card that has been read, on the guess that none is read twice.
 
-    __slots__ = ("guess",)
+    With a `window`, the guess is that none is read again once a card has been that is over so many
+    places further on.
+    """
 
-    def __init__(self, guess: ReadOnce) -> None:
-        self.guess = guess
+    __slots__ = ("guess", "window")
+
+    def __init__(self, guess: ReadOnce, window: int = 0) -> None:
+        self.guess, self.window = guess, window
 
 
 _UNSEEN = Pile, Pending
@@ -84,6 +88,9 @@ class Shared:
 
     def __init__(self, pile: Pile | Pending) -> None:
         self.card: Any = pile
+
+
+_UNREAD = *_UNSEEN, Shared
 
 
 def _on_seen(name: str) -> Callable[..., Any]:
@@ -174,7 +181,12 @@ class LazyList:
             card = card.draw()
         elif type(card) is Forgotten:
             current().stop(Deoptimisation(card.guess))
-        self.cards[index] = self.forgets or card
+        mark = self.forgets
+        self.cards[index] = mark if mark and not mark.window else card
+        if mark and mark.window:
+            end = max(index % len(self.cards) - mark.window, 0)
+            behind = slice(max(end - mark.window - 1, 0), end)
+            self.cards[behind] = (x if type(x) in _UNREAD else mark for x in self.cards[behind])
         return card
 
     def hand(self, part: slice, alike: Alike | None) -> list[Any]:

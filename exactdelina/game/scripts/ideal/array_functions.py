@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from exactdelina.game.runtime.draws import patches
-from exactdelina.game.runtime.origins import Line
+from exactdelina.game.scripts.handfuls import SIZE_AT
 from exactdelina.game.scripts.ideal import arrays
 from exactdelina.game.scripts.ideal.arrays import Array, of_terms
 from exactdelina.game.scripts.ideal.laws import Origin
@@ -17,11 +17,6 @@ from exactdelina.game.scripts.ideal.samples import Sample, Size, count_of
 from exactdelina.game.scripts.ideal.terms import Term
 from exactdelina.game.scripts.ideal.unknown import stop
 
-# For each draw, the place of its `size` among the arguments.
-_SIZE_AT = dict.fromkeys(["random", "random_sample", "standard_normal"], 0)
-_SIZE_AT |= dict.fromkeys(["choice", "geometric", "poisson", "exponential"], 1)
-_SIZE_AT |= dict.fromkeys(["randint", "integers", "random_integers", "uniform", "normal"], 2)
-_SIZE_AT |= {"binomial": 2, "negative_binomial": 2, "multinomial": 2, "hypergeometric": 3}
 _STACKING = "stack", "vstack", "hstack", "column_stack", "concatenate"
 _MOVING = "transpose", "swapaxes", "moveaxis", "squeeze", "expand_dims", "flip", "fliplr"
 
@@ -32,20 +27,20 @@ class Draw:
     def __init__(self, callee: Any, args: Sequence[Any], options: dict[str, Any]) -> None:
         self._callee, self._name = callee, patches.draw_name(callee) or ""
         self._args, self._options, size = list(args), dict(options), None
-        place = _SIZE_AT.get(self._name, len(args))
+        place = SIZE_AT.get(self._name, len(args))
         if self._name in ("rand", "randn"):
             self._args, size = [], tuple(args)
         elif place < len(args):
             size, self._args[place] = args[place], None
-        elif self._name in _SIZE_AT:
+        elif self._name in SIZE_AT:
             size = self._options.pop("size", None)
         may_repeat = options.get("replace", args[2] if len(args) > 2 else True)
         if self._name == "choice" and (not may_repeat or np.ndim(args[0] if args else 0) > 1):
             size = None
         self.shape = () if size is None else tuple(size) if type(size) in (tuple, list) else (size,)
 
-    def made(self, axis: int | None, origin: Origin, line: Line) -> Any:
-        """Give the array with its trials on that axis, or on that of the arrays that it is given."""
+    def made(self, axis: int | None, origin: Origin) -> Any:
+        """Give the array with its trials on that axis, or on that of an array that it is given."""
         given, names = [*self._args, *self._options.values()], list(self._options)
         fields = ["{}"] * len(self._args) + [f"{name}={{}}" for name in names]
         template, tables = f"{{}}({', '.join(fields)})", self._name in ("choice", "multinomial")
@@ -58,7 +53,7 @@ class Draw:
             plain = [np.ones((), x.dtype).item() if type(x) is Array else x for x in given]
             named = dict(zip(names, plain[len(self._args) :], strict=True))
             example = np.asarray(self._callee(*plain[: len(self._args)], **named))
-        draw = partial(Term.of_draw, template, origin=origin, line=line)
+        draw = partial(Term.of_draw, template, origin=origin)
         if like is not None:
             return arrays.mapped(lambda *xs: draw([self._callee, *xs]), lambda *_: example, given)
         assert axis is not None
@@ -111,8 +106,10 @@ def _unique(values: Any, *, return_counts: bool = False) -> Any:
 
 
 def _histogram(values: Any, *args: Any, **options: Any) -> Any:
+    if "weights" in options:
+        stop("a histogram with weights is not followed")
     found, counts = _counted(values)
-    return np.histogram(found, *args, weights=np.array(counts, float), **options)
+    return np.histogram(found, *args, **options | {"weights": np.array(counts, float)})
 
 
 def _bincount(values: Any, *, minlength: int = 0) -> Any:

@@ -233,7 +233,7 @@ class Array:
     __repr__ = __str__ = __format__ = __bool__ = __array__ = __len__ = _needed
 
 
-def _plus(a: Any, b: Any) -> Term:
+def _plus(a: Any, b: Any) -> Any:
     return Term("{} + {}", a, b)
 
 

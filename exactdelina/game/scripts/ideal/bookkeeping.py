@@ -14,6 +14,8 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from exactdelina.game.frontend import syntax
+from exactdelina.game.runtime.heap.kinds import UNBOUND
+from exactdelina.game.runtime.origins import owner_of_module
 from exactdelina.game.scripts import totals as spelled
 from exactdelina.game.scripts.changes import mutations
 from exactdelina.game.scripts.flow import header_of
@@ -81,7 +83,8 @@ class Bookkeeping:
             own = {x for lines, _, _ in sites for x in lines}
             others = syntax.copied(block(self._body), lambda x: ast.Pass() if x in own else None)  # noqa: B023
             is_assigned = text in syntax.writes(others) or text in indices
-            if not is_assigned and holder_text(where[text].node) not in banned:
+            is_plain = _is_plain(where[text].value, max(len(keys) for *_, keys in sites))
+            if is_plain and not is_assigned and holder_text(where[text].node) not in banned:
                 yield self._total(where[text], sites, number), sites
 
     def _total(self, place: Place, sites: list[_Site], number: int) -> Total:
@@ -126,10 +129,11 @@ class Bookkeeping:
             return []
         if statement in self._first:
             total, (_, update, keys) = self._first[statement]
-            if not self._seen_in(update.amount, *keys):
+            if not (origin := self._seen_in(update.amount, *keys)):
                 return total.rewritten(update, keys, statement)
             if self._sites.pop(total, None):
                 self.lost[total.name] = total.place
+                self.origins[holder_text(total.place.node)] = origin
         if self._only_shows(statement) and self._is_inert(statement) and not mutations(statement):
             self.has_prints |= any(last_name(x) == "print" for x in ast.walk(statement))
             return []
@@ -176,6 +180,19 @@ class Bookkeeping:
             self.lost[text] = found[0]
             for total in [x for x in self._sites if holder_text(x.place.node) == text]:
                 del self._sites[total]
+
+
+def _is_plain(value: Any, depth: int) -> bool:
+    """Tell whether an update of it, or of an item that deep in it, runs none of the script's code."""
+    if value is UNBOUND or owner_of_module(type(value).__module__) != "python":
+        return False
+    if not depth or not isinstance(value, dict | list | tuple):
+        return True
+    if (make := getattr(value, "default_factory", None)) and not _is_plain(make(), depth - 1):
+        return False
+    return all(
+        _is_plain(x, depth - 1) for x in (value.values() if isinstance(value, dict) else value)
+    )
 
 
 def _suits(value: Any, kind: str, depth: int) -> bool:

@@ -12,18 +12,20 @@ from exactdelina.base.layout import words
 from exactdelina.game.runtime.draws import patches
 from exactdelina.game.runtime.guard import SCRIPT_MARK
 from exactdelina.game.runtime.origins import Line, owner_of_module
+from exactdelina.game.scripts import handfuls
 from exactdelina.game.scripts.ideal import functions
 from exactdelina.game.scripts.ideal.bookkeeping import CLOCKS
 from exactdelina.game.scripts.ideal.functions import is_array, numpy_side
 from exactdelina.game.scripts.ideal.laws import Origin
 from exactdelina.game.scripts.ideal.numbers import Ideal
-from exactdelina.game.scripts.ideal.samples import Endless, Results, Sample
+from exactdelina.game.scripts.ideal.samples import Endless, Results, Sample, Size
 from exactdelina.game.scripts.ideal.solving import StandIns
 from exactdelina.game.scripts.ideal.terms import Term
 from exactdelina.game.scripts.ideal.unknown import Clock, Display, NoIdealValue, Unknown, stop
 from exactdelina.game.scripts.lookup import DRAWS, is_draw
-from exactdelina.game.scripts.loops import MANY, SOME, names_trials
+from exactdelina.game.scripts.loops import SOME, names_trials
 from exactdelina.game.scripts.modules import DISPLAYS
+from exactdelina.game.scripts.sources import Source
 
 REAL = NotImplemented  # the call is to be made as it is
 _SHORT = 100  # items that are searched for a sample
@@ -44,11 +46,13 @@ class Calls:
     ) -> None:
         self._on_draw, self._on_answer = on_draw, on_answer
         self.stand_ins: StandIns = {}
-        self.has_results, self._seedings = False, 0
+        self.drawn_at: Line | None = None  # the first draw for all trials at once
+        self.has_results, self._seedings, self._origins = False, 0, 0
 
-    def new_origin(self) -> Origin:
-        self.has_results = True
-        return Origin(object(), self._seedings)
+    def new_origin(self, line: Line | None = None, trials: Size = 0) -> Origin:
+        self.has_results, self._origins = True, self._origins + 1
+        self.drawn_at = self.drawn_at or line
+        return Origin(self._origins, self._seedings, line, trials)
 
     def seen(self, value: Any) -> Any:
         """Give the sample or the unknown value that a real container stands for, or else itself."""
@@ -59,7 +63,12 @@ class Calls:
         return value
 
     def result(
-        self, callee: Any, args: Sequence[Any], options: dict[str, Any], node: ast.Call, at: Line
+        self,
+        callee: Any,
+        args: Sequence[Any],
+        options: dict[str, Any],
+        node: ast.Call,
+        source: Source,
     ) -> Any:
         """Give the ideal result of a call, or REAL."""
         if isinstance(callee, Unknown | Display) or _is_own(callee):
@@ -71,7 +80,7 @@ class Calls:
             self._seedings += 1
             return callee() if any(isinstance(x, Clock) for x in args) else REAL
         if is_draw(callee) or (name in DRAWS and _is_from(callee, "library")):
-            return self._drawn(callee, args, options, node, at)
+            return self._drawn(callee, args, options, node, source)
         if name != "partial" and any(map(is_draw, args)):
             self._on_draw()
         if str(getattr(callee, "__module__", "")).partition(".")[0] in DISPLAYS:
@@ -81,23 +90,34 @@ class Calls:
         return self._of_results(callee, name, args, options, node)
 
     def _drawn(
-        self, callee: Any, args: Sequence[Any], options: dict[str, Any], node: ast.Call, at: Line
+        self,
+        callee: Any,
+        args: Sequence[Any],
+        options: dict[str, Any],
+        node: ast.Call,
+        source: Source,
     ) -> Any:
         given = [*map(self.seen, args), *map(self.seen, options.values())]
         if any(isinstance(x, Unknown | Sample) for x in given):
             return self._unfollowed(callee, given)
         is_numpys = type(getattr(callee, "__self__", None)).__module__.startswith("numpy")
-        least = SOME if names_trials(node) else MANY
+        at, are_trials = (
+            source.line(node),
+            partial(handfuls.are_trials, node, source.scope_of(node)),
+        )
         if is_numpys:
             draw = numpy_side().Draw(callee, args, options)
             long = [n for n, size in enumerate(draw.shape) if float(size) >= SOME]
-            if any(map(is_array, given)) or any(float(x) >= least for x in draw.shape):
-                return draw.made(_axis_of_trials(node, draw.shape, long), self.new_origin(), at)
-        elif patches.draw_name(callee) == "choices" and float(options.get("k", 1)) >= least:
+            if any(map(is_array, given)) or are_trials(draw.shape):
+                axis = _axis_of_trials(node, draw.shape, long)
+                return draw.made(axis, self.new_origin(at, 0 if axis is None else draw.shape[axis]))
+        elif patches.draw_name(callee) == "choices" and are_trials([options.get("k", 1)]):
             rest = {k: x for k, x in options.items() if k != "k"}
             fields = ", ".join(["{}"] * len(args) + [f"{k}={{}}" for k in rest])
             tables = [x and tuple(x) for x in (*args, *rest.values())]
-            term = Term.of_draw(f"{{}}({fields})[0]", [callee, *tables], self.new_origin(), at)
+            term = Term.of_draw(
+                f"{{}}({fields})[0]", [callee, *tables], self.new_origin(at, options["k"])
+            )
             return Sample(term, options["k"]).as_list()
         if any(map(is_array, given)):
             return self._unfollowed(callee, given)
@@ -142,10 +162,11 @@ class Calls:
             return self._unfollowed(callee, [Unknown(str(reason)), *given])
         if found is NotImplemented:
             return self._unfollowed(callee, [own, *given])
-        subject = (getattr(node.func, "value", node), own) if is_array(own) else None
-        subject = subject or (node.args and seen and (node.args[0], seen[0]))
-        if subject and not is_array(found) and not isinstance(found, Unknown):
-            self._on_answer(*subject)
+        if not is_array(found) and not isinstance(found, Unknown):
+            if is_array(own) or type(own) is Sample:
+                self._on_answer(getattr(node.func, "value", node), own)
+            elif node.args and seen:
+                self._on_answer(node.args[0], seen[0])
         return found
 
     def _ideal(
@@ -204,7 +225,7 @@ def _is_ideal(value: Any) -> bool:
 
 
 def _holder_of(callee: Any) -> Any:
-    method = callee.func if type(callee) is partial and hasattr(callee, "__self__") else callee
+    method: Any = callee.func if type(callee) is partial and hasattr(callee, "__self__") else callee
     holder = method.__self__ if type(method) in (BuiltinFunctionType, MethodType) else None
     return None if isinstance(holder, ModuleType) else holder
 

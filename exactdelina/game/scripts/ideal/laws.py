@@ -30,14 +30,19 @@ DRAW = "_values[_choices(_places, _weights)[0]]"
 
 
 class Origin(NamedTuple):
-    """This is one run of trials. `seedings` counts the seeds that the script had set before it."""
+    """This is one run of trials. `seedings` counts the seeds that the script had set before it.
 
-    key: object
+    If the trials were drawn all at once, it has the `line` of that and their number.
+    """
+
+    number: int
     seedings: int
+    line: Line | None = None
+    trials: Any = 0
 
 
 class Law:
-    """It comes from the trials in `origins`. If it `is_independent`, so are its successive values."""
+    """It comes from the trials in `origins`, whose values may be independent of each other."""
 
     def __init__(
         self, questions: Questions, origins: frozenset[Origin], is_independent: bool = True
@@ -78,10 +83,7 @@ class Law:
             self.questions.is_closed()
             partition = self.questions.totals
             partition.refresh()
-            counts = (
-                x.__class__() if type(x) is Counted else x for x in partition.rest_answers.values()
-            )
-            return [*partition.answers.values(), *counts]
+            return [*partition.answers.values(), *map(_example, partition.rest_answers.values())]
 
         return self.questions.builder.ask(work)
 
@@ -116,6 +118,12 @@ class Law:
         items = merged((item, chance) for value, chance in self.pairs for item in value)
         body = [generated.line(f"return {DRAW}")]
         return law_of_code(body, _table(items), self.questions.builder.line, self.origins, False)
+
+
+def _example(value: Any) -> Any:
+    if type(value) is tuple:
+        return tuple(map(_example, value))
+    return value.__class__() if type(value) is Counted else value
 
 
 def _finite(value: Real | float, name: str) -> Real:

@@ -85,7 +85,7 @@ class Ideal(float):
     __index__ = __trunc__ = __int__
 
     def __bool__(self) -> bool:
-        return bool(self != 0)
+        return bool(operator.ne(self, 0))
 
     def __hash__(self) -> int:
         return float.__hash__(self)

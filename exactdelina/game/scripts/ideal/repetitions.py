@@ -69,7 +69,7 @@ class Repetition:
         self.body = [*syntax.statements(f"T = {ITEM}", node, T=_stored(target)), *self.body]
 
     def find_slots(self) -> None:
-        """Take each `xs[i]`, for the loop's index, as the turn's item of a sample or as its slot."""
+        """Take each `xs[i]`, for the loop's index, as an item of a sample or as a slot."""
         if not self.last_index or self.indices & syntax.writes_in(self.body):
             return
         changes, samples = dict[ast.AST, ast.expr](), list[Sample]()
@@ -107,11 +107,12 @@ class Repetition:
 
     def _count_while(self) -> None:
         test, is_negated = self.loop.count, False
-        for place in (0, -1) if ast.unparse(test) in ("True", "1") else ():
-            match self.loop.body[place]:
-                case ast.If(test, [ast.Break()], []):
-                    self.body = [x for x in self.loop.body if x is not self.loop.body[place]]
-                    is_negated = True
+        for node in _outside_loops(self.body) if ast.unparse(test) in ("True", "1") else ():
+            match node:
+                case ast.If(test, [ast.Break()], []) if not is_negated:
+                    gone = {node: syntax.statements("pass", node)}
+                    self.body, is_negated = syntax.copied(block(self.body), gone.get).body, True
+                    break
         match test:
             case ast.Compare(left, [op], [right]):
                 relation = _OPPOSITE.get(type(op)) if is_negated else type(op)
@@ -141,6 +142,14 @@ class Repetition:
             elif relation is loose:
                 self.turns = math.floor(abs(gap)) + 1
             self.counter, self.sign, self.bound = counter, sign, bound
+
+
+def _outside_loops(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """Give the statements that come first or last in a turn, if they come at all."""
+    yield from body[:1]
+    while body:
+        yield body[-1]
+        body = body[-1].body if isinstance(body[-1], ast.If) and not body[-1].orelse else []
 
 
 def _stored(target: ast.expr) -> ast.expr:

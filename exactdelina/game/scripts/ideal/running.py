@@ -19,14 +19,14 @@ from exactdelina.game.scripts.ideal.probes import IdealInserter
 from exactdelina.game.scripts.ideal.samples import BY_LUCK, Sample
 from exactdelina.game.scripts.ideal.solving import TrialLoop
 from exactdelina.game.scripts.ideal.totals import mean_of
-from exactdelina.game.scripts.ideal.trials import Trials
+from exactdelina.game.scripts.ideal.trials import LARGE_COUNT, Trials
 from exactdelina.game.scripts.ideal.unknown import Bars, Display, NoIdealValue, Unknown, stop
 from exactdelina.game.scripts.loops import loop_at
 from exactdelina.game.scripts.modules import DISPLAYS
 from exactdelina.game.scripts.request import Request
 from exactdelina.game.scripts.sources import Source
 
-LARGE_COUNT, _SLACK = "100000", 1.3
+_SLACK = 1.6
 _MOST_REAL_DRAWS, _MOST_LINES = 20_000, 10_000
 
 
@@ -48,9 +48,11 @@ def ideal_run(source: Source, request: Request) -> IdealRun:
         try:
             outcome = watchdog.one_step(partial(run.run, run), "solve one function", slack=_SLACK)
         except ExactDelinaError as error:
-            outcome = error
+            outcome = _at(run.last_line, error) if run.last_line else error
     if isinstance(outcome, BaseException) and not isinstance(outcome, ExactDelinaError):
         raise outcome
+    if run.plan.counts and not run.trials.has_large_count:
+        return IdealRun([], [], "", [])
     known = {x for x, scope in run.plan.pins if scope} | source.assigned_globals
     for name in sorted(request.values.keys() - known):
         return IdealRun([], [], f"{name} is no variable of the script's trials", [])
@@ -86,7 +88,7 @@ class _Screen(io.StringIO):
 
 
 class _IdealExecution(Execution):
-    """It is its own watcher. Its outcome is None at the script's end, or else an error or a plan."""
+    """It is its own watcher. Its outcome is an error, a plan, or None at the end."""
 
     inserter = IdealInserter
 
@@ -97,6 +99,7 @@ class _IdealExecution(Execution):
         self.made_calls = Calls(self._on_draw, self._on_answer)
         self.trials = Trials(self, self.made_calls, set(request.values))
         self.screen = _Screen(self._is_lucky)
+        self.last_line: Line | None = None  # of a loop
 
     def probe(self, origin: Source) -> Probe:
         return _IdealProbe(self, origin)
@@ -111,8 +114,8 @@ class _IdealExecution(Execution):
     def answer(self, reason: str) -> str | None:
         if reason not in self.plan.counts:
             return super().answer(reason)
-        self.notes[f"The number of trials {reason}, and is taken to be {LARGE_COUNT}."] = None
-        return LARGE_COUNT
+        self.notes[f"The number of trials {reason}, and is taken to be {LARGE_COUNT:,}."] = None
+        return str(LARGE_COUNT)
 
     def _stand_in_for(self, name: str, statement: Any) -> list[ModuleType]:
         package, is_starred = name.partition(".")[0], statement.names[0].name == "*"
@@ -144,26 +147,19 @@ class _IdealExecution(Execution):
     def _on_answer(self, node: ast.expr, values: Any) -> None:
         """Note the mean of an array or a list that was drawn for all the trials at once."""
         sample = values.rows() if is_array(values) and values.ndim == 1 else values
-        drawn = [x for x in sample.term.parts() if x.origin] if type(sample) is Sample else []
-        if not drawn or not (mean := mean_of(sample.law)):
-            return
-        line, loops = min(x.line for x in drawn), self.trials.loops
-        if (
-            not loops
-            or (loops[-1].line, loops[-1].trials) != (line, sample.size)
-            or self._last is not drawn[0].origin
-        ):
-            loops.append(TrialLoop(line, sample.size, {}, sample.law.questions))
-        self._last = drawn[0].origin
-        loops[-1].totals[ast.unparse(node)] = mean[0]
-
-    _last: object = None
+        is_drawn = type(sample) is Sample and any(x.line for x in sample.law.origins)
+        for mean in mean_of(sample.law) if is_drawn else ():
+            self.trials.note(ast.unparse(node), mean, sample.law)
 
     def at_loop(self, loop: Any, frame: FrameType, items: Any) -> Any:
+        self.last_line = loop.source.line(loop.node)
         try:
             return self.trials.at_loop(loop, frame, items)
         except (NoIdealValue, ExactDelinaError) as reason:
             raise _at(loop.source.line(loop.node), reason) from None
+
+    def at_statement(self, statement: ast.stmt, source: Source, frame: FrameType) -> None:
+        """Do nothing, as each call is followed when it is made."""
 
     def at_last_call(self, frame: FrameType) -> NoReturn:
         raise AssertionError("an ideal run has no last call")
@@ -171,6 +167,8 @@ class _IdealExecution(Execution):
     def at_end(self, error: BaseException | None) -> NoReturn:
         if error is None or (isinstance(error, SystemExit) and not error.code):
             self.screen.finish()
+            if (line := self.made_calls.drawn_at) and not self.trials.loops:
+                raise _at(line, InputError("these trials are never counted or averaged"))
             raise Stop(None)
         line = failures.line_of(self, error)
         if isinstance(error, NoIdealValue | ExactDelinaError):
@@ -205,7 +203,7 @@ class _IdealProbe(Probe):
     def call(self, number: int, callee: Any, /, *args: Any, **options: Any) -> Any:
         if self._run.is_live:
             node = self._nodes[number]
-            found = self._calls.result(callee, args, options, node, self._source.line(node))
+            found = self._calls.result(callee, args, options, node, self._source)
             if found is not REAL:
                 return lambda: found
         return partial(callee, *args, **options) if callable(callee) else callee
@@ -227,16 +225,14 @@ class _IdealProbe(Probe):
             return value
         found, node = self._made.pop(number), self._nodes[number]
         if isinstance(node, ast.SetComp):
-            made = self._calls.result(
-                set, [found], {}, ast.Call(node, [], []), self._source.line(node)
-            )
+            made = self._calls.result(set, [found], {}, ast.Call(node, [], []), self._source)
             return set(found) if made is REAL else made
         return found
 
     def show(self, _: int, value: Any) -> None:
         """Print a cell's last value, as a notebook would."""
         if value is not None and not isinstance(value, Display):
-            print(repr(seen if isinstance(seen := self.seen(value), Unknown) else value))  # noqa: T201
+            print(repr(seen if isinstance(seen := self.seen(value), Unknown) else value))
 
     def check(self, number: int) -> None:
         if self._run.is_live and isinstance(

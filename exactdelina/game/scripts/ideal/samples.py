@@ -114,8 +114,9 @@ class Sample:
             return Unknown(BY_LUCK)
         if place in (0, -1) or place == self.size - 1:
             return self.extreme(bool(place))
-        share = Ideal(Real(place % int(self.size)) + Fraction(1, 2)) / self.size
-        return self.law.questions.quantile(share.value.exact or stop(BY_LUCK))
+        return self.law.questions.quantile(
+            Fraction(2 * (place % int(self.size)) + 1, 2 * int(self.size))
+        )
 
     def __setitem__(self, *_: object) -> None:
         stop(BY_LUCK)

@@ -63,7 +63,7 @@ def shared_totals(
                 node = ast.Attribute(
                     ast.Name(label + str(len(found) + 1) * (len(owners) > 1)), name
                 )
-            value = holder[name] if is_global else vars(holder)[name]
+            value = shared[name] if is_global else vars(holder)[name]
             if _suits(value, kind, depth) and not reach.goes_by_name:
                 place = Place(node, holder, name, value)
                 found.append(SharedTotal(place, kind, depth, first + len(found)))
@@ -97,10 +97,8 @@ def _only_added_to(functions: Sequence[Any]) -> dict[tuple[str, bool], tuple[str
             if is_new or (isinstance(node, ast.stmt) and _just_prints(node)):
                 excused.update(ast.walk(node))
         spoiled.update(_key(x, function) for x in ast.walk(function) if x not in excused)
-    usable = (
-        (key, *found) for key, found in ways.items() if len(found) == 1 and key not in spoiled
-    )
-    return {key: way for key, way in usable if way[0] in ("add", "append")}
+    usable = {key: min(found) for key, found in ways.items() if len(found) == 1}
+    return {k: way for k, way in usable.items() if way[0] in ("add", "append") and k not in spoiled}
 
 
 def _split(update: Update) -> tuple[ast.expr, list[ast.expr]]:

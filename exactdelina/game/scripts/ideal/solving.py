@@ -2,16 +2,20 @@
 
 import ast
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from types import FrameType
 from typing import Any, NamedTuple
 
 from exactdelina.game.builder.builder import Builder
+from exactdelina.game.builder.callees import Call
 from exactdelina.game.builder.leftovers import CarriedStateError
 from exactdelina.game.builder.long_run import LongRunGenerator
 from exactdelina.game.queries import self_check
 from exactdelina.game.queries.questions import Questions
+from exactdelina.game.runtime.heap.kinds import Namespace
 from exactdelina.game.runtime.heap.roots import Heap, Repeated
+from exactdelina.game.runtime.heap.snapshots import is_immutable
 from exactdelina.game.runtime.origins import Line
 from exactdelina.game.scripts.execution import Execution
 from exactdelina.game.scripts.ideal import places
@@ -36,6 +40,7 @@ class TrialLoop(NamedTuple):
     trials: Size
     totals: dict[str, Mean]
     questions: Questions
+    subject: str = ""  # what that game's result is, if the trials were drawn at once
 
 
 class Leftover(Unknown):
@@ -58,21 +63,36 @@ class Solving:
 
     def law(self, draws: bool) -> Law:
         turn = self._turn
-        if self._sample and not draws and not turn.carried and (found := self._mapped()):
+        if self._sample and not draws and not turn.carried:
+            if found := self._mapped(self._sample.law, None):
+                return found
+        elif not (self._sample or turn.carried) and (found := self._through_a_count()):
             return found
         tries = any(isinstance(x, ast.Try) for y in turn.books.trial for x in ast.walk(y))
         if not (turn.carried and tries):  # which could hide that a variable is read unassigned
             try:
-                found = self._played(is_long_run=False)
+                found = self._played(*turn.as_game(False), is_long_run=False)
                 if not (turn.carried and any(x.name in _UNBOUND for x in found.questions.errors())):
                     return found
             except CarriedStateError:
                 pass
         return self._in_the_long_run()
 
-    def _mapped(self) -> Law | None:
-        assert self._sample
-        function, heap = self._turn.as_map()
+    def _through_a_count(self) -> Law | None:
+        """Solve the turn's one call, if that leaves nothing changed and returns plain numbers."""
+        if not (call := self._turn.call_for_a_count()):
+            return None
+        with suppress(CarriedStateError):
+            law = self._played(*self._turn.as_call(call), is_long_run=False)
+            parts = (
+                x for found in law.examples for x in (found if type(found) is tuple else [found])
+            )
+            is_plain = all(map(is_immutable, parts)) and not law.questions.builder.heap.ever_changed
+            return self._mapped(law, call) if is_plain else None
+        return None
+
+    def _mapped(self, items: Law, call: ast.Call | None) -> Law | None:
+        function, heap = self._turn.as_map(call)
         self._require_clean(heap)
 
         def pure(item: Any) -> Any:
@@ -81,7 +101,7 @@ class Solving:
                 raise _ChangesError(BY_LUCK)
             return result
 
-        law = self._sample.law.map(pure, heap)
+        law = items.map(pure, heap)
         try:
             law.examples  # noqa: B018  (it tries the function on each result)
         except _ChangesError:
@@ -89,9 +109,8 @@ class Solving:
         self.require_known_inputs(heap)
         return law
 
-    def _played(self, is_long_run: bool) -> Law:
+    def _played(self, call: Call, heap: Heap, is_long_run: bool) -> Law:
         turn, sample = self._turn, self._sample
-        call, heap = turn.as_game(is_long_run)
         self._require_clean(heap)
         self._heap, heap.left = heap, {}
         if heap.can_change and not is_long_run:
@@ -110,10 +129,10 @@ class Solving:
             stop(BY_LUCK)
         if float(self._turn.loop.turns) < MANY:
             stop(
-                f"each turn of this loop passes something on, and {self._turn.loop.turns:,} are too "
-                "few for a long run; to solve them as one game, put the loop in a function"
+                f"each turn of this loop passes something on, and {self._turn.loop.turns:,} are "
+                "too few for a long run; to solve them as one game, put the loop in a function"
             )
-        return self._played(is_long_run=True)
+        return self._played(*self._turn.as_game(True), is_long_run=True)
 
     def _require_clean(self, heap: Heap) -> None:
         """Require that nothing which the turn uses comes from a real draw, or from a prompt."""
@@ -139,13 +158,13 @@ class Solving:
                 stop(f"{shown} {cause.reason}; {advice} inside the loop")
 
     def require_known_inputs(self, heap: Heap) -> None:
-        """Require that it uses no results of earlier trials, but for a deck that it shuffles too."""
+        """Require that it uses nothing of earlier trials, but for a deck that it shuffles too."""
         for value in heap.reach.values:
             if isinstance(value, Ideal | Results) or type(value).__name__ == "Array":
                 stop("these trials use the results of earlier ones in a way that is not followed")
-            if found := self._stand_ins.get(id(value)):
-                if type(found[1]) is not Leftover or id(value) not in heap.ever_changed:
-                    stop(found[1].why if isinstance(found[1], Unknown) else BY_LUCK)
+            _, seen = self._stand_ins.get(id(value), (None, None))
+            if seen is not None and not (type(seen) is Leftover and id(value) in heap.ever_changed):
+                stop(seen.why if isinstance(seen, Unknown) else BY_LUCK)
 
     @property
     def has_played(self) -> bool:
@@ -177,38 +196,39 @@ class Solving:
         share = self._turn.laws_of(law, [*counter.parts().values()]).chance(lambda x: x[-1] != 0)
         if not share:
             stop("this loop never ends")
-        return Ideal(Real(loop.turns) / share, is_whole=True)  # type: ignore[arg-type]
+        return Ideal(Real(loop.turns) / share, is_whole=True)
 
     def ledger(self, law: Law, size: Size) -> Ledger:
         turn, ledger = self._turn, Ledger(size)
         code, where = turn.loop.code, turn.line.place
+        why = f"is what the last trial at {where} left, a matter of luck"
         for name in sorted(turn.written | turn.loop.indices):
             if not name.startswith("_amount"):
-                last = Unknown(f"`{name}` is what the last trial at {where} left, a matter of luck")
+                last = Unknown(f"`{name}` {why}")
                 places.variable(name, code).store(
                     turn.loop.last_index.get(name, last), ledger.variables
                 )
         for text, place in turn.books.lost.items():
             ledger.lose(place, f"`{text}` follows the trials at {where} one by one")
-        self._lose_leftovers(ledger, f"is what the last trial at {where} left, a matter of luck")
+        if self._heap:
+            self._lose_leftovers(self._heap, ledger, why)
         parts: Callable[..., Law] = partial(turn.laws_of, law)
         for total in turn.totals:
             ledger.enter(total, parts)
         return ledger
 
-    def _lose_leftovers(self, ledger: Ledger, why: str) -> None:
-        heap, totals = self._heap, {(id(x.place.holder), x.place.key) for x in self._turn.totals}
-        for key, (holder, names) in (heap.left or {}).items() if heap else ():
+    def _lose_leftovers(self, heap: Heap, ledger: Ledger, why: str) -> None:
+        """Make unknown the globals, attributes and containers that the trials leave changed."""
+        totals = {(id(x.place.holder), x.place.key) for x in self._turn.totals}
+        for key, (holder, names) in (heap.left or {}).items():
+            own = holder if type(holder) is dict else vars(holder)
             for name in (x for x in names if (key, x) not in totals):
-                old = holder.get(name) if type(holder) is dict else getattr(holder, name, None)
-                if heap and id(old) not in heap.ever_changed:
-                    value = Unknown(f"`{name}` {why}")
-                    holder.update({name: value}) if type(holder) is dict else setattr(
-                        holder, name, value
+                if id(own.get(name)) not in heap.ever_changed:
+                    Namespace(own if type(own) is dict else holder, [name]).write(
+                        [Unknown(f"`{name}` {why}")]
                     )
-        for key in heap.ever_changed if heap else ():
-            value = heap.holders[key].value if heap and key in heap.holders else None
-            if heap and (hasattr(type(value), "__setitem__") or isinstance(value, set)):
+        for key in heap.ever_changed & heap.holders.keys():
+            if isinstance(value := heap.holders[key].value, set) or hasattr(value, "__setitem__"):
                 ledger.stand_ins.append((value, Leftover(f"{heap.reach.labels[key]} {why}")))
 
 

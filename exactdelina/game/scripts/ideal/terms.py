@@ -35,9 +35,9 @@ class Term:
         return made
 
     @staticmethod
-    def of_draw(template: str, operands: Sequence[Any], origin: Origin, line: Line) -> "Term":
+    def of_draw(template: str, operands: Sequence[Any], origin: Origin) -> "Term":
         made = Term(template, *operands)
-        made.origin, made.line = origin, line
+        made.origin, made.line = origin, origin.line or made.line
         return made
 
     @staticmethod

@@ -4,6 +4,7 @@ import ast
 import numbers
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
@@ -84,7 +85,7 @@ class Total:
         elif self._is_scalar:
             text = "T += X"
         elif self.is_once:
-            text = "K = KEY; " * bool(keys) + "T = X; F = True"
+            text = "K = KEY; " * bool(keys) + "T = X" + "; F = True" * (not self.is_always)
         elif self.kind == "add":
             text = "K = KEY; T[K] = T.get(K, 0) + X"
         else:
@@ -110,7 +111,7 @@ class Total:
             yield None, first
             return
         for key, _ in first.law.pairs:
-            found = kept.where(lambda x, own=by_value(key): by_value(x[0]) == own)  # type: ignore[misc]
+            found = kept.where(partial(_starts_with, by_value(key)))
             yield key, Sample(Term.of_law(found.law.part(1)), found.size)
 
     def _from_containers(self, law: Law, size: Size) -> Iterator[Any]:
@@ -119,11 +120,15 @@ class Total:
         elif not self.depth:
             yield from ((None, x) for x in _items(law, size))
         else:
-            empty = 0 if self.kind == "add" else []
+            empty: Any = 0 if self.kind == "add" else []
             for key, _ in merged((k, x) for found, x in law.pairs for k in found):
                 own = law.map(lambda found, key=key: found.get(key, empty))  # type: ignore[misc]
                 samples = [Sample(Term.of_law(own), size)] if empty == 0 else _items(own, size)
                 yield from ((key, x) for x in samples)
+
+
+def _starts_with(key: Any, parts: Sequence[Any]) -> bool:
+    return bool(by_value(parts[0]) == key)
 
 
 def _items(lists: Law, size: Size) -> Iterator[Sample]:

@@ -13,10 +13,11 @@ from exactdelina.game.scripts.execution import Execution, Stop
 from exactdelina.game.scripts.ideal.bookkeeping import NeededError
 from exactdelina.game.scripts.ideal.calls import Calls
 from exactdelina.game.scripts.ideal.functions import as_sample
+from exactdelina.game.scripts.ideal.laws import Law, Origin
 from exactdelina.game.scripts.ideal.repetitions import Repetition
 from exactdelina.game.scripts.ideal.samples import BY_LUCK, Endless, Sample
 from exactdelina.game.scripts.ideal.solving import Solving, TrialLoop, counter_of
-from exactdelina.game.scripts.ideal.totals import ScriptError
+from exactdelina.game.scripts.ideal.totals import Mean, ScriptError
 from exactdelina.game.scripts.ideal.turns import KEPT, Turn
 from exactdelina.game.scripts.ideal.unknown import Bars, NoIdealValue, Repeats, Unknown, stop
 from exactdelina.game.scripts.lookup import Code, in_frame
@@ -24,16 +25,20 @@ from exactdelina.game.scripts.loops import FEW, MANY, SOME, Loop
 from exactdelina.game.scripts.request import pin
 from exactdelina.game.scripts.sources import last_name
 
+LARGE_COUNT = 100_000  # the answer to a prompt for the number of trials
+_LONG = 5000  # turns that draw, which are too many to run for real
+
 
 class Trials:
-    """`loops` are those that ran trials. `variables` are to be handed back to the last one's frame."""
+    """`loops` are those that ran trials. `variables` go back to the last one's frame."""
 
     def __init__(self, run: Execution, calls: Calls, given: set[str]) -> None:
         self._run, self._calls, self._given = run, calls, given
         self.loops, self.variables = list[TrialLoop](), dict[str, Any]()
-        self.has_prints = False
+        self.has_prints = self.has_large_count = False
         self._never: set[Loop] = set()  # whatever their counts
         self._draws: dict[Loop, bool] = {}
+        self._drawn: dict[Origin, TrialLoop] = {}
 
     def at_loop(self, loop: Loop, frame: FrameType, items: Any) -> list[Any] | Unknown | None:
         """Give the items of a comprehension, or [] for a statement; or None if it is to run."""
@@ -56,6 +61,15 @@ class Trials:
                 return Unknown(str(reason))
             raise
 
+    def note(self, name: str, mean: Mean, law: Law) -> None:
+        """Note a mean that the script has taken, if that is over trials which were drawn at once."""
+        for origin in sorted(x for x in law.origins if x.line)[:1]:
+            assert origin.line
+            if origin not in self._drawn:
+                self._drawn[origin] = TrialLoop(origin.line, origin.trials, {}, law.questions, name)
+                self.loops.append(self._drawn[origin])
+            self._drawn[origin].totals[name] = mean
+
     def _seen(self, value: Any) -> Any:
         return as_sample(self._calls.seen(value))
 
@@ -64,18 +78,20 @@ class Trials:
         if repetition.can_be_cut_short or not _is_used_up(loop):
             self._never.add(loop)
             return False
-        if loop not in self._draws or not self._draws[loop] and repetition.turns >= FEW:
+        if loop not in self._draws or (not self._draws[loop] and repetition.turns >= FEW):
             self._draws[loop] = run.lookup.draws(turn_of(loop, repetition.code))
         draws = self._draws[loop]
-        if draws:
+        if draws and run.plan.counts and abs(repetition.turns - LARGE_COUNT) <= 1:
+            self.has_large_count = True
+        elif draws:
             self._ask_for_a_large_count(loop, repetition.code, frame)
-        if not repetition.turns:
+        if not repetition.turns or not (repetition.sample or draws or self._calls.has_results):
             return False
-        if draws or self._calls.has_results:
-            repetition.find_slots()
+        repetition.find_slots()
         hides_index = False
         if not repetition.sample:
-            course = Course(run, run.stack(frame), loop.node) if draws else None
+            may_be = draws and (repetition.turns >= FEW or loop.names_trials)
+            course = Course(run, run.stack(frame), loop.node) if may_be else None
             if not course or not _seem_trials(loop, course, turns := float(repetition.turns)):
                 return False
             hides_index = turns >= MANY and not course.trial_loops(turn_of(loop, repetition.code))
@@ -85,7 +101,11 @@ class Trials:
         except NeededError:
             self._never.add(loop)
             return False
+        if KEPT in turn.books.lost:  # its items depend on the index
+            return False
         totals = [x for x in turn.totals if x.parts()]
+        if not totals and hides_index and repetition.turns > _LONG:
+            stop("this loop draws, but adds to no total that lasts from one turn to the next")
         if (repetition.counter and not counter_of(turn)) or not (totals or repetition.sample):
             return False
         self._solve(turn, frame, draws)
@@ -98,9 +118,13 @@ class Trials:
         cause = run.taint.read([loop.count], activation, outer)
         if any(last_name(x) in ("input", "argv") for x in ast.walk(loop.count)):
             cause = cause or activation.cause
-        if cause and not cause.is_drawn and cause.reason not in run.plan.counts:
-            if loop.counts_as_trials(MANY, loop.is_averaged(), is_asked=True):
-                raise Stop(run.plan._replace(counts=run.plan.counts | {cause.reason}))
+        is_averaged, plan = loop.is_averaged(), run.plan
+        if cause and not cause.is_drawn and loop.counts_as_trials(MANY, is_averaged, is_asked=True):
+            # The taint is that of the first prompt in its statement, which may be another one.
+            kept = plan.counts if self.has_large_count else frozenset()
+            others = (x for x in run.prompts if x not in plan.tried)
+            if reason := cause.reason if cause.reason not in plan.tried else next(others, ""):
+                raise Stop(plan._replace(counts=kept | {reason}, tried=plan.tried | {reason}))
 
     def _solve(self, turn: Turn, frame: FrameType, draws: bool) -> None:
         run, calls, loop = self._run, self._calls, turn.loop.loop
@@ -118,9 +142,11 @@ class Trials:
             ledger = solving.ledger(law, size := solving.size(law))
         except ScriptError as error:
             stop(f"some of these trials raise {error}")
+        totals = {_name(loop) if k == KEPT else k: x for k, x in ledger.means.items()}
         if draws:
-            totals = {_name(loop) if k == KEPT else k: x for k, x in ledger.means.items()}
             self.loops[-1] = found._replace(trials=size, totals=totals)
+        for name, mean in () if draws else totals.items():
+            self.note(name, mean, law)
         solving.require_one_long_run(law)
         calls.stand_ins |= {id(real): (real, seen) for real, seen in ledger.stand_ins}
         self.variables.update(ledger.variables if isinstance(loop.node, ast.stmt) else {})
@@ -158,4 +184,6 @@ def _name(loop: Loop) -> str:
         around if is_whole else node,
     ):
         return ast.unparse(statement.targets[0])
-    return ast.unparse(node.args[0] if isinstance(node, ast.Call) else node.elt)
+    if isinstance(node, ast.Call):
+        return ast.unparse(node.args[0])
+    return " if ".join(map(ast.unparse, [node.elt, *node.generators[0].ifs]))

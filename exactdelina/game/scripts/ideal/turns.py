@@ -15,6 +15,8 @@ from exactdelina.game.runtime.heap.names import Names, names_of
 from exactdelina.game.runtime.heap.reach import Reach
 from exactdelina.game.runtime.heap.roots import Heap
 from exactdelina.game.runtime.heap.snapshots import Constants, is_immutable
+from exactdelina.game.scripts import calls
+from exactdelina.game.scripts.changes import mutations
 from exactdelina.game.scripts.execution import Execution
 from exactdelina.game.scripts.flow import exposed_names
 from exactdelina.game.scripts.ideal import laws, places
@@ -25,6 +27,7 @@ from exactdelina.game.scripts.ideal.repetitions import ITEM, Repetition
 from exactdelina.game.scripts.ideal.shared_totals import SharedTotal, shared_totals
 from exactdelina.game.scripts.ideal.totals import Total
 from exactdelina.game.scripts.ideal.unknown import Unknown, stop
+from exactdelina.game.scripts.ideal.updates import updates_in
 from exactdelina.game.scripts.lookup import block
 
 KEPT = "_kept"  # the list of a comprehension's items
@@ -49,6 +52,7 @@ class Turn:
                 self.books = Bookkeeping(
                     loop.body, self._code, run.lookup, indices, loop.slots, banned
                 )
+                self._trial = self.books.trial
                 if self._is_apart_from_its_callees():
                     break
             except NeededError as error:
@@ -124,9 +128,9 @@ class Turn:
 
     def _is_reached(self, place: Place, theirs: Collection[str]) -> bool:
         reach, spine = self.reach, list(ast.walk(place.node))
-        if not is_immutable(place.value) and type(place.value) is not Ideal:
-            if id(place.value) in reach.labels and not isinstance(place.value, Unknown):
-                return True
+        is_plain = is_immutable(place.value) or isinstance(place.value, Ideal | Unknown)
+        if not is_plain and id(place.value) in reach.labels:
+            return True
         if isinstance(place.node, ast.Name):
             return place.key in theirs
         is_moved = any(getattr(x, "attr", "") in self.names.set_attributes for x in spine)
@@ -134,6 +138,24 @@ class Turn:
         if isinstance(place.node, ast.Subscript) or id(place.holder) not in reach.labels:
             return id(place.holder) in reach.labels or (is_moved and len(spine) > 4)
         return is_moved or reach.goes_by_name or place.key in self.names.attributes
+
+    def call_for_a_count(self) -> ast.Call | None:
+        """Give the call that makes all of a turn's draws, if it seems to return an endless count.
+
+        Solved by itself, that count is a reward, and the rest of the turn is a map of it.
+        """
+        trial, lookup = self.books.trial, self._run.lookup
+        code = self._code.at(block(trial)).without(self.written)
+        if self._shared or self._declared or len(found := lookup.drawing_calls(code)) != 1:
+            return None
+        earlier, (call,) = calls.before(found[0], trial), found
+        parts = [x for statement in earlier or () for x in ast.walk(statement)]
+        if earlier is None or any(isinstance(x, ast.Call | ast.Continue | ast.Try) for x in parts):
+            return None
+        is_apart = {x.id for x in syntax.reads(call)}.isdisjoint(syntax.writes_in(trial))
+        is_apart &= not mutations(block(earlier)) and len(self.parts) > 0
+        pieces = lookup.definitions(code.value(call.func), 0)
+        return call if is_apart and any(_returns_a_count(x.node) for x in pieces) else None
 
     def _body(self, is_last: bool) -> list[ast.stmt]:
         parts = self.parts
@@ -150,7 +172,7 @@ class Turn:
             return list(map(generated.line, ending)) if isinstance(node, ast.Continue) else None
 
         opening = [generated.line(x) for total in self.totals for x in total.opening()]
-        return [*opening, *syntax.copied(block([*self.books.trial, ast.Continue()]), ended).body]
+        return [*opening, *syntax.copied(block([*self._trial, ast.Continue()]), ended).body]
 
     def _definition(self, first: list[str], state: dict[str, Any] | None, item: str = "") -> Any:
         """With `state`, it is a long-run game that starts from those values."""
@@ -161,18 +183,34 @@ class Turn:
             last = long_run.repeated(earlier, last)
         return generated.definition_of("_trial", item, [*map(generated.line, head), *last])
 
-    def function(self, first: list[str], state: dict[str, Any], item: str = "", **more: Any) -> Any:
+    def function(
+        self,
+        first: list[str],
+        state: dict[str, Any],
+        item: str = "",
+        is_bare: bool = False,
+        **more: Any,
+    ) -> Any:
         free = {k: _exact(x) for k, x in self.inputs.items()} | self._hidden | more
         free |= {f"_first_{name}": x for name, x in state.items() if name}
         free |= {k: x for total in self._shared for k, x in total.names.items()}
         free |= long_run.TOSS if state else {}
         definition = self._definition(first, state, item)
+        definition.body = self._trial if is_bare else definition.body
         return generated.function_from(definition, self._code.shared, free, self.line)
 
-    def as_map(self) -> tuple[FunctionType, Heap]:
-        """Give the function of a sample's item, with its heap."""
-        function = self.function([], {}, ITEM)
+    def as_map(self, call: ast.Call | None = None) -> tuple[FunctionType, Heap]:
+        """Give the function of a sample's item, or else of a call's result, with its heap."""
+        changes = {call: syntax.expression(ITEM, call)} if call else {}
+        self._trial = syntax.copied(block(self.books.trial), changes.get).body
+        function, self._trial = self.function([], {}, ITEM), self.books.trial
         return function, self._heap(function)
+
+    def as_call(self, call: ast.Call) -> tuple[Call, Heap]:
+        """Give the game of one of its calls."""
+        self._trial = syntax.statements("return X", call, X=call)
+        function, self._trial = self.function([], {}, is_bare=True), self.books.trial
+        return Call(function, (), ()), self._heap(function)
 
     def as_game(self, is_long_run: bool) -> tuple[Call, Heap]:
         found = (places.variable(name, self._code) for name in sorted(self.carried))
@@ -212,6 +250,15 @@ class Turn:
         if len(names) == 1:
             return law.map(lambda result: (result,))
         return law.map(lambda result: tuple(result[names[x]] for x in variables))
+
+
+def _returns_a_count(function: ast.AST) -> bool:
+    loops = (x for x in ast.walk(function) if isinstance(x, ast.While))
+    counts = {
+        ast.unparse(x.target) for loop in loops for _, x in updates_in(loop.body) if x.kind == "add"
+    }
+    ends = [x.value for x in ast.walk(function) if isinstance(x, ast.Return) and x.value]
+    return any(ast.unparse(x) in counts for end in ends for x in getattr(end, "elts", [end]))
 
 
 def _exact(value: Any) -> Any:

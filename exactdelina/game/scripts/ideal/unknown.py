@@ -108,4 +108,4 @@ class Bars(Display):
         return self if iterable is None else Bars(self.__name__, iterable)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.wrapped)
+        yield from self.wrapped

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from exactdelina.game.frontend import syntax
@@ -143,7 +144,7 @@ def _called(target: ast.expr, method: str, amount: ast.expr) -> Update | None:
 def updates_in(body: Sequence[ast.stmt]) -> Iterator[tuple[list[ast.stmt], Update]]:
     """Give each update with its statements: one, or two if the first only opens its key."""
     skipped = None
-    for statement, following in zip(body, [*body[1:], None], strict=True):
+    for statement, following in zip_longest(body, body[1:]):
         if statement is skipped:
             continue
         opened, then = _opened(statement), following and update_of(following)
