@@ -44,8 +44,12 @@ class Solver:
     has the nodes of the bottom components that are not sinks.
     """
 
-    def __init__(self, chain: Chain, starts: Sequence[int] = (0,)) -> None:
-        """Only the nodes that can be reached from the `starts` are solved."""
+    def __init__(self, chain: Chain, starts: Sequence[int] = (0,), small: int = 0) -> None:
+        """Only the nodes that can be reached from the `starts` are solved.
+
+        An SCC of up to `small` edges is solved by elimination, whatever its shape.
+        """
+        self._small = small
         self.chain, all_targets = chain, chain.targets
         self.parts: list[list[int] | Rounds | Scc] = [acyclic := list[int]()]
         self.sinks: list[int] = []
@@ -76,7 +80,7 @@ class Solver:
             self.bottom += nodes
             return None
         if not (order := graph.order_from_hub(targets, nodes)):
-            return Scc(nodes, graph.block(self.chain, nodes))
+            return Scc(nodes, graph.block(self.chain, nodes), self._small)
         for node in nodes:
             if node in targets[node]:
                 self._fold_self_loop(node)

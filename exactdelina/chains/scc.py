@@ -23,8 +23,8 @@ class Method(Protocol):
 
 
 class Scc:
-    def __init__(self, nodes: Sequence[int], block: Block) -> None:
-        self.nodes, self.block = nodes, block
+    def __init__(self, nodes: Sequence[int], block: Block, small: int = 0) -> None:
+        self.nodes, self.block, self._small = nodes, block, max(small, _SMALL)
         self._method: Method | None = None
 
     def exact(
@@ -74,7 +74,7 @@ class Scc:
 
     def _is_narrow(self) -> bool:
         rows = self.block.rows
-        if sum(map(len, rows)) <= _SMALL:
+        if sum(map(len, rows)) <= self._small:
             return True
         self._levels = graph.levels(rows)
         widths = list(map(len, self._levels))

@@ -14,6 +14,9 @@ from gmpy2 import mpq
 from exactdelina.chains.flow import NEVER, Solver
 from exactdelina.chains.graph import Chain
 
+# With few marked nodes, elimination soon leaves only those, and is over before NumPy has loaded.
+_FEW, _SMALL = 200, 50_000
+
 
 class LongRun(NamedTuple):
     """`shares` add up to 1. They are of marked nodes, of sinks, and of `NEVER` passing a mark."""
@@ -50,7 +53,7 @@ def _stationary(chain: Chain, kept: Sequence[int]) -> dict[int, mpq]:
     """Give each of some nodes of a bottom component its share of the visits to all of them."""
     hub, end = kept[0], len(chain.targets)
     targets = [[end if x == hub else x for x in row] for row in chain.targets]
-    cut = Solver(Chain([*targets, ()], [*chain.weights, ()]), [hub])
+    cut = Solver(Chain([*targets, ()], [*chain.weights, ()]), [hub], _SMALL * (len(kept) <= _FEW))
     flow = cut.flow({hub: 1}, exact=True, keep=set(kept))
     visits = {node: flow.visits[node] * sum(chain.weights[node]) for node in kept}
     total = sum(visits.values())

@@ -273,10 +273,10 @@ PROGRAMS = {
         return at["n"]
     """,
     "a count is missing from its dict": """
-        at = dict(n=0) if d(2) else {}
+        at = {"m": 0}
         for _ in range(3):
             if d(2): at["n"] += 1
-        return at["n"]
+        return d(2) and at["n"]
     """,
     "a text turns into an array": """
         s = ""

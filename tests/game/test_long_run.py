@@ -99,7 +99,8 @@ def test_what_cannot_be_had(monkeypatch):
 
 def test_the_flags(cli, tmp_path):
     (path := tmp_path / "a.py").write_text(
-        "import random\nlast = 0\ndef play():\n global last\n before, last = last, random.randint(1, 3)\n"
+        "import random\nlast = 0\ndef play():\n global last\n"
+        " before, last = last, random.randint(1, 3)\n"
         " return {'before': before, 'sum': before + last}\n"
     )
 

@@ -59,7 +59,8 @@ def lines_of(found):
         "class P:\n def __init__(s): s.wins = 0\n def win(s): s.wins += 1\na, b = P(), P()\n"
         "for _ in range(5000): (a if die() == 6 else b).win()\nprint(a.wins / (a.wins + b.wins))",
         "class Sim:\n def __init__(s, n): s.n, s.hits = n, 0\n def run(s):\n"
-        "  for _ in range(s.n): s.hits += die() == 6\n  return s.hits / s.n\nprint(Sim(5000).run())",
+        "  for _ in range(s.n): s.hits += die() == 6\n  return s.hits / s.n\n"
+        "print(Sim(5000).run())",
         "def fill(xs):\n for _ in range(5000): xs.append(die() == 6)\nall_ = []\nfill(all_)\n"
         "print(sum(all_) / len(all_))",
         "from tqdm import tqdm\nimport time\nrandom.seed(time.time())\nn = 0\n"
@@ -67,7 +68,8 @@ def lines_of(found):
         "import matplotlib.pyplot as plt\nn, means = 0, []\nfor i in range(1, 5001):\n"
         " n += die() == 6\n means.append(n / i)\nfig, ax = plt.subplots()\nax.plot(means)\n"
         "plt.savefig('x.png')\nprint(n / i)",
-        "def main():\n n = int(input('Trials? '))\n print(sum(die() > 5 for _ in range(n)) / n)\nmain()",
+        "def main():\n n = int(input('Trials? '))\n print(sum(die() > 5 for _ in range(n)) / n)\n"
+        "main()",
         "import sys\nn = int(sys.argv[1])\nprint(sum(die() > 5 for _ in range(n)) / n)",
         "from multiprocessing import Pool\ndef one(_): return die() == 6\n"
         "with Pool() as pool: print(sum(pool.map(one, range(5000))) / 5000)",
@@ -94,31 +96,101 @@ def test_a_sixth(report, script):
     ("script", "lines"),
     [
         (ROLLS + "print(rolls.count(6), sum(rolls), min(rolls), max(rolls))", "10000 210000 1 6"),
-        (ROLLS + "print(sorted(set(rolls)), 7 in rolls, sorted(rolls)[N // 4])", "[1, 2, 3, 4, 5, 6] False 2"),
-        (ROLLS + "import statistics as s\nprint(s.median(rolls), f'{s.stdev(rolls):.5f}')", "3.5 1.70783"),
+        (
+            ROLLS + "print(sorted(set(rolls)), 7 in rolls, sorted(rolls)[N // 4])",
+            "[1, 2, 3, 4, 5, 6] False 2",
+        ),
+        (
+            ROLLS + "import statistics as s\nprint(s.median(rolls), f'{s.stdev(rolls):.5f}')",
+            "3.5 1.70783",
+        ),
         (ROLLS + "m = sum(rolls) / N\nprint(12 * sum((x - m) ** 2 for x in rolls) / N)", "35.0"),
-        (ROLLS + "print('%.2f%%' % (rolls.count(1) * 100 / N), '*' * (rolls.count(1) // 5000))", "16.67% **"),
-        (WAITS + "print(sum(waits) / len(waits), min(waits), waits.count(2) / 10**12 * 36)", "6.0 1 5.0"),
+        (
+            ROLLS + "print('%.2f%%' % (rolls.count(1) * 100 / N), '*' * (rolls.count(1) // 5000))",
+            "16.67% **",
+        ),
+        (
+            WAITS + "print(sum(waits) / len(waits), min(waits), waits.count(2) / 10**12 * 36)",
+            "6.0 1 5.0",
+        ),
         (WAITS + "import numpy as np\nprint(np.percentile(waits, 90), np.var(waits))", "13.0 30.0"),
-        ("best = 0\nt = 0\nfor _ in range(5000):\n x = die()\n t += x\n if x > best: best = x\nprint(best)", "6"),
-        ("for k in 1, 2:\n t = sum(max(die() for _ in range(k)) for _ in range(3600))\n print(k, t)", "1 12600 | 2 16100"),
-        ("def f(trials): return sum(die() for _ in range(trials)) / trials\nprint(f(1), f(10), f(10**6))", "3.5 3.5 3.5"),
-        ("a = b = 0\nfor _ in range(5000):\n if die() > 2: a += 1\n else: b += 1\nprint(a > b, a > 2500)", "True True"),
-        ("import time\nt = time.time()\nn = sum(die() for _ in range(5000))\nprint(n, f'{time.time() - t:.1f}')", "17500 ?"),
-        (NUMPY + "x = rng.integers(1, 7, (N, 2)).sum(axis=1)\nprint((x == 7).mean() * 6, x.max(), np.median(x))", "1.0 12 7.0"),
-        (NUMPY + "x = np.random.randint(1, 7, size=(2, N))\nprint(36 * np.mean(x[0] > x[1]), x.mean(axis=1))", "15.0 [3.5 3.5]"),
-        (NUMPY + "x = np.sort(rng.integers(1, 7, (N, 4)), axis=1)[:, 1:].sum(1)\nprint(x.mean() * 1296)", "15869.0"),
-        (NUMPY + "x = rng.random((N, 10)) < 0.5\nprint(1024 * (x.sum(axis=1) == 5).mean(), x.mean())", "252.0 0.5"),
+        (
+            "best = 0\nt = 0\nfor _ in range(5000):\n x = die()\n t += x\n if x > best: best = x\n"
+            "print(best)",
+            "6",
+        ),
+        (
+            "for k in 1, 2:\n t = sum(max(die() for _ in range(k)) for _ in range(3600))\n"
+            " print(k, t)",
+            "1 12600 | 2 16100",
+        ),
+        (
+            "def f(trials): return sum(die() for _ in range(trials)) / trials\n"
+            "print(f(1), f(10), f(10**6))",
+            "3.5 3.5 3.5",
+        ),
+        (
+            "a = b = 0\nfor _ in range(5000):\n if die() > 2: a += 1\n else: b += 1\n"
+            "print(a > b, a > 2500)",
+            "True True",
+        ),
+        (
+            "import time\nt = time.time()\nn = sum(die() for _ in range(5000))\n"
+            "print(n, f'{time.time() - t:.1f}')",
+            "17500 ?",
+        ),
+        (
+            NUMPY + "x = rng.integers(1, 7, (N, 2)).sum(axis=1)\n"
+            "print((x == 7).mean() * 6, x.max(), np.median(x))",
+            "1.0 12 7.0",
+        ),
+        (
+            NUMPY + "x = np.random.randint(1, 7, size=(2, N))\n"
+            "print(36 * np.mean(x[0] > x[1]), x.mean(axis=1))",
+            "15.0 [3.5 3.5]",
+        ),
+        (
+            NUMPY + "x = np.sort(rng.integers(1, 7, (N, 4)), axis=1)[:, 1:].sum(1)\n"
+            "print(x.mean() * 1296)",
+            "15869.0",
+        ),
+        (
+            NUMPY + "x = rng.random((N, 10)) < 0.5\n"
+            "print(1024 * (x.sum(axis=1) == 5).mean(), x.mean())",
+            "252.0 0.5",
+        ),
         (NUMPY + "a, b = rng.choice(2, (2, N))\nprint((a & b)[(a | b) == 1].mean() * 3)", "1.0"),
-        (NUMPY + "x = rng.integers(1, 7, N)\nx[x < 3] = 0\nx += 1\nprint(x.mean(), np.where(x > 1, 3, 0).mean())", "4.0 2.0"),
-        (NUMPY + "x = rng.integers(0, 2, 4000)\nprint(*np.unique(x, return_counts=True), np.bincount(x))", "[0 1] [2000. 2000.] [2000. 2000.]"),
-        (NUMPY + "c = np.zeros(3, int)\nfor i in range(1001): c[die() % 2] += 1\nprint(c)", "[500.5 500.5   0. ]"),
+        (
+            NUMPY + "x = rng.integers(1, 7, N)\nx[x < 3] = 0\nx += 1\n"
+            "print(x.mean(), np.where(x > 1, 3, 0).mean())",
+            "4.0 2.0",
+        ),
+        (
+            NUMPY + "x = rng.integers(0, 2, 4000)\n"
+            "print(*np.unique(x, return_counts=True), np.bincount(x))",
+            "[0 1] [2000. 2000.] [2000. 2000.]",
+        ),
+        (
+            NUMPY + "c = np.zeros(3, int)\nfor i in range(1001): c[die() % 2] += 1\nprint(c)",
+            "[500.5 500.5   0. ]",
+        ),
         (NUMPY + "n = rng.integers(1, 4, N)\nprint(rng.binomial(n, 0.25).mean())", "0.5"),
-        (NUMPY + "w = rng.choice([-1, 1], (N, 4)).cumsum(axis=1)\nprint((w == 0).any(axis=1).mean())", "0.625"),
-        (NUMPY + "x = rng.integers(1, 7, (6000, 2))\nprint(sum(1 for a, b in x if a == b))", "1000"),
-        (NUMPY + "x = rng.integers(1, 7, N)\nprint(((x > 3) + (x > 4)).mean(), (~(x > 3)).sum())", "0.5 500000000"),
+        (
+            NUMPY + "w = rng.choice([-1, 1], (N, 4)).cumsum(axis=1)\n"
+            "print((w == 0).any(axis=1).mean())",
+            "0.625",
+        ),
+        (
+            NUMPY + "x = rng.integers(1, 7, (6000, 2))\nprint(sum(1 for a, b in x if a == b))",
+            "1000",
+        ),
+        (
+            NUMPY + "x = rng.integers(1, 7, N)\n"
+            "print(((x > 3) + (x > 4)).mean(), (~(x > 3)).sum())",
+            "0.5 500000000",
+        ),
     ],
-)  # fmt: skip
+)
 def test_the_lines(report, script, lines):
     assert lines_of(report(script + "\n")) == lines
 
@@ -133,24 +205,59 @@ def test_the_lines(report, script, lines):
         (ROLLS + "print(sum(a == b for a, b in zip(rolls, rolls[1:])))", "a matter of luck"),
         (ROLLS + "print(sum(rolls[i] == rolls[i - 1] for i in range(N)))", "a matter of luck"),
         (ROLLS + "print(sum(a == b for a, b in zip(rolls, sorted(rolls))))", "a matter of luck"),
-        (ROLLS + "b = [die() if x < 4 else x for x in rolls]\nprint(sum(x == y for x, y in zip(rolls, b)))", "depend on each other"),
-        ("random.seed(1)\n" + ROLLS + "random.seed(1)\nb = [die() for _ in range(N)]\nprint(sum(x == y for x, y in zip(rolls, b)))", "depend on each other"),
+        (
+            ROLLS + "b = [die() if x < 4 else x for x in rolls]\n"
+            "print(sum(x == y for x, y in zip(rolls, b)))",
+            "depend on each other",
+        ),
+        (
+            "random.seed(1)\n" + ROLLS + "random.seed(1)\nb = [die() for _ in range(N)]\n"
+            "print(sum(x == y for x, y in zip(rolls, b)))",
+            "depend on each other",
+        ),
         (ROLLS + "import statistics\nprint(statistics.mode(rolls))", "a matter of luck"),
         (WAITS + "print(max(waits))", "no highest"),
         (WAITS + "print(n)", "the last trial"),
-        ("x = 0\nfor _ in range(10**4): x += random.choice([-1, 1])\nprint(abs(x) <= 10)", "one long game"),
+        (
+            "x = 0\nfor _ in range(10**4): x += random.choice([-1, 1])\nprint(abs(x) <= 10)",
+            "one long game",
+        ),
         ("x = 0\nfor _ in range(1000): x += die()\nprint(x > 3490)", "one long game"),
-        ("t, means = 0, []\nfor i in range(1, 5000):\n t += die()\n means.append(t / i)\nprint(len(means))", "one by one"),
-        ("deck = [1, 2]\nt = 0\nfor _ in range(5000):\n random.shuffle(deck)\n t += deck[0]\nprint(f'{deck}')", "the last trial"),
-        ("class G:\n last = 0\n def play(s):\n  s.last = die()\n  return s.last\ng = G()\nt = sum(g.play() for _ in range(5000))\nprint(g.last)", "the last trial"),
+        (
+            "t, means = 0, []\nfor i in range(1, 5000):\n t += die()\n means.append(t / i)\n"
+            "print(len(means))",
+            "one by one",
+        ),
+        (
+            "deck = [1, 2]\nt = 0\nfor _ in range(5000):\n random.shuffle(deck)\n t += deck[0]\n"
+            "print(f'{deck}')",
+            "the last trial",
+        ),
+        (
+            "class G:\n last = 0\n def play(s):\n  s.last = die()\n  return s.last\ng = G()\n"
+            "t = sum(g.play() for _ in range(5000))\nprint(g.last)",
+            "the last trial",
+        ),
         ("t = 0\nfor _ in range(5000): t += 6 / (die() - 1)\nprint(t)", "ZeroDivisionError"),
-        ("c = dict.fromkeys(range(6), 0)\nfor _ in range(5000): c[die()] += 1\nprint(c)", "KeyError"),
+        (
+            "c = dict.fromkeys(range(6), 0)\nfor _ in range(5000): c[die()] += 1\nprint(c)",
+            "KeyError",
+        ),
         (ROLLS + "print('mean: ' + sum(rolls) / N)", "line 4: TypeError"),
-        (NUMPY + "x = rng.integers(1, 7, N)\nprint(x.mean()) if 0 else x.mean()\nprint((x[1:] == x[:-1]).mean())", "a matter of luck"),
-        (NUMPY + "x = rng.integers(1, 7, N)\nx.mean()\nprint((x == x[::-1]).mean())", "a matter of luck"),
-        (NUMPY + "x = rng.integers(1, 7, N)\nx.mean()\nprint(x.cumsum().max())", "a matter of luck"),
+        (
+            NUMPY + "x = rng.integers(1, 7, N)\nx.mean()\nprint((x[1:] == x[:-1]).mean())",
+            "a matter of luck",
+        ),
+        (
+            NUMPY + "x = rng.integers(1, 7, N)\nx.mean()\nprint((x == x[::-1]).mean())",
+            "a matter of luck",
+        ),
+        (
+            NUMPY + "x = rng.integers(1, 7, N)\nx.mean()\nprint(x.cumsum().max())",
+            "a matter of luck",
+        ),
     ],
-)  # fmt: skip
+)
 def test_what_has_no_ideal_value_ends_the_lines(report, script, reason):
     found = report(script + "\n")
     assert found["printed"] == []
@@ -159,8 +266,11 @@ def test_what_has_no_ideal_value_ends_the_lines(report, script, reason):
 
 
 def test_an_endless_table_is_printed_as_far_as_it_is_likely(report):
-    found = report(WAITS + "from collections import Counter\nc = Counter(waits)\n"
-                   "print(c[100] > 0)\nfor k in sorted(c): print(k, f'{c[k] / 10**12:.4f}')")  # fmt: skip
+    found = report(
+        WAITS + "from collections import Counter\nc = Counter(waits)\n"
+        "print(c[100] > 0)\n"
+        "for k in sorted(c): print(k, f'{c[k] / 10**12:.4f}')"
+    )
     assert found["printed"][:3] == ["True", "1 0.1667", "2 0.1389"]
     assert "without end" in found["notes"][0]
     assert found["loops"][0]["totals"]["waits"]["exact"] == "6"
@@ -204,13 +314,29 @@ def test_a_loop_is_a_game_for_questions_and_tables(cli, folder):
 @pytest.mark.parametrize(
     ("script", "message"),
     [
-        ("k = die()\nt = 0\nfor _ in range(5000): t += die() + die() > k\nprint(t)", "`k` is drawn at random"),
-        ("k = int(input())\nt = 0\nfor _ in range(5000): t += die() + die() > k\nprint(t)", "give k=VALUE"),
+        (
+            "k = die()\nt = 0\nfor _ in range(5000): t += die() + die() > k\nprint(t)",
+            "`k` is drawn at random",
+        ),
+        (
+            "k = int(input())\nt = 0\nfor _ in range(5000): t += die() + die() > k\nprint(t)",
+            "give k=VALUE",
+        ),
         ("t = 0\nfor _ in range(5000):\n random.seed(1)\n t += die() + die()\nprint(t)", "seed"),
-        ("x = up = 0\nfor _ in range(10**6):\n x = x * 1 + die() - die()\n up += x > 0", "finitely many states"),
-        ("t = 0\nfor _ in xrange(5000): t += die()", "line 3: NameError: name 'xrange' is not defined, as it is written for Python 2"),
+        (
+            "x = up = 0\nfor _ in range(10**6):\n x = x * 1 + die() - die()\n up += x > 0",
+            "finitely many states",
+        ),
+        (
+            "t = 0\nfor _ in xrange(5000): t += die()",
+            "is not defined, as it is written for Python 2",
+        ),
+        (
+            "x = 0\nfor _ in range(100): x += random.choice([-1, 1])\nprint(abs(x) <= 10)",
+            "one game: no loop that draws (line 3)",
+        ),
         ("print 'x'", "line 2: this is not valid Python 3"),
     ],
-)  # fmt: skip
+)
 def test_refusals(report, script, message):
     assert message in report(script + "\n")

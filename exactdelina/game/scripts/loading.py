@@ -11,8 +11,9 @@ from exactdelina.game.builder.leftovers import CarriedStateError
 from exactdelina.game.runtime.interception import LOCK, require_outside_a_game
 from exactdelina.game.scripts.execution import Execution, Plan
 from exactdelina.game.scripts.finding import Finder, ImpatienceError
+from exactdelina.game.scripts.loops import MANY
 from exactdelina.game.scripts.named import Named
-from exactdelina.game.scripts.obvious import NoOneFunctionError
+from exactdelina.game.scripts.obvious import TEMPLATE, NoOneFunctionError
 from exactdelina.game.scripts.request import Request
 from exactdelina.game.scripts.sources import Source, locals_of, source_of
 from exactdelina.game.scripts.taking import Loaded
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from exactdelina.game.scripts.ideal.running import IdealRun
 
 
+_MOST_PLACES = 5
 _PATIENCE = 1.5  # seconds
 _TIRED = "the script draws for a long time, and calls no one function for each trial"
 
@@ -54,6 +56,14 @@ def ideally_run(spec: str, values: Mapping[str, Any]) -> "IdealRun":
 def better_refusal(error: InputError, run: "IdealRun") -> InputError:
     """Give the reason for which a script has no one game. The ideal run may have got further."""
     is_further = isinstance(error, NoOneFunctionError | CarriedStateError) or "=VALUE" in run.ending
+    is_lost = not run.ending or "in no loop" in run.ending
+    if run.others and is_lost and not run.loops and isinstance(error, NoOneFunctionError):
+        places = ", ".join(x.place for x in run.others[:_MOST_PLACES])
+        return InputError(
+            f"{os.path.basename(run.others[0].file)} seems to play one game: no loop that draws "
+            f"({places}) is clearly trials, which are {MANY:,} or more, or are averaged, and are "
+            f"never cut short{error.hint}. To solve the game, put it in a function; {TEMPLATE}"
+        )
     if run.ending and not run.loops and is_further:
         return InputError(run.ending + getattr(error, "hint", ""))
     if len(run.loops) > 1 and isinstance(error, NoOneFunctionError):

@@ -16,9 +16,7 @@ TEMPLATE = """write one that plays a single trial and returns its result, such a
 
     def play():
         total = random.randint(1, 6) + random.randint(1, 6)
-        return total >= 8
-
-If the trial is the body of a loop, move that body into the function"""
+        return total >= 8"""
 
 
 class NoOneFunctionError(InputError):

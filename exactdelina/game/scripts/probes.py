@@ -140,9 +140,7 @@ def _marked(origin: Source, pins: frozenset[Pin], inserter: Any) -> CodeType:
     return source.compiled(inserter(origin, pins).copy(origin.tree), origin.file, 0)
 
 
-def probed(
-    origin: Source, pins: frozenset[Pin], probe: object, inserter: type[Inserter]
-) -> CodeType:
+def probed(origin: Source, pins: frozenset[Pin], probe: object, inserter: Any) -> CodeType:
     """Give the code of the whole file, which calls the probe's methods as it runs."""
     return source.with_constant(_marked(origin, pins, inserter), MARK, probe)
 

@@ -109,7 +109,8 @@ def _histogram(values: Any, *args: Any, **options: Any) -> Any:
     if "weights" in options:
         stop("a histogram with weights is not followed")
     found, counts = _counted(values)
-    return np.histogram(found, *args, **options | {"weights": np.array(counts, float)})
+    options["weights"] = np.array(counts, float)
+    return np.histogram(found, *args, **options)
 
 
 def _bincount(values: Any, *, minlength: int = 0) -> Any:

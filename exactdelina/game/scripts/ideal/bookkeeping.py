@@ -183,7 +183,7 @@ class Bookkeeping:
 
 
 def _is_plain(value: Any, depth: int) -> bool:
-    """Tell whether an update of it, or of an item that deep in it, runs none of the script's code."""
+    """Tell whether an update of it, or of an item that deep, runs none of the script's code."""
     if value is UNBOUND or owner_of_module(type(value).__module__) != "python":
         return False
     if not depth or not isinstance(value, dict | list | tuple):

@@ -3,6 +3,7 @@
 import ast
 import io
 import sys
+from collections.abc import Sequence
 from functools import partial
 from types import FrameType, ModuleType
 from typing import Any, NamedTuple, NoReturn
@@ -31,12 +32,13 @@ _MOST_REAL_DRAWS, _MOST_LINES = 20_000, 10_000
 
 
 class IdealRun(NamedTuple):
-    """`ending` says why the lines stop short, if they do."""
+    """`ending` says why the lines stop short, if they do. `others` are loops that draw too."""
 
     printed: list[str]
     loops: list[TrialLoop]
     ending: str
     notes: list[str]
+    others: Sequence[Line] = ()
 
 
 def ideal_run(source: Source, request: Request) -> IdealRun:
@@ -57,7 +59,8 @@ def ideal_run(source: Source, request: Request) -> IdealRun:
     for name in sorted(request.values.keys() - known):
         return IdealRun([], [], f"{name} is no variable of the script's trials", [])
     notes = [*run.notes, *["What the trials themselves print is left out."] * run.trials.has_prints]
-    return IdealRun(run.screen.all_lines(), run.trials.loops, str(outcome or ""), notes)
+    others = list(run.trials.passed_over)
+    return IdealRun(run.screen.all_lines(), run.trials.loops, str(outcome or ""), notes, others)
 
 
 class _Screen(io.StringIO):

@@ -68,8 +68,7 @@ class Solving:
                 return found
         elif not (self._sample or turn.carried) and (found := self._through_a_count()):
             return found
-        tries = any(isinstance(x, ast.Try) for y in turn.books.trial for x in ast.walk(y))
-        if not (turn.carried and tries):  # which could hide that a variable is read unassigned
+        if not turn.seems_to_carry:  # its variables start unassigned, which shows any that do
             try:
                 found = self._played(*turn.as_game(False), is_long_run=False)
                 if not (turn.carried and any(x.name in _UNBOUND for x in found.questions.errors())):

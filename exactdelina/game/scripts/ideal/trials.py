@@ -7,6 +7,7 @@ from typing import Any
 
 from exactdelina.base.errors import ExactDelinaError
 from exactdelina.game.frontend import syntax
+from exactdelina.game.runtime.origins import Line
 from exactdelina.game.scripts.calls import turn_of
 from exactdelina.game.scripts.course import Course
 from exactdelina.game.scripts.execution import Execution, Stop
@@ -38,6 +39,7 @@ class Trials:
         self.has_prints = self.has_large_count = False
         self._never: set[Loop] = set()  # whatever their counts
         self._draws: dict[Loop, bool] = {}
+        self.passed_over: dict[Line, None] = {}  # the loops that draw, and were run for real
         self._drawn: dict[Origin, TrialLoop] = {}
 
     def at_loop(self, loop: Loop, frame: FrameType, items: Any) -> list[Any] | Unknown | None:
@@ -55,6 +57,8 @@ class Trials:
         try:
             if self._has_run(Repetition(loop, code, items, self._seen), frame):
                 return kept
+            if self._draws.get(loop):
+                self.passed_over[loop.source.line(loop.node)] = None
             return stop(BY_LUCK) if is_ideal else None
         except (NoIdealValue, ExactDelinaError) as reason:
             if type(items) is Sample and isinstance(loop.node, ast.expr):
@@ -62,7 +66,7 @@ class Trials:
             raise
 
     def note(self, name: str, mean: Mean, law: Law) -> None:
-        """Note a mean that the script has taken, if that is over trials which were drawn at once."""
+        """Note a mean that the script has taken, if it is over trials that were drawn at once."""
         for origin in sorted(x for x in law.origins if x.line)[:1]:
             assert origin.line
             if origin not in self._drawn:
@@ -75,12 +79,12 @@ class Trials:
 
     def _has_run(self, repetition: Repetition, frame: FrameType) -> bool:
         loop, run = repetition.loop, self._run
-        if repetition.can_be_cut_short or not _is_used_up(loop):
-            self._never.add(loop)
-            return False
         if loop not in self._draws or (not self._draws[loop] and repetition.turns >= FEW):
             self._draws[loop] = run.lookup.draws(turn_of(loop, repetition.code))
         draws = self._draws[loop]
+        if repetition.can_be_cut_short or not _is_used_up(loop):
+            self._never.add(loop)
+            return False
         if draws and run.plan.counts and abs(repetition.turns - LARGE_COUNT) <= 1:
             self.has_large_count = True
         elif draws:

@@ -18,7 +18,7 @@ from exactdelina.game.runtime.heap.snapshots import Constants, is_immutable
 from exactdelina.game.scripts import calls
 from exactdelina.game.scripts.changes import mutations
 from exactdelina.game.scripts.execution import Execution
-from exactdelina.game.scripts.flow import exposed_names
+from exactdelina.game.scripts.flow import exposed_names, header_of
 from exactdelina.game.scripts.ideal import laws, places
 from exactdelina.game.scripts.ideal.bookkeeping import Bookkeeping, NeededError
 from exactdelina.game.scripts.ideal.numbers import Ideal
@@ -84,6 +84,21 @@ class Turn:
     def carried(self) -> set[str]:
         own = {x.amount for x in self.loop.slots}
         return self.written & exposed_names(self.books.trial) - self._declared - own
+
+    @property
+    def seems_to_carry(self) -> bool:
+        """Tell whether a variable is read above all its assignments, or a `try` could hide that."""
+        trial = self.books.trial
+        if self.carried and any(isinstance(x, ast.Try) for y in trial for x in ast.walk(y)):
+            return True
+        seen = set[str]()
+        for statement in trial:
+            if {
+                x.id for head in header_of(statement) for x in syntax.reads(head)
+            } & self.carried - seen:
+                return True
+            seen |= syntax.writes(statement)
+        return False
 
     @property
     def inputs(self) -> dict[str, Any]:
