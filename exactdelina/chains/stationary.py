@@ -16,6 +16,7 @@ from exactdelina.chains.graph import Chain
 
 # With few marked nodes, elimination soon leaves only those, and is over before NumPy has loaded.
 _FEW, _SMALL = 200, 50_000
+_UNIT = 2**128
 
 
 class LongRun(NamedTuple):
@@ -23,6 +24,7 @@ class LongRun(NamedTuple):
 
     shares: dict[int, mpq]
     classes: int  # the bottom components and sinks that can be reached
+    settling: float  # about how many marks are passed before one of those
 
 
 def long_run(solver: Solver, marked: Container[int]) -> LongRun:
@@ -36,7 +38,10 @@ def long_run(solver: Solver, marked: Container[int]) -> LongRun:
         else:
             end = NEVER if nodes[0] in bottom else nodes[0]
             shares[end] = shares.get(end, 0) + chance
-    return LongRun(shares, len(classes))
+    transient = {node for node in range(len(chain.targets)) if node in marked} - bottom
+    visits = solver.flow({0: _UNIT}, exact=False, keep=transient).visits if transient else {}
+    passed = sum(int(count) * int(sum(chain.weights[node])) for node, count in visits.items())
+    return LongRun(shares, len(classes), passed / _UNIT)
 
 
 def _reached(chain: Chain, classes: Sequence[Sequence[int]]) -> list[mpq]:

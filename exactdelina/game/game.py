@@ -28,6 +28,7 @@ from exactdelina.game.runtime.heap.roots import Heap
 from exactdelina.game.runtime.interception import LOCK, require_outside_a_game
 from exactdelina.game.scripts import loading
 from exactdelina.game.scripts.obvious import NoOneFunctionError
+from exactdelina.game.scripts.taking import Loaded
 from exactdelina.real.number import Real
 
 if TYPE_CHECKING:
@@ -54,13 +55,20 @@ class Game(Shown):
             self._take(call, None, _name_of(call), "", kwargs)
             return
         try:
-            self._take(*loading.loaded(spec := os.fspath(function), args, kwargs), kwargs)
+            found = loading.loaded(spec := os.fspath(function), args, kwargs)
         except NoOneFunctionError as error:
-            if args:
-                raise
-            if len((run := loading.ideally_run(spec, kwargs)).loops) != 1:
-                raise loading.better_refusal(error, run) from None
+            found, refusal = None, error
+        run = (
+            loading.ideally_run(spec, kwargs)
+            if not args and (not found or found.is_doubtful)
+            else None
+        )
+        if run and len(run.loops) == 1:
             self._take_loop(run.loops[0], kwargs)
+        elif found:
+            self._take(*found[:4], kwargs)
+        else:
+            raise loading.better_refusal(refusal, run) if run else refusal
 
     def _take_loop(self, loop: TrialLoop, values: Mapping[str, Any]) -> None:
         self._arguments = {k: str(x) if type(x) is Word else x for k, x in values.items()}
@@ -227,9 +235,8 @@ class Game(Shown):
         return f"<Game {self._name}>"
 
 
-def game_of_call(spec: str, values: Mapping[str, Any], is_impatient: bool) -> Game:
-    """Give the game of the one call that a script's trials make."""
-    (made := object.__new__(Game))._take(*loading.loaded(spec, (), values, is_impatient), values)
+def game_of_call(found: Loaded, values: Mapping[str, Any]) -> Game:
+    (made := object.__new__(Game))._take(*found[:4], values)
     return made
 
 

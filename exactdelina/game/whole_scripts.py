@@ -9,6 +9,7 @@ from exactdelina.game.game import Game, game_of_call, game_of_loop, questions_of
 from exactdelina.game.scripts import loading
 from exactdelina.game.scripts.finding import ImpatienceError
 from exactdelina.game.scripts.ideal.running import IdealRun
+from exactdelina.game.scripts.obvious import NoOneFunctionError
 
 _Answer = TypeVar("_Answer")
 
@@ -27,11 +28,15 @@ class WholeScript:
 
     def _load(self, is_impatient: bool) -> None:
         try:
-            self._game = game_of_call(self._path, self._values, is_impatient)
+            found = loading.loaded(self._path, (), self._values, is_impatient)
         except LimitError:
             raise
         except InputError as error:
             self._refusal = error
+            return
+        self._game = game_of_call(found, self._values)
+        if found.is_doubtful and (run := self.ideal_run()) and run.loops:
+            self._game, self._refusal = None, NoOneFunctionError()
 
     @property
     def has_run(self) -> bool:

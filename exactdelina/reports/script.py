@@ -9,6 +9,7 @@ from exactdelina.base.layout import counted, printable
 from exactdelina.game.game import Game
 from exactdelina.game.scripts.ideal.running import IdealRun
 from exactdelina.game.scripts.ideal.solving import TrialLoop
+from exactdelina.game.scripts.loops import MANY
 from exactdelina.game.whole_scripts import WholeScript
 from exactdelina.real.number import Real
 from exactdelina.real.proved import Number, number
@@ -48,7 +49,14 @@ class ScriptReport(Document):
     @cached_property
     def _run(self) -> IdealRun:
         run = self._script.ideal_run() if self._script.has_run or not self.status else None
-        return run if run and run.loops else IdealRun([], [], run.ending if run else "", [])
+        if not run or run.loops:
+            return run or IdealRun([], [], "", [])
+        long = (
+            f"{line}: this loop is not clearly trials"
+            for line, n in run.others.items()
+            if n >= MANY
+        )
+        return IdealRun([], [], run.ending or next(long, ""), [])
 
     def _number(self, value: Real) -> Number:
         try:

@@ -307,6 +307,7 @@ def play():
         "xs = []; xs[:] = left; return hit() and xs[0]",
         "return hit() and list({(x, 1) for x in left})[0]",
         "return hit() and next(own())\ndef own(): yield from {'ann', 'bob'}",
+        "return hit() and next(far())\ndef far(): yield from mk()\ndef mk(): return {'a', 'b'}",
         "return hit() and next(outer())\ndef outer(): yield from NAMES",
         "global G; G = {'a', 'b'}; return hit() and next(late())\ndef late(): yield from G",
         "return hit() and min({P(1), P(2)}).k\nclass P:\n def __init__(s, k): s.k = k\n"

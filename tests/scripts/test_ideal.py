@@ -1,8 +1,11 @@
 """A script's own lines, as if it had endlessly many trials."""
 
 import json
+from fractions import Fraction
 
 import pytest
+
+from exactdelina import Game
 
 SIXTH = "0.1666666666666667"
 ROLLS = "N = 60000\nrolls = [random.randint(1, 6) for _ in range(N)]\n"
@@ -13,6 +16,7 @@ for _ in range(10**12):
     while die() != 6: n += 1
     waits.append(n)
 """
+WALK = "x = 0\nfor _ in range(10**4): x += random.choice([-1, 1])\n"
 NUMPY = "import numpy as np\nrng = np.random.default_rng(3)\nN = 10**9\n"
 
 
@@ -76,6 +80,18 @@ def lines_of(found):
         "xs = random.choices(range(6), k=10**9)\nprint(xs.count(5) / 10**9)",
         "deck = [1, 0, 0, 0, 0, 0]\nfor n in 1000, 2000:\n t = 0\n for _ in range(n):\n"
         "  random.shuffle(deck)\n  t += deck[0]\nprint(t / n)",
+        "d, n = [0, 0], 0\nfor _ in range(5000):\n d[0] = die()\n d[1] = die()\n"
+        " n += d[0] == d[1]\nprint(n / 5000)",
+        "class P: __slots__ = 'x',\np, n = P(), 0\nfor _ in range(5000):\n p.x = die()\n"
+        " n += p.x == 6\nprint(n / 5000)",
+        "c = [0] * 13\nfor _ in range(6000):\n x = die() + 6 * random.randint(0, 1)\n"
+        " if x < 12: c[x] += 1\n else: c[4] += 1\nprint(c[4] / 6000)",
+        "def f(n): return sum(die() > 5 for _ in range(n)) / n\nfor n in 10, 1000: p = f(n)\n"
+        "print(p)",
+        "at, seen = 0, [0]\nfor _ in range(5000):\n at = (at + die()) % 6\n seen.append(at)\n"
+        "print(seen.count(3) / len(seen))",
+        "a = b = 0\nfor _ in range(5000):\n if die() > 5: a += 1\n else: b += 1\n"
+        "assert a + b == 5000\nprint(a / 5000)",
         ROLLS + "print(len([x for x in rolls if x == 6]) / len(rolls))",
         ROLLS + "print(len(list(filter(lambda x: x > 5, rolls))) / N)",
         ROLLS + "n = 0\nfor i in range(len(rolls)):\n if rolls[i] == 6: n += 1\nprint(n / N)",
@@ -199,6 +215,56 @@ def test_the_lines(report, script, lines):
     ("script", "reason"),
     [
         (ROLLS + "print(rolls[4])", "a matter of luck"),
+        (
+            "r = [[die()] for _ in range(5000)]\nfor x in r: x[0] += 1\n"
+            "print(sum(x[0] for x in r))",
+            "in place",
+        ),
+        (
+            "r = [[die()] for _ in range(5000)]\nfor x in r: x[0] += die()\n"
+            "print(sum(x[0] for x in r))",
+            "in place",
+        ),
+        (WALK + "print(x * x)", "one long game"),
+        (WALK + "import math\nprint(math.hypot(x, x))", "one long game"),
+        (
+            "import statistics\nr = []\n"
+            "for _ in range(5): r.append(sum(die() for _ in range(1000)) / 1000)\n"
+            "print(statistics.stdev(r))",
+            "one long game",
+        ),
+        (
+            "def won(): return sum(random.random() < 0.51 for _ in range(1000)) / 1000 > 0.5\n"
+            "print(won() + won())",
+            "one long game",
+        ),
+        (ROLLS + "print(rolls.count(1) > rolls.count(2))", "one long game"),
+        (
+            ROLLS + "from collections import Counter\nprint(Counter(rolls).most_common(1))",
+            "a matter of luck",
+        ),
+        (ROLLS + "print(max(range(1, 7), key=lambda x: rolls.count(x)))", "a matter of luck"),
+        ("r = [random.randint(1, 500) for _ in range(1000)]\nprint(len(set(r)))", "so few trials"),
+        (
+            "left, sold = 2000, 0\nfor _ in range(1000):\n if left and die() > 3:\n  left -= 1\n"
+            "  sold += 1\nprint(sold)",
+            "how this run starts",
+        ),
+        (
+            "done = n = 0\nfor _ in range(10**6):\n n += not done\n done = done or die() == 6\n"
+            "print(n)",
+            "how this run starts",
+        ),
+        (
+            ROLLS + "b = [x for x in sorted(rolls)]\nn = last = 0\nfor x in b:\n n += x != last\n"
+            " last = x\nprint(n)",
+            "a matter of luck",
+        ),
+        (
+            NUMPY + "x, y = (np.sort(rng.integers(1, 7, N)) for _ in 'xy')\nx.mean()\n"
+            "print(np.mean(x * 2 == y * 2))",
+            "depend on each other",
+        ),
         (ROLLS + "print(sum(rolls[:10]) / 10)", "a matter of luck"),
         (ROLLS + "print(rolls)", "a matter of luck"),
         (ROLLS + "same = rolls\nprint(len(same + [1]))", "not followed"),
@@ -282,6 +348,13 @@ def test_a_single_play_is_left_out(report):
     assert found["notes"] == ["What line 2 prints is left out, as it depends on a single play."]
 
 
+def test_a_function_that_the_trials_do_not_play_is_not_their_game(report):
+    script = "def d20(): return random.randint(1, 20)\nat = n = 0\nfor _ in range(5000):\n"
+    found = report(script + " at = (at + die()) % 4\n n += at == 0\n")
+    assert (found["game"], found["mean"]["exact"]) == ("the long run at line 4", "1/4")
+    assert Game("sim.py").mean() == Fraction(1, 4)
+
+
 def test_the_totals(report):
     script = """
         for sides in 2, 4:
@@ -334,6 +407,15 @@ def test_a_loop_is_a_game_for_questions_and_tables(cli, folder):
         (
             "x = 0\nfor _ in range(100): x += random.choice([-1, 1])\nprint(abs(x) <= 10)",
             "one game: no loop that draws (line 3)",
+        ),
+        (
+            "t = 0\nfor i in range(5000):\n random.seed(i)\n x = die()\n random.seed(i)\n"
+            " t += x == die()",
+            "seeds the random numbers",
+        ),
+        (
+            "r, d = [], [0]\nfor _ in range(5000):\n d[0] = die() + die()\n r.append(d)",
+            "keep a copy",
         ),
         ("print 'x'", "line 2: this is not valid Python 3"),
     ],

@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sized
 from fractions import Fraction
 from functools import partialmethod
-from types import CellType, FunctionType
+from types import CellType, FunctionType, MemberDescriptorType
 from typing import Any, NoReturn
 
 from exactdelina.base.errors import InputError
@@ -53,6 +53,10 @@ class Leftovers:
         heap = self._heap
         for value in heap.changed() if heap.left is not None else ():
             _note_names(heap, value)
+            if any(value is x for x in returned):
+                kind = type(value).__name__
+                reason = f"each trial keeps the same {kind}, which the next changes; keep a copy"
+                current().stop(Refusal(reason))
         if not (repeated := heap.repeated):
             return
         for value in (x for x in returned if id(x) in heap.holders):
@@ -140,7 +144,13 @@ def _note_names(heap: Heap, value: Any) -> None:
         size = start[0] // 2 if type(value) is not FunctionType else 0
         before = dict(zip(start[1 : size + 1], start[size + 1 : 2 * size + 1], strict=True))
     names = {name for name, x in now.items() if name not in before or before[name] is not x}
-    heap.left.setdefault(id(holder), (holder, set()))[1].update(names)
+    names.update(x for x in heap.reach.names.set_attributes if _is_slot(holder, x))
+    if names:
+        heap.left.setdefault(id(holder), (holder, set()))[1].update(names)
+
+
+def _is_slot(holder: Any, name: str) -> bool:
+    return type(getattr(type(holder), name, None)) is MemberDescriptorType
 
 
 def _refuse(name: str, repeated: Repeated) -> NoReturn:

@@ -56,12 +56,12 @@ def of_call(call: Call, line: Line) -> Call:
 
 
 class LongRunGenerator(StateGenerator):
-    """`tossing` is the ordinary game. `classes` counts the ways in which the long run can go."""
+    """`tossing` is the ordinary game. `found` has the long run, once the start is expanded."""
 
     def __init__(
         self, shared: Generators, root: Root, line: Line, must_stop: Callable[[], bool]
     ) -> None:
-        self.tossing, self.classes = shared.of_game(root), 0
+        self.tossing, self.found = shared.of_game(root), stationary.LongRun({}, 0, 0)
         super().__init__(shared, START, "result", root)
         self._line, self._must_stop = line, must_stop
 
@@ -82,7 +82,8 @@ class LongRunGenerator(StateGenerator):
                     "to the next, or solve a fixed number of trials as one function"
                 )
         gates = {explorer.node_of(state): edge for state, edge in model.exits.items()}
-        shares, self.classes = stationary.long_run(explorer.solver, gates)
+        self.found = stationary.long_run(explorer.solver, gates)
+        shares = self.found.shares
         ends = ((x, NEVER if x == flow.NEVER else explorer.states[x]) for x in shares)
         edges = [gates.get(node) or (state, ()) for node, state in ends]
         return row_of(edges, cleared(list(map(from_mpq, shares.values())))[0])

@@ -30,7 +30,7 @@ def require_none_in(
         own = Reach([function, *given], Constants(), line, is_strict=False)
         assigned = game.names.set_globals | game.names.set_attributes | game.names.set_cells
         is_handed = not assigned.isdisjoint([*own.used_names, *code.co_freevars])
-        makers = game.functions if is_handed else [function]
+        makers = game.functions if is_handed else own.functions
         is_made = any(_makes_a_set(x) for maker in makers for x in nested(maker.__code__))
         is_held = any(isinstance(x, set | frozenset) and sets.holds_text(x) for x in own.values)
         if is_held or (is_made and (_has_text(game) or _is_text(given))):

@@ -48,6 +48,8 @@ class Plan(NamedTuple):
     )
     counts: frozenset[str] = frozenset()  # the prompts that ask for a number of trials
     tried: frozenset[str] = frozenset()  # for that
+    sure: frozenset[ast.AST] = frozenset()  # the loops that run trials, however few
+    is_repeated: bool = False  # it runs one and the same experiment several times
 
 
 class Watcher(Protocol):

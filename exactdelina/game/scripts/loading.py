@@ -58,9 +58,9 @@ def better_refusal(error: InputError, run: "IdealRun") -> InputError:
     is_further = isinstance(error, NoOneFunctionError | CarriedStateError) or "=VALUE" in run.ending
     is_lost = not run.ending or "in no loop" in run.ending
     if run.others and is_lost and not run.loops and isinstance(error, NoOneFunctionError):
-        places = ", ".join(x.place for x in run.others[:_MOST_PLACES])
+        places = ", ".join(x.place for x in list(run.others)[:_MOST_PLACES])
         return InputError(
-            f"{os.path.basename(run.others[0].file)} seems to play one game: no loop that draws "
+            f"{os.path.basename(min(run.others).file)} seems to play one game: no loop that draws "
             f"({places}) is clearly trials, which are {MANY:,} or more, or are averaged, and are "
             f"never cut short{error.hint}. To solve the game, put it in a function; {TEMPLATE}"
         )
@@ -112,6 +112,8 @@ def _outcome(source: Source, request: Request) -> Any:
                 watchdog.watched, work, _is_tired_of(run), partial(ImpatienceError, _TIRED)
             )
         outcome = watchdog.one_step(work, advice)
+    if isinstance(outcome, Loaded) and run.has_ended and run.taint.first and not request.named:
+        return outcome._replace(is_doubtful=True)
     if isinstance(outcome, BaseException):
         raise outcome
     return outcome

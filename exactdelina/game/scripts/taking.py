@@ -48,6 +48,7 @@ class Loaded(NamedTuple):
     heap: Heap
     name: str
     spelling: str
+    is_doubtful: bool = False  # no trials of it were found, though the script drew
 
 
 class Taking:

@@ -101,8 +101,10 @@ def _counted(values: Any) -> tuple[Any, list[Size]]:
 
 
 def _unique(values: Any, *, return_counts: bool = False) -> Any:
+    if not return_counts:
+        return np.array(as_array(values).items().members())
     found, counts = _counted(values)
-    return (found, np.array(counts, float)) if return_counts else found
+    return found, np.array(counts, float)
 
 
 def _histogram(values: Any, *args: Any, **options: Any) -> Any:

@@ -7,7 +7,7 @@ indexes and stacks them, and an operation on the items only has to make new term
 import operator
 from collections.abc import Callable, Sequence
 from functools import partial, partialmethod, reduce
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Any
 
 import numpy as np
@@ -85,6 +85,14 @@ class Array:
         term = _nested(self.cells[0])
         term = Term("np.array({})", term) if self.ndim > 1 and not as_lists else term
         return Sample(term, self.trials, self.is_sorted)
+
+    def columns(self, most: int) -> dict[str, Sample]:
+        """Give the first few items of one trial, by their subscripts if there are several axes."""
+        found = {}
+        for place in islice(np.ndindex(self.cells.shape), most):
+            keys = ", ".join(":" if n == self.axis else str(x) for n, x in enumerate(place))
+            found[f"[{keys}]" * (self.ndim > 1)] = Sample(self.cells[place], self.trials)
+        return found
 
     def items(self) -> Sample:
         """Give all of its items."""
@@ -208,7 +216,7 @@ class Array:
 
     def sort(self, axis: int = -1) -> None:
         if self.ndim == 1:
-            self.is_sorted = True
+            self.cells[0], self.is_sorted = self.items().in_order().term, True
         elif axis % self.ndim == self.axis:
             stop(_UNFOLLOWED)
         else:

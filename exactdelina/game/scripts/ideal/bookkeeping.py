@@ -59,7 +59,7 @@ class Bookkeeping:
         self.origins = {name: name for name in indices}
         self.origins |= {(x := holder_text(y.place.node)): x for y in (*self._sites, *slots)}
         self.lost: dict[str, Place] = {}
-        self.has_prints = False
+        self.has_prints = self.has_seed = False
         size = None
         while size != (size := len(self.origins) + len(self.lost) - len(self._sites)):
             self._first = {x[0][0]: (t, x) for t, sites in self._sites.items() for x in sites}
@@ -148,12 +148,20 @@ class Bookkeeping:
         return [made]
 
     def _only_shows(self, statement: ast.stmt) -> bool:
-        """A seed that is the same in every turn is left in, for the engine to refuse."""
+        """A seed that may come twice is left in, for the engine to refuse."""
         if not isinstance(statement, ast.Expr):
             return spelled.only_shows(statement)
         if last_name(getattr(statement.value, "func", statement)) == "seed":
             given = ast.Tuple(getattr(statement.value, "args", []), ast.Load())
-            return not given.elts or bool(self._seen_in(given))
+            seeds = [x for line in self._body for x in ast.walk(line) if last_name(x) == "seed"]
+            may_repeat = any(
+                isinstance(x, ast.Mod | ast.FloorDiv | ast.BitAnd) for x in ast.walk(given)
+            )
+            self.has_seed |= bool(given.elts)
+            is_fresh = bool(self._seen_in(given)) and statement in self._body and not may_repeat
+            return not given.elts or (
+                is_fresh and len({ast.unparse(x) for x in seeds}) == len(seeds)
+            )
         root = self._code.names.get(root_name(statement.value))
         return isinstance(root, Display) or spelled.only_shows(statement)
 
@@ -165,7 +173,9 @@ class Bookkeeping:
 
     def _drop(self, statement: ast.stmt, origin: str) -> None:
         """Leave a statement out, with all that it may change."""
-        if not self._is_inert(statement):
+        if not self._is_inert(statement) or any(
+            last_name(x) == "seed" for x in ast.walk(statement)
+        ):
             raise NeededError(origin)
         targets: list[ast.expr] = [ast.Name(x, ast.Load()) for x in syntax.writes(statement)]
         for target, name, _ in mutations(statement):

@@ -17,7 +17,7 @@ from exactdelina.game.scripts.ideal import functions
 from exactdelina.game.scripts.ideal.bookkeeping import CLOCKS
 from exactdelina.game.scripts.ideal.functions import is_array, numpy_side
 from exactdelina.game.scripts.ideal.laws import Origin
-from exactdelina.game.scripts.ideal.numbers import Ideal
+from exactdelina.game.scripts.ideal.numbers import LUCKY, Ideal
 from exactdelina.game.scripts.ideal.samples import Endless, Results, Sample, Size
 from exactdelina.game.scripts.ideal.solving import StandIns
 from exactdelina.game.scripts.ideal.terms import Term
@@ -54,6 +54,9 @@ class Calls:
         self.drawn_at = self.drawn_at or line
         return Origin(self._origins, self._seedings, line, trials)
 
+    def note_seed(self) -> None:
+        self._seedings += 1
+
     def seen(self, value: Any) -> Any:
         """Give the sample or the unknown value that a real container stands for, or else itself."""
         if found := self.stand_ins.get(id(value)):
@@ -77,7 +80,7 @@ class Calls:
         if any(callee is x for x in CLOCKS):
             return Clock()
         if name in _SEEDING and (args or options):
-            self._seedings += 1
+            self.note_seed()
             return callee() if any(isinstance(x, Clock) for x in args) else REAL
         if is_draw(callee) or (name in DRAWS and _is_from(callee, "library")):
             return self._drawn(callee, args, options, node, source)
@@ -87,6 +90,11 @@ class Calls:
             return Display(name)
         if not self.has_results and not any(isinstance(x, Unknown) for x in args):
             return REAL
+        is_lazy = (callee is zip or callee is enumerate) and any(
+            map(_is_ideal, map(self.seen, args))
+        )
+        if is_lazy and isinstance(source.parent.get(node), ast.Assign | ast.Return):
+            return Unknown("an iterator over the results must be used where it is made")
         return self._of_results(callee, name, args, options, node)
 
     def _drawn(
@@ -98,7 +106,8 @@ class Calls:
         source: Source,
     ) -> Any:
         given = [*map(self.seen, args), *map(self.seen, options.values())]
-        if any(isinstance(x, Unknown | Sample) for x in given):
+        is_shuffle = getattr(callee, "__name__", "") in ("shuffle", "permutation", "permuted")
+        if any(isinstance(x, Unknown | Sample) or (is_shuffle and is_array(x)) for x in given):
             return self._unfollowed(callee, given)
         is_numpys = type(getattr(callee, "__self__", None)).__module__.startswith("numpy")
         at, are_trials = (
@@ -147,6 +156,11 @@ class Calls:
                     (stop(x.why) for x in given if type(x) is not Clock and isinstance(x, Unknown)),
                     REAL,
                 )
+            if not any(map(_is_ideal, given)) and name not in _KEEPING:
+                if functions.is_a_matter_of_luck(callee, args):
+                    return Unknown(LUCKY)
+                if (found := functions.of_rankings(callee, args, options)) is not NotImplemented:
+                    return found
             is_nested = (is_library or _is_from(callee, "library")) and any(
                 map(self._holds_results, given)
             )
@@ -240,7 +254,8 @@ def _is_own(callee: Any) -> bool:
 
 
 def _is_from(callee: Any, *homes: str) -> bool:
-    module = getattr(callee, "__module__", None) or type(_holder_of(callee) or callee).__module__
+    holder = callee if _holder_of(callee) is None else _holder_of(callee)
+    module = getattr(callee, "__module__", None) or type(holder).__module__
     return owner_of_module(module) in homes or str(module).partition(".")[0] in homes
 
 

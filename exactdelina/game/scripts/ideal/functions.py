@@ -7,13 +7,19 @@ import statistics
 import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from importlib import import_module
 from typing import Any
 
+from exactdelina.base.layout import words
 from exactdelina.game.scripts.ideal import numbers
-from exactdelina.game.scripts.ideal.numbers import Ideal
-from exactdelina.game.scripts.ideal.samples import Endless, Results, Sample, zipped
+from exactdelina.game.scripts.ideal.numbers import IS_REPEATED, Ideal
+from exactdelina.game.scripts.ideal.samples import Endless, Results, Sample, commonest, zipped
 from exactdelina.game.scripts.ideal.unknown import Repeats, Unknown, stop
+from exactdelina.real.number import Real
+
+_MOST_ITEMS = 10_000
+_LINEAR = words("sum fsum mean fmean average len float int round list tuple zip enumerate extend")
 
 
 def numpy_side() -> Any:
@@ -33,7 +39,7 @@ def as_sample(value: Any) -> Any:
 
 
 def _sorted(values: Sample) -> list[Any]:
-    return Sample(values.term, values.size, is_sorted=True).as_list()
+    return values.in_order().as_list()
 
 
 def _numbered(values: Sample, start: int = 0) -> list[Any]:
@@ -64,7 +70,7 @@ _OF_SAMPLES: dict[Any, Callable[..., Any]] = {
     sorted: _sorted,
     enumerate: _numbered,
     zip: _zip,
-    set: lambda values: {x for x, _ in values.law.pairs},
+    set: lambda values: set(values.members()),
     Counter: Sample.counts,
     statistics.median: lambda values: values.quantile(0.5),
     statistics.mode: Sample.mode,
@@ -80,11 +86,17 @@ def _range(*ends: Any) -> Any:
     return Repeats(end - start)
 
 
+def _fraction(top: Any, bottom: Any = 1) -> Any:
+    exact = (top / bottom).value.exact
+    return stop("this has no known fraction") if exact is None else exact
+
+
 _OF_NUMBERS: dict[Any, Callable[..., Any]] = {
     float: lambda x: Ideal(x.value, x.spread),
     math.sqrt: numbers.sqrt,
     math.fabs: abs,
     range: _range,
+    Fraction: _fraction,
 }
 
 
@@ -92,7 +104,7 @@ def of_numbers(callee: Any, args: Sequence[Any]) -> Callable[..., Any] | None:
     """Give the exact form of a function that is given an ideal number."""
     found = _known(_OF_NUMBERS, callee)
     is_share = callee is range and not all(getattr(x, "is_whole", True) for x in args)
-    return None if is_share or len(args) > 1 + (callee is range) else found
+    return None if is_share or len(args) > 1 + (callee in (range, Fraction)) else found
 
 
 def of_lists_of_numbers(callee: Any, args: Sequence[Any]) -> Callable[..., Any] | None:
@@ -101,6 +113,33 @@ def of_lists_of_numbers(callee: Any, args: Sequence[Any]) -> Callable[..., Any] 
     if len(args) != 1 or type(args[0]) is not list or not any(callee is x for x in means):
         return None
     return (lambda values: sum(values) / len(values)) if Ideal in map(type, args[0]) else None
+
+
+def of_rankings(callee: Any, args: Sequence[Any], options: dict[str, Any]) -> Any:
+    """Give the best of some keys, unless ideal numbers tie for that; or else NotImplemented."""
+    if (callee is max or callee is min) and len(args) == 1 and options.get("key"):
+        items = list(args[0])
+        scores = list(map(options["key"], items))
+        if not items:
+            return callee(items, **options)
+        best = callee(range(len(items)), key=scores.__getitem__)
+        if type(top := scores[best]) is Ideal and sum(map(top.ties, scores)) > 1:
+            return Unknown("which of these comes first is a matter of luck, as they tie")
+        return items[best]
+    counts = getattr(callee, "__self__", None)
+    if type(counts) is Counter and callee.__name__ == "most_common" and len(args) == 1 and args[0]:
+        return commonest(counts, args[0])
+    return NotImplemented
+
+
+def is_a_matter_of_luck(callee: Any, args: Sequence[Any]) -> bool:
+    """Tell whether a function that takes plain floats would make too much of some totals."""
+    if getattr(callee, "__name__", "") in _LINEAR:
+        return False
+    rows = (x for x in args if type(x) in (list, tuple) and len(x) <= _MOST_ITEMS)
+    listed = [x for row in rows for x in row if type(x) is Ideal and x.spread]
+    alone = (x for x in args if type(x) is Ideal)
+    return bool(listed and IS_REPEATED.get()) or not all(x.is_clear_of(Real(0)) for x in alone)
 
 
 def _known(table: dict[Any, Any], callee: Any) -> Any:

@@ -64,6 +64,12 @@ class Law:
     def given(self, test: Callable[[Any], Any]) -> "Law":
         return self._then(Stage("given", test))
 
+    def reordered(self) -> "Law":
+        """Give the same law for values in another order, which no longer go with their trials."""
+        made = self.given(lambda _: True)
+        made.is_independent = False
+        return made
+
     def chance(self, test: Callable[[Any], Any]) -> Real:
         return self.map(lambda x: bool(test(x))).questions.asked("probability", True)[0]
 

@@ -1,14 +1,19 @@
 """`Ideal`: a total of an ideal run, which is a float to the script and is exact inside."""
 
+import dis
 import math
 import operator
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from fractions import Fraction
+from types import FrameType
 from typing import Any
 
 from exactdelina.base.errors import InputError
 from exactdelina.game.runtime.floats import meant
+from exactdelina.game.runtime.guard import SCRIPT_MARK
 from exactdelina.game.scripts.ideal.unknown import COMPARING, stop
 from exactdelina.real.number import Real, at_hand
 
@@ -16,6 +21,13 @@ Spread = Callable[[], float] | None
 _DIGITS = 16
 _SURE = 6  # standard deviations, by which a total must clear a number that it is tested against
 _LEAST_DIVISOR = 10  # that makes a share or a mean of a total
+
+LUCKY = (
+    "this turns on a total that luck could put on either side, as in one long game; to solve that "
+    "game, put it in a function that returns its result"
+)
+# Whether the script repeats one experiment, and so looks at how its shares differ by luck.
+IS_REPEATED = ContextVar("is_repeated", default=False)
 
 
 class Ideal(float):
@@ -43,10 +55,13 @@ class Ideal(float):
     def __format__(self, spec: str) -> str:
         if spec.endswith("d") or (self.is_whole and not spec[-1:].isalpha() and self._is_integer()):
             return format(round(self.value), spec)
-        if spec.endswith(tuple("eEfFgG%")):
-            with suppress(InputError):
-                return format(self.value, spec)
-        return format(float(repr(self)), spec) if spec else repr(self)
+        if not spec:
+            return repr(self)
+        if not spec.endswith(tuple("eEfFgGn%")):
+            spec += "g" if "." in spec else f".{_DIGITS}g"
+        with suppress(InputError):
+            return format(self.value, spec)
+        return format(float(self), spec)
 
     def _is_integer(self) -> bool:
         return (exact := at_hand(self.value)) is not None and exact.denominator == 1
@@ -95,12 +110,20 @@ class Ideal(float):
 
     __copy__ = __deepcopy__
 
+    def ties(self, other: Any) -> bool:
+        return isinstance(other, Ideal) and self.value == other.value
+
+    def is_clear_of(self, number: Real) -> bool:
+        return not self.spread or abs(float(self.value - number)) >= _SURE * self.spread()
+
     def _require_clear_of(self, number: Real) -> None:
-        if self.spread and abs(float(self.value - number)) < _SURE * self.spread():
-            stop(
-                "this turns on a total that luck could put on either side, as in one long game; "
-                "to solve that game, put it in a function that returns its result"
-            )
+        if not self.is_clear_of(number):
+            stop(LUCKY)
+
+
+def share_spread(spread: Spread) -> Spread:
+    """Give the spread that counts for a share or a mean."""
+    return spread if IS_REPEATED.get() else None
 
 
 def real_of(number: Any) -> Real | None:
@@ -119,15 +142,23 @@ def sqrt(number: Ideal) -> Any:
 
 
 def _spread(name: str, a: Any, b: Any) -> Spread:
+    """Bound the spread of a result, to first order."""
     first, second = (getattr(x, "spread", None) for x in (a, b))
-    if first and second:
-        return (lambda: first() + second()) if name in ("add", "sub") else None
-    if not (own := first or second) or name in ("add", "sub"):
-        return own
-    factor = abs(float(b if first else a))
+    if not (first or second):
+        return None
+    left, right = (x or float for x in (first, second))
+    if name in ("add", "sub"):
+        return lambda: left() + right()
+    x, y = abs(float(a)), abs(float(b))
     if name == "mul":
-        return (lambda: own() * factor) if factor * _LEAST_DIVISOR > 1 else None
-    return (lambda: own() / factor) if first and factor < _LEAST_DIVISOR else None
+        for total in (a, b) if first and second else ():
+            total._require_clear_of(Real(0))
+        is_share = not (first and second) and (y if first else x) * _LEAST_DIVISOR <= 1
+        spread = lambda: left() * y + right() * x  # noqa: E731
+    else:
+        is_share = bool(second) or y >= _LEAST_DIVISOR
+        spread = lambda: left() / y + right() * x / y**2  # noqa: E731
+    return share_spread(spread) if is_share else spread
 
 
 def _arithmetic(name: str, is_reflected: bool) -> Callable[[Ideal, Any], Any]:
@@ -146,12 +177,24 @@ def _arithmetic(name: str, is_reflected: bool) -> Callable[[Ideal, Any], Any]:
     return method
 
 
+def _is_spelled(frame: FrameType) -> bool:
+    """Tell whether the script itself compares, and not a sort, whose ties do no harm."""
+    return (
+        SCRIPT_MARK in frame.f_globals
+        and dis.opname[frame.f_code.co_code[frame.f_lasti]] == "COMPARE_OP"
+    )
+
+
 def _comparison(name: str) -> Callable[[Ideal, Any], Any]:
     def method(self: Ideal, other: Any) -> Any:
         if (theirs := real_of(other)) is None:
             return getattr(float, f"__{name}__")(self, other)
         if not isinstance(other, Ideal) and (theirs or not self.value):
             self._require_clear_of(theirs)
+        elif isinstance(other, Ideal) and other is not self and _is_spelled(sys._getframe(1)):
+            gap: Any = self - other
+            if not gap.value or IS_REPEATED.get():  # else the longer the run, the surer
+                gap._require_clear_of(Real(0))
         return getattr(operator, name)(self.value, theirs)
 
     return method

@@ -23,6 +23,14 @@ class Place(NamedTuple):
     def text(self) -> str:
         return ast.unparse(self.node)
 
+    def now(self, variables: dict[str, Any]) -> "Place":
+        """Give it with its present value, as another total may be the same place."""
+        if isinstance(self.node, ast.Attribute):
+            return self._replace(value=attribute(self.holder, self.key))
+        holder = self.holder if self.holder is not None else {self.key: self.value} | variables
+        is_there = isinstance(holder, list) or self.key in holder
+        return self._replace(value=holder[self.key]) if is_there else self
+
     def store(self, value: Any, variables: dict[str, Any]) -> None:
         """Set it. A function's own variables are handed back to it in `variables`."""
         if isinstance(self.node, ast.Attribute):

@@ -34,6 +34,9 @@ class IdealInserter(Inserter):
             case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
                 for head in made.generators[:-1]:
                     head.iter = self._call("items", node, node, head.iter)
+            case ast.Assert():  # one that a real run could fail by luck is taken to hold
+                text = f"with {MARK!r}.unless_lucky(): X"
+                return syntax.statements(text, node, X=[made])[0]
         is_filter = isinstance(node, ast.Call) and last_name(node.func) == "filter"
         if isinstance(node, ast.expr) and (is_loop(node) or is_filter):
             return self._call("made", node, node, made)

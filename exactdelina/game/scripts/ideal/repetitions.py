@@ -80,6 +80,8 @@ class Repetition:
                     continue
                 text = f"{ITEM}[{len(samples)}]"
                 samples.append(sample)
+            elif _would_cut_off(place.value, uses):
+                continue
             elif is_stored and (first := _blank(place.value, self.turns)):
                 self.slots.append(slot := Total(place, "slot", 0, len(self.slots)))
                 text, (slot.start,) = slot.amount, first
@@ -173,6 +175,12 @@ def _length(items: Any) -> int | Ideal:
         )
     is_plain = type(items) in (list, tuple, itertools.repeat) or type(items).__name__ == "ndarray"
     return operator.length_hint(items) if is_plain else 0
+
+
+def _would_cut_off(slots: Any, uses: list[ast.Subscript]) -> bool:
+    """Tell whether a turn may read back something other than it has stored."""
+    is_narrow = getattr(slots, "dtype", float) != float  # noqa: E721
+    return bool(is_narrow) and any(isinstance(x.ctx, ast.Load) for x in uses)
 
 
 def _blank(slots: Any, turns: Size) -> list[Any]:

@@ -3,7 +3,8 @@
 import ast
 import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from types import FrameType, ModuleType
 from typing import Any, NamedTuple, NoReturn
@@ -16,6 +17,7 @@ from exactdelina.game.scripts import failures
 from exactdelina.game.scripts.execution import Execution, Plan, Probe, Stop
 from exactdelina.game.scripts.ideal.calls import REAL, Calls
 from exactdelina.game.scripts.ideal.functions import as_sample, is_array
+from exactdelina.game.scripts.ideal.numbers import IS_REPEATED
 from exactdelina.game.scripts.ideal.probes import IdealInserter
 from exactdelina.game.scripts.ideal.samples import BY_LUCK, Sample
 from exactdelina.game.scripts.ideal.solving import TrialLoop
@@ -28,17 +30,20 @@ from exactdelina.game.scripts.request import Request
 from exactdelina.game.scripts.sources import Source
 
 _SLACK = 1.6
-_MOST_REAL_DRAWS, _MOST_LINES = 20_000, 10_000
+_MOST_REAL_DRAWS, _MOST_LINES, _MOST_COLUMNS = 20_000, 10_000, 6
 
 
 class IdealRun(NamedTuple):
-    """`ending` says why the lines stop short, if they do. `others` are loops that draw too."""
+    """`ending` says why the lines stop short, if they do.
+
+    `others` has the turns of each loop that drew for real.
+    """
 
     printed: list[str]
     loops: list[TrialLoop]
     ending: str
     notes: list[str]
-    others: Sequence[Line] = ()
+    others: Mapping[Line, float] = {}
 
 
 def ideal_run(source: Source, request: Request) -> IdealRun:
@@ -59,7 +64,7 @@ def ideal_run(source: Source, request: Request) -> IdealRun:
     for name in sorted(request.values.keys() - known):
         return IdealRun([], [], f"{name} is no variable of the script's trials", [])
     notes = [*run.notes, *["What the trials themselves print is left out."] * run.trials.has_prints]
-    others = list(run.trials.passed_over)
+    others = run.trials.passed_over
     return IdealRun(run.screen.all_lines(), run.trials.loops, str(outcome or ""), notes, others)
 
 
@@ -108,11 +113,14 @@ class _IdealExecution(Execution):
         return _IdealProbe(self, origin)
 
     def _error_of_main(self) -> BaseException | None:
+        token = IS_REPEATED.set(self.plan.is_repeated)
         try:
             with patches.replaced(sys, "stdout", self.screen):
                 return super()._error_of_main()
         except NoIdealValue as reason:
             return reason
+        finally:
+            IS_REPEATED.reset(token)
 
     def answer(self, reason: str) -> str | None:
         if reason not in self.plan.counts:
@@ -137,22 +145,22 @@ class _IdealExecution(Execution):
         for activation, frame in self.taint.running(sys._getframe(2)):
             if activation.cause or (activation.state and patches.has_moved(activation.state)):
                 line = Line(frame.f_code.co_filename, frame.f_lineno)
-                what = (
-                    "a single play"
-                    if not activation.cause or activation.cause.is_drawn
-                    else "input"
-                )
-                self.notes[f"What {line.place} prints is left out, as it depends on {what}."] = None
+                reason = activation.cause.reason if activation.cause else "is drawn"
+                why = "a single play" if reason.startswith("is drawn") else f"what {reason}"
+                self.notes[f"What {line.place} prints is left out, as it depends on {why}."] = None
                 return True
             break
         return False
 
     def _on_answer(self, node: ast.expr, values: Any) -> None:
         """Note the mean of an array or a list that was drawn for all the trials at once."""
-        sample = values.rows() if is_array(values) and values.ndim == 1 else values
-        is_drawn = type(sample) is Sample and any(x.line for x in sample.law.origins)
-        for mean in mean_of(sample.law) if is_drawn else ():
-            self.trials.note(ast.unparse(node), mean, sample.law)
+        name, samples = ast.unparse(node), {"": values}
+        if is_array(values):
+            samples = values.columns(_MOST_COLUMNS)
+        for place, sample in samples.items():
+            is_drawn = type(sample) is Sample and any(x.line for x in sample.law.origins)
+            for mean in mean_of(sample.law) if is_drawn else ():
+                self.attend(self.trials.note, name + place, mean, sample.law)
 
     def at_loop(self, loop: Any, frame: FrameType, items: Any) -> Any:
         self.last_line = loop.source.line(loop.node)
@@ -231,6 +239,9 @@ class _IdealProbe(Probe):
             made = self._calls.result(set, [found], {}, ast.Call(node, [], []), self._source)
             return set(found) if made is REAL else made
         return found
+
+    def unless_lucky(self) -> AbstractContextManager[None]:
+        return suppress(NoIdealValue)
 
     def show(self, _: int, value: Any) -> None:
         """Print a cell's last value, as a notebook would."""

@@ -10,13 +10,15 @@ from typing import Any
 from exactdelina.base.errors import InputError
 from exactdelina.game.checkers.results import by_value
 from exactdelina.game.runtime.floats import meant
+from exactdelina.game.runtime.heap.snapshots import is_immutable
 from exactdelina.game.scripts.ideal.laws import Law
-from exactdelina.game.scripts.ideal.numbers import Ideal, real_of
+from exactdelina.game.scripts.ideal.numbers import Ideal, real_of, share_spread
 from exactdelina.game.scripts.ideal.terms import Term
 from exactdelina.game.scripts.ideal.unknown import Unknown, stop
 from exactdelina.real.number import Real, at_hand
 
-Size = int | Ideal
+Size = Any  # an `int`, or an `Ideal` if luck has a part in it
+_ROOM = 10  # trials for each value
 BY_LUCK = "single results, and their order, are a matter of luck"
 _ENDLESS = "this needs every result, and there are endlessly many"
 
@@ -59,7 +61,7 @@ class Sample:
         return total_of(self.size, self.law)
 
     def mean(self) -> Ideal:
-        return Ideal(self.law.mean)
+        return Ideal(self.law.mean, share_spread(lambda: self.law.spread(1 / float(self.size))))
 
     def variance(self) -> Ideal:
         return Ideal(self.law.variance)
@@ -104,6 +106,18 @@ class Sample:
         size = count_of(self.size, self.law.chance(test))
         return Sample(Term.of_law(self.law.given(test)), size, self.is_sorted)
 
+    def members(self) -> list[Any]:
+        """Give the values, if they are so few that the trials are likely to show them."""
+        if _ROOM * len(pairs := self.law.pairs) > float(self.size):
+            stop("which values come up in so few trials is a matter of luck")
+        return [value for value, _ in pairs]
+
+    def in_order(self) -> "Sample":
+        return Sample(Term.of_law(self.law.reordered()), self.size, is_sorted=True)
+
+    def has_any(self, value: Any) -> bool:
+        return is_immutable(value) and bool(self.count(value))
+
     def __contains__(self, value: Any) -> bool:
         return bool(self.count(value))
 
@@ -144,6 +158,13 @@ class Results(Unknown):
         return self
 
 
+def commonest(counts: Any, size: int) -> list[tuple[Any, Any]]:
+    found = counts.most_common(size + 1)
+    if 0 < size < len(found) and type(found[-1][1]) is Ideal and found[-1][1].ties(found[-2][1]):
+        stop("which results are the commonest is a matter of luck")
+    return list(found[:size])
+
+
 def zipped(samples: Sequence[Sample]) -> Sample:
     sizes = [real_of(x.size) for x in samples]
     if any(x.is_sorted or x.is_numbered for x in samples) or any(x != sizes[0] for x in sizes):
@@ -182,6 +203,15 @@ class EndlessCounts(Endless):
 
     def get(self, key: Any, default: Any = None) -> Any:
         return self[key] or default
+
+    def most_common(self, count: int) -> Any:
+        found = commonest(Counter(self._counts), count)
+        rest = self._sample.size - sum(self._counts.values())
+        return (
+            found
+            if len(found) == count and float(found[-1][1]) > float(rest)
+            else Unknown(self.why)
+        )
 
     def keys(self) -> Endless:
         return Endless(self.first)

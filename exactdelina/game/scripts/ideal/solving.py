@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from operator import setitem
 from types import FrameType
 from typing import Any, NamedTuple
 
@@ -11,11 +12,12 @@ from exactdelina.game.builder.builder import Builder
 from exactdelina.game.builder.callees import Call
 from exactdelina.game.builder.leftovers import CarriedStateError
 from exactdelina.game.builder.long_run import LongRunGenerator
+from exactdelina.game.checkers.results import by_value
 from exactdelina.game.queries import self_check
 from exactdelina.game.queries.questions import Questions
-from exactdelina.game.runtime.heap.kinds import Namespace
+from exactdelina.game.runtime.heap.reach import Reach
 from exactdelina.game.runtime.heap.roots import Heap, Repeated
-from exactdelina.game.runtime.heap.snapshots import is_immutable
+from exactdelina.game.runtime.heap.snapshots import Constants, is_immutable
 from exactdelina.game.runtime.origins import Line
 from exactdelina.game.scripts.execution import Execution
 from exactdelina.game.scripts.ideal import places
@@ -25,11 +27,13 @@ from exactdelina.game.scripts.ideal.samples import BY_LUCK, Results, Size
 from exactdelina.game.scripts.ideal.totals import Ledger, Mean, Total
 from exactdelina.game.scripts.ideal.turns import Turn
 from exactdelina.game.scripts.ideal.unknown import NoIdealValue, Unknown, stop
-from exactdelina.game.scripts.loops import MANY
+from exactdelina.game.scripts.loops import FEW, MANY
 from exactdelina.game.scripts.marks import CELLS
 from exactdelina.real.number import Real
 
 StandIns = dict[int, tuple[Any, Any]]  # by the id of a container: itself, and what it is seen as
+_CHANGES_ITEMS = "this loop changes the results in place; make a new list of them instead"
+_SETTLING = 100  # turns of the loop, for each that it takes to forget its start
 _UNBOUND = "NameError", "UnboundLocalError"
 
 
@@ -95,7 +99,9 @@ class Solving:
         self._require_clean(heap)
 
         def pure(item: Any) -> Any:
-            result = function(item)
+            before, result = by_value(item), function(item)
+            if before is not item and by_value(item) != before:
+                raise NoIdealValue(_CHANGES_ITEMS)
             if heap.changed():
                 raise _ChangesError(BY_LUCK)
             return result
@@ -118,7 +124,13 @@ class Solving:
         origins = frozenset([self._origin, *(sample.law.origins if sample else ())])
         is_independent = not is_long_run and (not sample or sample.law.is_independent)
         law = Law(Questions(builder, ()), origins, is_independent)
-        law.questions.errors()
+        drawn = [x for x, _ in sample.law.pairs] if sample else []
+        items = Reach(drawn, Constants(), turn.line, is_strict=False).objects
+        try:
+            law.questions.errors()
+        finally:
+            if not heap.ever_changed.isdisjoint(map(id, items)):
+                stop(_CHANGES_ITEMS)
         self.require_known_inputs(heap)
         return law
 
@@ -177,11 +189,20 @@ class Solving:
         if law.questions.builder.ask(law.questions.may_fail):
             stop("some of these trials never end")
 
-    def require_one_long_run(self, law: Law) -> None:
-        builder = law.questions.builder
+    def require_one_long_run(self, law: Law, ledger: Ledger) -> None:
+        """Require that the script's own run would come near the long run, whatever its luck."""
+        builder, turns = law.questions.builder, float(self._turn.loop.turns)
         generator = builder.ask(lambda: builder.space.generator)
-        if isinstance(generator, LongRunGenerator) and generator.classes > 1:
+        if not self.has_played or not isinstance(generator, LongRunGenerator):
+            return
+        if (found := generator.found).classes > 1:
             stop("this run can settle in several ways, and luck decides which; the totals mix them")
+        is_spent = found.settling > 1 and ledger.has_idle_total
+        if is_spent or max(_SETTLING * found.settling, FEW * len(found.shares)) > turns:
+            stop(
+                "how this run starts still shows in its totals, which are not those of the long "
+                "run; to solve it as one game, put the loop in a function"
+            )
 
     def size(self, law: Law) -> Size:
         """Give the number of turns. A `while` takes as many as its counter needs on average."""
@@ -220,12 +241,10 @@ class Solving:
         """Make unknown the globals, attributes and containers that the trials leave changed."""
         totals = {(id(x.place.holder), x.place.key) for x in self._turn.totals}
         for key, (holder, names) in (heap.left or {}).items():
-            own = holder if type(holder) is dict else vars(holder)
+            get, put = (dict.get, setitem) if type(holder) is dict else (getattr, setattr)
             for name in (x for x in names if (key, x) not in totals):
-                if id(own.get(name)) not in heap.ever_changed:
-                    Namespace(own if type(own) is dict else holder, [name]).write(
-                        [Unknown(f"`{name}` {why}")]
-                    )
+                if id(get(holder, name, None)) not in heap.ever_changed:
+                    put(holder, name, Unknown(f"`{name}` {why}"))
         for key in heap.ever_changed & heap.holders.keys():
             if isinstance(value := heap.holders[key].value, set) or hasattr(value, "__setitem__"):
                 ledger.stand_ins.append((value, Leftover(f"{heap.reach.labels[key]} {why}")))

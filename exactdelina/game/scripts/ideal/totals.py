@@ -28,6 +28,8 @@ from exactdelina.game.scripts.ideal.updates import Update
 from exactdelina.real.number import Real
 
 Mean = Real | dict[Any, Real]
+_MOST_KEYS = 1000
+_MOST_FIRST = 3  # items that a list starts with, which count as so many more results
 
 
 class Total:
@@ -149,6 +151,7 @@ class Ledger:
 
     def __init__(self, size: Size) -> None:
         self._size, self.variables, self.means = size, dict[str, Any](), dict[str, Mean]()
+        self.has_idle_total = False  # to which nothing is ever added
         self.stand_ins: list[tuple[Any, Any]] = []
 
     def lose(self, place: Place, why: str) -> None:
@@ -160,14 +163,20 @@ class Ledger:
             place.store(Unknown(why), self.variables)
 
     def enter(self, total: Total, parts: Callable[[Sequence[str]], Law]) -> None:
-        place = total.place
+        place = total.place.now(self.variables)
         try:
             if total.kind == "lost":
                 stop(f"`{total.name}` is a matter of luck")
             if total.is_fixed:
                 return place.store(place.value + self._size * (total.step or 0), self.variables)
             value, shares = place.value, list(total.shares(parts, self._size))
+            self.has_idle_total |= not any(
+                x.law.examples not in ([0], [False]) or total.depth for _, x in shares
+            )
             if total.depth and hasattr(value, "astype"):  # an array of integers would cut them off
+                added = (y for _, x in shares for y in x.law.examples if total.step is None)
+                if value.dtype.kind != "f" and not all(isinstance(x, int) for x in added):
+                    stop(f"`{total.name}` cuts off what is added to it")
                 self.stand_ins.append((value, Unknown(f"`{total.name}` has another name here")))
                 value = value.astype(float)
             for key, sample in shares:
@@ -213,9 +222,11 @@ class Ledger:
             return (max if total.kind == "max" else min)(old, sample.extreme(total.kind == "max"))
         self._describe(name, sample.law)
         if total.kind == "set":
-            old.update(x for x, _ in sample.law.pairs)
+            old.update(sample.members())
         elif hasattr(old, "astype"):
             return self._as_array(name, old, sample)
+        elif 0 < len(old) <= _MOST_FIRST and total.kind != "slot" and all(map(sample.has_any, old)):
+            old[:] = [Results(Sample(sample.term, sample.size + len(old)))]
         elif old and total.kind != "slot":
             self.stand_ins.append((old, Unknown(f"`{name}` mixes the results with other values")))
             old.append(Unknown(BY_LUCK))
@@ -245,9 +256,6 @@ def mean_of(law: Law) -> list[Mean]:
     pairs, is_complete = law.listed
     is_few = is_complete and len(pairs) <= _MOST_KEYS
     return [{_hashable(x): chance for x, chance in pairs}] if is_few else []
-
-
-_MOST_KEYS = 1000
 
 
 def _hashable(value: Any) -> Any:

@@ -39,7 +39,8 @@ class Trials:
         self.has_prints = self.has_large_count = False
         self._never: set[Loop] = set()  # whatever their counts
         self._draws: dict[Loop, bool] = {}
-        self.passed_over: dict[Line, None] = {}  # the loops that draw, and were run for real
+        self.passed_over: dict[Line, float] = {}  # the turns of each loop that drew for real
+        self._experiments: set[tuple[Any, ...]] = set()
         self._drawn: dict[Origin, TrialLoop] = {}
 
     def at_loop(self, loop: Loop, frame: FrameType, items: Any) -> list[Any] | Unknown | None:
@@ -55,10 +56,10 @@ class Trials:
         code = in_frame(loop.node, loop.source, frame)
         code = code._replace(names=ChainMap({KEPT: kept}, code.names))  # type: ignore[arg-type]
         try:
-            if self._has_run(Repetition(loop, code, items, self._seen), frame):
+            if self._has_run(repetition := Repetition(loop, code, items, self._seen), frame):
                 return kept
             if self._draws.get(loop):
-                self.passed_over[loop.source.line(loop.node)] = None
+                self.passed_over[loop.source.line(loop.node)] = repetition.turns
             return stop(BY_LUCK) if is_ideal else None
         except (NoIdealValue, ExactDelinaError) as reason:
             if type(items) is Sample and isinstance(loop.node, ast.expr):
@@ -72,7 +73,20 @@ class Trials:
             if origin not in self._drawn:
                 self._drawn[origin] = TrialLoop(origin.line, origin.trials, {}, law.questions, name)
                 self.loops.append(self._drawn[origin])
+                self._note_experiment(self._drawn[origin], {name: mean})
             self._drawn[origin].totals[name] = mean
+
+    def _note_experiment(self, loop: TrialLoop, totals: dict[str, Mean]) -> None:
+        """Run the script again with more care, if it has done the very same before."""
+        means = (
+            x
+            for mean in totals.values()
+            for x in (mean.values() if isinstance(mean, dict) else [mean])
+        )
+        key = loop.line, float(loop.trials), *map(float, means)
+        if key in self._experiments and not self._run.plan.is_repeated:
+            raise Stop(self._run.plan._replace(is_repeated=True))
+        self._experiments.add(key)
 
     def _seen(self, value: Any) -> Any:
         return as_sample(self._calls.seen(value))
@@ -94,10 +108,18 @@ class Trials:
         repetition.find_slots()
         hides_index = False
         if not repetition.sample:
-            may_be = draws and (repetition.turns >= FEW or loop.names_trials)
+            is_sure = loop.node in run.plan.sure
+            may_be = draws and (repetition.turns >= FEW or loop.names_trials or is_sure)
             course = Course(run, run.stack(frame), loop.node) if may_be else None
-            if not course or not _seem_trials(loop, course, turns := float(repetition.turns)):
+            turns = float(repetition.turns)
+            if not course or not (is_sure or _seem_trials(loop, course, turns)):
                 return False
+            if (
+                loop.source.line(loop.node) in self.passed_over
+                and loop.is_averaged()
+                and not is_sure
+            ):
+                raise Stop(run.plan._replace(sure=run.plan.sure | {loop.node}))
             hides_index = turns >= MANY and not course.trial_loops(turn_of(loop, repetition.code))
             pin(run, self._given, course.scopes)
         try:
@@ -109,7 +131,7 @@ class Trials:
             return False
         totals = [x for x in turn.totals if x.parts()]
         if not totals and hides_index and repetition.turns > _LONG:
-            stop("this loop draws, but adds to no total that lasts from one turn to the next")
+            stop("this loop draws, but adds to no total in the same way at every turn")
         if (repetition.counter and not counter_of(turn)) or not (totals or repetition.sample):
             return False
         self._solve(turn, frame, draws)
@@ -134,6 +156,8 @@ class Trials:
         run, calls, loop = self._run, self._calls, turn.loop.loop
         for name in sorted(run.pinned_names & syntax.writes_in(loop.body)):
             stop(f"each of these trials sets `{name}` for itself, so a value cannot be given")
+        if turn.books.has_seed:
+            calls.note_seed()
         solving = Solving(run, turn, frame, calls.stand_ins, calls.new_origin())
         law = solving.law(draws)
         found = TrialLoop(turn.line, turn.loop.turns, {}, law.questions)
@@ -149,9 +173,10 @@ class Trials:
         totals = {_name(loop) if k == KEPT else k: x for k, x in ledger.means.items()}
         if draws:
             self.loops[-1] = found._replace(trials=size, totals=totals)
+            self._note_experiment(self.loops[-1], totals)
         for name, mean in () if draws else totals.items():
             self.note(name, mean, law)
-        solving.require_one_long_run(law)
+        solving.require_one_long_run(law, ledger)
         calls.stand_ins |= {id(real): (real, seen) for real, seen in ledger.stand_ins}
         self.variables.update(ledger.variables if isinstance(loop.node, ast.stmt) else {})
 
