@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from exactdelina.base import budget, watchdog
 from exactdelina.base.errors import InputError
+from exactdelina.base.spelling import Option
 from exactdelina.game.builder.leftovers import CarriedStateError
 from exactdelina.game.runtime.interception import LOCK, require_outside_a_game
 from exactdelina.game.scripts.execution import Execution, Plan
@@ -55,7 +56,9 @@ def ideally_run(spec: str, values: Mapping[str, Any]) -> "IdealRun":
 
 def better_refusal(error: InputError, run: "IdealRun") -> InputError:
     """Give the reason for which a script has no one game. The ideal run may have got further."""
-    is_further = isinstance(error, NoOneFunctionError | CarriedStateError) or "=VALUE" in run.ending
+    is_further = isinstance(error, NoOneFunctionError | CarriedStateError) or any(
+        x in run.ending for x in ("=VALUE", str(Option.SECONDS))
+    )
     is_lost = not run.ending or "in no loop" in run.ending
     if run.others and is_lost and not run.loops and isinstance(error, NoOneFunctionError):
         places = ", ".join(x.place for x in list(run.others)[:_MOST_PLACES])

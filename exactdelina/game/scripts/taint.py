@@ -142,8 +142,8 @@ class Tracker:
         ):
             given = [x for call in calls for x in arguments_for(parameter, function, call)]
             has_call = any(isinstance(x, ast.Call) for arg in given for x in ast.walk(arg))
-            if not calls or has_call or self.read(given, caller, frame):
-                made.names[parameter] = caller.cause
+            if (own := self.read(given, caller, frame)) or not calls or has_call:
+                made.names[parameter] = own or caller.cause
 
     def leave(self, frame: FrameType) -> None:
         if activation := self.active.get(id(frame)):
