@@ -93,6 +93,7 @@ MUTANTS = {
         ("if type(value) is not str:", "if False:"),
         ("if type(value) not in WHOLE_TYPES and type(value) is not bool:", "if False:"),
     ],
+    "game/frontend/appends.py": [("name == same and name in spare", "name == same")],
     "game/runtime/alike.py": [("and self._is_run(last, value)", "")],
     "game/analysis/frames.py": [
         ("or (stops_early and grown)", ""),
@@ -296,7 +297,7 @@ TESTS = {
     **dict.fromkeys(
         [
             *(f"game/runtime/{x}.py" for x in ("draws/deck", "support", "alike")),
-            *["game/analysis", "game/reductions"],
+            *["game/analysis", "game/reductions", "game/frontend"],
         ],
         ("tests/game/test_guards.py",),
     ),

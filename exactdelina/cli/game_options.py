@@ -10,7 +10,7 @@ from exactdelina.base.errors import InputError
 from exactdelina.base.literals import value
 from exactdelina.cli.game_flags import AIMS
 from exactdelina.cli.values import named_values, several
-from exactdelina.game.game import Game, conditioned, recycled
+from exactdelina.game.game import Game, conditioned
 from exactdelina.reports.words import plain_label
 
 _Condition = tuple[tuple[Any, ...], list[Any], bool]  # any part, values, and if they are wanted
@@ -49,19 +49,6 @@ class Recipe:
         return " ".join(
             [*words, *(f"part {x}" for x in self.part), *[f"{self.aim}d"] * bool(self.aim)]
         )
-
-
-class Recycler:
-    """Makes games in turn. Each takes over the work on helpers of one that is `finished`."""
-
-    def __init__(self, make: Recipe) -> None:
-        self._make = make
-        self.finished: Game | None = None
-
-    def __call__(self, point: dict[str, Any], changes: dict[str, Any]) -> Game:
-        """`changes` are the values of `point` that differ between the games."""
-        last, self.finished = self.finished, None
-        return (last and recycled(last, changes)) or self._make(point)
 
 
 def recipe(

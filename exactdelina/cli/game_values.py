@@ -5,7 +5,6 @@ import math
 import re
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,19 +13,19 @@ from exactdelina.audit.inputs import Inputs
 from exactdelina.audit.tables import text
 from exactdelina.audit.tables.columns import CHANCE_WORDS
 from exactdelina.audit.tables.games import Reading
-from exactdelina.base.errors import InputError, LimitError
+from exactdelina.base.errors import LimitError
 from exactdelina.cli import game_options, options
 from exactdelina.cli.game_flags import template
+from exactdelina.cli.game_sweeps import GameSweep
 from exactdelina.cli.values import MAX_CELLS, named_values, single
-from exactdelina.game.game import Game, can_vary, notes_of, questions_of
-from exactdelina.game.queries.sharing import Question, shared_answers
+from exactdelina.game.game import Game, notes_of
+from exactdelina.game.queries.sharing import Question
 from exactdelina.game.scripts.loading import parameters_in
 from exactdelina.real.number import Real, at_hand
 from exactdelina.reports.words import WHOLE, label
 
 _MOST_NOTES = 5
 _HEAD = 2000  # characters
-_LEAST_SHARED = 5  # inputs
 
 
 class GameValues:
@@ -81,26 +80,21 @@ class GameValues:
 
     def values(self, inputs: Inputs) -> Iterator[Any]:
         points = [dict(zip(inputs.names, point, strict=True)) for point in inputs.points]
-        varied = [x for x in inputs.names if any(repr(y[x]) != repr(points[0][x]) for y in points)]
-        changes = [{name: point[name] for name in varied} for point in points]
-        known: dict[int, Any] = {}
-        with suppress(InputError):  # it is raised again below, for the input that causes it
-            if len(points) >= _LEAST_SHARED and varied:
-                game = self.make(points[-1])
-                if all(can_vary(game, change) for change in changes):
-                    known = shared_answers(questions_of(game), self.question, changes)
-                    self._gather_notes(game)
-        games = game_options.Recycler(self.make)
+        sweep = GameSweep(self.make, points)
+        known = sweep.shared(self._asked_of)
         for place, point in enumerate(points):
-            if place in known:
-                yield known[place]
-                continue
-            game = games(point, changes[place])
-            found = getattr(game, self.question.name)(*self.question.arguments)
-            # A value that is still to be worked out needs its game as it is.
-            games.finished = None if isinstance(found, Real) and at_hand(found) is None else game
-            self._gather_notes(game)
-            yield found
+            yield known[place][0] if place in known else sweep.alone(point, self._value_of)
+
+    def _asked_of(self, game: Game) -> list[Question]:
+        game.errors()  # which finds its notes
+        self._gather_notes(game)
+        return [self.question]
+
+    def _value_of(self, game: Game) -> tuple[Any, bool]:
+        """A value that is still to be worked out needs its game as it is."""
+        found = getattr(game, self.question.name)(*self.question.arguments)
+        self._gather_notes(game)
+        return found, not isinstance(found, Real) or at_hand(found) is not None
 
     def _gather_notes(self, game: Game) -> None:
         self.notes[:] = list(dict.fromkeys([*self.notes, *notes_of(game)]))[:_MOST_NOTES]

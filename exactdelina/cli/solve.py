@@ -6,14 +6,19 @@ for a NAME make a table.
 """
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
+from contextlib import suppress
+from fractions import Fraction
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
-from exactdelina.base.errors import InputError
+from exactdelina.base.errors import ExactDelinaError, InputError
 from exactdelina.base.files import check_target, replacing
 from exactdelina.cli import game_flags, game_options, options, plotting, questions, sweeps
 from exactdelina.cli.endings import ending_cleanly
+from exactdelina.cli.game_sweeps import GameSweep
 from exactdelina.cli.terminal import note
 from exactdelina.game.game import Game
 from exactdelina.game.scripts.loading import names_a_function
@@ -60,7 +65,7 @@ def run(args: Namespace) -> Document:
     if varied:
         rule = "is for one game; give each NAME one value"
         options.only_with(args, ("strategy", "certificate"), False, rule)
-        row = partial(_row, game_options.Recycler(make), asked, style)
+        row = _Rows(make, varied, asked, style)
         return sweeps.table(args, str(make), varied, row, len(asked), style)
     options.only_with(args, ("jobs",), False, "is for a table; give a NAME several values")
     if args.csv and asked:
@@ -95,8 +100,25 @@ def _certify(game: Game, path: Path, force: bool) -> None:
     note(f"Wrote {path}")
 
 
-def _row(games: game_options.Recycler, asked: Asked, style: Style, point: dict[str, Any]) -> Cells:
-    game = games(point, point)
-    found = game_cells.of_game(game, asked, style)
-    games.finished = game
-    return found
+class _Rows:
+    """It gives the cells for each point of a table, and can be sent to another process."""
+
+    def __init__(
+        self, make: game_options.Recipe, varied: sweeps.Parameters, asked: Asked, style: Style
+    ) -> None:
+        sweeps.require_few_cells(varied, len(asked))
+        points = [dict(zip(varied, x, strict=True)) for x in product(*varied.values())]
+        self._sweep, self._asked, self._style = GameSweep(make, points), asked, style
+        self._columns = game_cells.Columns(asked, style)
+        with suppress(ExactDelinaError):  # each row then meets that for itself
+            shared = self._sweep.shared(self._columns.questions, must_return=True)
+            self._known = {repr(points[place]): x for place, x in shared.items()}
+
+    _known: Mapping[str, list[Fraction]] = {}
+
+    def __call__(self, point: dict[str, Any]) -> Cells:
+        if answers := self._known.get(repr(point)):
+            return self._columns.filled(answers)
+        return self._sweep.alone(
+            point, lambda x: (game_cells.of_game(x, self._asked, self._style), True)
+        )

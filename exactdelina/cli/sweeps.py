@@ -48,6 +48,16 @@ def filled(text: str, point: Mapping[str, Any]) -> str:
     return text
 
 
+def require_few_cells(parameters: Parameters, columns: int) -> int:
+    """Give the number of a table's rows."""
+    count = math.prod(map(len, parameters.values()))
+    if (cells_in_all := count * max(columns, 1)) > MAX_CELLS:
+        raise LimitError(
+            f"a table may have {MAX_CELLS:,} cells, not {cells_in_all:,}; give fewer values"
+        )
+    return count
+
+
 def table(
     args: Namespace,
     title: str,
@@ -56,11 +66,7 @@ def table(
     columns: int,
     style: Style,
 ) -> TableReport:
-    count = math.prod(map(len, parameters.values()))
-    if (cells_in_all := count * max(columns, 1)) > MAX_CELLS:
-        raise LimitError(
-            f"a table may have {MAX_CELLS:,} cells, not {cells_in_all:,}; give fewer values"
-        )
+    count = require_few_cells(parameters, columns)
     jobs = min(integer("jobs", 1 if args.jobs is None else args.jobs, 1, MAX_JOBS), count)
     points, request = list(itertools.product(*parameters.values())), budget.current()
     left = partial(_seconds_left, request.limit, request.used() if jobs > 1 else None)

@@ -1,6 +1,8 @@
 """One row of a table over the parameters of a game."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from fractions import Fraction
 
 from gmpy2 import mpq
 
@@ -8,6 +10,7 @@ from exactdelina.base.errors import ExactDelinaError
 from exactdelina.game.checkers.results import as_read
 from exactdelina.game.game import Game, notes_of, questions_of
 from exactdelina.game.queries.findings import Summary, Wanted, findings
+from exactdelina.game.queries.sharing import Question
 from exactdelina.real.proved import Number, chance_left, exactly, number, total
 from exactdelina.reports import listing
 from exactdelina.reports.cells import (
@@ -27,6 +30,12 @@ from exactdelina.reports.style import Asked, Style
 from exactdelina.reports.words import WHOLE, label
 
 _MOST_RESULTS = 12
+_MOST_SHARED = 5000  # states, beyond which digits come much sooner than fractions
+_USUAL = {
+    Column("", "mean"): Question("mean"),
+    Column("", "standard_deviation"): Question("variance"),
+    about("", "probability", True, "True"): Question("probability", (True,)),
+}
 
 
 def of_game(game: Game, asked: Asked, style: Style) -> Cells:
@@ -54,6 +63,43 @@ def of_game(game: Game, asked: Asked, style: Style) -> Cells:
         cells[Column("", OTHER_FAILURES)] = Number(mpq(0), found.unexplored)
     cells |= {Column(text, NOTE): exactly(0) for text in notes_of(game)}
     return {column: _standing_alone(cell, style) for column, cell in cells.items()}
+
+
+class Columns:
+    """These are the columns of one game's row, which like games can fill from their fractions."""
+
+    def __init__(self, asked: Asked, style: Style) -> None:
+        self._asked, self._style = asked, style
+        self._questions: dict[Column, Question] = {}
+        self._notes: Cells = {}
+
+    def questions(self, game: Game) -> list[Question]:
+        """Give what each column asks, or nothing if one asks something that cannot be shared."""
+        chances = {
+            about("", name, x, label(x, WHOLE)): Question(name, (x,)) for name, x in self._asked
+        }
+        known = chances or _USUAL
+        cells = of_game(game, self._asked, self._style)
+        self._notes = {column: x for column, x in cells.items() if column.question == NOTE}
+        own = [column for column in cells if column not in self._notes]
+        if (
+            not known.keys() >= set(own)
+            or questions_of(game).builder.ask(questions_of(game).states) > _MOST_SHARED
+        ):
+            return []
+        self._questions = {column: known[column] for column in own}
+        return list(self._questions.values())
+
+    def filled(self, answers: Sequence[Fraction]) -> Cells:
+        cells: Cells = {}
+        for (column, question), answer in zip(self._questions.items(), answers, strict=True):
+            is_spread = question.name == "variance"
+            cells[column] = (
+                deviation(exactly(answer), self._style) if is_spread else exactly(answer)
+            )
+        return {
+            column: _standing_alone(x, self._style) for column, x in (cells | self._notes).items()
+        }
 
 
 def _needs_results(summary: Summary | None, is_part: bool) -> bool:

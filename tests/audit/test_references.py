@@ -179,7 +179,8 @@ def test_shared_states_give_each_input_its_own_answer(tmp_path, question):
     path, question = str(script(tmp_path, WALK)), Question(*question)
     tops = (4, 6) if question.name in ("mean", "variance") else (4, 5, 6)
     points = [{"at": at, "top": top} for top in tops for at in range(7)]
-    found = shared_answers(questions_of(Game(path, at=3, top=6)), question, points)
+    found = shared_answers(questions_of(Game(path, at=3, top=6)), [question], points, False)
+    found = {place: answer for place, (answer,) in found.items()}
     alone = [getattr(Game(path, **x), question.name)(*question.arguments) for x in points]
     assert list(found.values()) == alone
 

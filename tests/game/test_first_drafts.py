@@ -88,6 +88,29 @@ def test_other_words_give_the_same_answer_from_about_as_many_states(problem, nam
         assert size_of(game) <= 2 * size_of(Game(getattr(respelled, problem)))
 
 
+STREAK = """
+def play():
+    flips = []
+    for _ in range(30):
+        if random.randint(0, 1): flips.append("H")
+        else: flips.append("T")
+    run = 1
+    for i in range(1, len(flips)):
+        run = run + 1 if flips[i] == flips[i - 1] else 1
+        if run == 5: return True
+    return False
+"""
+
+
+def test_neighbours_by_index_need_only_a_window_of_the_list():
+    ways = [0, 2, 0, 0, 0]  # by the length of the last run
+    for _ in range(29):
+        ways = [0, sum(ways), *ways[1:4]]
+    game = game_of(STREAK)
+    assert game.probability(False).exact == Fraction(sum(ways), 2**30)
+    assert size_of(game) < 2000
+
+
 COUNT = """
 def play():
     left, turns = 10, 0

@@ -278,6 +278,17 @@ PROGRAMS = {
             if d(2): at["n"] += 1
         return d(2) and at["n"]
     """,
+    "a variable that is appended is read again": """
+        xs = []
+        x = d()
+        xs.append(x)
+        return x + len(xs)
+    """,
+    "a list is read far behind": """
+        xs, n = [d(2) for _ in range(10)], 0
+        for i in range(10): n += xs[i] == xs[i // 9]
+        return n
+    """,
     "a text turns into an array": """
         s = ""
         for _ in range(2): s += np.array(["H", "T"], object) if d(2) else "T"

@@ -235,6 +235,29 @@ def of_an_array(rng):
     return [*lines, "return " + ", ".join(rng.choices(looks, k=rng.choice([1, 1, 2])))]
 
 
+def of_a_row(rng):
+    """Fill a list with a loop, and read it by index or search it."""
+    fills = [
+        "xs.append(d(2))",
+        "x = d(2)\n  xs.append(x)",
+        "xs.append(0)",
+        "xs.append(d(2) + k % 2)",
+    ]
+    fills += ["if d(2): xs.append(1)\n  else: xs.append({0|k})"]
+    place = "{i|i|i - 1|i - 1|i - 2|i - 3|0|-1|i + 1|6 - i|i // 2}"
+    reads = [
+        f"for i in range({{1, 6|6|len(xs)|0, 6, 2}}):\n"
+        f"  if xs[{place}] {{==|>}} xs[{place}]: {{n += 1|break|m += i}}",
+        f"for i, y in enumerate(xs):\n  n = n + 1 if y == xs[{place}] else 0\n  m += n > 1",
+        "for z in xs:\n  if z {> 0|== n|and 6 // n}:\n    m += {1|z}\n"
+        "    {break|return m}{|\nelse: n = 5}",
+        "xs[d(2)] {=|+=} 1",
+        "n += {k|xs[3]|len(xs[2:])|xs.pop()}",
+    ]
+    start = f"xs = []\nfor k in range(7):\n  {rng.choice(fills)}"
+    return [start, *rng.choices(reads, k=rng.choice([1, 1, 2])), "return n, m"]
+
+
 def of_a_text(rng):
     looks = ["{'HT'|'HHT'|'T'} in s", "s.endswith({'HH'|'THT'})", "s[-2:] == 'TT'", "len(s) > 4"]
     looks += ["s[{-1|0}] == 'H'", "s.count('H') > 3"]
@@ -265,7 +288,8 @@ def inside(rng, lines):
 
 def program(rng):
     lines = rng.choice(
-        [of_a_list] * 6 + [of_an_array, of_an_array, of_a_deck, of_a_text, of_counts, of_counts]
+        [of_a_list] * 6
+        + [of_a_row, of_a_row, of_an_array, of_an_array, of_a_deck, of_a_text, of_counts, of_counts]
     )(rng)
     body = "\n".join(spelled(rng, line) for line in inside(rng, lines))
     return PRELUDE + "".join(f"    {line}\n" for line in body.split("\n"))

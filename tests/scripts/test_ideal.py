@@ -190,6 +190,11 @@ def test_a_sixth(report, script):
             NUMPY + "c = np.zeros(3, int)\nfor i in range(1001): c[die() % 2] += 1\nprint(c)",
             "[500.5 500.5   0. ]",
         ),
+        (
+            NUMPY
+            + "x = rng.integers(1, 7, 2 * N).reshape(N, 2)\nprint(6 * (x.sum(1) == 7).mean())",
+            "1.0",
+        ),
         (NUMPY + "n = rng.integers(1, 4, N)\nprint(rng.binomial(n, 0.25).mean())", "0.5"),
         (
             NUMPY + "w = rng.choice([-1, 1], (N, 4)).cumsum(axis=1)\n"

@@ -38,15 +38,15 @@ class Question(NamedTuple):
 
 
 def shared_answers(
-    last: Questions, question: Question, points: Sequence[dict[str, Any]]
-) -> dict[int, Fraction]:
+    last: Questions, asked: Sequence[Question], points: Sequence[dict[str, Any]], must_return: bool
+) -> dict[int, list[Fraction]]:
     """Give the answers for those points that can share a chain, by their indices.
 
     `last` is the last point's game. Each point has other immutable values for the same keywords of
-    the game's call.
+    the game's call. If they `must_return`, none is answered where any may raise or never end.
     """
     old = last.builder
-    if old.aim or is_conditional(last.view):
+    if old.aim or old.is_long_run or is_conditional(last.view):
         return {}
 
     def size() -> int | None:
@@ -57,7 +57,7 @@ def shared_answers(
         return {}
     builder = Builder(old.call, old.line, old.heap)
     calls = [old.call.with_options(x) for x in points]
-    varied, groups, found = points[0].keys(), dict[str, list[int]](), dict[int, Fraction]()
+    varied, groups, found = points[0].keys(), dict[str, list[int]](), dict[int, list[Fraction]]()
     lasting = builder.ask(lambda: _lasting(builder, varied))
     for place, point in enumerate(points):
         groups.setdefault(repr([point[name] for name in lasting]), []).append(place)
@@ -66,13 +66,16 @@ def shared_answers(
         def solve(places: Sequence[int] = places) -> list[Any]:
             builder.start_all([calls[place] for place in places], varied)
             most = max(FIRST_WORK, _MOST_GROWTH * work) + _WORK_OF_A_CALL * len(places)
-            return _answers(Questions(builder, last.view), question, most)
+            questions = Questions(builder, last.view)
+            if not base_checker(builder).explore(most) or (must_return and questions.may_fail()):
+                raise MustInlineError
+            return list(zip(*(_answers(questions, x) for x in asked), strict=True))
 
         try:
             values = builder.ask(solve)
         except (MustInlineError, InputError):  # each call then meets its own error
             break
-        found |= {place: from_mpq(x) for place, x in zip(places, values, strict=True)}
+        found |= {place: list(map(from_mpq, x)) for place, x in zip(places, values, strict=True)}
     return found
 
 
@@ -87,11 +90,9 @@ def _lasting(builder: Builder, varied: Collection[str]) -> list[str]:
     return [name for name in varied if name in held or name not in graph.scope.parameters]
 
 
-def _answers(questions: Questions, question: Question, most_work: float) -> list[Any]:
+def _answers(questions: Questions, question: Question) -> list[Any]:
     builder, (name, arguments) = questions.builder, question
     base = base_checker(builder)
-    if not base.explore(most_work):
-        raise MustInlineError
     if name == "forever":
         return [1 - x for x in _sums(base, {(None, 0): dict.fromkeys(base.absorbing, 1)})]
     if name not in ("mean", "variance"):

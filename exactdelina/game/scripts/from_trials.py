@@ -204,8 +204,8 @@ class FromTrials:
             if name in self._assigned - self._loop.indices:
                 raise InputError(
                     f"{self._line}: these trials carry state: each "
-                    f"passes `{name}` on to the next, and the long run cannot be solved; put the "
-                    "loop in a function that plays one whole game"
+                    f"passes `{name}` on to the next; solve the whole script for its long run, or "
+                    "put the loop in a function that plays one whole game"
                 )
             value = self._trial.code.names.get(name)
             sweeps = (x for _, x in self._course.sweeps() if x.node.lineno == self._varied[name])

@@ -4,6 +4,7 @@ Its `cells` are an array of objects with a length of 1 on that axis. So NumPy it
 indexes and stacks them, and an operation on the items only has to make new terms.
 """
 
+import math
 import operator
 from collections.abc import Callable, Sequence
 from functools import partial, partialmethod, reduce
@@ -16,6 +17,7 @@ from exactdelina.game.scripts.ideal.numbers import Ideal
 from exactdelina.game.scripts.ideal.samples import BY_LUCK, Sample, Size, count_of
 from exactdelina.game.scripts.ideal.terms import Term
 from exactdelina.game.scripts.ideal.unknown import COMPARING, Unknown, stop
+from exactdelina.game.scripts.loops import SOME
 from exactdelina.real.number import Real
 
 MOST_CELLS = 2000
@@ -224,6 +226,26 @@ class Array:
 
     def tolist(self) -> list[Any]:
         return self.rows(as_lists=True).as_list()
+
+    def reshape(self, *shape: Any) -> Any:
+        """Cut a row of single draws into trials of a few each."""
+        first, *rest = shape[0] if isinstance(shape[0], tuple | list) else shape
+        size = math.prod(rest)
+        if (
+            self.ndim > 1
+            or min(rest, default=0) < 1
+            or size > MOST_CELLS
+            or type(self.trials) is not int
+        ):
+            return Unknown(_UNFOLLOWED)
+        if (
+            self.trials % size
+            or first not in (-1, self.trials // size)
+            or self.trials < SOME * size
+        ):
+            return Unknown(_UNFOLLOWED)
+        cells = of_terms(self.cells.item().in_groups(size)).reshape(1, *rest)
+        return Array(cells, 0, self.trials // size, self.dtype)
 
     def flatten(self) -> "Array":
         return Array(of_terms([(found := self.items()).term]), 0, found.size, self.dtype)

@@ -179,7 +179,12 @@ class _IdealExecution(Execution):
         if error is None or (isinstance(error, SystemExit) and not error.code):
             self.screen.finish()
             if (line := self.made_calls.drawn_at) and not self.trials.loops:
-                raise _at(line, InputError("these trials are never counted or averaged"))
+                raise _at(
+                    line,
+                    InputError(
+                        "these trials are not counted or averaged in a way that is followed"
+                    ),
+                )
             raise Stop(None)
         line = failures.line_of(self, error)
         if isinstance(error, NoIdealValue | ExactDelinaError):

@@ -1,5 +1,6 @@
 """`Term`: one trial's value of an expression over all the trials, such as an item of an array."""
 
+import copy
 import math
 import sys
 from collections.abc import Iterator, Sequence
@@ -27,6 +28,7 @@ class Term:
 
     def __init__(self, template: str, *operands: Any) -> None:
         self.template, self.operands = template, operands
+        self._groups: dict[int, list[Term]] = {}
 
     @staticmethod
     def of_law(law: Law) -> "Term":
@@ -55,6 +57,19 @@ class Term:
             else:
                 seen.add(new)
                 path.append((new, iter(new.operands)))
+
+    def in_groups(self, size: int) -> list["Term"]:
+        """Give its values in that many trials in a row, where it is made of fresh draws alone."""
+        if size not in self._groups:
+            for term in (x for x in self.parts() if size not in x._groups):
+                if term.source:
+                    stop("regrouping these results is not followed")
+                term._groups[size] = copies = [copy.copy(term) for _ in range(size)]
+                for place, made in enumerate(copies):
+                    vars(made).pop("law", None)
+                    own = (x._groups[size][place] if type(x) is Term else x for x in term.operands)
+                    made.operands, made._groups = tuple(own), {}
+        return self._groups[size]
 
     @cached_property
     def law(self) -> Law:
