@@ -181,3 +181,18 @@ def test_a_distribution_in_python():
     assert d(6).sum_of(d(4)) == distribution("(d4)d6")
     assert d(6).explode().sum_of(d(2)).mean() == Fraction(63, 10)
     assert simulate(d(6).sum_of(d(4)), seed=1).agrees
+
+
+@pytest.mark.parametrize("question", [[], ["--at-least", "3"]])
+@pytest.mark.parametrize("end", ["count", "count > 2", "count if start != 4 else 1 // 0"])
+def test_rows_that_share_a_chain_are_as_they_are_alone(cli, tmp_path, question, end):
+    (tmp_path / "down.py").write_text(
+        "import random\ndef play(start):\n n, count = start, 0\n while n > 0:\n"
+        f"  n -= random.randint(1, 3)\n  count += 1\n return {end}\n"
+    )
+
+    def rows(values):
+        out = cli("solve", "down.py", f"start={values}", *question, "--csv")[1]
+        return [{k: x for k, x in row.items() if x} for row in csv.DictReader(io.StringIO(out))]
+
+    assert rows("1..8")[3:7] == rows("4..7")

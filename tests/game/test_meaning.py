@@ -319,6 +319,18 @@ def test_a_game_that_depends_on_the_order_of_a_set_of_strings_is_refused(line):
         game_of(NAMES + line).forever()
 
 
+def test_the_methods_that_a_dataclass_is_given_see_no_set():
+    source = """
+        from dataclasses import dataclass
+        @dataclass
+        class Card:
+            rank: int
+            def suits(self): return {"a", "b"}
+        def play(): return len(Card(1).suits()) + (Card(random.randint(1, 2)) == Card(1))
+    """
+    assert game_of(source).mean() == Fraction(5, 2)
+
+
 def test_a_set_in_code_with_no_source():
     def made(line):
         scope = {"random": random}

@@ -92,6 +92,16 @@ def lines_of(found):
         "print(seen.count(3) / len(seen))",
         "a = b = 0\nfor _ in range(5000):\n if die() > 5: a += 1\n else: b += 1\n"
         "assert a + b == 5000\nprint(a / 5000)",
+        "import argparse, logging\np = argparse.ArgumentParser()\n"
+        "p.add_argument('--top', default=6)\na = p.parse_args()\n"
+        "print(sum(1 for _ in range(5000) if die() == a.top) / 5000)",
+        "a, b = zip(*[(die(), 1) for _ in range(5000)])\n"
+        "print(len(list(filter(None, [x > 5 for x in a]))) / sum(b))",
+        "import numpy as np\nxs = np.array([])\n"
+        "for i in np.arange(5000): xs = np.append(xs, die())\nprint(np.mean(xs == 6))",
+        "class S:\n def __init__(s): s.all = []\n def one(s): return die() == 6\n def run(s):\n"
+        "  for _ in range(5000): s.all.append(s.one())\n @property\n"
+        " def mean(s): return sum(s.all) / len(s.all)\ns = S()\ns.run()\nprint(s.mean)",
         ROLLS + "print(len([x for x in rolls if x == 6]) / len(rolls))",
         ROLLS + "print(len(list(filter(lambda x: x > 5, rolls))) / N)",
         ROLLS + "n = 0\nfor i in range(len(rolls)):\n if rolls[i] == 6: n += 1\nprint(n / N)",
@@ -230,6 +240,19 @@ def test_the_lines(report, script, lines):
             "print(sum(x[0] for x in r))",
             "in place",
         ),
+        (
+            "b = [0] * 500\nfor _ in range(1000): b[random.randrange(500)] += 1\nprint(max(b))",
+            "so few trials",
+        ),
+        ("n = sum(random.random() < 1e-5 for _ in range(1000))\nprint(bool(n))", "one long game"),
+        (
+            "r = [die() % 3 for _ in range(5000)]\nm = sum(r) / 5000\nprint(sum(x > m for x in r))",
+            "either side",
+        ),
+        (
+            NUMPY + "x = rng.integers(1, 3, (N, 12))\nx[:, 0].mean()\nprint(x.mean(axis=0).std())",
+            "only by luck",
+        ),
         (WALK + "print(x * x)", "one long game"),
         (WALK + "import math\nprint(math.hypot(x, x))", "one long game"),
         (
@@ -360,6 +383,28 @@ def test_a_function_that_the_trials_do_not_play_is_not_their_game(report):
     assert Game("sim.py").mean() == Fraction(1, 4)
 
 
+def test_totals_have_the_names_of_their_objects(report):
+    script = """
+        from dataclasses import dataclass
+        @dataclass
+        class Player:
+            top: int
+            wins: int = 0
+        ann, rest = Player(1), [Player(2), Player(3)]
+        def play():
+            for p in ann, *rest: p.wins += die() <= p.top
+        for _ in range(5000): play()
+        sixes = sum(1 for _ in range(5000) if die() == 6)
+    """
+    totals = {k: x["exact"] for loop in report(script)["loops"] for k, x in loop["totals"].items()}
+    assert totals == {
+        "ann.wins": "1/6",
+        "rest[0].wins": "1/3",
+        "rest[1].wins": "1/2",
+        "sixes": "1/6",
+    }
+
+
 def test_the_totals(report):
     script = """
         for sides in 2, 4:
@@ -422,6 +467,7 @@ def test_a_loop_is_a_game_for_questions_and_tables(cli, folder):
             "r, d = [], [0]\nfor _ in range(5000):\n d[0] = die() + die()\n r.append(d)",
             "keep a copy",
         ),
+        (NUMPY + "k = die()\nprint((rng.integers(1, 7, N) > k).mean())", "is drawn at random"),
         ("print 'x'", "line 2: this is not valid Python 3"),
     ],
 )

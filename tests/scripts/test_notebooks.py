@@ -17,6 +17,7 @@ CELLS = [
     "%%bash\nrm -rf data",
     "def six():\n    return random.randint(1, 6) == 6\nN = (6000\n%7001)\nN;",
     "%%time\nhits = sum(six() for _ in range(N))\nhits / N",
+    "rolls = [six() for _ in range(N)]\nrolls[:5]",
     "if N:\n    %time display('é', hits)\n'done'",
 ]
 

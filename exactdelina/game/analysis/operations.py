@@ -109,13 +109,11 @@ class Operations(Store):
                 items.append(value.items)
                 self.links.add((view, value, "copy"))
                 self.looked.append(value)
-                view.may_be_a_set |= value.form == "set"
                 view.is_distinct &= value.form in ("set", *MAPPINGS)
                 self.effects += value.has_escaped or (
                     value.form == "iterator" and value.position != view.position
                 )
             elif type(value) is Const and isinstance(table := value.value, _TABLES):
-                view.may_be_a_set |= type(table) is frozenset
                 whole = None if type(table) is frozenset else self.whole_domain(view, node, table)
                 view.is_distinct &= bool(whole) or type(table) in (frozenset, dict, range)
                 items.append(whole or (WHOLE if type(table) is range else self.of_table(table)))
@@ -126,7 +124,7 @@ class Operations(Store):
                 view.is_distinct = False
                 items.append(TEXT)
             else:
-                view.may_be_a_set, view.is_distinct = True, False
+                view.is_distinct = False
                 items.append(self.unknown(Flow([value])))
         view.items = self.joined(view.items, union(items))
         return view

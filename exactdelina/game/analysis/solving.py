@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from operator import contains, eq
-from types import FunctionType
+from types import CellType, FunctionType
 from typing import Any
 
 from exactdelina.game.analysis.calls import Arguments, TooComplexError
@@ -34,13 +34,14 @@ from exactdelina.game.analysis.values import (
 )
 from exactdelina.game.frontend.scope import Scope, WholeProgram
 from exactdelina.game.runtime.alike import hooks_of, is_written
+from exactdelina.game.runtime.heap.kinds import Namespace
+from exactdelina.game.runtime.heap.reach import CALLED_BY_PYTHON
 from exactdelina.game.runtime.heap.roots import Heap
 from exactdelina.game.runtime.heap.snapshots import is_fixed
-from exactdelina.game.runtime.questions import GAP, OF_MEMBERS, ORDERED, Question
+from exactdelina.game.runtime.questions import GAP, OF_MEMBERS, OF_SIZE, ORDERED, Question
 
 Start = tuple[Sequence[Any], Mapping[str, Any]]  # the arguments of one call of the game
 _MOST_PASSES = 30
-_SIZES = frozenset({Question.EMPTY, Question.LEN})
 _PLAIN_BASES = "object", "tuple", "Enum", "IntEnum", "StrEnum", "ReprEnum", "int", "str", "ABC"
 
 
@@ -146,14 +147,7 @@ class Analysis(Library):
         for cls in reach.classes:
             is_called = any(is_fixed(x) and x.__name__ not in _PLAIN_BASES for x in cls.__mro__)
             for name, code in vars(cls).items():
-                is_special = name in hooks_of(cls) or name in (
-                    "keys",
-                    "items",
-                    "read",
-                    "write",
-                    "flush",
-                    "__new__",
-                )
+                is_special = name in hooks_of(cls) or name in (*CALLED_BY_PYTHON, "__new__")
                 if (
                     is_dynamic or is_called or is_special or type(code) is property
                 ) and code in self.methods_named(name):
@@ -163,10 +157,10 @@ class Analysis(Library):
 
     def _may_hide(self, holder: Any) -> bool:
         """Tell whether the analysis may lose track of what a part of the heap holds."""
-        if type(holder).__name__ == "Namespace":
+        if type(holder) is Namespace:
             assigned = self.survey.names.set_globals | self.survey.names.set_attributes
             return isinstance(holder.holder, type) or not assigned.isdisjoint(holder.names)
-        return type(holder).__name__ != "cell" or bool(self.survey.names.set_cells)
+        return type(holder) is not CellType or bool(self.survey.names.set_cells)
 
     def _follow_open(self) -> None:
         for code in list(self.open):
@@ -304,7 +298,7 @@ def shows_order(box: Box) -> bool:
 
 def _is_exact(made: Box, source: Box) -> bool:
     """Tell whether the answers about the items are the same in any order, down to their types."""
-    found, asked = kinds(made.items), questions_of(made) - _SIZES
+    found, asked = kinds(made.items), questions_of(made) - OF_SIZE
     if not asked or (source.keeps_items and not made.changes):
         return True
     return found in (WHOLE, BOOL, TEXT) or (found <= INTEGERS and asked <= {Question.SUM})
@@ -326,7 +320,7 @@ def _needed(
             )
             kept = Question.ORDER if is_moved else Question.COUNTS if is_converted else question
             yield kept, made.asked[question] if made.form == "view" and how == "copy" else anyone
-        if how == "array" and asked <= _SIZES:
+        if how == "array" and asked <= OF_SIZE:
             yield Question.MEMBERS, anyone
         if not is_exact:
             yield Question.ORDER, anyone

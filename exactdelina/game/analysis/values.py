@@ -193,7 +193,6 @@ class Box:
     has_draws: bool = False  # it is filled with more than a few
     additions: set[bool] = field(default_factory=set)  # whether each one to a cell has a default
     # The rest is for views.
-    may_be_a_set: bool = False
     is_distinct: bool = True
     is_stepped: bool = False  # its items are taken one at a time, by a loop
     keeps_items: bool = False  # what is made from it has some of the very same items

@@ -24,6 +24,7 @@ from exactdelina.game.frontend.scope import Scope, WholeProgram
 from exactdelina.game.frontend.syntax import Scoped
 from exactdelina.game.reductions import unguarded_sets
 from exactdelina.game.runtime import support
+from exactdelina.game.runtime.alike import is_written
 from exactdelina.game.runtime.assumptions import Assumptions, IsReward, Premise, Reduction
 from exactdelina.game.runtime.context import Deoptimisation, ExecutionContext, Refusal, following
 from exactdelina.game.runtime.heap.roots import Heap
@@ -136,7 +137,9 @@ class StateSpace:
         is_on = self._assumptions.holds(Reduction.UNORDERED_SETS)
         constants.keeps_set_order |= facts.shows_order_of_sets or not is_on
         reach, survey = self._heap.reach, self.program.survey
-        own = (x for x in reach.functions if owner(x.__code__.co_filename) == "user")
+        own = (
+            x for x in reach.functions if owner(x.__code__.co_filename) == "user" and is_written(x)
+        )
         unread = [x for x in own if facts.has_given_up or not survey.scope(x)]
         unguarded_sets.require_none_in(unread, reach, [*call.args, *dict(call.options).values()])
 

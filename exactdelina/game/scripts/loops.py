@@ -50,9 +50,8 @@ class Loop:
         elif isinstance(node, ast.Call):
             self.count, self.indices = node.args[1], {TURN}
             is_filter = last_name(node.func) == "filter"
-            text = (
-                f"if F({TURN}): _kept.append({TURN})" if is_filter else f"_kept.append(F({TURN}))"
-            )
+            test = TURN if ast.unparse(node.args[0]) == "None" else f"F({TURN})"
+            text = f"if {test}: _kept.append({TURN})" if is_filter else f"_kept.append(F({TURN}))"
             self.body = syntax.statements(text, node, F=node.args[0])
         else:
             last = node.generators[-1]

@@ -153,7 +153,9 @@ class Surroundings:
             root = import_module(package).root
             self._stack.callback(root.setLevel, root.level)
             self._replace(root, handlers=[])
-            self._stack.enter_context(patches.muted())
+            screen = sys.stdout
+            self._stack.enter_context(patches.muted())  # which now covers the logs too
+            self._replace(sys, stdout=screen)
 
     @contextmanager
     def _plots_unseen(self) -> Iterator[None]:

@@ -42,7 +42,7 @@ _UNSEEN = {
 _OUR_DRAWS = words("roll pool deal tally choose")
 _OF_ERRORS = {"__context__", "__traceback__", "exc_info"}
 _WRAPPED = ("__func__", "fget", "fset", "fdel", "func", "__wrapped__")
-_CALLED_BY_PYTHON = words("keys items read write flush")  # as `dict(x)` calls `x.keys()`
+CALLED_BY_PYTHON = words("keys items read write flush")  # as `dict(x)` calls `x.keys()`
 
 
 class Reach:
@@ -312,7 +312,7 @@ class Reach:
             is_method = isinstance(value, FunctionType | classmethod | staticmethod)
             # A pattern or a format string can use a property without naming it.
             is_used = not is_method or everything or name in named or name.startswith("__")
-            is_used |= name in _CALLED_BY_PYTHON or any(hasattr(base, name) for base in foreign)
+            is_used |= name in CALLED_BY_PYTHON or any(hasattr(base, name) for base in foreign)
             is_data = name in named and name not in ("__dict__", "__dataclass_fields__")
             if is_used and (is_data or not _is_bookkeeping(cls, name, value)):
                 self._use(cls, name, self._lines.get(name, line))

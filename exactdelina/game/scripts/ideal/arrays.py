@@ -22,6 +22,7 @@ from exactdelina.real.number import Real
 
 MOST_CELLS = 2000
 _MOST_COLUMNS = 99  # of means over the trials; more are likelier to be the trials themselves
+_FEW_COLUMNS = 9
 _SIGNS = {"less": "<", "less_equal": "<=", "greater": ">", "greater_equal": ">="}
 _SIGNS |= {"equal": "==", "not_equal": "!="}
 _OF_NUMBERS = {"add": "{} + {}", "subtract": "{} - {}", "multiply": "{} * {}", "negative": "-{}"}
@@ -208,6 +209,8 @@ class Array:
             return Unknown("it is not clear which axis of this array has the trials")
         columns = self.cells.squeeze(self.axis)
         found = [_OVER[name](Sample(x, self.trials)) for x in columns.ravel()]
+        if len(found) > _FEW_COLUMNS and len(set(map(repr, found))) == 1:
+            return Unknown("these columns differ only by luck")
         return np.array(found).reshape(columns.shape)
 
     def cumsum(self, axis: Any = None) -> Any:

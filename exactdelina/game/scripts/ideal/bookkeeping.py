@@ -209,6 +209,8 @@ def _suits(value: Any, kind: str, depth: int) -> bool:
     if depth:
         is_array = hasattr(value, "astype") and kind == "add"
         return (is_array or isinstance(value, dict | list)) and kind in ("add", "append", "extend")
+    if kind == "pile":
+        return getattr(value, "shape", None) == (0,) and value.dtype == float
     wanted = {"append": list, "extend": list, "set": set}.get(kind)
     return type(value) is wanted if wanted else isinstance(value, numbers.Real)
 

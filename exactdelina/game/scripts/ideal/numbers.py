@@ -114,7 +114,8 @@ class Ideal(float):
         return isinstance(other, Ideal) and self.value == other.value
 
     def is_clear_of(self, number: Real) -> bool:
-        return not self.spread or abs(float(self.value - number)) >= _SURE * self.spread()
+        margin = _SURE if number else _SURE / 2  # a count is skewed, and so is 0 far more seldom
+        return not self.spread or abs(float(self.value - number)) >= margin * self.spread()
 
     def _require_clear_of(self, number: Real) -> None:
         if not self.is_clear_of(number):
@@ -189,7 +190,7 @@ def _comparison(name: str) -> Callable[[Ideal, Any], Any]:
     def method(self: Ideal, other: Any) -> Any:
         if (theirs := real_of(other)) is None:
             return getattr(float, f"__{name}__")(self, other)
-        if not isinstance(other, Ideal) and (theirs or not self.value):
+        if not isinstance(other, Ideal):
             self._require_clear_of(theirs)
         elif isinstance(other, Ideal) and other is not self and _is_spelled(sys._getframe(1)):
             gap: Any = self - other

@@ -22,7 +22,9 @@ class IdealInserter(Inserter):
             case ast.Compare(ops=[ast.In() | ast.NotIn()]):
                 made.comparators = [self._seen(made.comparators[0])]
             case ast.Starred(ctx=ast.Load()):
-                made.value = self._call("items", node, node, made.value)
+                around: Any = self.source.parent[node]
+                is_zip = last_name(getattr(around, "func", node)) == "zip" and len(around.args) == 1
+                made.value = self._call("unzipped" if is_zip else "items", node, node, made.value)
             case ast.Expr() if node in self.source.shown:
                 made.value = self._call("show", node, node, made.value)
             case ast.Call():

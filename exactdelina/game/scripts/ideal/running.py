@@ -1,11 +1,11 @@
 """Running a script to its end, with each loop of trials solved in the place of being run."""
 
 import ast
-import io
 import sys
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
 from functools import partial
+from itertools import islice
 from types import FrameType, ModuleType
 from typing import Any, NamedTuple, NoReturn
 
@@ -15,22 +15,25 @@ from exactdelina.game.runtime.draws import patches
 from exactdelina.game.runtime.origins import Line
 from exactdelina.game.scripts import failures
 from exactdelina.game.scripts.execution import Execution, Plan, Probe, Stop
-from exactdelina.game.scripts.ideal.calls import REAL, Calls
+from exactdelina.game.scripts.ideal.calls import Calls
 from exactdelina.game.scripts.ideal.functions import as_sample, is_array
+from exactdelina.game.scripts.ideal.ledger import mean_of
 from exactdelina.game.scripts.ideal.numbers import IS_REPEATED
 from exactdelina.game.scripts.ideal.probes import IdealInserter
-from exactdelina.game.scripts.ideal.samples import BY_LUCK, Sample
+from exactdelina.game.scripts.ideal.samples import BY_LUCK, Sample, Unzipped
+from exactdelina.game.scripts.ideal.screen import Screen
 from exactdelina.game.scripts.ideal.solving import TrialLoop
-from exactdelina.game.scripts.ideal.totals import mean_of
+from exactdelina.game.scripts.ideal.terms import Term
 from exactdelina.game.scripts.ideal.trials import LARGE_COUNT, Trials
 from exactdelina.game.scripts.ideal.unknown import Bars, Display, NoIdealValue, Unknown, stop
+from exactdelina.game.scripts.ideal.uses import REAL, Uses
 from exactdelina.game.scripts.loops import loop_at
 from exactdelina.game.scripts.modules import DISPLAYS
 from exactdelina.game.scripts.request import Request
 from exactdelina.game.scripts.sources import Source
 
 _SLACK = 1.6
-_MOST_REAL_DRAWS, _MOST_LINES, _MOST_COLUMNS = 20_000, 10_000, 6
+_MOST_REAL_DRAWS, _MOST_COLUMNS = 20_000, 6
 
 
 class IdealRun(NamedTuple):
@@ -68,33 +71,6 @@ def ideal_run(source: Source, request: Request) -> IdealRun:
     return IdealRun(run.screen.all_lines(), run.trials.loops, str(outcome or ""), notes, others)
 
 
-class _Screen(io.StringIO):
-    """It keeps the lines that are printed, but for those on which `is_lucky` holds."""
-
-    def __init__(self, is_lucky: Any) -> None:
-        super().__init__()
-        self._is_lucky, self._lines, self._last, self._is_spoiled = is_lucky, list[str](), "", False
-
-    def write(self, text: str) -> int:
-        self._is_spoiled |= (is_lucky := bool(text and self._is_lucky()))
-        *whole, self._last = (self._last + text).split("\n")
-        for line in whole:
-            self._lines += [line.rpartition("\r")[2]] * (not self._is_spoiled)
-            self._is_spoiled = is_lucky and bool(self._last or line is not whole[-1])
-        if len(self._lines) > _MOST_LINES:
-            stop(f"the script prints over {_MOST_LINES:,} lines")
-        return len(text)
-
-    def finish(self) -> None:
-        self.write("\n" * bool(self._last))
-
-    def all_lines(self) -> list[str]:
-        return self._lines
-
-    def reconfigure(self, **_: object) -> None:
-        """Take any encoding, as the lines stay text."""
-
-
 class _IdealExecution(Execution):
     """It is its own watcher. Its outcome is an error, a plan, or None at the end."""
 
@@ -104,9 +80,9 @@ class _IdealExecution(Execution):
         super().__init__(source, plan, request.values)
         self._request, self.notes = request, dict[str, None]()
         self.taint.is_told_of_draws, self._real_draws = True, 0
-        self.made_calls = Calls(self._on_draw, self._on_answer)
+        self.made_calls = Calls(Uses(self._on_answer), self._on_draw)
         self.trials = Trials(self, self.made_calls, set(request.values))
-        self.screen = _Screen(self._is_lucky)
+        self.screen = Screen(self._is_lucky)
         self.last_line: Line | None = None  # of a loop
 
     def probe(self, origin: Source) -> Probe:
@@ -155,6 +131,11 @@ class _IdealExecution(Execution):
     def _on_answer(self, node: ast.expr, values: Any) -> None:
         """Note the mean of an array or a list that was drawn for all the trials at once."""
         name, samples = ast.unparse(node), {"": values}
+        for activation, _ in islice(self.taint.running(sys._getframe(1)), 1):
+            if activation.cause and not self.trials.loops:
+                stop(f"this depends on what {activation.cause.reason}")
+            if activation.cause:
+                return
         if is_array(values):
             samples = values.columns(_MOST_COLUMNS)
         for place, sample in samples.items():
@@ -209,7 +190,7 @@ class _IdealProbe(Probe):
         self._made: dict[int, Any] = {}
 
     def seen(self, value: Any) -> Any:
-        return self._calls.seen(value) if self._calls.has_results else value
+        return self._calls.uses.seen(value) if self._calls.has_results else value
 
     def items(self, _: int, items: Any) -> Any:
         """Give what is to be gone through in its order."""
@@ -248,10 +229,27 @@ class _IdealProbe(Probe):
     def unless_lucky(self) -> AbstractContextManager[None]:
         return suppress(NoIdealValue)
 
-    def show(self, _: int, value: Any) -> None:
+    def show(self, number: int, value: Any) -> None:
         """Print a cell's last value, as a notebook would."""
-        if value is not None and not isinstance(value, Display):
-            print(repr(seen if isinstance(seen := self.seen(value), Unknown) else value))
+        if value is None or isinstance(value, Display):
+            return
+        try:
+            text = repr(seen if isinstance(seen := self.seen(value), Unknown) else value)
+        except NoIdealValue as reason:
+            place = self._source.line(self._nodes[number]).place
+            self._run.notes[f"The value at {place} is left out: {reason}."] = None
+        else:
+            print(text)
+
+    def unzipped(self, _: int, rows: Any) -> Any:
+        """Give the arguments for `zip(*rows)`, which for a sample are its columns, as one."""
+        if type(sample := as_sample(self.seen(rows))) is not Sample or sample.is_numbered:
+            return self.items(_, rows)
+        lengths = {len(x) for x in sample.law.examples}
+        places = range(min(lengths)) if len(lengths) == 1 else stop(BY_LUCK)
+        return [
+            Unzipped(Sample(Term("{}[{}]", sample.term, n), sample.size).as_list() for n in places)
+        ]
 
     def check(self, number: int) -> None:
         if self._run.is_live and isinstance(

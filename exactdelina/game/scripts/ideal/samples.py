@@ -19,6 +19,7 @@ from exactdelina.real.number import Real, at_hand
 
 Size = Any  # an `int`, or an `Ideal` if luck has a part in it
 _ROOM = 10  # trials for each value
+_FEW_VALUES = 100
 BY_LUCK = "single results, and their order, are a matter of luck"
 _ENDLESS = "this needs every result, and there are endlessly many"
 
@@ -100,6 +101,7 @@ class Sample:
         """Give a `Counter` of the values, or a stand-in if they are endlessly many."""
         if not self.law.listed.is_complete:
             return EndlessCounts(self)
+        self.require_room_to_count()
         return Counter({x: count_of(self.size, chance) for x, chance in self.law.pairs})
 
     def where(self, test: Callable[[Any], Any]) -> "Sample":
@@ -111,6 +113,11 @@ class Sample:
         if _ROOM * len(pairs := self.law.pairs) > float(self.size):
             stop("which values come up in so few trials is a matter of luck")
         return [value for value, _ in pairs]
+
+    def require_room_to_count(self) -> None:
+        """Require that the trials are not spread over so many values that each gets only a few."""
+        if len(self.law.pairs) > _FEW_VALUES:
+            self.members()
 
     def in_order(self) -> "Sample":
         return Sample(Term.of_law(self.law.reordered()), self.size, is_sorted=True)
@@ -156,6 +163,12 @@ class Results(Unknown):
 
     def __deepcopy__(self, _: object) -> "Results":
         return self
+
+
+class Unzipped(tuple[Any, ...]):
+    """These are the columns that `zip` is to give."""
+
+    __slots__ = ()
 
 
 def commonest(counts: Any, size: int) -> list[tuple[Any, Any]]:

@@ -5,6 +5,7 @@ that can run only adds to it, or shows it.
 """
 
 import ast
+import builtins
 import numbers
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,7 @@ from exactdelina.game.scripts import totals as spelled
 from exactdelina.game.scripts.ideal.places import Place
 from exactdelina.game.scripts.ideal.totals import Total
 from exactdelina.game.scripts.ideal.updates import Update, updates_in
+from exactdelina.game.scripts.lookup import Code
 from exactdelina.game.scripts.sources import last_name, locals_of
 
 
@@ -46,28 +48,41 @@ class SharedTotal(Total):
 
 
 def shared_totals(
-    functions: Sequence[Any], reach: Reach, shared: dict[str, Any], first: int
+    functions: Sequence[Any], reach: Reach, code: Code, first: int
 ) -> list[SharedTotal]:
     """Give those in the definitions of all that a turn can run, numbered from `first`."""
-    found: list[SharedTotal] = []
+    found, shared = list[SharedTotal](), code.shared
     for (name, is_global), (kind, depth) in _only_added_to(functions).items():
-        node: ast.expr = ast.Name(name, ast.Load())
-        owners = [x for x in (*reach.objects, *reach.classes) if name in getattr(x, "__dict__", ())]
+        owners = [x for x in reach.objects if name in getattr(x, "__dict__", ())]
+        owners += (x for x in reach.classes if name in vars(x) and x not in map(type, owners))
         is_ours = name in shared and name in reach.spaces.get(id(shared), (None, ()))[1]
-        for holder in [shared] * is_ours if is_global else owners:
-            label = reach.labels.get(id(holder), "").strip("`")
+        for holder in [shared] * is_ours if is_global else list(owners):
+            node: ast.expr = ast.Name(name, ast.Load())
             if not is_global:
-                label = (
-                    label if label.isidentifier() and len(owners) == 1 else type(holder).__name__
-                )
-                node = ast.Attribute(
-                    ast.Name(label + str(len(found) + 1) * (len(owners) > 1)), name
-                )
+                node = ast.Attribute(ast.Name(_label(holder, code, len(found))), name)
             value = shared[name] if is_global else vars(holder)[name]
             if _suits(value, kind, depth) and not reach.goes_by_name:
                 place = Place(node, holder, name, value)
                 found.append(SharedTotal(place, kind, depth, first + len(found)))
     return found
+
+
+def _label(holder: Any, code: Code, number: int) -> str:
+    """Spell an object as the script could, or else by its class and a number."""
+    names = {k: code.names[k] for k in sorted(code.names) if k not in vars(builtins)}
+    for name in (k for k, x in names.items() if x is holder):
+        return name
+    for name, value in names.items():
+        pairs = (
+            value.items()
+            if type(value) is dict
+            else enumerate(value)
+            if type(value) in (list, tuple)
+            else ()
+        )
+        for key in (k for k, x in pairs if x is holder):
+            return f"{name}[{key!r}]"
+    return f"(one {type(holder).__name__}, total {number + 1})"
 
 
 def _suits(value: Any, kind: str, depth: int) -> bool:

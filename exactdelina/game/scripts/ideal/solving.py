@@ -21,10 +21,12 @@ from exactdelina.game.runtime.heap.snapshots import Constants, is_immutable
 from exactdelina.game.runtime.origins import Line
 from exactdelina.game.scripts.execution import Execution
 from exactdelina.game.scripts.ideal import places
+from exactdelina.game.scripts.ideal.functions import is_array
 from exactdelina.game.scripts.ideal.laws import Law, Origin
+from exactdelina.game.scripts.ideal.ledger import Ledger, Mean
 from exactdelina.game.scripts.ideal.numbers import Ideal
 from exactdelina.game.scripts.ideal.samples import BY_LUCK, Results, Size
-from exactdelina.game.scripts.ideal.totals import Ledger, Mean, Total
+from exactdelina.game.scripts.ideal.totals import Total
 from exactdelina.game.scripts.ideal.turns import Turn
 from exactdelina.game.scripts.ideal.unknown import NoIdealValue, Unknown, stop
 from exactdelina.game.scripts.loops import FEW, MANY
@@ -67,6 +69,9 @@ class Solving:
 
     def law(self, draws: bool) -> Law:
         turn = self._turn
+        for share in turn.compared_shares() if self._sample else ():
+            if self._sample and self._sample.has_any(share.value.exact):
+                stop("this compares the results with a mean that luck could put on either side")
         if self._sample and not draws and not turn.carried:
             if found := self._mapped(self._sample.law, None):
                 return found
@@ -171,7 +176,7 @@ class Solving:
     def require_known_inputs(self, heap: Heap) -> None:
         """Require that it uses nothing of earlier trials, but for a deck that it shuffles too."""
         for value in heap.reach.values:
-            if isinstance(value, Ideal | Results) or type(value).__name__ == "Array":
+            if isinstance(value, Ideal | Results) or is_array(value):
                 stop("these trials use the results of earlier ones in a way that is not followed")
             _, seen = self._stand_ins.get(id(value), (None, None))
             if seen is not None and not (type(seen) is Leftover and id(value) in heap.ever_changed):

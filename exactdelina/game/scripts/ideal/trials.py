@@ -15,16 +15,17 @@ from exactdelina.game.scripts.ideal.bookkeeping import NeededError
 from exactdelina.game.scripts.ideal.calls import Calls
 from exactdelina.game.scripts.ideal.functions import as_sample
 from exactdelina.game.scripts.ideal.laws import Law, Origin
+from exactdelina.game.scripts.ideal.ledger import Mean, ScriptError
 from exactdelina.game.scripts.ideal.repetitions import Repetition
 from exactdelina.game.scripts.ideal.samples import BY_LUCK, Endless, Sample
 from exactdelina.game.scripts.ideal.solving import Solving, TrialLoop, counter_of
-from exactdelina.game.scripts.ideal.totals import Mean, ScriptError
 from exactdelina.game.scripts.ideal.turns import KEPT, Turn
 from exactdelina.game.scripts.ideal.unknown import Bars, NoIdealValue, Repeats, Unknown, stop
 from exactdelina.game.scripts.lookup import Code, in_frame
 from exactdelina.game.scripts.loops import FEW, MANY, SOME, Loop
 from exactdelina.game.scripts.request import pin
 from exactdelina.game.scripts.sources import last_name
+from exactdelina.real.number import Real
 
 LARGE_COUNT = 100_000  # the answer to a prompt for the number of trials
 _LONG = 5000  # turns that draw, which are too many to run for real
@@ -46,7 +47,7 @@ class Trials:
     def at_loop(self, loop: Loop, frame: FrameType, items: Any) -> list[Any] | Unknown | None:
         """Give the items of a comprehension, or [] for a statement; or None if it is to run."""
         items = items.wrapped if type(items) is Bars else items
-        items = as_sample(self._calls.seen(items))
+        items = as_sample(self._calls.uses.seen(items))
         is_ideal = type(items) in (Sample, Repeats)
         if isinstance(items, Unknown) and not is_ideal and not isinstance(items, Endless):
             return items if isinstance(loop.node, ast.expr) else stop(items.why)
@@ -89,7 +90,7 @@ class Trials:
         self._experiments.add(key)
 
     def _seen(self, value: Any) -> Any:
-        return as_sample(self._calls.seen(value))
+        return as_sample(self._calls.uses.seen(value))
 
     def _has_run(self, repetition: Repetition, frame: FrameType) -> bool:
         loop, run = repetition.loop, self._run
@@ -107,6 +108,8 @@ class Trials:
             return False
         repetition.find_slots()
         hides_index = False
+        if repetition.sample and (cause := next(run.taint.running(frame))[0].cause) and draws:
+            stop(f"these results depend on what {cause.reason}")
         if not repetition.sample:
             is_sure = loop.node in run.plan.sure
             may_be = draws and (repetition.turns >= FEW or loop.names_trials or is_sure)
@@ -158,7 +161,7 @@ class Trials:
             stop(f"each of these trials sets `{name}` for itself, so a value cannot be given")
         if turn.books.has_seed:
             calls.note_seed()
-        solving = Solving(run, turn, frame, calls.stand_ins, calls.new_origin())
+        solving = Solving(run, turn, frame, calls.uses.stand_ins, calls.new_origin())
         law = solving.law(draws)
         found = TrialLoop(turn.line, turn.loop.turns, {}, law.questions)
         self.has_prints |= turn.books.has_prints
@@ -170,14 +173,14 @@ class Trials:
             ledger = solving.ledger(law, size := solving.size(law))
         except ScriptError as error:
             stop(f"some of these trials raise {error}")
-        totals = {_name(loop) if k == KEPT else k: x for k, x in ledger.means.items()}
+        totals = _named(loop, ledger.means)
         if draws:
             self.loops[-1] = found._replace(trials=size, totals=totals)
             self._note_experiment(self.loops[-1], totals)
         for name, mean in () if draws else totals.items():
             self.note(name, mean, law)
         solving.require_one_long_run(law, ledger)
-        calls.stand_ins |= {id(real): (real, seen) for real, seen in ledger.stand_ins}
+        calls.uses.stand_ins |= {id(real): (real, seen) for real, seen in ledger.stand_ins}
         self.variables.update(ledger.variables if isinstance(loop.node, ast.stmt) else {})
 
 
@@ -201,6 +204,19 @@ def _is_used_up(loop: Loop) -> bool:
     is_lazy = isinstance(node, ast.GeneratorExp) or type(getattr(node, "func", None)) is ast.Name
     is_taken = isinstance(around, ast.Call) and last_name(around.func) not in loop.source.functions
     return is_taken or not is_lazy
+
+
+def _named(loop: Loop, means: dict[str, Mean]) -> dict[str, Mean]:
+    """Give the means with a comprehension's by its name. Items that are summed count as a sum."""
+    if not isinstance(loop.node, ast.expr) or KEPT not in means:
+        return means
+    rest, around = dict(means), loop.source.parent[loop.node]
+    mean, share = rest.pop(KEPT), rest.pop(f"len({KEPT})", None)
+    if not isinstance(share, Real):
+        return {_name(loop): mean} | rest
+    if last_name(getattr(around, "func", around)) == "sum" and isinstance(mean, Real):
+        return {_name(loop): mean * share} | rest
+    return {_name(loop): mean, f"len({_name(loop)})": share} | rest
 
 
 def _name(loop: Loop) -> str:

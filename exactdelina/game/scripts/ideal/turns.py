@@ -30,6 +30,7 @@ from exactdelina.game.scripts.ideal.unknown import Unknown, stop
 from exactdelina.game.scripts.ideal.updates import updates_in
 from exactdelina.game.scripts.lookup import block
 
+_FIRST_SHARED = 1000  # in the numbers of the totals' variables
 KEPT = "_kept"  # the list of a comprehension's items
 
 
@@ -63,8 +64,8 @@ class Turn:
                     raise
                 banned.add(text)
         definitions = [self._definition([], {})]
-        definitions += (x.node for f in self._callees for x in run.lookup.definitions(f, 0))
-        self._shared = shared_totals(definitions, self.reach, self._code.shared, 1000)
+        definitions += (x.node for f in self._running for x in run.lookup.definitions(f, 0))
+        self._shared = shared_totals(definitions, self.reach, self._code, _FIRST_SHARED)
         self._declared |= {x.name for x in self._shared if isinstance(x.place.node, ast.Name)}
 
     @property
@@ -116,7 +117,8 @@ class Turn:
         self.reach = reach = Reach([function], Constants(), self.line, is_strict=False)
         self._callees = [x for x in reach.functions if x is not function]
         self.names = names = Names.empty()  # in all but `__init__`, which sets those of new objects
-        for callee in (x for x in reach.functions if x.__name__ != "__init__"):
+        self._running = _may_run(reach)
+        for callee in (x for x in self._running if x.__name__ != "__init__"):
             names.add(names_of(callee.__code__))
         theirs = self._names_of_callees()
         for place in *(x.place for x in self.books.totals), *self.books.lost.values():
@@ -153,6 +155,14 @@ class Turn:
         if isinstance(place.node, ast.Subscript) or id(place.holder) not in reach.labels:
             return id(place.holder) in reach.labels or (is_moved and len(spine) > 4)
         return is_moved or reach.goes_by_name or place.key in self.names.attributes
+
+    def compared_shares(self) -> list[Ideal]:
+        """Give the ideal numbers of earlier trials that it compares with something."""
+        nodes = (x for statement in self.books.trial for x in ast.walk(statement))
+        sides = (
+            x for test in nodes if type(test) is ast.Compare for x in (test.left, *test.comparators)
+        )
+        return [x for x in map(self._code.without(self.written).value, sides) if type(x) is Ideal]
 
     def call_for_a_count(self) -> ast.Call | None:
         """Give the call that makes all of a turn's draws, if it seems to return an endless count.
@@ -265,6 +275,18 @@ class Turn:
         if len(names) == 1:
             return law.map(lambda result: (result,))
         return law.map(lambda result: tuple(result[names[x]] for x in variables))
+
+
+def _may_run(reach: Reach) -> list[FunctionType]:
+    """Give the functions that a turn can reach, but for the properties that none of them names."""
+    getters = {
+        id(x.fget): k for cls in reach.classes for k, x in vars(cls).items() if type(x) is property
+    }
+    found = [x for x in reach.functions if id(x) not in getters or reach.goes_by_name]
+    for function in found:
+        named = names_of(function.__code__).attributes
+        found += (x for x in reach.functions if getters.get(id(x)) in named and x not in found)
+    return found
 
 
 def _returns_a_count(function: ast.AST) -> bool:

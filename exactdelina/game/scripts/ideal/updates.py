@@ -9,7 +9,7 @@ from exactdelina.game.frontend import syntax
 from exactdelina.game.scripts.sources import last_name
 from exactdelina.game.scripts.totals import is_plain_call
 
-Kind = Literal["add", "append", "extend", "set", "max", "min"]
+Kind = Literal["add", "append", "extend", "set", "max", "min", "pile"]  # the last is `np.append`
 _METHODS: dict[str, Kind] = {"append": "append", "extend": "extend", "add": "set"}
 
 
@@ -62,6 +62,8 @@ def _assigned(target: ast.expr, value: ast.expr) -> Update | None:
                 return inner._replace(amount=more) if inner.kind == "add" else None
         case ast.BinOp(left, ast.Sub(), right) if _same(left, target):
             return Update("add", target, _negated(right))
+        case ast.Call(ast.Attribute(ast.Name("np" | "numpy"), "append"), [own, item], []):
+            return Update("pile", target, item) if _same(own, target) else None
         case ast.Call(ast.Name("max" | "min" as name), [first, second], []):
             for own, amount in (first, second), (second, first):
                 if _same(own, target):
