@@ -6,7 +6,7 @@ import inspect
 import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from exactdelina.base import arguments
 from exactdelina.base.arguments import RationalLike, shown
@@ -27,12 +27,10 @@ from exactdelina.game.queries.views import Stage, is_conditional
 from exactdelina.game.runtime.heap.roots import Heap
 from exactdelina.game.runtime.interception import LOCK, require_outside_a_game
 from exactdelina.game.scripts import loading
+from exactdelina.game.scripts.ideal.outcome import TrialLoop
 from exactdelina.game.scripts.obvious import NoOneFunctionError
 from exactdelina.game.scripts.taking import Loaded
 from exactdelina.real.number import Real
-
-if TYPE_CHECKING:
-    from exactdelina.game.scripts.ideal.solving import TrialLoop
 
 _NO_AIM = "a long run cannot be played for an aim; write the strategy in Python"
 

@@ -8,7 +8,7 @@ from exactdelina.game.builder.leftovers import CarriedStateError
 from exactdelina.game.game import Game, game_of_call, game_of_loop, questions_of
 from exactdelina.game.scripts import loading
 from exactdelina.game.scripts.finding import ImpatienceError
-from exactdelina.game.scripts.ideal.running import IdealRun
+from exactdelina.game.scripts.ideal.outcome import IdealRun
 from exactdelina.game.scripts.obvious import NoOneFunctionError
 
 _Answer = TypeVar("_Answer")
@@ -21,6 +21,7 @@ class WholeScript:
         self._path, self._values = path, values
         self._run: IdealRun | None = None
         self._game: Game | None = None
+        self._only_defines = False
         self._load(is_impatient=True)
         has_given_up = not self._game and type(self._refusal) is ImpatienceError
         if has_given_up and not ((run := self.ideal_run()) and (run.loops or run.ending)):
@@ -34,7 +35,7 @@ class WholeScript:
         except InputError as error:
             self._refusal = error
             return
-        self._game = game_of_call(found, self._values)
+        self._game, self._only_defines = game_of_call(found, self._values), found.only_defines
         if found.is_doubtful and (run := self.ideal_run()) and run.loops:
             self._game, self._refusal = None, NoOneFunctionError()
 
@@ -47,7 +48,9 @@ class WholeScript:
         return self._game is not None
 
     def ideal_run(self) -> IdealRun | None:
-        """Give None if a value was given for the game's call alone, and not for the script."""
+        """Give None if the script plays nothing, or a value was given for its game's call alone."""
+        if self._game and self._only_defines:
+            return None
         if not self._run:
             builder = self._game and questions_of(self._game).builder
             if builder and (self._values.keys() - builder.heap.pinned) & {

@@ -7,8 +7,7 @@ from typing import Any, TypeVar
 from exactdelina.base.errors import InputError
 from exactdelina.base.layout import counted, printable
 from exactdelina.game.game import Game
-from exactdelina.game.scripts.ideal.running import IdealRun
-from exactdelina.game.scripts.ideal.solving import TrialLoop
+from exactdelina.game.scripts.ideal.outcome import IdealRun, TrialLoop
 from exactdelina.game.scripts.loops import MANY
 from exactdelina.game.whole_scripts import WholeScript
 from exactdelina.real.number import Real

@@ -138,7 +138,10 @@ class StateSpace:
         constants.keeps_set_order |= facts.shows_order_of_sets or not is_on
         reach, survey = self._heap.reach, self.program.survey
         own = (
-            x for x in reach.functions if owner(x.__code__.co_filename) == "user" and is_written(x)
+            x
+            for x in reach.functions
+            if owner(x.__code__.co_filename) == "user"
+            and (is_written(x) or not x.__name__.startswith("__"))  # as `dataclass` makes them
         )
         unread = [x for x in own if facts.has_given_up or not survey.scope(x)]
         unguarded_sets.require_none_in(unread, reach, [*call.args, *dict(call.options).values()])

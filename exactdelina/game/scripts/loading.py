@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from exactdelina.base import budget, watchdog
 from exactdelina.base.errors import InputError
@@ -12,16 +12,13 @@ from exactdelina.game.builder.leftovers import CarriedStateError
 from exactdelina.game.runtime.interception import LOCK, require_outside_a_game
 from exactdelina.game.scripts.execution import Execution, Plan
 from exactdelina.game.scripts.finding import Finder, ImpatienceError
+from exactdelina.game.scripts.ideal.outcome import IdealRun
 from exactdelina.game.scripts.loops import MANY
 from exactdelina.game.scripts.named import Named
 from exactdelina.game.scripts.obvious import TEMPLATE, NoOneFunctionError
 from exactdelina.game.scripts.request import Request
 from exactdelina.game.scripts.sources import Source, locals_of, source_of
 from exactdelina.game.scripts.taking import Loaded
-
-if TYPE_CHECKING:
-    from exactdelina.game.scripts.ideal.running import IdealRun
-
 
 _MOST_PLACES = 5
 _PATIENCE = 1.5  # seconds
@@ -45,7 +42,7 @@ def names_a_function(spec: str) -> bool:
     return _located(spec)[1].named is not None
 
 
-def ideally_run(spec: str, values: Mapping[str, Any]) -> "IdealRun":
+def ideally_run(spec: str, values: Mapping[str, Any]) -> IdealRun:
     from exactdelina.game.scripts.ideal.running import ideal_run  # on demand, for start-up
 
     source, request = _located(spec)
@@ -54,7 +51,7 @@ def ideally_run(spec: str, values: Mapping[str, Any]) -> "IdealRun":
         return ideal_run(source, request._replace(values=values))
 
 
-def better_refusal(error: InputError, run: "IdealRun") -> InputError:
+def better_refusal(error: InputError, run: IdealRun) -> InputError:
     """Give the reason for which a script has no one game. The ideal run may have got further."""
     is_further = isinstance(error, NoOneFunctionError | CarriedStateError) or any(
         x in run.ending for x in ("=VALUE", str(Option.SECONDS))
@@ -115,8 +112,9 @@ def _outcome(source: Source, request: Request) -> Any:
                 watchdog.watched, work, _is_tired_of(run), partial(ImpatienceError, _TIRED)
             )
         outcome = watchdog.one_step(work, advice)
-    if isinstance(outcome, Loaded) and run.has_ended and run.taint.first and not request.named:
-        return outcome._replace(is_doubtful=True)
+    if isinstance(outcome, Loaded) and run.has_ended and not request.named:
+        has_drawn = bool(run.taint.first)
+        return outcome._replace(is_doubtful=has_drawn, only_defines=not has_drawn)
     if isinstance(outcome, BaseException):
         raise outcome
     return outcome

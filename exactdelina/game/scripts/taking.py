@@ -49,6 +49,7 @@ class Loaded(NamedTuple):
     name: str
     spelling: str
     is_doubtful: bool = False  # no trials of it were found, though the script drew
+    only_defines: bool = False  # the script ran to its end, and drew nothing
 
 
 class Taking:

@@ -2,12 +2,11 @@
 
 import ast
 import sys
-from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
 from functools import partial
 from itertools import islice
 from types import FrameType, ModuleType
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 from exactdelina.base import watchdog
 from exactdelina.base.errors import ExactDelinaError, InputError
@@ -19,10 +18,10 @@ from exactdelina.game.scripts.ideal.calls import Calls
 from exactdelina.game.scripts.ideal.functions import as_sample, is_array
 from exactdelina.game.scripts.ideal.ledger import mean_of
 from exactdelina.game.scripts.ideal.numbers import IS_REPEATED
+from exactdelina.game.scripts.ideal.outcome import IdealRun
 from exactdelina.game.scripts.ideal.probes import IdealInserter
 from exactdelina.game.scripts.ideal.samples import BY_LUCK, Sample, Unzipped
 from exactdelina.game.scripts.ideal.screen import Screen
-from exactdelina.game.scripts.ideal.solving import TrialLoop
 from exactdelina.game.scripts.ideal.terms import Term
 from exactdelina.game.scripts.ideal.trials import LARGE_COUNT, Trials
 from exactdelina.game.scripts.ideal.unknown import Bars, Display, NoIdealValue, Unknown, stop
@@ -34,19 +33,6 @@ from exactdelina.game.scripts.sources import Source
 
 _SLACK = 1.6
 _MOST_REAL_DRAWS, _MOST_COLUMNS = 20_000, 6
-
-
-class IdealRun(NamedTuple):
-    """`ending` says why the lines stop short, if they do.
-
-    `others` has the turns of each loop that drew for real.
-    """
-
-    printed: list[str]
-    loops: list[TrialLoop]
-    ending: str
-    notes: list[str]
-    others: Mapping[Line, float] = {}
 
 
 def ideal_run(source: Source, request: Request) -> IdealRun:

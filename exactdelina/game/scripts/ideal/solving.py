@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from operator import setitem
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any
 
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.builder.callees import Call
@@ -23,7 +23,7 @@ from exactdelina.game.scripts.execution import Execution
 from exactdelina.game.scripts.ideal import places
 from exactdelina.game.scripts.ideal.functions import is_array
 from exactdelina.game.scripts.ideal.laws import Law, Origin
-from exactdelina.game.scripts.ideal.ledger import Ledger, Mean
+from exactdelina.game.scripts.ideal.ledger import Ledger
 from exactdelina.game.scripts.ideal.numbers import Ideal
 from exactdelina.game.scripts.ideal.samples import BY_LUCK, Results, Size
 from exactdelina.game.scripts.ideal.totals import Total
@@ -37,16 +37,6 @@ StandIns = dict[int, tuple[Any, Any]]  # by the id of a container: itself, and w
 _CHANGES_ITEMS = "this loop changes the results in place; make a new list of them instead"
 _SETTLING = 100  # turns of the loop, for each that it takes to forget its start
 _UNBOUND = "NameError", "UnboundLocalError"
-
-
-class TrialLoop(NamedTuple):
-    """This is a loop that was taken for trials, with each total's mean and the game of one turn."""
-
-    line: Line
-    trials: Size
-    totals: dict[str, Mean]
-    questions: Questions
-    subject: str = ""  # what that game's result is, if the trials were drawn at once
 
 
 class Leftover(Unknown):

@@ -16,9 +16,10 @@ from exactdelina.game.scripts.ideal.calls import Calls
 from exactdelina.game.scripts.ideal.functions import as_sample
 from exactdelina.game.scripts.ideal.laws import Law, Origin
 from exactdelina.game.scripts.ideal.ledger import Mean, ScriptError
+from exactdelina.game.scripts.ideal.outcome import TrialLoop
 from exactdelina.game.scripts.ideal.repetitions import Repetition
 from exactdelina.game.scripts.ideal.samples import BY_LUCK, Endless, Sample
-from exactdelina.game.scripts.ideal.solving import Solving, TrialLoop, counter_of
+from exactdelina.game.scripts.ideal.solving import Solving, counter_of
 from exactdelina.game.scripts.ideal.turns import KEPT, Turn
 from exactdelina.game.scripts.ideal.unknown import Bars, NoIdealValue, Repeats, Unknown, stop
 from exactdelina.game.scripts.lookup import Code, in_frame
