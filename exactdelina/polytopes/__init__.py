@@ -1,0 +1,1 @@
+"""Exact integration: piecewise polynomial densities on polytopes, and their linear images."""
