@@ -50,6 +50,8 @@ WORK = [
     "Game(rolemaster).at_least(150).digits(50)",
     *(f"Game({name}).mean().digits(20)" for name in ("duel", "hold_at_20", "lookup")),
     "Game(pulls).at_most(600).digits(20)",
+    "Game(pulls).mean().digits(20)",
+    "Game(biased_coins, 200).mean().digits(20)",
     "Game(largest_set, '100d10').mean().exact",
     "Game(EXAMPLES + 'pig.py').minimize().mean().exact",
     "Game(EXAMPLES + 'yahtzee.py').maximize().mean().exact",

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from exactdelina.audit.samples.check import check_samples
     from exactdelina.base.budget import budget
     from exactdelina.base.errors import (
+        ContinuousError,
         ExactDelinaError,
         InputError,
         InputTypeError,
@@ -57,7 +58,7 @@ _HOMES = {
     "dice.distribution": "Distribution d distribution",
     "base.budget": "budget",
     "base.errors": "ExactDelinaError InputError InputTypeError InternalError LimitError "
-    "NoExactMethodError NotationError UndecidedError",
+    "ContinuousError NoExactMethodError NotationError UndecidedError",
     "game.runtime.draws.choices": "choose",
     "game.runtime.draws.pools": "deal pool tally",
     "game.runtime.draws.rolls": "roll",
@@ -81,6 +82,7 @@ _HOMES = {
 
 __all__ = [
     "Comparison",
+    "ContinuousError",
     "Delina",
     "Distribution",
     "ExactDelinaError",

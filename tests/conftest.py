@@ -9,6 +9,7 @@ settings.register_profile(
     max_examples=60,
     deadline=None,
     database=None,
+    phases=set(Phase) - {Phase.explain},  # whose tracer reads files, which a game may not
     suppress_health_check=list(HealthCheck),
 )
 settings.register_profile(

@@ -13,6 +13,23 @@ ROOT = Path(__file__).parents[1]
 
 # For each file, the text to find and what to put in its place.
 MUTANTS = {
+    "polytopes/polynomials.py": [
+        ("share * (i - power) / max(i, 1)", "0"),
+        ("form = low, *(0,) * place, high - low", "form = low, *(0,) * place, 1"),
+    ],
+    "polytopes/polytope.py": [
+        ("corners[x] & kept | {row}", "corners[x] & kept"),
+        ("sum(map(common.issubset, corners.values())) == 2", "True"),
+    ],
+    "polytopes/density.py": [("1 / abs(mpq(form[place + 1]))", "mpq(1)")],
+    "game/unbounded/domination.py": [
+        (
+            "_RHO >= sum((found := self._covering(alive)).values())",
+            "_RHO and (found := self._covering(alive))",
+        ),
+        ("prod(ratio for _, ratio in parts)", "1"),
+        ("(covers.largest[size.structure] * covers.steps) ** 2", "covers.steps**2"),
+    ],
     "dice/endless/reshaping.py": [
         ("poly.degree(rising) + 2", "1"),
         ("max(regular, 0) // m", "0"),
@@ -292,6 +309,9 @@ TESTS = {
         "tests/dice/test_finite.py",
         "tests/dice/test_packing.py",
     ],
+    **dict.fromkeys(
+        ["polytopes", "game/unbounded/domination.py"], ("tests/uniform/test_bounds.py",)
+    ),
     "chains/mdp": ["tests/game/test_strategies.py", "tests/game/test_choices.py"],
     "chains": ["tests/chains", "tests/game/test_walks.py", "tests/game/test_growing_pools.py"],
     **dict.fromkeys(

@@ -79,6 +79,7 @@ GALLERY = {
     "hit_wound_save": (lambda x: x.mean(), lambda: 10 * Fraction(7, 9) / 2 * Fraction(2, 3) * 2),
     "ironsworn": (lambda x: x.probability("strong hit"), lambda: Fraction(139, 600)),
     "keep_a_die": (lambda x: x.maximize().mean(), lambda: Fraction(14, 3)),
+    "broken_stick": (lambda x: x.probability(True), lambda: Fraction(1, 4)),
     "monty_hall": (lambda x: x.probability(True), lambda: Fraction(2, 3)),
     "one_roll_engine": (lambda x: x.at_least(2), lambda: Fraction(5661, 20000)),
     "opening_hand": (lambda x: x.probability(True), lambda: Fraction(125902, 162545)),

@@ -44,6 +44,15 @@ class NoExactMethodError(InputError):
     """Exploding dice were combined in a way that can only be answered with a `depth` cut."""
 
 
+class ContinuousError(InputError):
+    """A game uses a continuous draw in a way that has no exact answer. It can be simulated."""
+
+    _subject: Any = None  # the builder and the view of that game
+
+    def __reduce__(self) -> Any:
+        return type(self), self.args
+
+
 class InternalError(RuntimeError):
     """A check on our own work has failed. It is a bug, so nothing may take it for bad input."""
 

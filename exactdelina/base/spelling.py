@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from enum import Enum
 
 _flags = [False]  # for the whole process, as a command may have several threads
+_games = ["FILE.py"]  # the words that name the command's game
 
 
 class Option(Enum):
@@ -38,3 +39,18 @@ def as_flags() -> Iterator[None]:
         yield
     finally:
         _flags.pop()
+
+
+def how_to_simulate() -> str:
+    """Say how to estimate the game that is being solved."""
+    command = f"for an estimate, run: exactdelina simulate --game {_games[-1]}"
+    return command if _flags[-1] else "simulate(game) gives an estimate"
+
+
+@contextmanager
+def naming_the_game(words: str) -> Iterator[None]:
+    _games.append(words)
+    try:
+        yield
+    finally:
+        _games.pop()

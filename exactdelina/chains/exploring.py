@@ -15,6 +15,7 @@ from exactdelina.chains.model import Model, Rewards, RewardStructure
 
 _WORK_OF_A_STATE = 4  # in edges
 _STRIDE = 200  # work between two looks at whether to stop
+_COSTLY = 50  # a model's extra work for each edge, beyond which the stride is shorter
 _BITS_OF_AN_EDGE = 256
 _NEARLY_ALL = 99  # in 100
 
@@ -48,6 +49,7 @@ class Explorer:
         self.players: dict[int, int] = {}
         self.absorbing: list[int] = []
         self.work, self.stride = 0, _STRIDE
+        self._affordable = _STRIDE
         self._open = deque[int]()
         self._expanded: list[int] = []
         self._shared: dict[tuple[Any, ...], tuple[Any, ...]] = {}  # most rows have a twin
@@ -136,7 +138,11 @@ class Explorer:
     def _while(self, work: float, must_stop: Callable[[], bool], nodes: Iterator[int]) -> None:
         goal = self.work + self.model.extra_work + work
         while not self.is_closed and self.work + self.model.extra_work < goal and not must_stop():
-            self._expand(nodes, self.stride)
+            before, extra = self.work, self.model.extra_work
+            self._expand(nodes, min(self.stride, self._affordable))
+            # Where states are very costly, it looks more often whether to stop.
+            done, extra = self.work - before, self.model.extra_work - extra
+            self._affordable = 1 + _COSTLY * self.stride * done // (extra + 1)
             # Long numbers slow down all that is done with a state, so they count as more work.
             self.work += self.stride * (_longest(self.states[-1]) // _BITS_OF_AN_EDGE)
 

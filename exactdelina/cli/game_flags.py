@@ -1,5 +1,7 @@
 """The options that name a game and one quantity of it. They load nothing of the games."""
 
+import re
+import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
@@ -52,6 +54,18 @@ def check_reference(args: Namespace, others: Sequence[str] = ()) -> None:
     needing = *QUESTION_FLAGS, *VIEW_FLAGS, "mod", "megabytes", *others
     options.only_with(args, needing, args.game, "goes with --game")
     options.only_with(args, LOOP_FLAGS, not args.game, "is Delina's; give a game NAME=VALUES")
+
+
+def game_words(args: Namespace) -> str:
+    """Give the words with which `simulate --game` names this game, at its first values."""
+    words = [args.file, *args.values] if hasattr(args, "values") else getattr(args, "game", None)
+    spec, *given = words or ["FILE.py"]
+    found = [spec, *(re.sub(r"^(\w+=-?[\w./]+?)(\.\.|,).*", r"\1", word) for word in given)]
+    for flag in "part", "given", "given_not":
+        values = getattr(args, flag, None) or []
+        for value in [values] if type(values) is str else values:
+            found.append(f"--{flag.replace('_', '-')}={value}")
+    return shlex.join(found)
 
 
 def template(args: Namespace) -> str | None:

@@ -11,9 +11,10 @@ from typing import NoReturn
 from exactdelina import __version__
 from exactdelina.base import backstop, budget
 from exactdelina.base.errors import ExactDelinaError, InputError, InternalError, UndecidedError
-from exactdelina.base.spelling import as_flags
+from exactdelina.base.spelling import as_flags, naming_the_game
 from exactdelina.cli import output, plotting
 from exactdelina.cli.bar import Bar
+from exactdelina.cli.game_flags import game_words
 from exactdelina.cli.supervisor import supervised
 from exactdelina.cli.terminal import complain, discard, note, open_closed_streams, writable
 from exactdelina.reports.document import Document
@@ -109,7 +110,7 @@ def _dispatch(words: list[str]) -> int:
     _require_other_outputs(args)
     plotting.check(args)
     deadline = backstop.held_to(request.limit, with_waits=seconds is not None)
-    with budget.serving(request), Bar(request) as bar, deadline:
+    with budget.serving(request), Bar(request) as bar, deadline, naming_the_game(game_words(args)):
         if seconds is None:
             return _run(command, args, bar)
         from exactdelina.base.watchdog import watched  # for whatever never looks at the clock

@@ -51,6 +51,8 @@ def run(args: Namespace) -> SimulationReport:
         subject = game_options.game(args.game[0].strip(), args.game[1:] + args.expression, args)
     risk = "1e-9" if args.risk is None else args.risk
     result = simulate(subject, args.trials, args.seed, risk=risk)
+    rule = "draws the exact chances, and this game has none"
+    options.only_with(args, ("plot",), result.exact is not None, rule)
     if isinstance(subject, Game):
         pass_on(notes_of(subject))
     if not args.loop:

@@ -27,9 +27,13 @@ from exactdelina.reports.style import (
     answer_data,
     quantile_words,
 )
-from exactdelina.reports.words import as_cell, as_json, label
+from exactdelina.reports.words import as_cell, as_json, label, range_label
 
 _MOST_ERRORS = 20
+_NO_RANGES = {
+    True: "The result has a product of uniform draws, so the chances of its ranges are not given.",
+    False: "The results hold continuous numbers, and cannot be listed; ask about one part of them.",
+}
 
 
 class GameReport(Document):
@@ -77,7 +81,8 @@ class GameReport(Document):
         for name, target, answer in found.answers:
             if name == "quantile":
                 given = ", given that it returns" * found.whole.may_fail
-                lines.append(f"{quantile_words(target)}{given}: {label(answer)}")
+                point = self.style.quantity(answer) if type(answer) is Number else label(answer)
+                lines.append(f"{quantile_words(target)}{given}: {point}")
             else:
                 lines.append(f"{WORDS[name]} {label(target)}: {self.style.chance(answer)}")
         self._judge([answer for *_, answer in found.answers], self.style.digits)
@@ -112,10 +117,12 @@ class GameReport(Document):
         return [block for block in blocks if block]
 
     def _grid(self, summary: Summary, elsewhere: list[Number]) -> Block | None:
-        chances = [chance for _, chance in summary.pairs or ()]
+        chances = [x[-1] for x in (*(summary.pairs or ()), *summary.ranges)]
         self._judge(chances, self.style.asked_digits or TABLE_DIGITS)
+        if summary.is_continuous and not summary.ranges:
+            return Prose([_NO_RANGES[bool(summary.moments)]])
         is_little = not chances or 2 * total(chances).high < chance_left(elsewhere).low
-        if is_little and not summary.is_complete and summary.is_listing_closed:
+        if is_little and not summary.is_covered and summary.is_listing_closed:
             return Prose(
                 ["The results are too many to list; ask for the chance of one, or of a tail."]
             )
@@ -158,12 +165,14 @@ class GameReport(Document):
     def _answers_data(self, found: Findings) -> dict[str, object]:
         whole, forever, style = found.whole, found.forever, self.style
         pairs = whole.pairs or []
-        self._judge([x[-1] for x in (found.answers or pairs)], style.digits)
-        self.status = self.status if pairs or whole.is_closed else 3
+        judged: Sequence[Any] = [*found.answers] or [*pairs, *whole.ranges]
+        self._judge([x[-1] for x in judged], style.digits)
+        self.status = self.status if pairs or whole.is_closed or whole.is_continuous else 3
         left = chance_left([*(x[-1] for x in (*pairs, *found.errors)), Number(*forever[:2])])
         guesses = self._estimates()
         return {
             "results": [{"result": as_json(x), "chance": style.data(p)} for x, p in pairs],
+            **({"ranges": self._ranges_data(whole)} if whole.is_continuous else {}),
             "complete": whole.is_complete,
             "remaining": None if whole.is_complete else style.data(left),
             **self._moments(whole),
@@ -174,6 +183,12 @@ class GameReport(Document):
             "estimates": guesses and _estimates_data(guesses),
             "notes": self._notes(found),
         }
+
+    def _ranges_data(self, summary: Summary) -> list[dict[str, object]]:
+        return [
+            {"low": whole_text(low), "high": whole_text(high), "chance": self.style.data(chance)}
+            for low, high, chance in summary.ranges
+        ]
 
     def _moments(self, summary: Summary) -> dict[str, object]:
         mean, variance = map(self.style.data, summary.moments) if summary.moments else (None, None)
@@ -191,13 +206,16 @@ class GameReport(Document):
         if found.unbounded:
             raise InputError(f"{found.unbounded[1]}, so it has no best strategy; limit the turns")
         pairs = found.whole.pairs or []
-        self._judge([chance for _, chance in pairs], digits)
         listed = [("result", as_cell(result), chance) for result, chance in pairs]
+        listed += [
+            ("range", spreadsheet_text(range_label(a, b)), x) for a, b, x in found.whole.ranges
+        ]
+        self._judge([chance for *_, chance in listed], digits)
         listed += [
             ("error", spreadsheet_text(_error(error)), chance) for error, chance in found.errors
         ]
         listed += [("forever", "", found.forever)] * bool(found.forever.high)
-        if not found.whole.is_complete:
+        if not found.whole.is_covered:
             listed.append(("remaining", "", chance_left(x[-1] for x in listed)))
         mod = [f"mod {self.style.modulus}"] * (self.style.modulus is not None)
         rows: list[Sequence[object]] = [

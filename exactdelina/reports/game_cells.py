@@ -48,7 +48,9 @@ def of_game(game: Game, asked: Asked, style: Style) -> Cells:
     cells: Cells = {}
     for name, target, answer in found.answers:
         if name == "quantile":
-            cells[of_quantile("", target)] = exactly(as_read(answer))
+            cells[of_quantile("", target)] = (
+                answer if type(answer) is Number else exactly(as_read(answer))
+            )
         else:
             cells[about("", name, target, label(target, WHOLE))] = answer
     for key, part in found.parts:
@@ -118,7 +120,7 @@ def _of_summary(summary: Summary, subject: str, style: Style) -> Cells:
         return {Column(subject, "mean"): mean, Column(subject, "standard_deviation"): spread}
     if summary.is_mean_unproved:
         return {Column(subject, "mean"): Failure(why_no_mean(summary), 3)}
-    if len(pairs := summary.pairs or []) > _MOST_RESULTS:
+    if len(pairs := summary.pairs or []) > _MOST_RESULTS or summary.is_continuous:
         advice = "the results are too many for columns; ask with --chance-of"
         return {Column(subject, "mean"): Failure(advice, 2)}
     found: Cells = {about(subject, "probability", x, label(x, WHOLE)): p for x, p in pairs}

@@ -11,7 +11,9 @@ from exactdelina.reports import listing
 from exactdelina.reports.dice import deviation
 from exactdelina.reports.document import Grid
 from exactdelina.reports.style import PLAIN, Style
-from exactdelina.reports.words import is_quantity, label
+from exactdelina.reports.words import is_quantity, label, range_label
+
+_UNSEEN = Fraction(1, 10**20)  # a chance that is left to the note on unexplored states
 
 
 class Row(NamedTuple):
@@ -43,15 +45,24 @@ def grid(
     summary: Summary, style: Style, elsewhere: Sequence[Number], most_rows: int
 ) -> Grid | None:
     """Give the table of results. `elsewhere` are the chances of not returning."""
-    if not (pairs := summary.pairs):
+    if not (pairs := summary.pairs or []) and not summary.ranges:
         return None
-    is_complete, is_numeric = summary.is_complete, all(is_quantity(result) for result, _ in pairs)
+    is_complete, is_numeric = summary.is_covered, all(is_quantity(result) for result, _ in pairs)
     is_rising = is_numeric and (is_complete or summary.rest_is_above)
-    pairs = trimmed(pairs, listing.SCREEN_TAIL) if is_numeric and not is_complete else pairs
+    is_trimmed = is_numeric and not is_complete and not summary.is_continuous
+    pairs = trimmed(pairs, listing.SCREEN_TAIL) if is_trimmed else pairs
     rows = (_ranges if is_numeric else _likeliest)(pairs, most_rows)
+    if spread := [Row(range_label(low, high), chance) for low, high, chance in summary.ranges]:
+        is_below = is_numeric and all(result <= summary.ranges[0][0] for result, _ in pairs)
+        is_above = is_numeric and all(result >= summary.ranges[-1][1] for result, _ in pairs)
+        rows, is_rising = (
+            spread + rows if is_above else rows + spread,
+            is_rising and (is_below or is_above),
+        )
     if not is_complete:
         left = chance_left([*elsewhere, *(row.chance for row in rows)])
-        rows.append(Row("more" if is_rising else "others", left))
+        is_unseen = bool(spread) and not left.low and left.high < _UNSEEN
+        rows += [Row("more" if is_rising else "others", left)] * (not is_unseen)
     heading, *proved = style.column([row.chance for row in rows])
     cells = [["Result", heading, "Chance"]]
     cells += [[name, text, p.percent()] for (name, p), text in zip(rows, proved, strict=True)]

@@ -13,9 +13,9 @@ from exactdelina.loop.certificate import problem
 from exactdelina.real.decimals import positional
 from exactdelina.real.display import decimal, percent, readable
 from exactdelina.real.number import Real, at_hand
-from exactdelina.real.proved import Number, number
+from exactdelina.real.proved import number
 from exactdelina.reports.document import Block, Document, Grid, Lines
-from exactdelina.reports.words import as_json
+from exactdelina.reports.words import as_json, range_label
 from exactdelina.reports.words import label as named
 from exactdelina.simulation.result import CONFIDENCE, Frequency, Simulation
 
@@ -24,7 +24,7 @@ _MOST_ROWS = 20
 
 class SimulationReport(Document):
     def __init__(self, result: Simulation, story: Sequence[str] = ()) -> None:
-        self.result, self.story, self.status = result, story, int(not result.agrees)
+        self.result, self.story, self.status = result, story, int(result.agrees is False)
 
     def blocks(self) -> list[Block]:
         result, subject = self.result, self.result.subject
@@ -35,7 +35,9 @@ class SimulationReport(Document):
         if isinstance(subject, Game):
             name, quantity = printable(name_of(subject)), self._quantity()
         exact = self._exact()
-        if isinstance(exact, Real):
+        if exact is None:
+            truth = ["Exact", "none is known, so this is only an estimate"]
+        elif isinstance(exact, Real):
             truth = ["Certified", readable(exact, 8)]
         else:
             truth = ["Exact", f"{decimal(exact, 6)} ({short_text(exact)})"]
@@ -43,8 +45,9 @@ class SimulationReport(Document):
             [f"Simulated {quantity}", decimal(result.estimate, 6)],
             [f"{CONFIDENCE} interval", _outward(*result._ends)],
             truth,
-            ["Verdict", "they agree" if result.agrees else "they DISAGREE"],
         ]
+        if exact is not None:
+            rows.append(["Verdict", "they agree" if result.agrees else "they DISAGREE"])
         if result.bias is not None and result.endless_after and isinstance(subject, Game):
             most, after = result.bias.digits(2, "up"), counted(result.endless_after, "turn")
             rows.append(["Bias", f"at most {most}, as a trial counts as endless after {after}"])
@@ -60,22 +63,31 @@ class SimulationReport(Document):
         """Of a game."""
         return f"chance of {_label(about)}" if (about := self.result._about) else "mean"
 
-    def _exact(self) -> Fraction | Real:
+    def _exact(self) -> Fraction | Real | None:
         exact = self.result.exact
         if isinstance(self.result.subject, Game) and isinstance(exact, Real):
             return exact if (value := at_hand(exact)) is None else value
         return exact
 
+    @property
+    def _has_chances(self) -> bool:
+        return any(row.chance is not None for row in self.result._rows)
+
     def _frequencies(self) -> list[Block]:
         result = self.result
         rows = sorted(result._rows, key=lambda row: -row.times)[:_MOST_ROWS]
         cells = [
-            [_label(row), percent(Fraction(row.times, result.trials)), _chance(row).percent()]
+            [
+                _label(row),
+                percent(Fraction(row.times, result.trials)),
+                *[_chance(row)] * self._has_chances,
+            ]
             for row in result._rows
             if any(row is kept for kept in rows)
         ]
         title = "The commonest results:" * (len(rows) < len(result._rows))
-        return [Grid([["Result", "Simulated", "Exact"], *cells], (0,), title)] if cells else []
+        heading = ["Result", "Simulated", *["Exact"] * self._has_chances]
+        return [Grid([heading, *cells], (0,), title)] if cells else []
 
     def data(self) -> dict[str, object]:
         result, subject, exact = self.result, self.result.subject, self._exact()
@@ -97,17 +109,23 @@ class SimulationReport(Document):
             }
         else:
             about = {"problem": problem(subject), "notes": [], **cut}
+        spans = {row.result for row in result._rows if row.kind == "range"}
         return about | {
             "trials": result.trials,
             "seed": result.seed,
             "estimate": whole_text(result.estimate),
             "confidence": CONFIDENCE,
             "interval": result.interval,
-            "exact": exact.digits(20) if isinstance(exact, Real) else whole_text(exact),
+            "exact": exact.digits(20)
+            if isinstance(exact, Real)
+            else None
+            if exact is None
+            else whole_text(exact),
             "agrees": result.agrees,
-            "ok": result.agrees,
+            "ok": result.agrees is not False,
             "counts": {
-                x if type(x) is str else named(x, 10**6): n for x, n in result.counts.items()
+                range_label(*x) if x in spans else x if type(x) is str else named(x, 10**6): n
+                for x, n in result.counts.items()
             },
             **({"trace": self.story} if self.story else {}),
         }
@@ -123,8 +141,10 @@ def _outward(low: Fraction, high: Fraction) -> str:
 def _label(row: Frequency) -> str:
     if row.kind == "endless":
         return "never ending"
+    if row.kind == "range":
+        return range_label(*row.result)
     return f"raises {printable(row.result)}" if row.kind == "error" else named(row.result)
 
 
-def _chance(row: Frequency) -> Number:
-    return number(row.chance, 8, is_decidable=False)
+def _chance(row: Frequency) -> str:
+    return "" if row.chance is None else number(row.chance, 8, is_decidable=False).percent()

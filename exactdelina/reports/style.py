@@ -22,7 +22,8 @@ def quantile_words(share: Fraction) -> str:
 def answer_data(question: str, target: Any, answer: Any, style: "Style") -> dict[str, object]:
     """Give an entry of `asked`: a chance, or for a quantile a result."""
     if question == "quantile":
-        return {"question": question, "target": whole_text(target), "result": as_json(answer)}
+        result = style.data(answer) if type(answer) is Number else as_json(answer)
+        return {"question": question, "target": whole_text(target), "result": result}
     return {"question": question, "target": as_json(target), "chance": style.data(answer)}
 
 

@@ -33,6 +33,13 @@ def label(value: Any, width: int = _WIDEST) -> str:
     return clipped(text, width)
 
 
+def range_label(low: Fraction, high: Fraction) -> str:
+    """Give the ends of a range, each as a decimal if it is a short one."""
+    texts = (f"{float(x):.12g}" for x in (low, high))
+    pairs = zip(texts, (low, high), strict=True)
+    return " to ".join(text if Fraction(text) == x else label(x) for text, x in pairs)
+
+
 def _name_of(function: FunctionType) -> str:
     if function.__name__ != "<lambda>":
         return function.__name__

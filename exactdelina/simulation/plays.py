@@ -1,19 +1,28 @@
 """Playing a game's function in plain Python, with real random numbers."""
 
 import math
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from fractions import Fraction
+from itertools import pairwise
+from numbers import Rational
 from typing import Any
 
-from exactdelina.base import budget, watchdog
-from exactdelina.base.errors import InputError, UndecidedError
+from gmpy2 import mpq
+
+from exactdelina.base import arguments, budget, watchdog
+from exactdelina.base.errors import ContinuousError, InputError, UndecidedError
 from exactdelina.base.progress import Progress
+from exactdelina.base.rationals import from_mpq
+from exactdelina.base.spelling import Option
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.checkers.results import by_value, order, plain
 from exactdelina.game.game import Game, questions_of
-from exactdelina.game.queries import views
+from exactdelina.game.queries import estimates, views
 from exactdelina.game.queries.cutting import Cutoff, cutoff_for, needs_cutoff
+from exactdelina.game.queries.questions import Questions
+from exactdelina.game.queries.ranges import ranges, round_numbers
 from exactdelina.game.runtime.context import following, playing
 from exactdelina.game.runtime.draws import generators, patches
 from exactdelina.game.runtime.floats import meant
@@ -27,12 +36,26 @@ from exactdelina.simulation.result import Frequency, Simulation, radius
 
 _PILOT_SECONDS = 0.2
 _RARE = Fraction(1, 1000)
+_MOST_LISTED, _MOST_RANGES = 200, 12
+_NORMAL = 3.2906  # standard errors, for an interval of 99.9%
 
 
 def of_game(game: Game, trials: int, seed: int, risk: Fraction, progress: Progress) -> Simulation:
     builder = questions_of(game).builder
     if builder.is_long_run:
         raise InputError("a long run has no independent trials to simulate; solve gives it exactly")
+    try:
+        return _beside_the_answer(game, trials, seed, risk, progress)
+    except ContinuousError:
+        if builder.aim:
+            raise
+    return _estimated(game, *_played(builder, trials, seed, None, progress), seed)
+
+
+def _beside_the_answer(
+    game: Game, trials: int, seed: int, risk: Fraction, progress: Progress
+) -> Simulation:
+    builder = questions_of(game).builder
     may_not_end = needs_cutoff(builder)
     cutoff = cutoff_for(builder, risk) if may_not_end and not builder.aim else None
     if may_not_end and not (cutoff and cutoff.sites and cutoff.ticks):
@@ -92,15 +115,10 @@ def _played(
     return results, errors
 
 
-def _judged(
-    game: Game,
-    results: Counter[Any],
-    errors: Counter[str],
-    endless: int,
-    cutoff: Cutoff | None,
-    seed: int,
-) -> Simulation:
-    questions = questions_of(game)
+def _viewed(
+    questions: Questions, results: Counter[Any]
+) -> tuple[Counter[Hashable], dict[Hashable, Any]]:
+    """Give how often each result came up through the view, and an example, by their keys."""
     builder, seen, shown = questions.builder, Counter[Hashable](), dict[Hashable, Any]()
     loaded = [Loader(builder.heap.constants).values(snapshot)[0] for snapshot in results]
     builder.context.begin()
@@ -110,6 +128,92 @@ def _judged(
         if value is not views.DROPPED:
             seen[key := by_value(value)] += count
             shown.setdefault(key, plain(value))
+    return seen, shown
+
+
+def _estimated(game: Game, results: Counter[Any], errors: Counter[str], seed: int) -> Simulation:
+    """Give the trials of a game that has no exact answer: their mean, or their commonest result."""
+    questions = questions_of(game)
+    seen, shown = questions.builder.outside_the_model(lambda: _viewed(questions, results))
+    errors = Counter() if views.is_conditional(questions.view) else errors
+    trials, pairs = seen.total() + errors.total(), [(shown[key], n) for key, n in seen.items()]
+    if seen.total() < 2:
+        raise InputError("too few trials gave a result to estimate it; raise the trials")
+    is_listed = len(seen) <= _MOST_LISTED
+    if not is_listed and isinstance(example := pairs[0][0], tuple | list | dict):
+        raise _needs_a_part(example)
+    asked = [("probability", True)] * all(type(x) is bool for x, _ in pairs)
+    best, *_ = estimates.of_results(pairs, trials, asked, _NORMAL)
+    rows = [Frequency(x, n, None) for x, n in sorted(pairs, key=lambda x: order(x[0])) if is_listed]
+    rows += () if is_listed else _by_ranges_of_their_own(seen)
+    rows += (Frequency(name, n, None, "error") for name, n in errors.items())
+    about = None if best.question == "mean" else Frequency(best.target, 0, None)
+    value, *ends = (Fraction(repr(x)) for x in (best.value, best.low, best.high))
+    counts = {_hashable(row.result): row.times for row in rows if row.kind != "error"}
+    return Simulation(
+        game,
+        trials,
+        seed,
+        value,
+        (ends[0], ends[1]),
+        None,
+        None,
+        counts,
+        None,
+        None,
+        (*rows,),
+        about,
+    )
+
+
+def _needs_a_part(example: Any) -> InputError:
+    keys = list(example if isinstance(example, dict) else range(len(example)))
+    return InputError(
+        f"the results hold continuous numbers, so they are simulated one part at a time; take one "
+        f"of {arguments.shown(keys)} with {Option.PART}"
+    )
+
+
+def _by_ranges(
+    questions: Questions, seen: Counter[Hashable], listed: set[Hashable]
+) -> list[Frequency]:
+    """Count the continuous results in their ranges."""
+    if not questions.results.continuous:
+        return []
+    if None in questions.results.continuous.values():
+        raise _needs_a_part(questions.results.other_answers[0])
+    if not (found := ranges(questions, _MOST_RANGES)):
+        return _by_ranges_of_their_own({key: n for key, n in seen.items() if key not in listed})
+    counts = Counter[int]()
+    for key, times in seen.items():
+        if key not in listed and isinstance(key, Rational):
+            place = bisect_left(found, key, key=lambda x: x.high)
+            counts[place] += times * (place < len(found) and found[place].low <= key)
+    return [Frequency(x[:2], counts[place], x.chance, "range") for place, x in enumerate(found)]
+
+
+def _by_ranges_of_their_own(seen: Mapping[Any, int]) -> list[Frequency]:
+    """Count numbers in ranges whose exact chances are not known."""
+    numbers = {key: times for key, times in seen.items() if isinstance(key, Rational)}
+    if len(numbers) < 2:
+        return []
+    ends = list(map(from_mpq, round_numbers(mpq(min(numbers)), mpq(max(numbers)), _MOST_RANGES)))
+    counts = Counter[int]()
+    for key, times in numbers.items():
+        counts[max(bisect_left(ends, key), 1)] += times
+    return [Frequency(x, counts[place], None, "range") for place, x in enumerate(pairwise(ends), 1)]
+
+
+def _judged(
+    game: Game,
+    results: Counter[Any],
+    errors: Counter[str],
+    endless: int,
+    cutoff: Cutoff | None,
+    seed: int,
+) -> Simulation:
+    questions = questions_of(game)
+    seen, shown = _viewed(questions, results)
     bias, is_conditional = (
         cutoff.bias if cutoff else Fraction(0),
         views.is_conditional(questions.view),
@@ -121,6 +225,7 @@ def _judged(
         bias = min(bias / Fraction(questions.kept().to_float("down")), Fraction(1))
     pairs, is_complete = questions.listed(_RARE, likeliest=True)
     rows = [Frequency(result, seen[by_value(result)], chance) for result, chance in pairs]
+    rows += _by_ranges(questions, seen, {by_value(result) for result, _ in pairs})
     raised = questions.raised()
     rows += (Frequency(name, errors[name], chance, "error") for name, chance in raised.items())
     rows += (
@@ -129,19 +234,27 @@ def _judged(
         else []
     )
     is_possible = not is_complete or sum(row.times for row in rows) == trials
-    agrees = is_possible and all(_fits(row, trials, len(rows), bias) for row in rows)
+    agrees = is_possible and all(
+        _fits(row, trials, len(rows), bias) for row in rows if row.chance is not None
+    )
     counts = {_hashable(shown[k]): seen[k] for k in sorted(seen, key=lambda k: order(shown[k]))}
     numbers = {key: meant(value, set()) for key, value in shown.items()}
+    if questions.results.continuous:
+        counts = {row.result: row.times for row in rows if row.kind in ("result", "range")}
+        numbers = {key: x and Fraction(float(x)) for key, x in numbers.items()}  # to add quickly
     exact: Any
     try:
         if cutoff:  # the trials that were cut off may matter most to a mean
             raise UndecidedError("no mean")
         exact, spread = game.mean(), math.sqrt(max(float(game.variance()), 0))
         estimate = sum((x * seen[key] for key, x in numbers.items() if x), Fraction(0)) / trials
-        extremes = [*(row.result for row in rows), *shown.values()]
+        extremes = [*(row.result for row in rows if row.kind == "result"), *shown.values()]
+        extremes += (x for row in rows if row.kind == "range" for x in row.result)
         margin = radius(spread, max(abs(float(x) - float(exact)) for x in extremes), trials)
         about = None
     except (InputError, UndecidedError):  # never ending, or its likeliest result, stands in
+        if all(row.chance is None for row in rows):
+            raise
         about = max(rows, key=lambda row: _chance(row) and _chance(row) + (row.kind == "endless"))
         exact, estimate = about.chance, Fraction(about.times, trials)
         margin = _allowed(about, trials, 1, bias)
@@ -154,7 +267,7 @@ def _judged(
 
 
 def _chance(row: Frequency) -> float:
-    return float(row.chance)
+    return 0.0 if row.chance is None else float(row.chance)
 
 
 def _allowed(row: Frequency, trials: int, rows: int, bias: Fraction) -> Fraction:

@@ -19,12 +19,15 @@ _Outcome = TypeVar("_Outcome")
 
 
 class Frequency(NamedTuple):
-    """Of one result of a game, of the type of exception that `result` names, or of never ending."""
+    """Of one result of a game, of a range or a type of exception in `result`, or of never ending.
+
+    It has no `chance` if the game has no exact answer.
+    """
 
     result: Any
     times: int
-    chance: Real
-    kind: Literal["result", "error", "endless"] = "result"
+    chance: Real | None
+    kind: Literal["result", "range", "error", "endless"] = "result"
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,7 +40,9 @@ class Simulation(Shown):
     counts as endless after `endless_after` successes, which raises the estimate by `bias`. For
     a game that has no mean, the estimate is of the chance of its likeliest result. A game
     that may never end is cut off after `endless_after` turns of its loops or recursive calls. The
-    estimate is then of never ending, and `bias` bounds the change in any chance.
+    estimate is then of never ending, and `bias` bounds the change in any chance. Continuous
+    results are counted by ranges, as (low, high). For a game that raises `ContinuousError`, `exact`
+    and `agrees` are None, and the interval is the usual one, from the spread of the trials.
     """
 
     subject: Distribution | Loop | Game
@@ -45,8 +50,8 @@ class Simulation(Shown):
     seed: int
     estimate: Fraction
     _ends: tuple[Fraction, Fraction]
-    exact: Fraction | Real
-    agrees: bool
+    exact: Fraction | Real | None
+    agrees: bool | None
     counts: Mapping[Any, int]
     endless_after: int | None = None
     bias: Real | None = None

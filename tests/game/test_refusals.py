@@ -14,12 +14,13 @@ from tests.game.brute import defined, game_of
 
 # The line that is refused is marked.
 REFUSED = [
-    ("continuous|no finite set", "def play():\n    return random.gauss(0, 1) > 0  #!"),
-    ("continuous", "import math\ndef play():\n    return math.sqrt(random.random()) < .5  #!"),
-    ("continuous", "def play():\n    return random.random() < random.random()  #!"),
-    ("continuous", "def play():\n    x = random.random()\n    return x * x < 0.5  #!"),
-    ("continuous", "def play():\n    return random.random()  #!"),
-    ("no finite set", "import numpy as np\ndef play():\n    return np.random.poisson(2)  #!"),
+    ("`gauss` has neither", "def play():\n    return random.gauss(0, 1) > 0  #!"),
+    ("as one float", "import math\ndef play():\n    return math.sqrt(random.random()) < .5  #!"),
+    ("a product", "def play():\n    x = random.random()\n    return x * x < 0.5  #!"),
+    (
+        "`poisson` has neither",
+        "import numpy as np\ndef play():\n    return np.random.poisson(2)  #!",
+    ),
     ("seeds", "def play():\n    random.seed(1)  #!\n    return random.randint(1, 6)"),
     ("seeds", "def play():\n    return random.Random(4).randint(1, 6)  #!"),
     ("seeds", "import numpy as np\ndef play():\n    return np.random.default_rng(1)  #!"),

@@ -2,6 +2,7 @@
 
 import numbers
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
@@ -14,8 +15,9 @@ from exactdelina.real.number import Real, at_hand
 
 if TYPE_CHECKING:
     from exactdelina.game.game import Game
+    from exactdelina.game.queries.ranges import Range
 
-_MOST_CELLS, _QUANTILES = 2000, 256
+_MOST_CELLS, _QUANTILES, _MOST_RANGES = 2000, 256, 40
 _BITS = 150
 
 
@@ -89,7 +91,25 @@ class GameLaw:
         self.key, self.name, self.game = by_value, name_of(game), game.given()
         self.questions = questions_of(self.game)
         pairs, self._is_complete = self.questions.listed(Fraction(1, 1000))
+        self._ranges = self.questions.builder.ask(self._continuous)
         self._known = {by_value(result) for result, _ in pairs}
+
+    def _continuous(self) -> "list[Range]":
+        from exactdelina.game.queries.ranges import ranges
+
+        if (found := ranges(self.questions, _MOST_RANGES)) or not self.questions.results.continuous:
+            return found
+        raise InputError(
+            "samples of a continuous result are counted in ranges, and this game's have none that "
+            "are exact; take one part of them that is a sum of uniform draws"
+        )
+
+    def _place(self, key: Any) -> int | None:
+        """Give the range that a result lies in, unless it has a chance of its own."""
+        if key in self._known or not isinstance(key, numbers.Real):
+            return None
+        place = bisect_left(self._ranges, key, key=lambda x: x.high)
+        return place if place < len(self._ranges) and self._ranges[place].low <= key else None
 
     def notes(self) -> list[str]:
         return self.questions.builder.all_notes()
@@ -98,6 +118,8 @@ class GameLaw:
         """Of endless states, only what is proved impossible is not."""
         if self.key(value) in self._known or self._is_complete:
             return self.key(value) in self._known
+        if self._place(self.key(value)) is not None:
+            return True
         return at_hand(self.game.probability(value)) != 0
 
     def cells(self, counts: Mapping[Any, int], rare: Fraction) -> Cells:
@@ -111,7 +133,16 @@ class GameLaw:
         chances = [low for low, _ in bounds]
         is_numeric = all(order(x)[0] == 0 and abs(x) < 1e300 for x, _ in pairs)
         scores = [Fraction(x) for x, _ in pairs] if is_numeric else None
-        if not is_complete:  # what is lost in this difference goes to the doubt, not to the samples
+        if self._ranges:
+            inside = Counter[int | None]()
+            for key, count in counts.items():
+                inside[None if key in keys else self._place(key)] += count
+            names += (f"{float(x.low):g} to {float(x.high):g}" for x in self._ranges)
+            bounds += (_close(x.chance) for x in self._ranges)
+            found += (inside[place] for place in range(len(self._ranges)))
+            chances = [low for low, _ in bounds]
+            scores = None if pairs else [x.high for x in self._ranges]
+        if not is_complete and sum(chances) < 1:  # what is lost here goes to the doubt
             names.append("any other")
             most = Fraction(1) - sum(chances)
             bounds.append((max(Fraction(1) - sum(high for _, high in bounds), Fraction(0)), most))

@@ -11,6 +11,7 @@ from exactdelina.game.analysis.values import (
     ANY,
     NONE,
     NOTHING,
+    NUMBERS,
     REAL,
     WHOLE,
     Atom,
@@ -152,7 +153,7 @@ class Draws(Methods, ABC):
             self.box(args.node, "array").is_sample = True
             return self._handful(args, "array", WHOLE, False)
         flows, options = list(args.flows), dict(args.options)
-        place = {"randint": 2, "integers": 2, "choice": 1}.get(name, 0)
+        place = {"randint": 2, "integers": 2, "uniform": 2, "choice": 1}.get(name, 0)
         size = options.pop("size", None) or (flows.pop(place) if len(flows) == place + 1 else None)
         items: Flow | None = None
         if size and not kinds(size) <= WHOLE:
@@ -161,6 +162,11 @@ class Draws(Methods, ABC):
         is_alike = True
         if name in _UNIFORM and not flows and not options:
             items, is_alike = Flow([Uniform(1)]) if not size else REAL, False
+        elif name == "uniform" and options.keys() <= {"low", "high"}:
+            if kinds(given := union([*flows, *options.values()])) <= NUMBERS:
+                self.use(given)
+                self.risks += 1
+                items, is_alike = REAL, False
         elif name in ("randint", "integers") and options.keys() <= {"low", "high"}:
             ends = [*flows, *(options[x] for x in ("low", "high") if x in options)]
             if kinds(union(ends)) <= WHOLE and (flows or "low" in options):

@@ -61,6 +61,12 @@ class Library(Draws, Prints):
             return None if args.every else constant(random._inst)
         if getattr(callee, "__qualname__", "") == "dict.fromkeys":
             return self._from_keys(args)
+        is_median = (
+            getattr(callee, "__module__", "") == "statistics" and callee.__name__ == "median"
+        )
+        if is_median and len(args.flows) == 1 and not args.options:
+            view = self.viewed(args.nodes[0], args.flows[0])
+            return self.middle(view) if kinds(view.items) == REAL else None
         name = standard_name_of(callee)
         if name.startswith("numpy."):
             return self._of_array(name.removeprefix("numpy."), args)

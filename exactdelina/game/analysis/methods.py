@@ -287,6 +287,14 @@ class Methods(Calls, ABC):
             self.put(box, part)
         return Flow([box])
 
+    def middle(self, view: Box) -> Flow:
+        """Give the median of some floats."""
+        self.use(view.items)
+        self.ask(view, Question.COUNTS)
+        self.ask(view, Question.RANKS)
+        self.risks += 1
+        return REAL
+
     def reduced(self, name: str, args: Arguments) -> Flow | None:
         """Give the flow of one of NumPy's functions of an array, or of its methods."""
         if len(args.flows) != 1 or args.options:
@@ -318,10 +326,12 @@ class Methods(Calls, ABC):
             self.use(view.items)
             self.ask(view, Question.COUNTS if kinds(view.items) == BOOL else Question.SUM)
             if not is_whole:
-                self.ask(view, Question.ORDER)
+                self.ask(view, Question.ROUNDING)
             if name == "mean":
                 self.ask(view, Question.LEN)
             return WHOLE if is_whole and name == "sum" else REAL
+        if name == "median" and kinds(view.items) == REAL:
+            return self.middle(view)
         if name == "bincount" and kinds(view.items) == WHOLE:
             self.put(made := self.box(node, "array"), WHOLE)
             self.ask(view, Question.COUNTS)

@@ -18,6 +18,8 @@ from exactdelina.game.analysis.values import (
     ANY,
     BOOL,
     INTEGERS,
+    NUMBERS,
+    REAL,
     TEXT,
     UNKNOWN,
     WHOLE,
@@ -323,7 +325,7 @@ def _needed(
         if how == "array" and asked <= OF_SIZE:
             yield Question.MEMBERS, anyone
         if not is_exact:
-            yield Question.ORDER, anyone
+            yield Question.ROUNDING if kinds(made.items) <= NUMBERS else Question.ORDER, anyone
     elif how in ("map", "entries"):
         # Each turn may make a new object, which equals no other.
         is_distinct = made.form in ("set", "dict", "counter") and UNKNOWN.isdisjoint(
@@ -337,6 +339,8 @@ def _needed(
         yield Question.FIRSTS if is_ordered and not made.is_sorted else Question.MEMBERS, anyone
     elif how == "sorted":
         yield by_members, anyone
+        if kinds(made.items) >= REAL:
+            yield Question.RANKS, anyone
     elif how == "tally" and made.form in ("dict", "counter") and is_ordered:
         yield Question.FIRSTS if source.keeps_items else Question.ORDER, anyone
     elif how == "part" and source.starts and is_ordered:

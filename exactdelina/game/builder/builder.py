@@ -11,7 +11,14 @@ from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from exactdelina.base import backstop, budget
-from exactdelina.base.errors import InputError, LimitError, OutOfTimeError, UndecidedError
+from exactdelina.base.errors import (
+    ContinuousError,
+    InputError,
+    LimitError,
+    OutOfTimeError,
+    UndecidedError,
+)
+from exactdelina.base.spelling import how_to_simulate
 from exactdelina.base.watchdog import watched
 from exactdelina.chains.exploring import Explorer
 from exactdelina.game.builder import growth
@@ -178,7 +185,9 @@ class Builder:
                 best = pace.on_parts(lambda: self._tried(work), self._drop_unfinished)
         if not best:
             where = f"; it was at {self._stuck_at}, where a loop may never end"
-            raise OutOfTimeError(pace.shortage() + where * bool(self._stuck_at))
+            alive = growth.of_uniforms(self.context)
+            where = f"; {alive}" if alive else where * bool(self._stuck_at)
+            raise OutOfTimeError(pace.shortage() + where)
         return best
 
     def _tried(self, work: Callable[[], Any]) -> _Try | None:
@@ -204,7 +213,7 @@ class Builder:
                 self._drop()
             raise
         if isinstance(self.context.signal, Refusal):
-            raise self._refused(self.context.signal)
+            raise self.refused(self.context.signal)
         return None
 
     def _until_assumptions_hold(self, work: Callable[[], Any]) -> _Try:
@@ -218,7 +227,7 @@ class Builder:
                 self.heap.reset()
             except Refusal as refusal:
                 self._drop()
-                raise self._refused(refusal) from None
+                raise self.refused(refusal) from None
 
     def _with_no_real_draws(self, work: Callable[[], Any]) -> _Try:
         """Do the work, and require that no real generator moves.
@@ -247,8 +256,12 @@ class Builder:
             self._space.check_script()
         return _Try(answer, limit, self._space.explorer if self._space else None)
 
-    def _refused(self, refusal: Refusal) -> InputError:
-        return refusal.error(f"{refusal.line or self.line}: {refusal.reason}")
+    def refused(self, refusal: Refusal, view: tuple[Any, ...] = ()) -> InputError:
+        text = f"{refusal.line or self.line}: {refusal.reason}"
+        if refusal.error is not ContinuousError:
+            return refusal.error(text)
+        (error := ContinuousError(f"{text}; {how_to_simulate()}"))._subject = self, view
+        return error
 
     def _next_build(self) -> None:
         self.build += 1

@@ -9,10 +9,10 @@ from exactdelina.game.builder.states import REPLAY, State, location_number
 from exactdelina.game.runtime.context import ExecutionContext, Refusal, Signal, following
 from exactdelina.game.runtime.draws.choices import UNSEEN, NewChoice
 from exactdelina.game.runtime.draws.deck import Pile
-from exactdelina.game.runtime.draws.uniform import Span
 from exactdelina.game.runtime.heap.kinds import UNBOUND, UnsavableError
 from exactdelina.game.runtime.heap.snapshots import PLAIN, Loader, ResultSaver
 from exactdelina.game.runtime.origins import Line
+from exactdelina.game.runtime.uniform.numbers import ContinuousDraw
 
 
 class Sight(NamedTuple):
@@ -65,8 +65,7 @@ class Decisions:
     def _allow(self, state: State) -> None:
         """Refuse a decision that follows an unseen draw, and inline a helper that has one.
 
-        A best option depends on the callers too, so no such helper is summarised. A best option
-        depends on the callers too, so no helper with one is solved alone.
+        A best option depends on the callers too, so no such helper is summarised.
         """
         if self.runner.is_helper:
             raise MustInlineError
@@ -81,7 +80,7 @@ class Decisions:
 
     def _may_hide_a_draw(self, state: State) -> bool:
         kinds = self.runner.heap.constants.kinds
-        return (Span in kinds or Pile in kinds) and not self.runner.states.is_bare(state)
+        return (ContinuousDraw in kinds or Pile in kinds) and not self.runner.states.is_bare(state)
 
 
 def _is_unseen(value: Any) -> bool:
@@ -89,4 +88,6 @@ def _is_unseen(value: Any) -> bool:
 
     Such a value is drawn only when it is looked at, which would hide it from the player.
     """
-    return type(value) is Span or (type(value) is Pile and sum(map(bool, value.counts)) > 1)
+    return type(value) is ContinuousDraw or (
+        type(value) is Pile and sum(map(bool, value.counts)) > 1
+    )

@@ -78,7 +78,7 @@ class Dispatcher:
                     self.always_inlined.add(state[0])
                 return inlined
             try:
-                saver = Saver(self._heap.constants)
+                saver = Saver(self._heap.constants, without_draws=True)
                 snapshot = saver.snapshot(self._heap.changed(), call, call.framing)
             except (UnsavableError, RecursionError):
                 return inlined

@@ -10,7 +10,7 @@ from typing import Any
 
 from exactdelina.base.watchdog import Interrupted
 from exactdelina.chains.model import CHANCE, Edge, Row, row_of
-from exactdelina.game.builder import callees, plans, rows
+from exactdelina.game.builder import callees, mixtures, plans, rows
 from exactdelina.game.builder.dispatch import Dispatcher
 from exactdelina.game.builder.plans import Dispatch, Plan
 from exactdelina.game.builder.replay import SELDOM, Replayer, Root
@@ -149,6 +149,8 @@ class StateGenerator:
 
     def _replayed(self, state: State, plan: Plan) -> Row[int]:
         edges = [(NEVER, ()) if x == NEVER else self.replayer.run(state, x) for x in plan.choices]
+        if self._context.has_uniforms and plan.dispatch is not _CHOICE:
+            return mixtures.row_across_cuts(state, edges, plan, self.replayer)
         return row_of(edges, plan.weights, _PLAYER if plan.dispatch is _CHOICE else CHANCE)
 
     def _of_other(self, state: State) -> Row[int]:
@@ -182,7 +184,7 @@ class StateGenerator:
                 call, graph = callees.called_at(at.frame, self._program)
                 if graph and graph.passes_atoms:
                     raise MustInlineError
-                saver = Saver(self.heap.constants)
+                saver = Saver(self.heap.constants, without_draws=True)
                 snapshot = saver.snapshot(self.heap.changed(), call, call.framing)
         except (UnsavableError, RecursionError):
             raise MustInlineError from None

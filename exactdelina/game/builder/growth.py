@@ -16,25 +16,32 @@ from exactdelina.game.builder.program import CELL, Location
 from exactdelina.game.builder.space import StateSpace
 from exactdelina.game.builder.states import REPLAY, Absorbing, State, location_number
 from exactdelina.game.frontend.syntax import PREFIX, whole_constant
+from exactdelina.game.runtime.context import ExecutionContext
 from exactdelina.game.runtime.draws.deck import LazyList
 from exactdelina.game.runtime.draws.explosions import added_up
 from exactdelina.game.runtime.heap.kinds import Namespace, UnsavableError, cell_value
 from exactdelina.game.runtime.heap.snapshots import Saver
 from exactdelina.game.runtime.origins import owner_of_module
+from exactdelina.game.runtime.uniform.numbers import ContinuousDraw
 
 _SAMPLE, _MOST_NAMED, _MOST_ENTRIES, _DEEPEST = 1500, 3, 8, 3
 _COLLECTIONS = list, tuple, set, frozenset, dict, Counter, defaultdict, deque, str, LazyList
+_FEW_UNIFORMS = 2
 _DRAWS = "the draws"
 
 
 class _Sort(Enum):
     NUMBER = auto()
     FLOAT = auto()
+    CONTINUOUS = auto()
     MEMBERS = auto()
     SEQUENCE = auto()
     DECK = auto()
     REPLAYED = auto()
     OTHER = auto()
+
+
+_UNTOLD = _Sort.REPLAYED, _Sort.CONTINUOUS  # their sizes say nothing of whether they end
 
 
 class _Variable:
@@ -55,6 +62,8 @@ class _Variable:
                 _Sort.FLOAT if type(value) is float or self.sort is _Sort.FLOAT else _Sort.NUMBER
             )
             self.sizes.append(value)
+        elif type(value) is ContinuousDraw:
+            self.sort = _Sort.CONTINUOUS
         elif type(value) in _COLLECTIONS:
             items = (
                 list(value.values() if isinstance(value, dict) else value)
@@ -95,13 +104,24 @@ def explained(space: StateSpace, size: int, reasons: Sequence[str], shortage: st
         )
     elif not space.may_repeat:
         parts.append("they are finite, as no loop can go on for ever")
-    elif is_telling := size >= _SAMPLE and all(seen[x].sort is not _Sort.REPLAYED for x in named):
+    elif is_telling := size >= _SAMPLE and all(seen[x].sort not in _UNTOLD for x in named):
         parts.append("they seem finite")
     if space.why_unproved and (endless or (space.may_repeat and not is_telling)):
         parts.append(f"nothing is proved far out, as {space.why_unproved}")
     causes = [*reasons, *(f"{name}: {why}" for name, why in space.program.replayed.items())]
     advice = [_advice(endless or named, seen, bool(endless), causes)] if named else []
+    if alive := of_uniforms(space.workspace.context):
+        advice = [alive]
     return "; ".join([*parts, *filter(None, [shortage]), *advice])
+
+
+def of_uniforms(context: ExecutionContext) -> str:
+    """Say how many uniform draws are alive at once and where, if they are several."""
+    count, line = context.most_alive
+    return (count > _FEW_UNIFORMS) * (
+        f"{count:,} uniform draws are alive at once{f' at {line}' * bool(line)}, and each "
+        "multiplies the work; keep a running total, least or greatest in their place"
+    )
 
 
 def _advice(
@@ -109,6 +129,8 @@ def _advice(
 ) -> str:
     name, sort = names[0], seen[names[0]].sort
     numbers = [x for x in names if seen[x].sort is _Sort.NUMBER]
+    if sort is _Sort.CONTINUOUS:
+        return f"{name} is continuous, and each of its densities is a state"
     if sort is _Sort.REPLAYED:
         cause = f" ({causes[0]})" if causes else ""
         text = f"they are replayed and cannot merge{cause}, so draw in a plain loop or a helper"

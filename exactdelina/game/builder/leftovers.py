@@ -9,7 +9,7 @@ which are checked in turn. So by induction every trial has the first one's distr
 import dis
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sized
+from collections.abc import Callable, Iterable, Sequence, Sized
 from fractions import Fraction
 from functools import partialmethod
 from types import CellType, FunctionType, MemberDescriptorType
@@ -19,7 +19,7 @@ from exactdelina.base.errors import InputError
 from exactdelina.base.spelling import Option
 from exactdelina.chains.model import Model, edges_of
 from exactdelina.game.builder.states import RESTART, START, Absorbing, State
-from exactdelina.game.runtime.assumptions import Premise
+from exactdelina.game.runtime.assumptions import Premise, Reduction
 from exactdelina.game.runtime.context import Deoptimisation, Refusal, current, playing
 from exactdelina.game.runtime.heap.kinds import Namespace, UnsavableError
 from exactdelina.game.runtime.heap.roots import Heap, Repeated
@@ -45,15 +45,17 @@ class Leftovers:
         self._waiting: list[Snapshot] = []
         self._matched: set[tuple[State, State]] = set()
 
-    def note(self, returned: Iterable[Any] = ()) -> None:
+    def note(self, returned: Iterable[Any] = (), decks: Sequence[Any] = ()) -> None:
         """Keep the heap as a trial has just left it, but with its totals as they first were.
 
-        `returned` are the objects that the trial's result holds.
+        `returned` are the objects that the trial's result holds, and `decks` its lazy lists.
         """
         heap = self._heap
         for value in heap.changed() if heap.left is not None else ():
             _note_names(heap, value)
-            if any(value is x for x in returned):
+            if any(x is deck for deck in decks for x in heap.holder_of(value).read(value)):
+                current().stop(Deoptimisation(Reduction.LAZY_LISTS))  # it may be the heap's own
+            if any(value is x for x in returned) or id(value) in (heap.constants.in_results or ()):
                 kind = type(value).__name__
                 reason = f"each trial keeps the same {kind}, which the next changes; keep a copy"
                 current().stop(Refusal(reason))

@@ -228,7 +228,8 @@ class Runner:
                 f"the result holds {what}; return numbers, strings, or lists and tuples of them"
             )
             self.context.stop(Refusal(reason))
-        self.workspace.leftovers.note(saver.objects)
+        self.workspace.leftovers.note(saver.objects, saver.decks)
+        self.states.extra_work += saver.joint.work if saver.joint else 0
         return Absorbing("result", snapshot, (*whole,))
 
     def _failed(self, error: BaseException, inputs: Sequence[Any]) -> Absorbing:

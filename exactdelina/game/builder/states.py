@@ -128,6 +128,10 @@ class States:
         saver = Saver(constants)
         snapshot = saver.snapshot(changed, [*values, stack, inputs], rest.framing)
         self.extra_work += 15 + saver.size
+        if joint := saver.joint:
+            self.extra_work += joint.work
+            if joint.size > self._context.most_alive[0]:
+                self._context.most_alive = joint.size, self.locations[number].line
         self.heap.ever_changed.update(map(id, changed))
         if saver.has_late or self._context.has_symbols or saver.size > _LARGEST_FLAT:
             return BOXED, number, snapshot

@@ -115,6 +115,11 @@ class Checker(ABC):
         return False
 
     @property
+    def surely_ends(self) -> bool:
+        """Tell whether the game is proved to end, though its states do not run out."""
+        return False
+
+    @property
     def is_critical(self) -> bool:
         """Tell whether the game is proved to take an infinite time on average, but only just."""
         return False

@@ -14,8 +14,9 @@ from exactdelina.chains.model import RewardStructure
 from exactdelina.game.runtime.context import Signal, current
 from exactdelina.game.runtime.floats import meant, tidied
 from exactdelina.game.runtime.heap.kinds import kind_of
-from exactdelina.game.runtime.heap.snapshots import is_fixed
+from exactdelina.game.runtime.heap.snapshots import BY_IDENTITY, is_fixed
 from exactdelina.game.runtime.scaling import Scaling
+from exactdelina.game.runtime.uniform.numbers import Continuous, ContinuousDraw
 
 
 class Refine(Signal):
@@ -129,6 +130,8 @@ def plain(value: Any) -> Any:
         return plain(value.tolist()) if value.dtype.kind == "f" else value.tolist()
     if cls is float:
         return tidied(value)
+    if issubclass(cls, Continuous) and cls is not ContinuousDraw:
+        return plain(value.tolist())
     if cls in (list, tuple, set, frozenset):
         return cls(map(plain, value))
     return {plain(k): plain(x) for k, x in value.items()} if cls is dict else value
@@ -137,10 +140,10 @@ def plain(value: Any) -> Any:
 def by_value(value: Any) -> Hashable:
     """Give a key that is equal for equal results.
 
-    An object counts by its class and its attributes.
+    An object counts by its class and its attributes, unless it is a script's own.
     """
     cls: Any = type(value)
-    if cls in (int, bool, str, Counted) or value is None:
+    if cls in (int, bool, str, Counted, ContinuousDraw) or value is None:
         return value  # type: ignore[no-any-return]
     if hasattr(value, "tolist") and (simple := plain(value)) is not value:
         return by_value(simple)
@@ -155,6 +158,8 @@ def by_value(value: Any) -> Hashable:
         if all(type(key) is str for key in value):  # so that a total in it need not be hashed
             return dict, *((key, by_value(value[key])) for key in sorted(value))
         return dict, frozenset((by_value(k), by_value(x)) for k, x in value.items())
+    if id(value) in BY_IDENTITY and cls.__eq__ is object.__eq__:
+        return cls, id(value)
     kind = None if is_fixed(value) or isinstance(value, numbers.Number) else kind_of(cls)
     if kind and kind.read and not callable(value):
         own = getattr(value, "__dict__", None)
@@ -201,6 +206,20 @@ def totals_in(key: Any) -> Iterator[Counted]:
     elif type(key) is tuple:
         for part in key:
             yield from totals_in(part)
+
+
+def has_draws(key: Any) -> bool:
+    """Tell whether there is a continuous number inside a key that `by_value` has made."""
+    return type(key) is ContinuousDraw or (type(key) is tuple and any(map(has_draws, key)))
+
+
+def with_floats(value: Any) -> Any:
+    """Give a result of the same shape, with a float in the place of each continuous number."""
+    if type(value) in (tuple, list):
+        return type(value)(map(with_floats, value))
+    if type(value) is dict:
+        return {key: with_floats(x) for key, x in value.items()}
+    return 0.5 if type(value) is ContinuousDraw else value
 
 
 def order(value: Any) -> tuple[Any, ...]:

@@ -46,7 +46,7 @@ def normalised(body: Body, scope: Names) -> Body:
     body = _with_searches(rows.by_rows(body, scope), scope)
     if lists := _known_lists(body, scope):
         body = _mapped(body, scope, lambda node, _: _as_plain_list_use(node, scope, lists))
-        body = appends.as_single_appends(body, scope, lists)
+        body = _with_sorted_copies(appends.as_single_appends(body, scope, lists), scope, lists)
     return _with_direct_returns(body, scope)
 
 
@@ -274,6 +274,33 @@ def _as_plain_list_use(node: Any, scope: Names, lists: set[str]) -> Any:
         case ast.UnaryOp(ast.Not(), ast.Name(name)) if name in lists:
             return expression("_ed_len(L) == 0", node, L=name)
     return None
+
+
+def _with_sorted_copies(body: Body, scope: Names, lists: set[str]) -> Body:
+    """`xs.sort()` is `xs = sorted(xs)`, if the list is new and has only been appended to."""
+    nodes: list[ast.AST] = [ast.Module(body, [])]
+    nodes += (x for part in body for x in syntax.in_scope(part) if not isinstance(x, syntax.Scoped))
+    is_caught = any(isinstance(node, ast.Try | ast.With) for node in nodes)
+    if is_caught or scope.standard_name(expression("sorted", body[0])) != "sorted":
+        return body
+    for block in (getattr(node, name, None) for node in nodes for name in ("body", "orelse")):
+        fresh = set[str]()
+        for place, line in enumerate(block if isinstance(block, list) else ()):
+            match line:
+                case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "sort"), [], [])) if (
+                    name in fresh
+                ):
+                    block[place] = statements("L = sorted(L)", line.value, L=name)[0]  # type: ignore[index]
+            parts = list(ast.walk(line))
+            called = (x.func for x in parts if isinstance(x, ast.Call))
+            growing = {
+                x.value for x in called if isinstance(x, ast.Attribute) and x.attr == "append"
+            }
+            fresh -= {x.id for x in parts if isinstance(x, ast.Name) and x not in growing}
+            match line:
+                case ast.Assign([ast.Name(name)], ast.List() | ast.ListComp()) if name in lists:
+                    fresh.add(name)
+    return body
 
 
 def _with_direct_returns(body: Body, scope: Names) -> Body:

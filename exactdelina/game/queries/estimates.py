@@ -67,7 +67,7 @@ def estimated(questions: Questions, asked: Sequence[tuple[str, Any]]) -> Estimat
         )
         if trials < _FEWEST or len(outcomes) - counts.total() > 1:  # the last may have been cut off
             return None
-        return Estimates(trials, _of_results(results, trials, asked))
+        return Estimates(trials, of_results(results, trials, asked))
 
     try:
         return None if builder.aim or builder.is_long_run else builder.outside_the_model(work)
@@ -75,14 +75,19 @@ def estimated(questions: Questions, asked: Sequence[tuple[str, Any]]) -> Estimat
         return None
 
 
-def _of_results(
-    results: Sequence[tuple[Any, int]], trials: int, asked: Sequence[tuple[str, Any]]
+def of_results(
+    results: Sequence[tuple[Any, int]],
+    trials: int,
+    asked: Sequence[tuple[str, Any]],
+    normal: float = _NORMAL,
 ) -> list[Estimate]:
+    """Give estimates whose intervals reach `normal` standard errors to either side."""
+
     def share(name: str, target: Any, test: Callable[[Any], bool]) -> Estimate:
         """Estimate a chance, with Wilson's interval."""
-        hits, spare = sum(n for result, n in results if test(result)), _NORMAL**2
+        hits, spare = sum(n for result, n in results if test(result)), normal**2
         middle = (hits + spare / 2) / (trials + spare)
-        half = _NORMAL * math.sqrt(hits * (trials - hits) / trials + spare / 4) / (trials + spare)
+        half = normal * math.sqrt(hits * (trials - hits) / trials + spare / 4) / (trials + spare)
         return Estimate(name, target, max(middle - half, 0), hits / trials, min(middle + half, 1))
 
     if chances := [(name, target) for name, target in asked if name != "quantile"]:
@@ -98,7 +103,7 @@ def _of_results(
         ]
         mean, half = (
             statistics.fmean(values),
-            _NORMAL * statistics.stdev(values) / math.sqrt(trials),
+            normal * statistics.stdev(values) / math.sqrt(trials),
         )
         return [Estimate("mean", None, mean - half, mean, mean + half)]
     counts, examples = Counter[Any](), {by_value(result): result for result, _ in results}

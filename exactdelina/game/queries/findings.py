@@ -12,6 +12,7 @@ from exactdelina.base.errors import InputError, LimitError, UndecidedError
 from exactdelina.game.queries import overview
 from exactdelina.game.queries.best.play import play_of
 from exactdelina.game.queries.questions import GameError, Questions
+from exactdelina.game.queries.ranges import ranges
 from exactdelina.game.queries.selection import base_checker
 from exactdelina.game.queries.views import Stage
 from exactdelina.real.number import Real
@@ -41,6 +42,9 @@ class Summary(NamedTuple):
     is_complete: bool = False
     is_listing_closed: bool = False
     rest_is_above: bool = False
+    is_continuous: bool = False  # some results hold uniform draws
+    ranges: Sequence[tuple[Fraction, Fraction, Number]] = ()  # of those, if each is a sum of draws
+    is_covered: bool = False  # the pairs and the ranges have every result
 
 
 class Wanted(NamedTuple):
@@ -57,6 +61,7 @@ class Wanted(NamedTuple):
     needs_fractions: bool = False
     summarises: bool = True
     has_parts: bool = True
+    most_ranges: int = 12
 
 
 class Findings(NamedTuple):
@@ -119,7 +124,9 @@ class _Finder:
             unexplored=mpq(0) if whole.is_closed else overview.unexplored(questions),
             notes=[*builder.all_notes(), *notes],
             proof=questions.proof(),
-            why_open="" if is_settled and whole.pairs != [] else questions.why_open(),
+            why_open=""
+            if is_settled and (whole.pairs != [] or whole.is_continuous)
+            else questions.why_open(),
         )
 
     def _number(self, x: Real, is_decidable: bool | None = None) -> Number:
@@ -128,12 +135,15 @@ class _Finder:
 
     def _answer(self, name: str, target: Any) -> Any:
         if name == "quantile":
-            return self.questions.given_that_it_returns().quantile(target)
+            found = self.questions.given_that_it_returns().quantile(target)
+            return self._number(found) if type(found) is Real else found
         return self._number(*self.questions.asked(name, target))
 
     @cached_property
     def _forever(self) -> Number:
         questions = self.questions
+        if not questions.is_closed() and base_checker(self.builder).surely_ends:
+            return Number(mpq(0), mpq(0))
         if questions.is_closed() or (questions.proof() and overview.forever_so_far(questions)[0]):
             return self._number(questions.forever())
         return Number(*overview.forever_so_far(questions))
@@ -156,6 +166,7 @@ class _Finder:
         pairs, is_complete = questions.listed(wanted.tail, _LISTING_WORK, likeliest=True)
         is_closed = questions.is_closed(listing=True)
         numbers = [(result, self._number(chance, is_closed)) for result, chance in pairs]
+        spread = ranges(questions, wanted.most_ranges)
         if found.is_closed and found.moments:  # the listing's precision may have made them exact
             found = self._with_moments(found)
         return found._replace(
@@ -163,6 +174,9 @@ class _Finder:
             is_complete=is_complete,
             is_listing_closed=is_closed,
             rest_is_above=not is_complete and overview.rest_is_above(questions),
+            is_continuous=bool(questions.results.continuous),
+            ranges=[(low, high, self._number(chance, is_closed)) for low, high, chance in spread],
+            is_covered=is_complete or bool(spread and is_closed and not questions.results.rest),
         )
 
     def _with_moments(self, found: Summary) -> Summary:

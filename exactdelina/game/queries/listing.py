@@ -7,6 +7,7 @@ from math import inf
 from exactdelina.chains.model import RewardStructure
 from exactdelina.game.checkers.results import by_value, totals_in
 from exactdelina.game.queries import measures
+from exactdelina.game.queries.branches import node_and_share
 from exactdelina.game.queries.measures import Measure
 from exactdelina.game.queries.partitions import Partition
 from exactdelina.game.queries.returns import possible_results
@@ -70,7 +71,10 @@ def likeliest(partition: Partition, tail: Fraction) -> list[Hashable]:
     """Give enough of the results found so far to leave out about `tail` of their chance."""
     if (arrived := partition.refresh().arrived(tail.denominator.bit_length() + 8)) is None:
         return list(partition.groups)
-    masses = {key: sum(arrived.get(x, 0) for x in nodes) for key, nodes in partition.groups.items()}
+    masses = {
+        key: sum(arrived.get(node, 0) * share for node, share in map(node_and_share, leaves))
+        for key, leaves in partition.groups.items()
+    }
     left = whole = sum(masses.values())
     found = []
     for key in sorted(masses, key=lambda key: -masses[key])[:_MOST_FROM_A_FRONTIER]:
@@ -83,7 +87,7 @@ def likeliest(partition: Partition, tail: Fraction) -> list[Hashable]:
 def is_complete(partition: Partition) -> bool:
     """Tell whether the groups are proved to be all the results."""
     if partition.refresh().is_closed:
-        return not partition.rest
+        return not partition.other_answers
     possible = possible_answers(partition)
     return possible is not None and all(by_value(x) in partition.groups for x in possible)
 

@@ -6,27 +6,44 @@ for any bounds on what one result can add. For a chance those are 0 and 1.
 
 from collections import defaultdict
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from math import comb, inf
-from typing import Literal, NamedTuple, NoReturn
+from typing import Any, Literal, NamedTuple, NoReturn, cast
 
 from gmpy2 import mpq
 
 from exactdelina.base.arguments import shown
-from exactdelina.base.errors import InputError, InputTypeError, LimitError, UndecidedError
+from exactdelina.base.errors import (
+    InputError,
+    InputTypeError,
+    LimitError,
+    UndecidedError,
+)
 from exactdelina.base.progress import Progress
 from exactdelina.base.rationals import from_mpq
 from exactdelina.base.spelling import Option
 from exactdelina.chains.scale import SHORT_BITS
+from exactdelina.game.builder.states import Absorbing
 from exactdelina.game.checkers.checker import Checker, Terms
-from exactdelina.game.checkers.results import Counted, fixed_part
+from exactdelina.game.checkers.results import Counted, Refine, fixed_part, plain
+from exactdelina.game.queries import views
+from exactdelina.game.queries.branches import Leaf, branches, node_and_share
 from exactdelina.game.queries.partitions import Partition
+from exactdelina.game.runtime.context import following
 from exactdelina.game.runtime.floats import meant
+from exactdelina.game.runtime.uniform.joint import joint_of
+from exactdelina.game.runtime.uniform.numbers import ContinuousDraw
+from exactdelina.game.runtime.uniform.refusals import OF_A_RESULT, NotExact
+from exactdelina.game.unbounded.domination import DominatedChecker, Size
+from exactdelina.polytopes.cumulative import Cumulative
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
 from exactdelina.real.number import Real, of_source
 
+NEEDS_ITS_GAME = "this Real needs its game, so it cannot be pickled; keep .exact or .digits(n)"
 _ZERO_BITS = 1000  # how far past the precision asked for a number that may be 0 is followed
 
 
@@ -44,12 +61,15 @@ class Bounds(NamedTuple):
 class Measure:
     """A measure is the chance of a `group`, an `error` and so on, or Σ chance·answer^detail.
 
-    With `is_complement`, it is 1 less that chance. `span` bounds what a result can add. Without
-    one, an open level must be able to bound what is beyond its frontier.
+    `up_to` is the chance of a number of at most `detail`, and `between` that of a continuous one in
+    that range. With `is_complement`, it is 1 less the chance. `span` bounds what a result can add.
+    Without one, an open level must be able to bound what is beyond its frontier.
     """
 
     partition: Partition
-    kind: Literal["group", "rest", "kept", "error", "failed", "never", "power"]
+    kind: Literal[
+        "group", "leaf", "rest", "kept", "error", "failed", "never", "power", "up_to", "between"
+    ]
     detail: Hashable = None
     span: tuple[Fraction, Fraction] | None = (Fraction(0), Fraction(1))
     is_complement: bool = False
@@ -58,9 +78,11 @@ class Measure:
         return self
 
     def __reduce__(self) -> NoReturn:
-        raise InputTypeError(
-            "this Real needs its game, so it cannot be pickled; keep .exact or .digits(n)"
-        )
+        raise InputTypeError(NEEDS_ITS_GAME)
+
+    @property
+    def is_of_whole_leaves(self) -> bool:
+        return self.kind not in ("power", "up_to", "between")
 
     def real(self, most_work: float = 0) -> Real:
         """Give the measure as a `Real`. The graph alone settles a chance of 0 or 1."""
@@ -68,28 +90,30 @@ class Measure:
         if not checker.is_closed:
             series = self._series(checker)
             return of_source(self, None) if series is None else series
-        if self.kind != "power":
+        if self.is_of_whole_leaves:
             count = len(self.nodes(checker))
-            if count in (0, len(checker.absorbing) + len(checker.never)):
+            if count in (0, len(self.partition.leaves) + len(checker.never)):
                 return Real(Fraction(bool(count)))
         if (value := checker.exact(self.terms(checker), SHORT_BITS, most_work)) is not None:
             return Real(from_mpq(value))
-        if self.kind == "power":
+        if not self.is_of_whole_leaves:
             return of_source(self, None)
         other = Measure(self.partition, self.kind, self.detail, is_complement=True)
         return of_source(self, Fraction(0), Fraction(1), other)
 
     def _series(self, checker: Checker) -> Real | None:
-        if self.kind == "power" or not checker.absorbing:
+        if not self.is_of_whole_leaves or self.partition.has_branches or not checker.absorbing:
             return None
         absorbing = set(checker.absorbing).intersection(self.nodes(checker))
         return checker.by_series(list(absorbing), self.kind in ("never", "failed"))
 
-    def nodes(self, checker: Checker) -> list[int]:
-        partition, never = self.partition, checker.never
+    def nodes(self, checker: Checker) -> list[Leaf]:
+        partition, never = self.partition, list[Leaf](checker.never)
         match self.kind:
             case "group":
                 found = partition.groups.get(self.detail, [])
+            case "leaf":
+                found = [cast(Leaf, self.detail)]
             case "rest":
                 found = list(partition.rest)
             case "error":
@@ -98,27 +122,53 @@ class Measure:
                 found = [node for nodes in partition.errors.values() for node in nodes] + never
             case "never":
                 found = never
-            case "kept" | "power":
+            case _:
                 found = partition.kept()
         if self.is_complement:
-            return list({*checker.absorbing, *never} - set(found))
+            return list({*partition.leaves, *never} - set(found))
         return found
 
     def terms(self, checker: Checker) -> Terms:
         """Give each absorbing state's factor, for each reward structure and order of moment."""
-        if self.kind != "power":
-            return {(None, 0): dict.fromkeys(self.nodes(checker), 1)}
+        by_leaf: Terms = (
+            self._of_a_power() if self.kind == "power" else {(None, 0): self._shares(checker)}
+        )
+        if not self.partition.has_branches:
+            return by_leaf
+        terms: Terms = {key: defaultdict(int) for key in by_leaf}
+        for key, factors in by_leaf.items():
+            for leaf, factor in factors.items():
+                node, share = node_and_share(leaf)
+                terms[key][node] += share * factor
+        return terms
+
+    def _shares(self, checker: Checker) -> dict[Any, Any]:
+        if self.is_of_whole_leaves:
+            return dict.fromkeys(self.nodes(checker), 1)
+        partition, detail = self.partition, cast(Any, self.detail)
+        rising = cumulatives(partition).items()
+        if self.kind == "between":
+            return {leaf: x.up_to(detail[1]) - x.up_to(detail[0]) for leaf, x in rising}
+        if partition.rest:
+            raise UndecidedError("some results are continuous, and others count without a limit")
+        below = (x for key, x in partition.groups.items() if _number(partition, key) <= detail)
+        whole = {leaf: 1 for leaves in below for leaf in leaves}
+        return whole | {leaf: x.up_to(detail) for leaf, x in rising}
+
+    def _of_a_power(self) -> dict[Any, dict[Any, Any]]:
         partition, power = self.partition, self.detail
         assert isinstance(power, int)
-        terms: Terms = defaultdict(dict)
+        terms = defaultdict[Any, dict[Any, Any]](dict)
         for total in partition.rest.values():
             if type(total) is not Counted:
                 raise _not_a_number("a tuple, list or dict")
         main = next((total.structure for total in partition.rest.values()), None)
         for key, nodes in partition.groups.items():
-            if (number := meant(partition.answers[key], partition.builder.context.notes)) is None:
-                raise _not_a_number(shown(partition.answers[key]))
-            terms[main, 0] |= dict.fromkeys(nodes, number**power)
+            terms[main, 0] |= dict.fromkeys(nodes, _number(partition, key) ** power)
+        for leaf, joint in partition.continuous.items():
+            if not joint:
+                raise _not_a_number("a tuple, list or dict")
+            terms[main, 0][leaf] = joint.moment(power)
         for node, total in partition.rest.items():
             shift = fixed_part(total)
             for order in range(power + 1):
@@ -137,6 +187,8 @@ class Measure:
     def beyond(self, bits: int) -> mpq | None:
         """Bound the size of what a power still gets from unexplored states."""
         checker, partition = self.partition.refresh(), self.partition
+        if isinstance(checker, DominatedChecker):
+            return checker.beyond_by_size(partial(_size, partition), bits)
         if any(x.kind != "part" and x.detail for x in partition.view):
             return None
         return checker.beyond(
@@ -179,7 +231,7 @@ class Measure:
             checker, width = self.partition.refresh(), high - low
             if width * 2 ** (bits + 1) <= max(low, -high, 0):
                 return found.enclosure(bits + 4)
-            may_be_zero = low <= 0 <= high and (self.kind == "power" or not self.nodes(checker))
+            may_be_zero = low <= 0 <= high and not (self.is_of_whole_leaves and self.nodes(checker))
             if may_be_zero and checker.is_closed:
                 return found.enclosure(bits + 4)  # the caller asks again, or tries the fraction
             if may_be_zero and width * 2 ** (bits + _ZERO_BITS) < 1:
@@ -206,6 +258,43 @@ def closed(partition: Partition) -> bool:
         if checker.is_endless() or not checker.close():
             return False
     return True
+
+
+def cumulatives(partition: Partition) -> dict[Leaf, Cumulative]:
+    """Give the distribution function of each continuous answer."""
+    found = {leaf: joint and joint.cumulative for leaf, joint in partition.continuous.items()}
+    if None in partition.continuous.values():
+        raise _not_a_number("a tuple, list or dict")
+    if None in found.values():
+        raise partition.builder.refused(NotExact(OF_A_RESULT), partition.view)
+    return cast(dict[Leaf, Cumulative], found)
+
+
+def _number(partition: Partition, key: Hashable) -> Fraction:
+    if (number := meant(partition.answers[key], partition.builder.context.notes)) is None:
+        raise _not_a_number(shown(partition.answers[key]))
+    return number
+
+
+def _size(partition: Partition, terminal: Absorbing) -> Size | None:
+    """Bound the answers for a state that the game may end in, or give None if one is no number."""
+    builder, checker = partition.builder, partition.refresh()
+    if terminal.kind == "error":
+        is_known = terminal in partition.errors or views.is_conditional(partition.view)
+        return Size(mpq(0), mpq(0)) if is_known else None
+
+    def size() -> Size | None:
+        (value,) = views.seen_through(partition.view, [checker.result_of(terminal, {})])
+        if type(value) is Counted:
+            return Size(abs(mpq(fixed_part(value))), abs(mpq(value.scale)), value.structure)
+        if type(value) is ContinuousDraw:
+            return Size(joint_of([value.terms]).magnitude, mpq(0))
+        number = 0 if value is views.DROPPED else meant(plain(value), set())
+        return None if number is None else Size(abs(mpq(number)), mpq(0))
+
+    with following(builder.context), suppress(Refine, InputError):
+        return Size.of_all(found for _, found in branches(builder, partition.view, 0, size))
+    return None
 
 
 def _only_bounds(enclosure: Interval, why: str) -> UndecidedError:

@@ -37,7 +37,7 @@ def mean_so_far(questions: Questions) -> tuple[mpq, mpq]:
 
 def _samples(questions: Questions) -> list[Any]:
     questions.is_closed()
-    return [*questions.totals.answers.values(), *questions.totals.rest_answers.values()]
+    return [*questions.totals.answers.values(), *questions.totals.other_answers]
 
 
 def is_not_numeric(questions: Questions) -> bool:
@@ -51,9 +51,8 @@ def are_all_true_or_false(questions: Questions) -> bool:
 
 
 def has_few_results(questions: Questions, most: int) -> bool:
-    return (
-        questions.is_closed() and not questions.totals.rest and len(questions.totals.groups) <= most
-    )
+    partition = questions.totals
+    return questions.is_closed() and not partition.other_answers and len(partition.groups) <= most
 
 
 def parts(questions: Questions) -> list[Any]:
@@ -71,7 +70,7 @@ def _keys(result: Any) -> tuple[Any, ...]:
 def rest_is_above(questions: Questions) -> bool:
     """Tell whether every result that was not listed is higher than those that were."""
     partition = questions.results
-    if not partition.refresh().is_closed or not partition.groups:
+    if not partition.refresh().is_closed or not partition.groups or partition.continuous:
         return False
     if not all(isinstance(x, Real) for x in partition.answers.values()):
         return False

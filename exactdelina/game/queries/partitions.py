@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from contextlib import suppress
+from functools import partial
 from math import inf
 from typing import Any
 
@@ -10,11 +11,22 @@ from exactdelina.chains.model import RewardStructure
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.builder.states import Absorbing
 from exactdelina.game.checkers.checker import Checker
-from exactdelina.game.checkers.results import Counted, Refine, by_value, plain, totals_in
+from exactdelina.game.checkers.results import (
+    Counted,
+    Refine,
+    by_value,
+    has_draws,
+    plain,
+    totals_in,
+    with_floats,
+)
 from exactdelina.game.queries import views
+from exactdelina.game.queries.branches import Leaf, branches
 from exactdelina.game.queries.selection import checker_for
 from exactdelina.game.queries.views import DROPPED, View
 from exactdelina.game.runtime.context import following
+from exactdelina.game.runtime.uniform.joint import Joint, joint_of
+from exactdelina.game.runtime.uniform.numbers import ContinuousDraw
 
 
 class Partition:
@@ -22,7 +34,10 @@ class Partition:
 
     - `groups`: by the answer's value, with one such answer in `answers`;
     - `rest`: the answer still holds a total, and is proved to be none of the groups';
+    - `continuous`: the answer holds a uniform draw, and has a joint if it is just that number;
     - `errors`: it raised.
+
+    A state whose result holds uniform draws is sorted branch by branch. `leaves` has them all.
     """
 
     def __init__(
@@ -57,10 +72,13 @@ class Partition:
 
     def _begin(self, checker: Checker, stamp: object) -> None:
         self._checker, self._stamp, self._sorted = checker, stamp, 0
-        self.groups: dict[Hashable, list[int]] = {}
+        self.leaves: list[Leaf] = []
+        self.has_branches = False
+        self.continuous: dict[Leaf, Joint | None] = {}
+        self.groups: dict[Hashable, list[Leaf]] = {}
         self.answers: dict[Hashable, Any] = {}
-        self.rest: dict[int, Any] = {}
-        self.rest_answers: dict[int, Any] = {}
+        self.rest: dict[Leaf, Any] = {}
+        self.other_answers: list[Any] = []  # of the rest, and like the continuous ones
         self.errors: dict[Absorbing, list[int]] = {}
 
     def _sort(self, checker: Checker) -> Checker:
@@ -70,27 +88,51 @@ class Partition:
         returned = [node for node in new if checker.terminal(node).kind == "result"]
         for node in sorted(set(new) - set(returned)):
             self.errors.setdefault(checker.terminal(node), []).append(node)
+        constants = self.builder.heap.constants
+        drawn = {x for x in returned if constants.joint_in(checker.terminal(x).detail)}
+        returned = [node for node in returned if node not in drawn]
+        self.leaves += (node for node in new if node not in drawn)
+        self.has_branches |= bool(drawn)
         self.builder.context.begin()
         with following(self.builder.context):
             values = views.seen_through(self.view, [checker.result(node) for node in returned])
             for node, value in zip(returned, values, strict=True):
-                if value is DROPPED:
-                    continue
-                key = by_value(answer := self.question(value))
-                for total in totals_in(key):  # the few values below a window are always told apart
-                    start = checker.windows.get(total.structure, (-inf,))[0]
-                    if total.low > -inf and total.high < start:
-                        raise Refine(total.structure, total.low, total.high)
-                if any(True for _ in totals_in(key)):
-                    self.rest[node] = answer if type(answer) is Counted else key
-                    self.rest_answers[node] = answer
-                else:
-                    self.groups.setdefault(key, []).append(node)
-                    self.answers.setdefault(key, answer)
+                if value is not DROPPED:
+                    self._add(checker, node, *self._keyed(value))
+            for node in sorted(drawn):
+                answer = partial(self._of, checker, node)
+                for leaf, found in branches(self.builder, self.view, node, answer):
+                    self.leaves.append(leaf)
+                    if found:
+                        self._add(checker, leaf, *found)
             # A comparison that a total cannot answer asks for a wider window.
             for other in self.rest.values() if self.keeps_rest_apart else ():
                 any(key == other for key in self.groups)
         return checker
+
+    def _keyed(self, value: Any) -> tuple[Any, Hashable]:
+        return (answer := self.question(value)), by_value(answer)
+
+    def _of(self, checker: Checker, node: int) -> tuple[Any, Hashable] | None:
+        (value,) = views.seen_through(self.view, [checker.result(node)])
+        return None if value is DROPPED else self._keyed(value)
+
+    def _add(self, checker: Checker, leaf: Leaf, answer: Any, key: Hashable) -> None:
+        if type(leaf) is not int and has_draws(key):
+            is_number = type(answer) is ContinuousDraw
+            self.continuous[leaf] = joint_of([answer.terms]) if is_number else None
+            self.other_answers.append(with_floats(answer))
+            return
+        for total in totals_in(key):  # the few values below a window are always told apart
+            start = checker.windows.get(total.structure, (-inf,))[0]
+            if total.low > -inf and total.high < start:
+                raise Refine(total.structure, total.low, total.high)
+        if any(True for _ in totals_in(key)):
+            self.rest[leaf] = answer if type(answer) is Counted else key
+            self.other_answers.append(answer)
+        else:
+            self.groups.setdefault(key, []).append(leaf)
+            self.answers.setdefault(key, answer)
 
     def through_view(self, results: list[Any]) -> list[Any] | None:
         """Give the answers for results that the game may never give, or None if the view fails."""
@@ -100,5 +142,9 @@ class Partition:
             return [self.question(x) for x in values if x is not DROPPED]
         return None
 
-    def kept(self) -> list[int]:
-        return [*(node for nodes in self.groups.values() for node in nodes), *self.rest]
+    def kept(self) -> list[Leaf]:
+        return [
+            *(x for leaves in self.groups.values() for x in leaves),
+            *self.rest,
+            *self.continuous,
+        ]

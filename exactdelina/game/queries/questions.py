@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from fractions import Fraction
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, InputTypeError, UndecidedError
@@ -15,13 +15,16 @@ from exactdelina.base.spelling import Option
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.checkers.explicit import FRONTIER_BITS
 from exactdelina.game.checkers.results import as_read, by_value, order, plain
-from exactdelina.game.queries import listing, measures, views
+from exactdelina.game.queries import listing, measures, quantiles, views
 from exactdelina.game.queries.best.play import play_of
 from exactdelina.game.queries.measures import Measure
 from exactdelina.game.queries.partitions import Partition
 from exactdelina.game.queries.selection import base_checker
 from exactdelina.game.queries.views import View
 from exactdelina.game.runtime.floats import meant
+from exactdelina.game.runtime.uniform.blocks import is_linear
+from exactdelina.game.runtime.uniform.numbers import ContinuousDraw
+from exactdelina.game.runtime.uniform.refusals import OF_A_RESULT, not_exact
 from exactdelina.real import interval
 from exactdelina.real.number import Real, at_hand
 
@@ -74,7 +77,9 @@ class Questions:
         if checker.is_closed:
             if not kept.nodes(checker):
                 raise InputError("no result meets the condition, so it is impossible; loosen it")
-            if measure.kind != "power" and len(measure.nodes(checker)) == len(kept.nodes(checker)):
+            if measure.is_of_whole_leaves and len(measure.nodes(checker)) == len(
+                kept.nodes(checker)
+            ):
                 return Real(1)
         return measure.real(self.most_work) / kept.real(self.most_work)
 
@@ -90,7 +95,11 @@ class Questions:
             mean, partition = self._power(1), self.totals
             if isinstance(mean, float):
                 return inf
-            if partition.refresh().is_closed and len(partition.groups) == 1 and not partition.rest:
+            if (
+                partition.refresh().is_closed
+                and len(partition.groups) == 1
+                and not partition.other_answers
+            ):
                 return Real(0)
             square = self._power(2)
             return square if isinstance(square, float) else square - mean**2
@@ -168,7 +177,8 @@ class Questions:
                 return Real(0)
             if (series := base_checker(self.builder).by_series(None, True)) is not None:
                 return series
-            measures.closed(self.failures)
+            if not measures.closed(self.failures) and base_checker(self.builder).surely_ends:
+                return Real(0)
             return Measure(self.failures, "never").real(self.most_work)
 
         return self.builder.ask(work)
@@ -241,6 +251,11 @@ class Questions:
             measures.closed(self.totals)
             self._require_an_end()
             pairs, is_complete = self.listed(Fraction(1))
+            if self.results.continuous:
+                raise InputError(
+                    "a Distribution needs whole numbers, and this game's results are continuous; "
+                    "round them with map(round), or ask the game itself"
+                )
             if not is_complete or not self.results.refresh().is_closed:
                 raise InputError(
                     "a Distribution needs finitely many results and states, and this game's go "
@@ -259,6 +274,8 @@ class Questions:
         def work() -> Any:
             measures.closed(self.totals)
             self._require_an_end()
+            if self.totals.continuous:
+                return quantiles.continuous(self.results, share, self.share)
             tail = min(share, 1 - share) / 2 or Fraction(1, 1000)
             for further in range(_MOST_LISTINGS):
                 results, is_complete = self._numbers(tail**2**further, bool(further))
@@ -335,6 +352,8 @@ def test_for(name: str, target: Any) -> Callable[[Any], bool]:
     def test(value: Any) -> bool:
         if not isinstance(value := as_read(plain(value)), numbers.Number):
             raise not_numbers(value)
+        if type(draw := cast(Any, value)) is ContinuousDraw and not is_linear(draw.terms):
+            not_exact(OF_A_RESULT)
         return bool(relation(value, target))  # type: ignore[arg-type]
 
     return test

@@ -9,6 +9,7 @@ from exactdelina.game.checkers.checker import Checker, Windows
 from exactdelina.game.checkers.explicit import ExplicitChecker
 from exactdelina.game.queries.best.play import play_of
 from exactdelina.game.runtime.context import following
+from exactdelina.game.unbounded.domination import DominatedChecker
 from exactdelina.game.unbounded.growing import GrowingPool
 from exactdelina.game.unbounded.growing_checker import GrowingPoolChecker
 from exactdelina.game.unbounded.recursion import Recursion
@@ -35,7 +36,8 @@ def _base_checker(builder: Builder) -> Checker:
 
 def plain_checker(builder: Builder) -> ExplicitChecker:
     """Make a checker that just lists the game's states."""
-    return ExplicitChecker(builder, builder.space.explorer)
+    is_dominated = builder.context.most_alive[0] and builder.space.may_repeat and not builder.aim
+    return (DominatedChecker if is_dominated else ExplicitChecker)(builder, builder.space.explorer)
 
 
 def _unbounded_checker(builder: Builder) -> Checker | None:

@@ -24,8 +24,11 @@ from itertools import accumulate
 from typing import Any, NoReturn
 from weakref import WeakKeyDictionary
 
+from gmpy2 import mpq
+
 from exactdelina.base.arguments import shown
-from exactdelina.base.errors import InternalError
+from exactdelina.base.errors import InputError, InternalError
+from exactdelina.base.rationals import from_mpq
 from exactdelina.chains.exploring import Explorer
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.builder.callees import unwrapped
@@ -33,7 +36,11 @@ from exactdelina.game.builder.long_run import LongRunGenerator
 from exactdelina.game.builder.states import Absorbing
 from exactdelina.game.checkers.results import by_value, scaled, with_part
 from exactdelina.game.queries.plays import SEED, Raised, Unknown, played, raised
+from exactdelina.game.runtime.context import ExecutionContext, Signal, following
 from exactdelina.game.runtime.heap.snapshots import Loader
+from exactdelina.game.runtime.uniform.joint import joint_of
+from exactdelina.game.runtime.uniform.numbers import ContinuousDraw
+from exactdelina.polytopes.cumulative import Cumulative
 
 SWITCH = "EXACTDELINA_SELF_CHECK"
 RISK = 1e-12
@@ -43,6 +50,7 @@ _PLAYING = 0.7  # the share of that for real plays
 _PILOT, _MOST_EVENTS = 8, 48
 _SIZES = sorted({round(20 * 1.25**n) for n in range(36)})
 _LONGEST_WALK, _MOST_LINES, _LONG_RUN_WORK = 20_000, 600, 2000
+_GAP = mpq(1, 1024)  # in chance, within which a continuous result is drawn evenly
 _credit: WeakKeyDictionary[Any, float] = WeakKeyDictionary()
 
 
@@ -89,6 +97,17 @@ def _is_comparable(key: Any) -> bool:
     return key is None or (not is_by_identity and bool(key == key) and hash(key) is not None)
 
 
+def _with_marginals(key: Any) -> Hashable:
+    """Put its distribution function in the place of each continuous number, which must have one."""
+    if type(key) is ContinuousDraw and (found := joint_of([key.terms]).cumulative):
+        return found
+    if type(key) is tuple:
+        return tuple(map(_with_marginals, key))
+    if type(key) is ContinuousDraw or not _is_comparable(key):
+        raise TypeError
+    return key  # type: ignore[no-any-return]
+
+
 class _Chain:
     """It gives outcomes by walking on the states that have been explored."""
 
@@ -117,7 +136,13 @@ class _Chain:
         key = node, *(totals[structure] for structure in terminal.counted)
         if key not in self._outcomes:
             self._outcomes[key] = self._outcome(terminal, key[1:])
-        return self._outcomes[key]
+        return self._sampled(self._outcomes[key])
+
+    def _sampled(self, outcome: Any) -> Hashable:
+        """Draw each continuous part by itself, which does as no event is about two of them."""
+        if type(outcome) is Cumulative:
+            return from_mpq(outcome.near_quantile(mpq(self._random()), mpq(self._random()), _GAP))
+        return tuple(map(self._sampled, outcome)) if type(outcome) is tuple else outcome
 
     def _outcome(self, terminal: Absorbing, totals: Sequence[int]) -> Hashable:
         if terminal.kind == "error":
@@ -127,7 +152,11 @@ class _Chain:
             value = with_part(
                 value, structure, total + (value[structure[0]] if structure else value)
             )
-        return _key(scaled(value))
+        if not self._constants.joint_in(terminal.detail):
+            return _key(scaled(value))
+        with following(ExecutionContext()), suppress(Exception, Signal):
+            return _with_marginals(by_value(scaled(value)))
+        return Unknown
 
     def impossible(self, outcomes: set[Hashable], end: float) -> set[Hashable]:
         """Give the outcomes that no absorbing state has.
@@ -138,7 +167,8 @@ class _Chain:
         for count, node in enumerate(explorer.absorbing if explorer.is_closed else ()):
             terminal = explorer.states[node]
             found = self._outcome(terminal, [0] * len(terminal.counted))
-            if (terminal.counted and explorer.rewards) or found is Unknown:
+            is_continuous = terminal.kind == "result" and self._constants.joint_in(terminal.detail)
+            if (terminal.counted and explorer.rewards) or found is Unknown or is_continuous:
                 left = {x for x in left if type(x) is Raised}
             else:
                 left.discard(found)
@@ -219,6 +249,11 @@ def _words(outcome: Hashable) -> str:
 
 
 def _fail(builder: Builder, finding: str) -> NoReturn:
+    if builder.context.has_cancelled:
+        raise InputError(
+            f"{builder.line}: uniform draws cancel here in exact arithmetic, and the rounding of "
+            f"floats then decides the result: {finding}; compare them with a tolerance"
+        )
     raise InternalError(
         f"{builder.line}: the self-check failed, so there is no answer: {finding}. This is a bug "
         "in exactdelina; please report it with the game"

@@ -66,6 +66,11 @@ def solved(questions: Questions, name: Callable[[Any], str], most_bits: int) -> 
             "a certificate lists every state, and this game's are endless or too many; put a limit "
             "on what grows, or leave out --certificate"
         )
+    if questions.totals.has_branches:
+        raise InputError(
+            "a certificate lists every result, and this game's are continuous; return a number "
+            "that is rounded, or True or False, or leave out --certificate"
+        )
     questions = Questions(questions.builder, questions.view, questions.most_work)
     questions.results.needs_chain = True
     is_numeric = not overview.is_not_numeric(questions)
@@ -111,7 +116,7 @@ def _outcomes(
 
     With no `name`, results are not told apart.
     """
-    texts = dict.fromkeys(partition.kept(), A_NUMBER)
+    texts: dict[Any, str] = dict.fromkeys(partition.kept(), A_NUMBER)
     for key, nodes in partition.groups.items() if name else ():
         texts |= dict.fromkeys(nodes, f"returns {name(partition.answers[key])}")  # type: ignore[misc]
     terms = Measure(partition, "power", 1).terms(checker) if is_numeric else {}
@@ -123,8 +128,8 @@ def _outcomes(
         if order and structure is not None:
             rewards = chain.amounts(structure)
     found = {x: Outcome(text, numbers.get(x), times.get(x, 0)) for x, text in texts.items()}
-    for terminal, nodes in partition.errors.items():
-        found |= dict.fromkeys(nodes, Outcome(f"raises {terminal.detail[0]}"))
+    for terminal, failed in partition.errors.items():
+        found |= dict.fromkeys(failed, Outcome(f"raises {terminal.detail[0]}"))
     return found | dict.fromkeys(chain.solver.bottom, Outcome(NEVER_ENDS)), rewards
 
 

@@ -6,9 +6,10 @@ from typing import Any, Literal, NamedTuple
 
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError
-from exactdelina.game.checkers.results import by_value, totals_in
-from exactdelina.game.runtime.context import NewDraw, Refusal, current
+from exactdelina.game.checkers.results import by_value, has_draws, totals_in
+from exactdelina.game.runtime.context import NewCut, NewDraw, Refusal, current
 from exactdelina.game.runtime.heap.roots import Heap
+from exactdelina.game.runtime.uniform.refusals import NotExact
 
 DROPPED = object()  # for a result that fails a condition
 
@@ -36,10 +37,14 @@ def seen_through(view: View, results: Sequence[Any]) -> list[Any]:
 
     Draws must be intercepted, so that one is refused.
     """
-    values = list(results)
-    for stage in view:
-        with _inside(stage) as function:
-            values = [x if x is DROPPED else _applied(stage, function, x) for x in values]
+    values, context = list(results), current()
+    context.is_viewing, before = True, context.is_viewing
+    try:
+        for stage in view:
+            with _inside(stage) as function:
+                values = [x if x is DROPPED else _applied(stage, function, x) for x in values]
+    finally:
+        context.is_viewing = before
     return values
 
 
@@ -69,6 +74,8 @@ def _applied(stage: Stage, function: Callable[[Any], Any] | None, value: Any) ->
         answer = answer if stage.kind == "map" else value if answer else DROPPED
         if signal := current().signal:
             raise signal
+    except (NewCut, NotExact):
+        raise
     except (NewDraw, Refusal):
         raise InputError(
             f"the function given to {stage.kind} draws, or depends on more than the result; "
@@ -88,4 +95,6 @@ def _applied(stage: Stage, function: Callable[[Any], Any] | None, value: Any) ->
 
 
 def named(value: Any) -> str:
+    if has_draws(by_value(value)):
+        return "with a continuous number in it"
     return "with a count in it" if any(True for _ in totals_in(by_value(value))) else shown(value)

@@ -137,7 +137,7 @@ def condensed(editor: Editor) -> Changes:
 
 
 def _is_useful(asked: Asked | None) -> bool:
-    return bool(asked and (asked.form != "all" or asked.alike))
+    return bool(asked and (asked.form != "all" or asked.alike or asked.suits_draws))
 
 
 def _is_eager(node: ast.expr, usage: Usage) -> bool:

@@ -54,6 +54,10 @@ def _coarse(
     if isinstance(look, ast.Subscript) and editor.facts.needs_no_entry(editor.at(line)):
         look = expression("(BOX, _ed_hash(KEY))", look, BOX=look.value, KEY=look.slice)
     dropped = statements("LOOK; X", line, LOOK=look, X=syntax.copied(addition.amount))
+    if (reach := editor.scope.survey.reach).dropped is not None:
+        parts = {"HOLDER": syntax.copied(target.value), "REACH": editor.constant(reach, line)}
+        parts["NAME"] = syntax.constant(getattr(target, "attr", ""), line)
+        dropped += statements("_ed_dropped(REACH, HOLDER, NAME)", line, **parts)
     if isinstance(target, ast.Attribute) or not read or _key(target) is not None:
         return before + (adding if _key(target) in read else dropped)
     parts = {"KEY": syntax.copied(target.slice), "READ": syntax.constant(read, line)}

@@ -29,7 +29,8 @@ def as_loops(editor: Editor) -> Changes:
         ):
             continue
         if editor.facts.is_uniform_handful(at):
-            changes[call] = expression("_ed_handful(X)", call, X=call)
+            asked = editor.constant(editor.facts.asked(at), call)
+            changes[call] = expression("_ed_handful(X, HOW)", call, X=call, HOW=asked)
         elif editor.facts.is_dealt_lazily(at) and editor.holds(Reduction.LAZY_LISTS):
             changes[call] = _dealt(call, editor)
         elif editor.facts.is_drawn_one_by_one(at) and (loop := _as_loop(call, editor)):

@@ -33,6 +33,17 @@ class NewDraw(Signal):
         self.weights = weights
 
 
+class Sides(tuple[int, ...]):
+    """These are the weights of the sides into which a comparison cuts some uniform draws."""
+
+    __slots__ = ()
+
+
+class NewCut(NewDraw):
+    def __init__(self, weights: tuple[int, ...]) -> None:
+        self.weights = Sides(weights)
+
+
 class Refusal(Signal):
     error = InputError  # the class of what the user gets
 
@@ -58,7 +69,11 @@ class ExecutionContext:
         self.has_symbols = False  # stand-ins for values far out are in play
         self.keeps_identity = False  # the game may tell equal tuples apart, with `is`
         self.may_choose = False  # the game is played for an aim
-        self.spans: list[Callable[[], object]] = []  # weakly, this run's continuous draws
+        self.is_viewing = False  # a function of the results is running, and must not draw
+        self.draws: list[Callable[[], object]] = []  # weakly, this run's uniforms, if it may choose
+        self.has_uniforms = False
+        self.has_cancelled = False  # uniform draws have cancelled, which floats may not quite do
+        self.most_alive: tuple[int, Line | None] = 0, None  # uniform draws at once, and where
         self.is_heap_changed: Callable[[], object] = bool
         self.runs = 0  # that have been replayed
         self.drew_really = False  # the game has moved the real generators
@@ -68,7 +83,7 @@ class ExecutionContext:
     def begin(self, prefix: Sequence[int] = ()) -> None:
         self.prefix, self.signal, self.asked = prefix, None, None
         self.taken.clear()
-        self.spans.clear()
+        self.draws.clear()
 
     def stop(self, signal: Signal) -> NoReturn:
         self.signal = self.signal or signal
@@ -123,18 +138,18 @@ def current() -> ExecutionContext:
     return playing.context
 
 
-def refuse(reason: str) -> NoReturn:
+def refuse(reason: str, kind: type[Refusal] = Refusal) -> NoReturn:
     context = current()
-    context.stop(Refusal(reason, current_line(context.outermost)))
+    context.stop(kind(reason, current_line(context.outermost)))
 
 
-def pick(weights: Sequence[int]) -> int:
+def pick(weights: Sequence[int], kind: type[NewDraw] = NewDraw) -> int:
     """Give an index, with chances in proportion to the weights. Some may be 0."""
     if not (len(weights) > 1 and weights[0] and weights[-1]) and sum(map(bool, weights)) == 1:
         return next(i for i, weight in enumerate(weights) if weight)
     context = current()
     if context.signal or len(context.taken) == len(context.prefix):
-        context.stop(NewDraw(tuple(map(int, weights))))
+        context.stop(kind(tuple(map(int, weights))))
     context.taken.append(index := context.prefix[len(context.taken)])
     if index >= len(weights) or not weights[index]:
         refuse(UNREPEATABLE)

@@ -4,6 +4,7 @@ Two lists that answer alike still do so after the same items are appended to bot
 replaced by its standard form whenever it grows.
 """
 
+from bisect import insort
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -13,6 +14,8 @@ from typing import Any
 
 from exactdelina.game.runtime.alike import Alike
 from exactdelina.game.runtime.context import WHOLE_TYPES
+from exactdelina.game.runtime.uniform.blocks import is_linear
+from exactdelina.game.runtime.uniform.numbers import ContinuousDraw
 
 GAP = "\0"  # it parts the patterns that a text has had, and so none may hold it
 _SUMMED = "bool", "AtLeast"
@@ -30,13 +33,25 @@ class Question(Enum):
     PATTERNS = auto()  # whether some constants are in the text that joins its items
     LAST = auto()  # its last few items
     PLACES = auto()  # the item at an index
+    ROUNDING = auto()  # their order, but only for how floats round, or which of two equals comes
     ORDER = auto()
+    RANKS = auto()  # they are sorted
 
 
 ORDERED = frozenset(
-    {Question.FIRSTS, Question.PATTERNS, Question.LAST, Question.PLACES, Question.ORDER}
+    {
+        Question.FIRSTS,
+        Question.PATTERNS,
+        Question.LAST,
+        Question.PLACES,
+        Question.ROUNDING,
+        Question.ORDER,
+    }
 )
-OF_MEMBERS = frozenset({Question.EMPTY, Question.MAX, Question.MIN, Question.MEMBERS})
+OF_MEMBERS = frozenset(
+    {Question.EMPTY, Question.MAX, Question.MIN, Question.MEMBERS, Question.RANKS}
+)
+_EXTREMES = frozenset({Question.MAX, Question.MIN})
 OF_SIZE = frozenset({Question.EMPTY, Question.LEN})
 
 
@@ -56,7 +71,7 @@ class Asked:
     @cached_property
     def form(self) -> str:
         """Name what is kept of the items."""
-        rest = self.questions - OF_SIZE
+        rest = self.questions - OF_SIZE - {Question.RANKS}
         forms = {
             Question.SUM: "sum",
             Question.LAST: "last",
@@ -80,6 +95,8 @@ class Asked:
     def condensed(self, values: Sequence[Any]) -> list[Any]:
         """Give the standard form of a list."""
         form, filler = self.form, list[Any]()
+        if values and type(values[-1]) is ContinuousDraw and self.suits_draws:
+            return self._of_draws(values)
         if form == "none" or not values:
             kept: list[Any] = [None] * bool(values and self.questions)
         elif form == "sum" and all(map(_adds_exactly, values)):
@@ -106,6 +123,45 @@ class Asked:
         if Question.LEN not in self.questions:
             return kept
         return (filler or kept[:1]) * (len(values) - len(kept)) + kept
+
+    @cached_property
+    def suits_draws(self) -> bool:
+        """Tell whether a list of uniform draws, which neither round nor tie, has a shorter form."""
+        rest = self.questions - OF_SIZE - {Question.ROUNDING}
+        is_sorted = Question.RANKS in rest and ORDERED.isdisjoint(rest)
+        return bool(rest) and (rest == {Question.SUM} or rest <= _EXTREMES or is_sorted)
+
+    @property
+    def ranking(self) -> str:
+        """Say whether draws are to be sorted, or only their "min" or their "max" is to be found."""
+        if not self.suits_draws or self.questions.isdisjoint({Question.RANKS, *_EXTREMES}):
+            return ""
+        is_one = Question.RANKS not in self.questions and not self.questions >= _EXTREMES
+        return "sort" if not is_one else "min" if Question.MIN in self.questions else "max"
+
+    def _of_draws(self, values: Sequence[Any]) -> list[Any]:
+        """Give the standard form of a list that had it before its last item, a draw, was added."""
+        *kept, new = values
+        others = [x for x in values if type(x) is not ContinuousDraw]
+        if self.questions.isdisjoint({Question.RANKS, *_EXTREMES}):
+            if not all(type(x) is int for x in others):
+                return list(values)
+            kept, filler = [sum(values)], 0
+        elif not all(is_linear(x.terms) for x in values if type(x) is ContinuousDraw):
+            return list(values)
+        elif Question.RANKS in self.questions:
+            if not all(type(x) in (int, float) and x == x for x in others):
+                return list(values)
+            insort(kept, new)
+            return kept
+        elif not all(type(x) is int for x in others):
+            return list(values)
+        else:
+            both = (min, Question.MIN), (max, Question.MAX)
+            filler = (kept := [how(values) for how, asked in both if asked in self.questions])[0]
+        if Question.LEN in self.questions:
+            return ([filler] * len(values) + kept)[-len(values) :]
+        return kept
 
     def of_text(self, text: str) -> str:
         """Give the patterns that a text has, and then as much of its end as can still matter.

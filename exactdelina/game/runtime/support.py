@@ -19,18 +19,18 @@ from exactdelina.game.runtime.context import (
     current,
 )
 from exactdelina.game.runtime.draws.deck import Forgotten, LazyList, Pending, shuffled, streamed
-from exactdelina.game.runtime.draws.uniform import CONTINUOUS, Continuous, ContinuousDraw
 from exactdelina.game.runtime.heap.kinds import UNBOUND
 from exactdelina.game.runtime.heap.sets import ordered
 from exactdelina.game.runtime.origins import Line, innermost, owner
 from exactdelina.game.runtime.questions import Asked
 from exactdelina.game.runtime.symbolic.counters import LOOKED_UP, Far, Symbol, give_up
 from exactdelina.game.runtime.symbolic.pools import FarPool, FarText, length
+from exactdelina.game.runtime.uniform.numbers import Continuous, ContinuousDraw
+from exactdelina.game.runtime.uniform.refusals import AS_FLOAT, NotExact
 
 _LINE = "_ed_line"
 # An error that only our stand-ins, or our way of running the code, can have caused.
 _NOT_THE_GAMES = {
-    "ContinuousDraw|ContinuousArray": CONTINUOUS,
     "IdealGenerator|IdealMethod": "this use of a NumPy generator is not modelled",
     "'_ed_(?!len_|sum_|fits_)": "exactdelina has mishandled this line; please report that bug",
     "No active exception to reraise": "a bare `raise` outside `except` cannot be followed",
@@ -61,6 +61,8 @@ def caught(error: BaseException) -> BaseException:
     if isinstance(error, RecursionError):
         context.stop(Refusal("this recursion is too deep for Python; write it as a loop", line))
     if isinstance(error, TypeError | AttributeError | RuntimeError | ValueError | NameError):
+        if re.search("ContinuousDraw|ContinuousArray", _text(error)):
+            context.stop(NotExact(AS_FLOAT, line))
         for sign, reason in _NOT_THE_GAMES.items():
             if re.search(sign, _text(error)):
                 context.stop(Refusal(reason, line))
@@ -125,10 +127,10 @@ def hand(deck: Any, start: Any, stop: Any, step: Any, alike: Alike | None) -> An
     return deck.hand(part, alike) if type(deck) is LazyList else deck[part]
 
 
-def handful(draws: Any) -> Any:
-    """Mark an array of uniform draws as one whose order is never seen."""
+def handful(draws: Any, asked: Asked) -> Any:
+    """Mark an array of uniform draws as one whose order is never seen, and so is ours to choose."""
     if issubclass(type(draws), Continuous) and type(draws) is not ContinuousDraw:
-        draws.is_handful = draws.items.ndim == 1
+        draws.ranking = asked.ranking if draws.items.ndim == 1 else None
     return draws
 
 
@@ -165,6 +167,12 @@ def is_read(key: Any, keys: frozenset[Any]) -> bool:
         or key in keys
         or (type(key) is not str and key < 0)
     )
+
+
+def dropped(reach: Any, holder: Any, name: str) -> None:
+    """Note that an addition to an attribute, or with no name to an item, has been left out."""
+    if id(holder) in reach.labels:
+        reach.dropped.setdefault(id(holder), (holder, set()))[1].add(name)
 
 
 def take(holder: Any, key: Any, is_attribute: bool) -> int:
@@ -245,7 +253,7 @@ NAMES = {
     **{x.__name__: x for x in (caught, shown, whole, unshared, operands, ordered, hash)},
     **{x.__name__: x for x in (fold, append, lazy, hand, handful, first, size, array)},
     **{x.__name__: x for x in (is_equal, is_read, take, capped, streamed)},
-    **{x.__name__: x for x in (dealt, kept, text, min)},
+    **{x.__name__: x for x in (dealt, kept, text, min, dropped)},
     "settle": Pending.draw,
     **{x.__name__: x for x in (type, int, len, iter, next, list, set, dict, isinstance, super)},
     **{x.__name__: x for x in (counted, extreme, length, over, range, format, sum, any, all)},

@@ -20,6 +20,7 @@ from exactdelina.game.analysis.values import (
     constants,
     is_list,
 )
+from exactdelina.game.runtime.questions import ORDERED, Question
 
 _FEW_FACES = 3
 
@@ -130,4 +131,4 @@ class LazyFacts(ListFacts, AtomFacts):
         """Tell whether a call gives uniform numbers whose order is never seen."""
         source, asked = self._found.sources.get(at), self.asked(at)
         is_uniform = at in self._found.handfuls and source and source.outcomes == REAL
-        return bool(is_uniform and asked and not asked.shows_order)
+        return bool(is_uniform and asked and asked.questions & ORDERED <= {Question.ROUNDING})

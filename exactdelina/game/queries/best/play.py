@@ -17,15 +17,19 @@ from exactdelina.chains.mdp.iteration import Optimum, UnboundedError
 from exactdelina.chains.mdp.process import Mdp, can_reach
 from exactdelina.chains.model import CHANCE, RewardStructure, Row
 from exactdelina.game.builder.builder import Builder
+from exactdelina.game.builder.mixtures import joint_in
 from exactdelina.game.builder.states import Absorbing
 from exactdelina.game.checkers.checker import Checker
 from exactdelina.game.checkers.explicit import ExplicitChecker
-from exactdelina.game.checkers.results import Counted, Refine, fixed_part, plain
+from exactdelina.game.checkers.results import Counted, Refine, fixed_part, plain, with_floats
 from exactdelina.game.queries import views
+from exactdelina.game.queries.branches import branches
 from exactdelina.game.runtime.assumptions import IsReward
 from exactdelina.game.runtime.context import Deoptimisation, following
 from exactdelina.game.runtime.floats import meant
 from exactdelina.game.runtime.origins import Line
+from exactdelina.game.runtime.uniform.joint import joint_of
+from exactdelina.game.runtime.uniform.numbers import ContinuousDraw
 from exactdelina.real.number import Real
 
 NO_CHOICE = "The player never has a choice to make."
@@ -55,6 +59,7 @@ class Play:
         options = {node: range(len(self.targets[node])) for node in self.decisions}
         self.is_chance, self._varying = False, dict[RewardStructure, bool]()
         self.gaining_at: int | None = None
+        self._is_continuous = False
         try:
             self.best: Optimum | None = self._best(Mdp(self.targets, explorer.weights, {}, options))
         except UnboundedError as error:
@@ -76,7 +81,8 @@ class Play:
 
     def _best(self, mdp: Mdp) -> Optimum:
         scores = self._scores()
-        if scores and all(type(x) is not Counted and x in (0, 1) for x in scores.values()):
+        are_flags = all(type(x) is not Counted and x in (0, 1) for x in scores.values())
+        if scores and are_flags and not self._is_continuous:
             self.is_chance = True
             wins = [node for node, x in scores.items() if x == (self.aim.sign > 0)]
             return aims.best_win(mdp, wins, scores)
@@ -94,10 +100,13 @@ class Play:
         """Give for each absorbing state with a result the number that the aim is about."""
         whole, context = self.whole, self.builder.context
         nodes = [node for node in whole.absorbing if whole.terminal(node).kind == "result"]
+        drawn = [x for x in nodes if joint_in(whole.terminal(x), self.builder.heap.constants)]
+        nodes = sorted(set(nodes) - set(drawn))
         context.begin()
         try:
             with following(context):
                 values = views.seen_through(self.aim.view, list(map(whole.result, nodes)))
+                nodes, values = nodes + drawn, values + list(map(self._mean_at, drawn))
         except Refine as need:  # the aim is not linear in a total, so the states must hold it
             raise Deoptimisation(IsReward(need.structure)) from None
         scores: dict[int, Fraction | Counted] = {}
@@ -115,6 +124,23 @@ class Play:
                     "or return a score"
                 )
         return scores
+
+    def _mean_at(self, node: int) -> Any:
+        """Give the mean score of a result with uniform draws, or a score that is no number."""
+
+        def score() -> Any:
+            return plain(views.seen_through(self.aim.view, [self.whole.result(node)])[0])
+
+        total = Fraction(0)
+        for branch, value in branches(self.builder, self.aim.view, node, score):
+            if type(value) is Counted:
+                raise Deoptimisation(IsReward(value.structure))
+            if type(value) is ContinuousDraw:
+                value = from_mpq(joint_of([value.terms]).moment(1))
+            if (number := meant(value, self.builder.context.notes)) is None:
+                return with_floats(value)
+            total, self._is_continuous = total + from_mpq(branch.share) * number, True
+        return total
 
     def _may_be_a_win_or_a_loss(self, score: Counted) -> bool:
         """Tell whether a total is always 0 or 1. Two paths to one state often show otherwise."""

@@ -19,8 +19,9 @@ from exactdelina.game.runtime.context import (
     playing,
     refuse,
 )
-from exactdelina.game.runtime.draws import standard, uniform, uniform_arrays, values
+from exactdelina.game.runtime.draws import standard, values
 from exactdelina.game.runtime.floats import meant
+from exactdelina.game.runtime.uniform import arrays, handfuls, numbers, refusals
 
 WHOLE_TYPES.add(np.int64)
 GENERATORS = np.random.Generator, np.random.RandomState
@@ -47,7 +48,7 @@ _NOT_MODELLED = {
 
 
 def _filled(example: Any, draw: Callable[..., Any], *parameters: Any) -> Any:
-    columns = [np.broadcast_to(x, np.shape(example)).ravel().tolist() for x in parameters]
+    columns = [arrays.spread(x, np.shape(example)) for x in parameters]
     return _like(example, [draw(*row) for row in zip(*columns, strict=True)])
 
 
@@ -110,11 +111,9 @@ def _choice(
 
 
 def _uniform(example: Any, low: Any = 0, high: Any = 1, size: Any = None) -> Any:
-    ends = (np.broadcast_to(x, np.shape(example)).ravel().tolist() for x in (low, high))
-    drawn = [uniform.between(float(a), float(b)) for a, b in zip(*ends, strict=True)]
-    if not isinstance(example, np.ndarray):
-        return drawn[0]
-    return uniform_arrays.gathered(drawn, example.shape)
+    ends = (arrays.spread(x, np.shape(example)) for x in (low, high))
+    drawn = [numbers.between(a, b) for a, b in zip(*ends, strict=True)]
+    return arrays.gathered(drawn, example.shape) if isinstance(example, np.ndarray) else drawn[0]
 
 
 def _random(example: Any, *shape: Any, size: Any = None, dtype: Any = None) -> Any:
@@ -124,9 +123,12 @@ def _random(example: Any, *shape: Any, size: Any = None, dtype: Any = None) -> A
 
 
 def _binomial(example: Any, n: Any, p: Any, size: Any = None) -> Any:
-    return _filled(
-        example, lambda k, q: values.successes(int(k), *_chance(q).as_integer_ratio()), n, p
-    )
+    def successes(tries: Any, chance: Any) -> int:
+        if type(chance) is numbers.ContinuousDraw:
+            return handfuls.successes_below(int(tries), chance)
+        return values.successes(int(tries), *_chance(chance).as_integer_ratio())
+
+    return _filled(example, successes, n, p)
 
 
 def _geometric(example: Any, p: Any, size: Any = None) -> Any:
@@ -193,7 +195,7 @@ _IDEAL: dict[str, Callable[..., Any]] = {
 def _refuse_method(name: str) -> NoReturn:
     if name in _NOT_MODELLED:
         refuse(f"`{name}` is not modelled; {_NOT_MODELLED[name]}")
-    refuse(standard.no_finite_outcomes(name))
+    refusals.not_exact(refusals.of_a_distribution(name))
 
 
 def _require_small(name: str, args: Sequence[Any], options: dict[str, Any]) -> None:
@@ -205,6 +207,18 @@ def _require_small(name: str, args: Sequence[Any], options: dict[str, Any]) -> N
     sides = size if isinstance(size, list | tuple) else [size]
     if math.prod(int(x) for x in sides if isinstance(x, int | np.integer)) > _MOST_AT_ONCE:
         refuse(_TOO_MANY)
+
+
+def _beside_draws(real: Any, name: str, args: Sequence[Any], options: dict[str, Any]) -> Any:
+    """Make the real call for an end of a range, or a chance, that is a uniform draw itself."""
+    given = dict(zip(_PARAMETERS[name], args, strict=False)) | options
+    if name == "uniform":
+        ends = given.get("low", 0), given.get("high", 1)
+        if np.any(ends[0] > ends[1]):
+            refuse("the ends of this range may be in the wrong order; put the lower one first")
+        return real(*(np.zeros(np.shape(x)) for x in ends), given.get("size"))
+    is_chance = np.all(given["p"] >= 0) and np.all(given["p"] <= 1)
+    return real(**given | {"p": np.full(np.shape(given["p"]), 0.5 if is_chance else -1)})
 
 
 _PARAMETERS = {name: list(inspect.signature(x).parameters)[1:] for name, x in _IDEAL.items()}
@@ -241,7 +255,10 @@ class IdealMethod:
             return _shuffle(*given)
         _require_small(name, args, options)
         example = getattr(_SCRATCH[self.kind], "random" if name in ("ranf", "sample") else name)
-        example = example(*args, **options)
+        if name in ("uniform", "binomial") and arrays.holds_a_draw(given):
+            example = _beside_draws(example, name, args, options)
+        else:
+            example = example(*args, **options)
         if np.size(example) > _MOST_AT_ONCE:
             refuse(_TOO_MANY)
         if np.ndim(example) > 1:  # rows and columns are an order
@@ -291,7 +308,6 @@ FUNCTIONS = {
     },
     **{name: IdealMethod(None, name, make) for name, make in _MAKERS.items()},
 }
-MAKERS = uniform_arrays.MAKERS
 _BY_REAL = {id(method.real): method for method in FUNCTIONS.values()}
 
 

@@ -50,7 +50,7 @@ def choose(options: Iterable[_Option]) -> _Option:
     except (InputError, InputTypeError) as error:  # the game must not catch it
         refuse(str(error))
     if len(listed) > 1 and len(context.taken) == len(context.prefix):
-        if any(span() for span in context.spans):
+        if any(draw() for draw in context.draws):
             refuse(UNSEEN)
         context.stop(NewChoice(listed, sys._getframe(1)))
     return listed[pick_below(len(listed))]

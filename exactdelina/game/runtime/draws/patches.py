@@ -18,6 +18,7 @@ from exactdelina.game.runtime.context import playing, refuse
 from exactdelina.game.runtime.draws import standard
 from exactdelina.game.runtime.guard import announced
 from exactdelina.game.runtime.origins import owner, owner_of_module
+from exactdelina.game.runtime.uniform import library
 
 _MISSING = object()
 _ARRAYS = "exactdelina.game.runtime.draws.arrays"
@@ -195,7 +196,7 @@ def intercepted(in_libraries: bool, names: Container[str]) -> Iterator[None]:
     changes += [(os, name, announced(getattr(os, name))) for name in ("stat", "lstat", "access")]
     if numpy := arrays():
         changes += [(sys.modules["numpy.random"], k, x) for k, x in numpy.FUNCTIONS.items()]
-        changes += [(sys.modules["numpy"], k, x) for k, x in numpy.MAKERS.items() if k in names]
+    changes += library.replacements(names)
     modules = [random, *filter(None, [sys.modules.get("secrets")])]
     if in_libraries:
         modules += (m for n, m in list(sys.modules.items()) if owner_of_module(n) == "library")

@@ -13,9 +13,10 @@ from typing import Any
 
 from exactdelina.base.rationals import cleared
 from exactdelina.game.runtime.context import allow_options, current, pick_below, playing, refuse
-from exactdelina.game.runtime.draws import uniform, values
+from exactdelina.game.runtime.draws import values
 from exactdelina.game.runtime.draws.deck import LazyList
 from exactdelina.game.runtime.floats import meant
+from exactdelina.game.runtime.uniform import handfuls, numbers, refusals
 
 GENERATORS = random.Random, random.SystemRandom
 SEEDED = (
@@ -61,6 +62,10 @@ def _choice(seq: Any) -> Any:
 
 def _choices(population: Any, weights: Any = None, *, cum_weights: Any = None, k: int = 1) -> Any:
     weights = weights if weights is None or isinstance(weights, int) else list(weights)
+    if any(
+        type(x) is list and numbers.ContinuousDraw in map(type, x) for x in (weights, cum_weights)
+    ):
+        refusals.not_exact(refusals.AS_WEIGHT)
     if type(weights) is list and cum_weights is None and _are_numpy_bools(weights):
         weights, cum_weights = None, list(accumulate(weights))  # which add with `or`
     _REAL["choices"](_STEADY, population, weights, cum_weights=cum_weights, k=min(index(k), 1))
@@ -115,6 +120,8 @@ def _getrandbits(k: int) -> int:
 def _binomialvariate(n: int = 1, p: Any = 0.5) -> int:
     if n < 0 or not 0 <= p <= 1:
         _REAL["binomialvariate"](_STEADY, n, p)
+    if type(p) is numbers.ContinuousDraw:
+        return handfuls.successes_below(n, p)
     return values.successes(n, *_chances([p])[0].as_integer_ratio())
 
 
@@ -127,17 +134,14 @@ def refusing(reason: str) -> Callable[..., Any]:
     return lambda *_, **__: refuse(reason)
 
 
-def no_finite_outcomes(name: str) -> str:
-    return (
-        f"`{name}` has no finite set of outcomes with rational chances; draw from a table "
-        "instead, as in `random.choices(values, weights)`"
-    )
+def _continuous(name: str) -> Callable[..., Any]:
+    return lambda *_, **__: refusals.not_exact(refusals.of_a_distribution(name))
 
 
 _IDEAL: dict[str, Callable[..., Any]] = {
     "_randbelow": pick_below,
-    "random": lambda: uniform.ContinuousDraw(),
-    "uniform": lambda a, b: uniform.between(a, b),
+    "random": lambda: numbers.standard(),
+    "uniform": lambda a, b: numbers.between(a, b),
     "getrandbits": _getrandbits,
     "choice": _choice,
     "choices": _choices,
@@ -149,7 +153,7 @@ _IDEAL: dict[str, Callable[..., Any]] = {
         ["getstate", "setstate"],
         refusing("ideal random numbers have no state to save or restore; leave this out"),
     ),
-    **{name: refusing(no_finite_outcomes(name)) for name in _CONTINUOUS.split()},
+    **{name: _continuous(name) for name in _CONTINUOUS.split()},
 }
 
 

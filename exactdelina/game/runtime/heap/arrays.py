@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from exactdelina.game.runtime.heap.kinds import Kind, UnsavableError
+from exactdelina.game.runtime.uniform.arrays import ContinuousArray, of_objects
 
 
 def _header(x: Any) -> Sequence[Any]:
@@ -36,4 +37,20 @@ def _read(x: Any) -> list[Any]:
     return [x.flags.writeable, x.tobytes()] if x.base is None else [x.flags.writeable]
 
 
+def _header_of_draws(x: Any) -> Sequence[Any]:
+    if x.items.base is not None:
+        raise UnsavableError("a view of an array of uniform draws")
+    return x.items.shape, x.ranking
+
+
+def _write_draws(x: Any, values: Sequence[Any]) -> None:
+    x.items[...] = of_objects(values, x.items.shape)
+
+
 ARRAY = Kind(_make, _header, _read, _write)
+OF_DRAWS = Kind(
+    lambda shape, ranking: ContinuousArray(np.empty(shape, object), ranking),
+    _header_of_draws,
+    lambda x: list(x.items.flat),
+    _write_draws,
+)

@@ -19,6 +19,8 @@ from exactdelina.game.runtime.draws.standard import GENERATORS
 from exactdelina.game.runtime.heap import sets
 from exactdelina.game.runtime.heap.settings import Setting
 from exactdelina.game.runtime.symbolic.pools import SYMBOLS
+from exactdelina.game.runtime.uniform.joint import Joint
+from exactdelina.game.runtime.uniform.numbers import Continuous, ContinuousDraw
 
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 _ITERATORS = words(
@@ -148,6 +150,11 @@ def _write_error(x: Any, values: Sequence[Any], base: Any) -> None:
         x.name = values[1]
 
 
+def _fill_draws(joint: Joint, draws: Sequence[Any]) -> None:
+    for draw, terms in zip(draws, joint.fresh(), strict=True):
+        draw.terms = terms
+
+
 def _reduced(x: Any) -> Sequence[Any]:
     try:
         return x.__reduce__()  # type: ignore[no-any-return]
@@ -233,6 +240,8 @@ _KNOWN: dict[type, Kind | None] = {
         LazyList.runs,
         LazyList.set_runs,
     ),
+    ContinuousDraw: Kind(ContinuousDraw, lambda x: (x.is_numpy,), shared=True),
+    Joint: Kind(Joint, None, lambda _: (), _fill_draws),
     **{cls: Kind(cls, lambda x: x.parts) for cls in SYMBOLS},
     # Ideal generators are all alike.
     **dict.fromkeys(GENERATORS, Kind(lambda: random._inst)),
@@ -260,10 +269,10 @@ def _new_kind(cls: type) -> Kind | None:
             return _dict_iterator(part)
         if name in ("dict_keys", "dict_values", "dict_items"):
             return Kind(getattr(dict, name[5:]), lambda x: (_dict_of(x),))
-    if (cls.__module__, name) == ("numpy", "ndarray"):
-        from exactdelina.game.runtime.heap.arrays import ARRAY
+    if (cls.__module__, name) == ("numpy", "ndarray") or issubclass(cls, Continuous):
+        from exactdelina.game.runtime.heap.arrays import ARRAY, OF_DRAWS
 
-        return ARRAY
+        return ARRAY if name == "ndarray" else OF_DRAWS
     base: Any = next(filter(_is_native, cls.__mro__))
     if issubclass(cls, enum.Enum):
         return None

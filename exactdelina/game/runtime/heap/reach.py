@@ -52,6 +52,9 @@ class Reach:
     not follow is refused if `is_strict`, and is otherwise passed over.
     """
 
+    # If this is a dict, it gets by id each object to which a game only adds, with the attributes.
+    dropped: dict[int, tuple[Any, set[str]]] | None = None
+
     def __init__(
         self, roots: Iterable[Any], constants: Constants, line: Line, is_strict: bool = True
     ) -> None:

@@ -20,6 +20,7 @@ from exactdelina.game.runtime.heap.reach import Reach
 from exactdelina.game.runtime.heap.settings import DECIMAL, SETTINGS, Setting
 from exactdelina.game.runtime.heap.snapshots import PLAIN, Constants, is_immutable
 from exactdelina.game.runtime.origins import Line
+from exactdelina.game.runtime.uniform import library
 
 _SCANS_TO_COMPILE, _SHORT = 200, 12
 
@@ -201,7 +202,7 @@ class Heap:
 
     def _ideal_one(self, value: Any) -> Any:
         if id(value) not in self._ideal:
-            new, kind = patches.ideal(value), self.constants.kind(type(value))
+            new, kind = library.replaced(patches.ideal(value)), self.constants.kind(type(value))
             if any(value is cached for cached, _ in self.reach.caches):
                 new = _checked_cache(value)
             if (

@@ -8,6 +8,7 @@ Which values are the same object is kept, and `1`, `True` and `1.0` differ. A sa
 - `(kind, header, contents)`, for anything else.
 
 A snapshot is a tuple of saved values, and of `(WRITE, object, contents)`, which refills an object.
+If it has uniform draws, its last item is `(WRITE, joint, draws)`, which gives them their values.
 """
 
 import collections
@@ -21,16 +22,18 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from exactdelina.game.runtime.context import refuse
 from exactdelina.game.runtime.draws.deck import LazyList
-from exactdelina.game.runtime.draws.uniform import CONTINUOUS, Continuous
 from exactdelina.game.runtime.heap import sets
 from exactdelina.game.runtime.heap.kinds import UNBOUND, Kind, UnsavableError, kind_of
 from exactdelina.game.runtime.origins import is_ours, owner, owner_of_module
+from exactdelina.game.runtime.uniform.joint import Joint, joint_of
+from exactdelina.game.runtime.uniform.numbers import Continuous, ContinuousDraw
 
 Snapshot = tuple[Any, ...]
 CONSTANT, SEEN, WRITE = range(3)
 PLAIN = frozenset({int, str, type(None)})
+# The objects of a script that its results hold as they are, and that count as themselves, by id.
+BY_IDENTITY: dict[int, Any] = {}
 _SHORT = 6  # a longer tuple may be a table, which is kept as a constant
 _DATES = datetime.date, datetime.datetime, datetime.time, datetime.timedelta
 _BY_VALUE = frozenset({float, complex, bytes, range, Fraction, Decimal, *_DATES})
@@ -88,7 +91,7 @@ def is_fixed(value: Any) -> bool:
 def value_key(value: Any) -> Hashable | None:
     """Give a key for a value of a type that has no identity to speak of, or else None."""
     cls: Any = type(value)
-    if cls in (bytes, Fraction):
+    if cls in (bytes, Fraction, Joint):
         return cls, value
     if cls in _BY_VALUE:
         return cls, repr(value)
@@ -117,6 +120,8 @@ class Constants:
         self._shared_kinds: dict[type, Kind] = {}
         self.keeps_identity = False  # the game may tell equal tuples apart, with `is`
         self.sets_may_grow, self.keeps_set_order = True, False
+        # If this is a dict, results hold the heap's own objects, not copies. It gets them, by id.
+        self.in_results: dict[int, Any] | None = None
         for value in True, False, UNBOUND:
             self.add(value)
 
@@ -125,6 +130,19 @@ class Constants:
             self.by_id[id(value)] = CONSTANT, len(self.values)
             self.values.append(value)
         return self.by_id[id(value)]
+
+    def of_value(self, value: Any) -> Snapshot:
+        """Give the constant for a value that has a `value_key`."""
+        if (key := value_key(value)) not in self.by_value:
+            self.by_value[key] = self.add(value)
+        return self.by_value[key]
+
+    def joint_in(self, snapshot: Snapshot) -> Joint | None:
+        """Give the distribution of a snapshot's uniform draws, if it has any."""
+        last = snapshot[-1]
+        if type(last) is not tuple or last[0] != WRITE or last[1][0] != CONSTANT:
+            return None
+        return found if type(found := self.values[last[1][1]]) is Joint else None
 
     def kind(self, cls: type) -> Kind | None:
         if cls not in self.kinds:
@@ -144,11 +162,16 @@ class Constants:
 class Saver:
     """A saver makes one snapshot.
 
-    `objects` lists the shared objects met, after those that were `given`.
+    `objects` lists the shared objects met, after those that were `given`. A snapshot has no link to
+    the draws outside it, so one of a part of a state must be made `without_draws`.
     """
 
-    def __init__(self, constants: Constants, given: Sequence[Any] = ()) -> None:
+    def __init__(
+        self, constants: Constants, given: Sequence[Any] = (), without_draws: bool = False
+    ) -> None:
         self.constants, self.objects = constants, list(given)
+        self._without_draws = without_draws
+        self.joint: Joint | None = None
         self.seen: dict[int, Snapshot | None] = {id(x): (SEEN, n) for n, x in enumerate(given)}
         self.size, self._keeps_identity = 0, constants.keeps_identity
         self.has_late, self._tuples = False, constants.kind(tuple)
@@ -171,7 +194,17 @@ class Saver:
         items = [*map(self._refill, refilled), *self._all(values)]
         while self._late:
             items.append(self._refill(self._late.pop()))
+        if ContinuousDraw in self.constants.kinds:
+            items += self._of_draws([x for x in self.objects if type(x) is ContinuousDraw])
         return tuple(items)
+
+    def _of_draws(self, draws: Sequence[ContinuousDraw]) -> list[Snapshot]:
+        if not draws:
+            return []
+        if self._without_draws:
+            raise UnsavableError("a uniform draw")
+        self.joint, self.has_late = joint_of([x.terms for x in draws]), True
+        return [(WRITE, self.constants.of_value(self.joint), self._all(draws))]
 
     def _refill(self, value: Any) -> Snapshot:
         kind = self.constants.kind(type(value))
@@ -201,9 +234,7 @@ class Saver:
         constants, cls = self.constants, type(value)
         if cls is not tuple and cls is not list:
             if (key := value_key(value)) is not None:
-                if key not in constants.by_value:
-                    constants.by_value[key] = constants.add(value)
-                return constants.by_value[key]
+                return constants.by_value.get(key) or constants.of_value(value)
             if is_fixed(value):
                 return constants.add(value)
             if id(cls) not in constants.by_id:
@@ -260,6 +291,7 @@ class ResultSaver(Saver):
 
     def __init__(self, constants: Constants) -> None:
         super().__init__(constants)
+        self.decks: list[LazyList] = []  # that it has dealt out
         self._keeps_identity, self._inside = False, set[int]()
 
     def _one(self, value: Any) -> Snapshot:
@@ -273,14 +305,23 @@ class ResultSaver(Saver):
 
     def _copy(self, value: Any) -> Snapshot:
         cls = type(value)
-        if issubclass(cls, Continuous):
-            refuse(CONTINUOUS)
+        if (
+            issubclass(cls, Continuous)
+            and cls is not ContinuousDraw
+            and id(value) not in self._swapped
+        ):
+            self.swap(value, value.copy())
         if cls is LazyList and id(value) not in self._swapped:
+            self.decks.append(value)
             self.swap(value, list(value))
         if id(value) in self.constants.by_id and id(value) not in self.seen:
             kind = self.constants.kind(cls)
-            if kind and value is not UNBOUND and not callable(value) and cls is not object:
-                return self._new(value)
+            is_code = callable(value) or (cls is dict and "__builtins__" in value)
+            if kind and value is not UNBOUND and not is_code and cls is not object:
+                if self.constants.in_results is None or not kind.read or cls is Joint:
+                    return self._new(value)
+                self.constants.in_results[id(value)] = value
+                BY_IDENTITY[id(value)] = value
         return super()._one(value)
 
     def _ordered(self, value: Any) -> Sequence[Any]:

@@ -1,4 +1,4 @@
-"""`random()`: a number that is only known to lie in an interval, until a question splits it."""
+"""`ContinuousDraw`: a float that is a polynomial in uniform draws, with exact arithmetic."""
 
 from __future__ import annotations
 
@@ -6,34 +6,26 @@ import math
 import operator
 import sys
 import weakref
-from collections import defaultdict
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
+from functools import reduce
 from importlib import import_module
-from itertools import pairwise
 from typing import Any, NoReturn
 
-from exactdelina.base.rationals import cleared
-from exactdelina.game.runtime.context import allow_options, current, pick, pick_by, playing, refuse
-from exactdelina.game.runtime.draws.values import successes
+from gmpy2 import mpq
+
+from exactdelina.base.rationals import from_mpq
+from exactdelina.game.runtime.context import current, playing, refuse
 from exactdelina.game.runtime.floats import meant
+from exactdelina.game.runtime.uniform import blocks, refusals
+from exactdelina.game.runtime.uniform.blocks import Terms, plus, times
+from exactdelina.game.runtime.uniform.refusals import not_exact
+from exactdelina.polytopes.density import STANDARD
 
-CONTINUOUS = (
-    "a continuous random number is used as a number here; it can be compared with a chance, as "
-    "in `random() < p`, or made whole, as in `int(random() * n)`"
-)
-
-_UFUNCS: dict[str, Any] = {
-    **{"add": operator.add, "subtract": operator.sub, "multiply": operator.mul},
-    **{"divide": operator.truediv, "true_divide": operator.truediv, "negative": operator.neg},
-    **{"less": operator.lt, "less_equal": operator.le},
-    **{"greater": operator.gt, "greater_equal": operator.ge},
-    **{"floor": math.floor, "ceil": math.ceil, "rint": round, "trunc": math.trunc},
-    **{"absolute": abs, "fabs": abs, "positive": operator.pos, "floor_divide": operator.floordiv},
-    **{"equal": operator.eq, "not_equal": operator.ne, "sign": lambda x: 1 if x > 0 else -1},
-}
-_ARRAYS = "exactdelina.game.runtime.draws.uniform_arrays"
+ARRAYS = "exactdelina.game.runtime.uniform.arrays"
+_HIGHEST_POWER = 1000
+_NO_NUMBERS = str, list, tuple, dict, set, type(None)
 
 
 class Continuous:
@@ -42,116 +34,158 @@ class Continuous:
     __slots__ = ()
 
 
-class Span:
-    """A span is what is known of one draw. Everything computed from the draw shares it."""
-
-    __slots__ = ("__weakref__", "high", "low")
-
-    def __init__(self) -> None:
-        self.low, self.high = Fraction(0), Fraction(1)
-        if (context := playing.context) and context.may_choose:
-            context.spans.append(weakref.ref(self))
+def _refusing(reason: str) -> Callable[..., NoReturn]:
+    return lambda *_, **__: not_exact(reason)
 
 
-def _refused(*_: object) -> NoReturn:
-    refuse(CONTINUOUS)
+def _operator(real: Callable[[Any, Any], Any], is_reflected: bool = False) -> Callable[[Any], Any]:
+    """Make an operator from a function of two polynomials.
 
+    An array is left to its own method, and what is no number gets the error that a float gives.
+    """
+    order = -1 if is_reflected else 1
 
-def _with_a_number(real: Callable[[Any, Any], Any]) -> Callable[[Any], Any]:
-    """Leave an array to its own method, and give what is no number the error that a float would."""
-
-    def decorator(method: Callable[[ContinuousDraw, Any], Any]) -> Any:
-        def checked(self: ContinuousDraw, other: Any) -> Any:
-            if getattr(other, "shape", ()):
+    def decorator(function: Callable[[Terms, Terms], Any]) -> Any:
+        def method(self: ContinuousDraw, other: Any) -> Any:
+            if type(other) is ContinuousDraw:
+                terms, is_numpy = other.terms, self.is_numpy or other.is_numpy
+            elif getattr(other, "shape", ()):
                 return NotImplemented
-            if other is None or type(other) in (str, list, tuple, dict, set, Decimal):
-                answer = real(0.5, other)
-                if type(other) is not Decimal:
-                    return answer
-            return method(self, other)
+            else:
+                is_numpy = self.is_numpy or hasattr(other, "dtype")
+                if type(other) in (*_NO_NUMBERS, Decimal):
+                    answer = real(*(0.5, other)[::order])
+                    if type(other) is not Decimal:
+                        return answer
+                if (number := _number(other)) is None:
+                    return _beside_another(self, other, real, order, is_numpy)
+                terms = {(): number} if number else {}
+            found = function(*(self.terms, terms)[::order])
+            if type(found) is dict:
+                return made(found, is_numpy)
+            return _as_numpy("bool_" if type(found) is bool else "float64", found, is_numpy)
 
-        return checked
+        return method
 
     return decorator
 
 
+def _number(value: Any) -> mpq | None:
+    if type(value) is int:
+        return mpq(value)
+    found = meant(value.item() if hasattr(value, "dtype") else value, current().notes)
+    return None if found is None else mpq(found)
+
+
+def _beside_another(draw: ContinuousDraw, other: Any, real: Any, order: int, is_numpy: bool) -> Any:
+    """Apply an operator to a draw and an infinity, where only its sign can count, or an object."""
+    if isinstance(other, complex) or real in (operator.mod, operator.floordiv):
+        not_exact(refusals.AS_FLOAT)
+    if not isinstance(other, float | Decimal):
+        return NotImplemented
+    sign = -1.0 if real in (operator.mul, operator.truediv) and draw < 0 else 1.0
+    return real(*(_as_numpy("float64", sign, is_numpy), other)[::order])
+
+
+def _as_numpy(kind: str, value: Any, is_numpy: bool) -> Any:
+    return getattr(sys.modules["numpy"], kind)(value) if is_numpy else value
+
+
+def _constant(terms: Terms) -> Any:
+    """Give the value of a polynomial that has no draws in it, or else None."""
+    return None if len(terms) > (() in terms) else terms.get((), mpq(0))
+
+
+def made(terms: Terms, is_numpy: bool) -> Any:
+    """Give a polynomial as a number of the game's, which is a plain float if it is constant."""
+    if (value := _constant(terms)) is None:
+        return ContinuousDraw(is_numpy, terms)
+    return _as_numpy("float64", float(from_mpq(mpq(value))), is_numpy)
+
+
+def _sum(first: Terms, second: Terms, sign: int = 1) -> Terms:
+    total = plus(first, second, sign)
+    if first is not second and _constant(total) is not None:
+        current().has_cancelled = True
+    return total
+
+
 def _comparison(relation: Callable[[Any, Any], bool]) -> Any:
-    @_with_a_number(relation)
+    @_operator(relation)
+    def method(first: Terms, second: Terms) -> bool:
+        if (value := _constant(difference := _sum(first, second, -1))) is not None:
+            return bool(relation(value, 0))
+        # A polynomial that is no constant is 0 with chance 0.
+        is_above = relation in (operator.eq, operator.ne) or blocks.is_positive(difference)
+        return relation(is_above, 0.5)
+
+    return method
+
+
+def _quotient(first: Terms, second: Terms) -> Terms:
+    if (divisor := _constant(second)) is None:
+        not_exact(refusals.QUOTIENT)
+    if not divisor:
+        raise ZeroDivisionError("float division by zero")
+    return plus({}, first, 1 / divisor)
+
+
+def _floored(first: Terms, second: Terms) -> float:
+    return float(blocks.floor_of(_quotient(first, second)))
+
+
+def _remainder(first: Terms, second: Terms) -> Terms:
+    return plus(first, second, -blocks.floor_of(_quotient(first, second)))
+
+
+def _power(base: Terms, exponent: Terms) -> Terms:
+    power = _constant(exponent)
+    if power is None or power.denominator != 1 or power > _HIGHEST_POWER:
+        not_exact(refusals.POWER)
+    if power < 0:
+        not_exact(refusals.QUOTIENT)
+    return reduce(times, [base] * int(power), {(): mpq(1)})
+
+
+def _dividing(real: Callable[[Any, Any], Any], function: Callable[[Terms, Terms], Any]) -> Any:
+    """Make a division, in which NumPy's numbers give an infinity or NaN for a divisor of 0."""
+    usual = _operator(real)(function)
+
     def method(self: ContinuousDraw, other: Any) -> Any:
-        if issubclass(type(other), float) and not math.isfinite(other):
-            return self._as_numpy("bool_", relation(0.0, other))
-        difference = self._then(self._scale, self._offset - _number(other), other)
-        is_above = difference._split([Fraction(0)])  # equality has chance 0
-        return difference._as_numpy("bool_", relation(is_above, 0.5))
+        is_zero = isinstance(other, int | float) or getattr(other, "shape", None) == ()
+        if is_zero and other == 0:
+            return real(_as_numpy("float64", 1.0 if self > 0 else -1.0, self.is_numpy), other)
+        return usual(self, other)
 
     return method
 
 
 class ContinuousDraw(Continuous):
-    """It stands for scale·u + offset, for an ideal uniform u and a scale other than 0."""
+    """Its `terms` are no constant. If it `is_numpy`, it stands for a `float64`."""
 
-    __slots__ = ("_is_numpy", "_offset", "_scale", "_span")
+    __slots__ = ("__weakref__", "is_numpy", "terms")
 
-    def __init__(
-        self, span: Span | None = None, scale: Any = 1, offset: Any = 0, is_numpy: bool = False
-    ) -> None:
-        self._span, self._scale, self._offset = span or Span(), Fraction(scale), Fraction(offset)
-        self._is_numpy = is_numpy  # it stands for a float64
+    def __init__(self, is_numpy: bool, terms: Terms | None = None) -> None:
+        """A draw that is loaded from a snapshot gets its terms afterwards."""
+        self.is_numpy, self.terms = is_numpy, terms or {}
+        if (context := playing.context) and context.may_choose:
+            context.draws.append(weakref.ref(self))
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         # A Fraction would ask a float for its value, and leaves anything else to its own methods.
         if sys._getframe(1).f_globals["__name__"] == "fractions":
             return ContinuousDraw
-        return type(self._as_numpy("float64", 0.0))
-
-    def _then(self, scale: Fraction, offset: Fraction, other: Any) -> ContinuousDraw:
-        return ContinuousDraw(self._span, scale, offset, self._is_numpy or hasattr(other, "dtype"))
-
-    def _as_numpy(self, kind: str, value: Any) -> Any:
-        return getattr(sys.modules["numpy"], kind)(value) if self._is_numpy else value
-
-    def as_numpy(self) -> ContinuousDraw:
-        return ContinuousDraw(self._span, self._scale, self._offset, is_numpy=True)
+        return type(_as_numpy("float64", 0.0, self.is_numpy))
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
-        numpy, name = sys.modules["numpy"], ufunc.__name__
-        if method != "__call__" or name not in _UFUNCS:
-            _refused()
-        if options or any(numpy.ndim(x) for x in inputs if type(x) is not ContinuousDraw):
-            return import_module(_ARRAYS).applied(ufunc, method, inputs, options)
-        answer = _UFUNCS[name](
-            *(x.as_numpy() if type(x) is ContinuousDraw else numpy.array(x).item() for x in inputs)
-        )
-        return numpy.float64(answer) if type(answer) in (int, float) else answer
+        return import_module(ARRAYS).applied(ufunc, method, inputs, options)
 
     def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
-        return import_module(_ARRAYS).called(function, args, options)
-
-    def _ends(self) -> list[Fraction]:
-        return sorted(self._scale * u + self._offset for u in (self._span.low, self._span.high))
-
-    def _split(self, cuts: list[Fraction]) -> int:
-        """Count the rising `cuts` that lie below the number, and narrow the span to match."""
-        low, high = self._ends()
-        edges = [low, *(min(max(cut, low), high) for cut in cuts), high]
-        index = pick_by([b - a for a, b in pairwise(edges)])
-        self._narrow(*edges[index : index + 2])
-        return index
-
-    def _narrow(self, *ends: Fraction) -> None:
-        self._span.low, self._span.high = sorted((x - self._offset) / self._scale for x in ends)
+        return import_module(ARRAYS).called(function, args, options)
 
     def __floor__(self) -> int:
-        low, high = self._ends()
-        first, last = math.floor(low), math.ceil(high)
-        allow_options(last - first)
-        if last - first < 3:
-            return first + self._split(list(map(Fraction, range(first + 1, last))))
-        (head, whole, tail), _ = cleared([first + 1 - low, Fraction(1), high - (last - 1)])
-        found = first + pick([head, *[whole] * (last - first - 2), tail])
-        self._narrow(max(low, Fraction(found)), min(high, Fraction(found + 1)))
-        return found
+        return blocks.floor_of(self.terms)
 
     def __ceil__(self) -> int:
         return math.floor(self) + 1
@@ -159,45 +193,16 @@ class ContinuousDraw(Continuous):
     def __trunc__(self) -> int:
         return (whole := math.floor(self)) + (whole < 0)
 
-    __int__ = __trunc__
-
     def __round__(self, places: int | None = None) -> Any:
-        unit = Fraction(10) ** -(places or 0)
+        unit = Fraction(10) ** -operator.index(places or 0)
         whole: int = math.floor(self / unit + Fraction(1, 2))
-        return whole if places is None else self._as_numpy("float64", float(whole * unit))
+        return whole if places is None else _as_numpy("float64", float(whole * unit), self.is_numpy)
 
-    @_with_a_number(operator.floordiv)
-    def __floordiv__(self, other: Any) -> Any:
-        share = self / other
-        if type(share) is not ContinuousDraw:
-            return share
-        return share._as_numpy("float64", float(math.floor(share)))
-
-    @_with_a_number(operator.add)
-    def __add__(self, other: Any) -> ContinuousDraw:
-        return self._then(self._scale, self._offset + _number(other), other)
-
-    @_with_a_number(operator.mul)
-    def __mul__(self, other: Any) -> Any:
-        if not (factor := _number(other)):
-            return self._then(self._scale, self._offset, other)._as_numpy("float64", 0.0)
-        return self._then(self._scale * factor, self._offset * factor, other)
-
-    @_with_a_number(operator.truediv)
-    def __truediv__(self, other: Any) -> Any:
-        if not _number(other):
-            return self._as_numpy("float64", 1.0 if self > 0 else -1.0) / other
-        return self._then(self._scale / _number(other), self._offset / _number(other), other)
-
-    @_with_a_number(operator.sub)
-    def __sub__(self, other: Any) -> ContinuousDraw:
-        return self._then(self._scale, self._offset - _number(other), other)
-
-    def __rsub__(self, other: Any) -> Any:
-        return -self + other
+    def __divmod__(self, other: Any) -> Any:
+        return self // other, self % other
 
     def __neg__(self) -> Any:
-        return self * -1
+        return ContinuousDraw(self.is_numpy, plus({}, self.terms, -1))
 
     def __pos__(self) -> ContinuousDraw:
         return self
@@ -205,59 +210,50 @@ class ContinuousDraw(Continuous):
     def __abs__(self) -> Any:
         return self if self > 0 else -self
 
-    def __eq__(self, other: Any) -> Any:
-        if type(other) is ContinuousDraw:
-            _refused()
-        return self._as_numpy("float64", math.nan) == other
-
-    def __ne__(self, other: Any) -> Any:
-        if type(other) is ContinuousDraw:
-            _refused()
-        return self._as_numpy("float64", math.nan) != other
+    def __copy__(self, *_: object) -> ContinuousDraw:
+        return self
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name in ("shape", "dtype"):
-            raise AttributeError(name)
-        if name in ("tolist", "item") and self._is_numpy:
-            return lambda: ContinuousDraw(self._span, self._scale, self._offset)
-        _refused()
+        if name in ("tolist", "item") and self.is_numpy:
+            return lambda: ContinuousDraw(False, self.terms)
+        if name in ("real", "conjugate", "is_integer"):
+            return {"real": self, "conjugate": lambda: self}.get(name, lambda: False)
+        if name in ("shape", "dtype") or name[0] == "_" or not hasattr(self.__class__, name):
+            raise AttributeError(f"'float' object has no attribute {name!r}")
+        not_exact(refusals.of_a_function(name))
 
-    __radd__, __rmul__ = __add__, __mul__
+    def __repr__(self) -> str:
+        return not_exact(refusals.AS_TEXT) if playing.context else "<a continuous number>"
+
+    __int__, __deepcopy__ = __trunc__, __copy__
+    __add__ = _operator(operator.add)(_sum)
+    __radd__ = _operator(operator.add, True)(_sum)
+    __sub__ = _operator(operator.sub)(lambda a, b: _sum(a, b, -1))
+    __rsub__ = _operator(operator.sub, True)(lambda a, b: _sum(a, b, -1))
+    __mul__, __rmul__ = _operator(operator.mul)(times), _operator(operator.mul, True)(times)
+    __pow__, __rpow__ = _operator(operator.pow)(_power), _refusing(refusals.POWER)
+    __truediv__ = _dividing(operator.truediv, _quotient)
+    __floordiv__ = _dividing(operator.floordiv, _floored)
+    __mod__ = _dividing(operator.mod, _remainder)
+    __rtruediv__ = __rfloordiv__ = __rmod__ = __rdivmod__ = _refusing(refusals.QUOTIENT)
+    __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
     __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
     __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
-    __float__ = __complex__ = __hash__ = __repr__ = __format__ = __reduce_ex__ = _refused
-    __array__ = _refused
-    __pow__ = __rpow__ = __mod__ = __rmod__ = __rtruediv__ = __rfloordiv__ = _refused
-    __divmod__ = __rdivmod__ = _refused
+    __float__ = __complex__ = __array__ = __reduce_ex__ = _refusing(refusals.AS_FLOAT)
+    __hash__, __format__ = _refusing(refusals.AS_KEY), _refusing(refusals.AS_TEXT)
 
 
-def split_all(draws: list[Any], cut: float) -> None:
-    """Settle on which side of a cut some draws lie, where it only matters how many are on each.
-
-    Among draws of which the same is known, that number is binomial.
-    """
-    if not math.isfinite(cut) or any(type(x) is not ContinuousDraw for x in draws):
-        return
-    groups = defaultdict[Any, list[Span]](list)
-    for x in draws:
-        at = (_number(cut) - x._offset) / x._scale
-        groups[x._span.low, at, x._span.high].append(x._span)
-    for (low, at, high), spans in groups.items():
-        if low < at < high:
-            below = successes(len(spans), *((at - low) / (high - low)).as_integer_ratio())
-            for place, span in enumerate(spans):
-                span.low, span.high = (low, at) if place < below else (at, high)
+def standard() -> ContinuousDraw:
+    """Give a new draw, from 0 to 1."""
+    if (context := current()).is_viewing:
+        refuse("this draws")
+    context.has_uniforms = True
+    return ContinuousDraw(False, {tuple(blocks.new_coordinates(STANDARD)): mpq(1)})
 
 
 def between(low: Any, high: Any) -> Any:
+    """Give a new draw between two numbers, which are each read as the fraction that they mean."""
     if not {type(low), type(high)} <= {int, float, ContinuousDraw}:
         low + (high - low) * 0.5  # for its errors
-    width, is_numpy = _number(high) - _number(low), hasattr(low, "dtype") or hasattr(high, "dtype")
-    return (
-        ContinuousDraw(None, width, _number(low), is_numpy) if width else low + (high - low) * 0.5
-    )
-
-
-def _number(value: Any) -> Fraction:
-    number = None if type(value) is ContinuousDraw else meant(value, current().notes)
-    return _refused() if number is None else number
+    draw = standard()
+    return low + draw * high - draw * low

@@ -4,6 +4,7 @@ import inspect
 import operator
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -94,8 +95,10 @@ def _quantile(scale: int, values: Any, q: Any) -> Any:
     return np.array(found) if np.ndim(q) else found[0]
 
 
-def _counted(values: Any) -> tuple[Any, list[Size]]:
+def _counted(values: Any, is_binned: bool = False) -> tuple[Any, list[Size]]:
     items = as_array(values).items()
+    if not is_binned:
+        items.require_room_to_count()
     pairs = items.law.pairs
     return np.array([x for x, _ in pairs]), [count_of(items.size, chance) for _, chance in pairs]
 
@@ -107,10 +110,24 @@ def _unique(values: Any, *, return_counts: bool = False) -> Any:
     return found, np.array(counts, float)
 
 
+def _by_bins(items: Sample, bins: Any = 10, range: Any = None, **_: Any) -> tuple[Any, list[Size]]:
+    """Give a number in each bin of a histogram, with the count of continuous results there."""
+    if isinstance(bins, str) or (range is None and not np.ndim(bins)):
+        stop("the ends of these bins are a matter of luck; give the histogram a range")
+    edges = np.histogram_bin_edges([], bins, range).tolist()
+    below = [items.law.questions.asked("below", x)[0] for x in edges[:-1]]
+    below.append(items.law.questions.asked("at_most", edges[-1])[0])
+    middles = [(low + high) / 2 for low, high in pairwise(edges)]
+    return np.array(middles), [count_of(items.size, high - low) for low, high in pairwise(below)]
+
+
 def _histogram(values: Any, *args: Any, **options: Any) -> Any:
     if "weights" in options:
         stop("a histogram with weights is not followed")
-    found, counts = _counted(values)
+    if (items := as_array(values).items()).law.is_continuous:
+        found, counts = _by_bins(items, *args, **options)
+    else:
+        found, counts = _counted(values, is_binned=True)
     options["weights"] = np.array(counts, float)
     return np.histogram(found, *args, **options)
 

@@ -56,7 +56,8 @@ class Array:
 
     @staticmethod
     def of_sample(sample: Sample) -> "Array":
-        examples = np.array([x for x, _ in sample.law.listed.pairs])
+        law = sample.law
+        examples = np.array(law.examples if law.is_continuous else [x for x, _ in law.listed.pairs])
         cells = np.empty((1, *examples.shape[1:]), object)
         for place in np.ndindex(cells.shape):
             steps = "".join(f"[{x}]" for x in place[1:])

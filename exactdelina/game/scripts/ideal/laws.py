@@ -9,6 +9,8 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from gmpy2 import mpq
+
 from exactdelina.base.errors import UndecidedError
 from exactdelina.base.rationals import cleared
 from exactdelina.game.builder.builder import Builder
@@ -16,16 +18,21 @@ from exactdelina.game.builder.callees import Call
 from exactdelina.game.checkers.results import Counted, by_value, order
 from exactdelina.game.frontend import generated
 from exactdelina.game.queries import self_check, views
+from exactdelina.game.queries.measures import Measure
 from exactdelina.game.queries.questions import Listed, Questions
 from exactdelina.game.queries.views import Stage
+from exactdelina.game.runtime.context import playing
 from exactdelina.game.runtime.heap.roots import Heap
 from exactdelina.game.runtime.origins import Line
+from exactdelina.game.runtime.uniform.joint import Joint
+from exactdelina.game.runtime.uniform.numbers import ContinuousDraw
 from exactdelina.game.scripts.ideal.unknown import NoIdealValue, stop
 from exactdelina.real.number import Real
 
 Pairs = Sequence[tuple[Any, Real]]
 _SHORT_FRACTION_WORK = 400_000
 _TAIL = Fraction(1, 1000)
+_FLOAT_GAP = mpq(1, 2**40)
 DRAW = "_values[_choices(_places, _weights)[0]]"
 
 
@@ -89,7 +96,7 @@ class Law:
             self.questions.is_closed()
             partition = self.questions.totals
             partition.refresh()
-            return [*partition.answers.values(), *map(_example, partition.rest_answers.values())]
+            return [*partition.answers.values(), *map(_example, partition.other_answers)]
 
         return self.questions.builder.ask(work)
 
@@ -117,13 +124,47 @@ class Law:
 
     def names_for_a_draw(self) -> dict[str, Any]:
         """Give the variables with which the code in `DRAW` draws one value."""
-        return _table(self.pairs)
+        if not self.is_continuous:
+            return _table(self.pairs)
+        names = _table(self.questions.builder.ask(self._with_densities))
+        return names | {"_values": _Continuous(names["_values"])}
+
+    @property
+    def is_continuous(self) -> bool:
+        return not self.listed.is_complete and bool(self.questions.results.continuous)
+
+    def _with_densities(self) -> Pairs:
+        """Give the values that stand alone, and the distribution of each continuous one."""
+        questions, partition = self.questions, self.questions.results
+        if not partition.refresh().is_closed or partition.rest:
+            stop("this needs every result, and there are endlessly many")
+        if not all(x and x.cumulative for x in partition.continuous.values()):
+            stop("these results are put together with others only if each is one sum of draws")
+        leaves = partition.continuous.items()
+        found = [(x, questions.share(Measure(partition, "leaf", leaf))) for leaf, x in leaves]
+        return [*self.listed.pairs, *found]
 
     def flattened(self) -> "Law":
         """Give the law of one item among all that are in this law's lists."""
         items = merged((item, chance) for value, chance in self.pairs for item in value)
         body = [generated.line(f"return {DRAW}")]
         return law_of_code(body, _table(items), self.questions.builder.line, self.origins, False)
+
+
+class _Continuous:
+    """It is a table of values, in which a look at a `Joint` draws a new number from it."""
+
+    def __init__(self, values: Sequence[Any]) -> None:
+        self._values = values
+
+    def __getitem__(self, place: int) -> Any:
+        if type(joint := self._values[place]) is not Joint:
+            return joint
+        if playing.context:
+            playing.context.has_uniforms = True
+            return ContinuousDraw(False, joint.fresh()[0])
+        assert joint.cumulative
+        return float(joint.cumulative.near_quantile(mpq(random.random()), mpq(1, 2), _FLOAT_GAP))
 
 
 def _example(value: Any) -> Any:
@@ -162,6 +203,7 @@ def law_of_code(
     definition = generated.definition_of("trial", "", body)
     function = generated.function_from(definition, {"__name__": "__main__", **names}, {}, line)
     builder = Builder(Call(function, (), ()), line, self_check=self_check.check)
+    builder.heap.constants.in_results = {}
     return Law(Questions(builder, ()), origins, is_independent)
 
 

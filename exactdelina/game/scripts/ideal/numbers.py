@@ -131,6 +131,8 @@ def real_of(number: Any) -> Real | None:
     """Give the exact value of a number of the script's, or None if it is no finite number."""
     if isinstance(number, Ideal):
         return number.value
+    if type(number) is Real:
+        return number
     exact = meant(
         number.item() if type(number).__name__ == "bool" and hasattr(number, "item") else number,
         set(),
@@ -192,7 +194,7 @@ def _comparison(name: str) -> Callable[[Ideal, Any], Any]:
             return getattr(float, f"__{name}__")(self, other)
         if not isinstance(other, Ideal):
             self._require_clear_of(theirs)
-        elif isinstance(other, Ideal) and other is not self and _is_spelled(sys._getframe(1)):
+        elif other is not self and (IS_REPEATED.get() or _is_spelled(sys._getframe(1))):
             gap: Any = self - other
             if not gap.value or IS_REPEATED.get():  # else the longer the run, the surer
                 gap._require_clear_of(Real(0))

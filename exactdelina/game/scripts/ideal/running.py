@@ -66,7 +66,9 @@ class _IdealExecution(Execution):
         super().__init__(source, plan, request.values)
         self._request, self.notes = request, dict[str, None]()
         self.taint.is_told_of_draws, self._real_draws = True, 0
-        self.made_calls = Calls(Uses(self._on_answer), self._on_draw)
+        self.made_calls = Calls(
+            Uses(self._on_answer, lambda x: self.trials.note_refusal(x)), self._on_draw
+        )
         self.trials = Trials(self, self.made_calls, set(request.values))
         self.screen = Screen(self._is_lucky)
         self.last_line: Line | None = None  # of a loop
@@ -177,6 +179,15 @@ class _IdealProbe(Probe):
 
     def seen(self, value: Any) -> Any:
         return self._calls.uses.seen(value) if self._calls.has_results else value
+
+    def known(self, value: Any) -> Any:
+        """Give the unknown value that a container stands for, or else itself."""
+        found = self._calls.uses.stand_ins.get(id(value))
+        return found[1] if found and isinstance(found[1], Unknown) else value
+
+    def itself(self, value: Any) -> Any:
+        """Give an operand of `is`, which no unknown value may be."""
+        return stop(value.why) if type(value) is Unknown else value
 
     def items(self, _: int, items: Any) -> Any:
         """Give what is to be gone through in its order."""

@@ -10,7 +10,7 @@ from typing import Any
 from exactdelina.base.errors import InputError
 from exactdelina.game.checkers.results import by_value
 from exactdelina.game.runtime.floats import meant
-from exactdelina.game.runtime.heap.snapshots import is_immutable
+from exactdelina.game.runtime.heap.snapshots import BY_IDENTITY, is_fixed, is_immutable
 from exactdelina.game.scripts.ideal.laws import Law
 from exactdelina.game.scripts.ideal.numbers import Ideal, real_of, share_spread
 from exactdelina.game.scripts.ideal.terms import Term
@@ -19,7 +19,7 @@ from exactdelina.real.number import Real, at_hand
 
 Size = Any  # an `int`, or an `Ideal` if luck has a part in it
 _ROOM = 10  # trials for each value
-_FEW_VALUES = 100
+_FEW_VALUES = 20
 BY_LUCK = "single results, and their order, are a matter of luck"
 _ENDLESS = "this needs every result, and there are endlessly many"
 
@@ -72,25 +72,32 @@ class Sample:
 
     def count(self, value: Any) -> Size:
         key = by_value(value)
+        if not is_immutable(value) and not hasattr(value, "tolist"):
+            return count_of(self.size, self.law.chance(lambda x: x is value or x == value))
         return count_of(self.size, self.law.chance(lambda x: by_value(x) == key))
 
     def extreme(self, is_highest: bool) -> Any:
         if self.law.listed.is_complete:
             return (max if is_highest else min)(x for x, _ in self.law.pairs)
         with suppress(InputError):
-            return self.law.questions.quantile(Fraction(is_highest))
+            return self._at(Fraction(is_highest))
         stop(f"the results have no {'highest' if is_highest else 'lowest'}")
 
     def quantile(self, share: Any) -> Ideal:
         """Where the share falls just between two results, give the number midway."""
         share, questions = meant(share, set()), self.law.questions
         low = high = questions.quantile(share)
-        if 0 < share < 1 and questions.asked("at_most", low)[0] == share:
-            high = self.law.given(lambda x: x > low).questions.quantile(Fraction(0))
+        end = at_hand(low) if type(low) is Real else low
+        if 0 < share < 1 and end is not None and questions.asked("at_most", end)[0] == share:
+            high = self.law.given(lambda x: x > end).questions.quantile(Fraction(0))
         return Ideal(((real_of(low) or Real(0)) + (real_of(high) or 0)) / 2)
 
+    def _at(self, share: Fraction) -> Any:
+        found = self.law.questions.quantile(share)
+        return Ideal(found) if type(found) is Real else found
+
     def mode(self) -> Any:
-        pairs = self.law.listed.pairs
+        pairs = self.law.listed.pairs or stop(BY_LUCK)
         best, chance = max(pairs, key=lambda pair: pair[1])
         is_tied = sum(x == chance for _, x in pairs) > 1
         if is_tied or (not self.law.listed.is_complete and chance + sum(x for _, x in pairs) <= 1):
@@ -110,14 +117,25 @@ class Sample:
 
     def members(self) -> list[Any]:
         """Give the values, if they are so few that the trials are likely to show them."""
+        self._require_keys()
         if _ROOM * len(pairs := self.law.pairs) > float(self.size):
             stop("which values come up in so few trials is a matter of luck")
         return [value for value, _ in pairs]
 
     def require_room_to_count(self) -> None:
         """Require that the trials are not spread over so many values that each gets only a few."""
+        self._require_keys()
         if len(self.law.pairs) > _FEW_VALUES:
             self.members()
+
+    def _require_keys(self) -> None:
+        """Require that no value is a new object of its trial's, which would equal no other."""
+        for value in self.law.examples:
+            for x in value if isinstance(value, tuple) else [value]:
+                cls: Any = type(x)
+                is_apart = cls.__eq__ is object.__eq__ and not (is_fixed(x) or callable(x))
+                if is_apart and x is not None and id(x) not in BY_IDENTITY:
+                    stop("each trial makes an object of its own, so they cannot be counted by kind")
 
     def in_order(self) -> "Sample":
         return Sample(Term.of_law(self.law.reordered()), self.size, is_sorted=True)
@@ -135,9 +153,7 @@ class Sample:
             return Unknown(BY_LUCK)
         if place in (0, -1) or place == self.size - 1:
             return self.extreme(bool(place))
-        return self.law.questions.quantile(
-            Fraction(2 * (place % int(self.size)) + 1, 2 * int(self.size))
-        )
+        return self._at(Fraction(2 * (place % int(self.size)) + 1, 2 * int(self.size)))
 
     def __setitem__(self, *_: object) -> None:
         stop(BY_LUCK)
@@ -210,6 +226,9 @@ class EndlessCounts(Endless):
 
     def __getitem__(self, key: Any) -> Any:
         return self._counts[key] if key in self._counts else self._sample.count(key)
+
+    def __bool__(self) -> bool:
+        return bool(self._sample.size)
 
     def __contains__(self, key: Any) -> bool:
         return bool(self[key])

@@ -17,7 +17,7 @@ from exactdelina.game.queries import self_check
 from exactdelina.game.queries.questions import Questions
 from exactdelina.game.runtime.heap.reach import Reach
 from exactdelina.game.runtime.heap.roots import Heap, Repeated
-from exactdelina.game.runtime.heap.snapshots import Constants, is_immutable
+from exactdelina.game.runtime.heap.snapshots import BY_IDENTITY, Constants, is_immutable
 from exactdelina.game.runtime.origins import Line
 from exactdelina.game.scripts.execution import Execution
 from exactdelina.game.scripts.ideal import places
@@ -94,8 +94,8 @@ class Solving:
         self._require_clean(heap)
 
         def pure(item: Any) -> Any:
-            before, result = by_value(item), function(item)
-            if before is not item and by_value(item) != before:
+            before, result = _contents(item), function(item)
+            if _contents(item) != before:
                 raise NoIdealValue(_CHANGES_ITEMS)
             if heap.changed():
                 raise _ChangesError(BY_LUCK)
@@ -112,20 +112,28 @@ class Solving:
     def _played(self, call: Call, heap: Heap, is_long_run: bool) -> Law:
         turn, sample = self._turn, self._sample
         self._require_clean(heap)
-        self._heap, heap.left = heap, {}
+        self._heap, heap.left, heap.constants.in_results = heap, {}, {}
+        heap.reach.dropped = {}
         if heap.can_change and not is_long_run:
             heap.repeated = Repeated(turn.line, [], set(), {}, False, None, {}, {})
         builder = Builder(call, turn.line, heap, None, self_check.check, is_long_run)
         origins = frozenset([self._origin, *(sample.law.origins if sample else ())])
         is_independent = not is_long_run and (not sample or sample.law.is_independent)
         law = Law(Questions(builder, ()), origins, is_independent)
-        drawn = [x for x, _ in sample.law.pairs] if sample else []
+        drawn = [x for x, _ in sample.law.listed.pairs] if sample else []
         items = Reach(drawn, Constants(), turn.line, is_strict=False).objects
         try:
             law.questions.errors()
         finally:
+            for key, (holder, names) in heap.reach.dropped.items():
+                heap.ever_changed.add(key)
+                heap.left.setdefault(key, (holder, set()))[1].update(filter(None, names))
             if not heap.ever_changed.isdisjoint(map(id, items)):
                 stop(_CHANGES_ITEMS)
+        kept = list((heap.constants.in_results or {}).values())
+        held = Reach(kept, Constants(), turn.line, is_strict=False).objects if kept else ()
+        if not heap.ever_changed.isdisjoint(map(id, held)):
+            stop("the results hold objects that the trials change; keep their names, or copies")
         self.require_known_inputs(heap)
         return law
 
@@ -243,6 +251,14 @@ class Solving:
         for key in heap.ever_changed & heap.holders.keys():
             if isinstance(value := heap.holders[key].value, set) or hasattr(value, "__setitem__"):
                 ledger.stand_ins.append((value, Leftover(f"{heap.reach.labels[key]} {why}")))
+
+
+def _contents(item: Any) -> Any:
+    """Give a key that changes if an item of a sample does."""
+    return [
+        by_value(item),
+        by_value(vars(item)) if id(item) in BY_IDENTITY and hasattr(item, "__dict__") else None,
+    ]
 
 
 def counter_of(turn: Turn) -> Total | None:

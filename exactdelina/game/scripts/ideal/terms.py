@@ -105,6 +105,8 @@ class _Writer:
         if is_related or sum(not x.is_independent for x in joints) > 1:
             _apart()
         for place, (target, joint) in enumerate(zip(targets, joints, strict=True)):
+            if target.count(",") == 1:  # a continuous value can be drawn by itself, not in a tuple
+                target, joint = target.removesuffix(", "), joint.part(0)
             self._names |= {f"t{place}{k}": x for k, x in joint.names_for_a_draw().items()}
             lines.insert(0, f"{target} = {laws.DRAW.replace('_', f't{place}_')}")
         is_independent = all(x.is_independent for x in joints)

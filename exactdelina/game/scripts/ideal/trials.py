@@ -5,8 +5,9 @@ from collections import ChainMap
 from types import FrameType
 from typing import Any
 
-from exactdelina.base.errors import ExactDelinaError
+from exactdelina.base.errors import ContinuousError, ExactDelinaError
 from exactdelina.game.frontend import syntax
+from exactdelina.game.queries.questions import Questions
 from exactdelina.game.runtime.origins import Line
 from exactdelina.game.scripts.calls import turn_of
 from exactdelina.game.scripts.course import Course
@@ -64,9 +65,16 @@ class Trials:
                 self.passed_over[loop.source.line(loop.node)] = repetition.turns
             return stop(BY_LUCK) if is_ideal else None
         except (NoIdealValue, ExactDelinaError) as reason:
+            self.note_refusal(reason)
             if type(items) is Sample and isinstance(loop.node, ast.expr):
                 return Unknown(str(reason))
             raise
+
+    def note_refusal(self, reason: BaseException) -> None:
+        """Keep the first game that has no exact answer, so that it can be simulated."""
+        if isinstance(reason, ContinuousError) and reason._subject and not self.loops:
+            questions = Questions(*reason._subject)
+            self.loops.append(TrialLoop(questions.builder.line, 0, {}, questions))
 
     def note(self, name: str, mean: Mean, law: Law) -> None:
         """Note a mean that the script has taken, if it is over trials that were drawn at once."""

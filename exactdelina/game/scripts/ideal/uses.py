@@ -32,8 +32,12 @@ class Uses:
     `on_answer` is told of each expression whose results are counted or averaged.
     """
 
-    def __init__(self, on_answer: Callable[[ast.expr, Any], None]) -> None:
-        self._on_answer = on_answer
+    def __init__(
+        self,
+        on_answer: Callable[[ast.expr, Any], None],
+        on_refusal: Callable[[BaseException], None],
+    ) -> None:
+        self._on_answer, self._on_refusal = on_answer, on_refusal
         self.stand_ins: StandIns = {}
 
     def seen(self, value: Any) -> Any:
@@ -56,6 +60,8 @@ class Uses:
             for value in (x for x in given if isinstance(x, Unknown) and type(x) is not Clock):
                 stop(value.why)
             return REAL
+        if (callee is isinstance or callee is type) and args and type(args[0]) is Unknown:
+            return args[0]
         is_library = is_from(callee, "library") or (
             is_from(callee, "numpy") and not isinstance(callee, type)
         )
@@ -69,6 +75,7 @@ class Uses:
         except OutOfTimeError:
             raise
         except (NoIdealValue, ExactDelinaError) as reason:
+            self._on_refusal(reason)
             return self.unfollowed(callee, [Unknown(str(reason)), *given])
         if found is NotImplemented:
             return self.unfollowed(callee, [own, *given])
