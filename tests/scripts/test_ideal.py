@@ -473,3 +473,95 @@ def test_a_loop_is_a_game_for_questions_and_tables(cli, folder):
 )
 def test_refusals(report, script, message):
     assert message in report(script + "\n")
+
+
+PLAYERS = "class P:\n def __init__(s, n): s.name = n\na, b = P('a'), P('a')\nN = 6000\n"
+WINNER = "(a if die() > 2 else b)"
+HERO = "class H:\n hp = 20\n def hit(s): s.hp -= die()\n"
+EIGHTEENS = "n, when, by_turn = 0, [], [0, 0]\nfor i in range(6000):\n if die() == 6:\n  n += 1\n"
+ENDLESS = (
+    "from collections import Counter\nc = Counter()\nfor _ in range(6000):\n n = 1\n"
+    " while die() != 6: n += 1\n c[n] += 1\n"
+)
+SIXES = "n = 0\nfor _ in range(6000): n += "
+
+
+@pytest.mark.parametrize(
+    ("script", "printed"),
+    [
+        (
+            PLAYERS + f"c = {{a: 0, b: 0}}\nfor _ in range(N): c[{WINNER}] += 1\nprint(c[a], c[b])",
+            "4000 2000",
+        ),
+        (
+            PLAYERS
+            + f"w = [{WINNER} for _ in range(N)]\nprint(w.count(b), sum(x is b for x in w))",
+            "2000 2000",
+        ),
+        (PLAYERS + "w = [P('a') for _ in range(N) if die() > 1]\nprint(w.count(a))", "0"),
+        (
+            "a, b = [1], [1]\n"
+            + f"w = [{WINNER} for _ in range(6000)]\nprint(sum(x is b for x in w))",
+            "2000",
+        ),
+        (
+            HERO
+            + "def f():\n h = H(); h.hit(); return h.hp, h\nr = [f()[1] for _ in range(6000)]\n"
+            "print(sum(h.hp for h in r) / 6000)",
+            "16.5",
+        ),
+        (
+            HERO + "import copy\nk = H(); k.hp = 30\nr = []\nfor _ in range(6000):\n"
+            " h = copy.copy(k); h.hit(); r.append(h)\nprint(sum(h.hp for h in r) / 6000)",
+            "26.5",
+        ),
+        (
+            "import numpy as np\nc = np.zeros(5)\n"
+            "for _ in range(6000): c[np.random.choice(5, 2, replace=False)] += 1\nprint(c[0])",
+            "2400.0",
+        ),
+        (ENDLESS + "print(c[1] if c else 0)", "1000"),
+    ],
+)
+def test_objects_and_containers_stay_themselves(report, script, printed):
+    assert lines_of(report(script)) == printed
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        EIGHTEENS + "  when.append(i)\nprint('yes' if when else 'no')",
+        EIGHTEENS + "  when.append(i)\nprint(not when or 1)",
+        EIGHTEENS + "  when.append(i)\nprint(when == [])",
+        EIGHTEENS + "  when.append(i)\nprint({'n': n, 'when': when})",
+        EIGHTEENS + "  by_turn[i % 2] += 1\na, b = by_turn\nprint(a)",
+        "first = None\n" + EIGHTEENS + "  if first is None: first = i\nprint(first is None)",
+        "first = None\n"
+        + EIGHTEENS
+        + "  if first is None: first = i\nprint(isinstance(first, int))",
+        ENDLESS + "print((c + c)[1])",
+        ENDLESS + "print({**c}.get(1, 0))",
+        "class G:\n def __init__(s): s.rolls = 0\n def play(s):\n  s.__init__(); s.rolls += 1\n"
+        "  return die()\n"
+        f"g = G()\n{SIXES}g.play()\nprint(g.rolls)",
+        f"def play(t):\n t['rolls'] += 1\n return die()\nstats = {{'rolls': 0}}\n"
+        f"{SIXES}play(stats)\nprint(stats['rolls'])",
+        PLAYERS + "w = [P('a') for _ in range(N) if die() > 1]\nprint(len(set(w)))",
+        "best = 0\nfor _ in range(50):\n n = 0\n for _ in range(100): n += die() > 3\n"
+        " best = max(best, n)\nprint(best / 100)",
+        "xs = [random.randrange(100) for _ in range(100)]\nimport collections\n"
+        "print(sum(xs) / 100, len(collections.Counter(xs)))",
+        "c = [0] * 6\nfor _ in range(6000): c[die() - 1] += 1\nprint(c.index(max(c)))",
+        ROLLS + "import collections\nprint(collections.Counter(rolls).most_common()[0])",
+        ROLLS + "import numpy as np\nprint(np.bincount(rolls).argmax())",
+    ],
+)
+def test_what_the_trials_leave_unknown_is_never_taken_as_it_began(report, script):
+    found = report(script)
+    assert not found["printed"]
+    assert any("own lines end here" in note for note in found["notes"])
+
+
+def test_a_shuffled_list_that_is_kept_is_one_list(report):
+    script = "d, ds = [1, 2, 3], []\nfor _ in range(6000):\n random.shuffle(d); ds.append(d)\n"
+    assert "the same list" in report(script + "print(sum(x[0] for x in ds) / 6000)")

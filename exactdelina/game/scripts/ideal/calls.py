@@ -73,6 +73,9 @@ class Calls:
         )
         if is_lazy and isinstance(source.parent.get(node), ast.Assign | ast.Return):
             return Unknown("an iterator over the results must be used where it is made")
+        match name, source.parent.get(node):
+            case "most_common", ast.Subscript(_, ast.Constant(int(place))) if not args:
+                args = [place + 1]  # so that a tie there is noticed
         return self.uses.result(callee, args, options, node)
 
     def _drawn(

@@ -19,6 +19,7 @@ from exactdelina.game.scripts.ideal.unknown import Repeats, Unknown, stop
 from exactdelina.real.number import Real
 
 _MOST_ITEMS = 10_000
+_TIED = "which of these comes first is a matter of luck, as they tie"
 _LINEAR = words("sum fsum mean fmean average len float int round list tuple zip enumerate extend")
 
 
@@ -124,12 +125,28 @@ def of_rankings(callee: Any, args: Sequence[Any], options: dict[str, Any]) -> An
             return callee(items, **options)
         best = callee(range(len(items)), key=scores.__getitem__)
         if type(top := scores[best]) is Ideal and sum(map(top.ties, scores)) > 1:
-            return Unknown("which of these comes first is a matter of luck, as they tie")
+            return Unknown(_TIED)
         return items[best]
-    counts = getattr(callee, "__self__", None)
+    counts, name = getattr(callee, "__self__", None), getattr(callee, "__name__", "")
+    is_search = (
+        name == "index" and type(counts) in (list, tuple) and args and type(args[0]) is Ideal
+    )
+    if is_search and sum(map(args[0].ties, counts or ())) > 1:
+        return Unknown(_TIED)
+    if name in ("argmax", "argmin") and _has_tied_extreme(name, args[0] if args else counts):
+        return Unknown(_TIED)
     if type(counts) is Counter and callee.__name__ == "most_common" and len(args) == 1 and args[0]:
         return commonest(counts, args[0])
     return NotImplemented
+
+
+def _has_tied_extreme(name: str, values: Any) -> bool:
+    """Tell whether a row of floats, which may have been totals, has its extreme twice."""
+    values = values.tolist() if hasattr(values, "tolist") else values
+    if type(values) not in (list, tuple) or not all(isinstance(x, float) for x in values):
+        return False
+    floats = list(map(float, values))
+    return bool(floats) and floats.count(max(floats) if name == "argmax" else min(floats)) > 1
 
 
 def is_a_matter_of_luck(callee: Any, args: Sequence[Any]) -> bool:

@@ -1,11 +1,12 @@
 """`Ledger`: entering what all the turns of a loop add, in the script's own places."""
 
 import numbers
+import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
-from exactdelina.game.scripts.ideal.laws import Law
+from exactdelina.game.scripts.ideal.laws import Law, Pairs, merged
 from exactdelina.game.scripts.ideal.numbers import real_of
 from exactdelina.game.scripts.ideal.places import Place
 from exactdelina.game.scripts.ideal.samples import (
@@ -17,7 +18,7 @@ from exactdelina.game.scripts.ideal.samples import (
     count_of,
 )
 from exactdelina.game.scripts.ideal.totals import Total
-from exactdelina.game.scripts.ideal.unknown import NoIdealValue, Unknown, stop
+from exactdelina.game.scripts.ideal.unknown import NoIdealValue, Unknown, spoil, stop
 from exactdelina.real.number import Real
 
 Mean = Real | dict[Any, Real]
@@ -42,6 +43,7 @@ class Ledger:
         is_container = isinstance(place.value, list | dict | set) or hasattr(place.value, "fill")
         if is_container:
             self.stand_ins.append((place.value, Unknown(why)))
+            spoil(place.value, why)
         if not is_container or hasattr(place.value, "fill"):
             place.store(Unknown(why), self.variables)
 
@@ -77,19 +79,25 @@ class Ledger:
     def _count(self, total: Total, counts: Any, keys: Sample) -> None:
         step, scale = total.step or 0, (real_of(keys.size) or 0) / (real_of(self._size) or Real(1))
         pairs, is_complete = keys.law.listed
+        is_fancy = is_complete and not all(isinstance(key, Hashable) for key, _ in pairs)
+        pairs = _by_place(total, counts, pairs) if is_fancy else pairs
         self.means[total.name] = {key: step * scale * chance for key, chance in pairs}
         is_open = total.creates or isinstance(counts, Counter | defaultdict)
         if is_complete:
-            keys.require_room_to_count()
+            if not is_fancy:
+                keys.require_room_to_count()
             for key, chance in pairs:
                 holder, last, old = _cell(total, counts, key)
                 holder[last] = old + step * count_of(keys.size, chance)
         elif is_open and total.depth == step == 1 and not counts:
-            self.stand_ins.append((counts, EndlessCounts(keys)))
+            self.stand_ins.append((counts, endless := EndlessCounts(keys)))
+            spoil(counts, endless.why)
         else:
             stop(f"the keys of `{total.name}` go on without end")
 
     def _add_at(self, total: Total, container: Any, key: Any, sample: Sample) -> None:
+        if not isinstance(key, Hashable):
+            stop(f"`{total.name}` gets several items at a time")
         holder, last, old = _cell(total, container, key)
         holder[last] = self._added(total, name := f"{total.name}[{key!r}]", old, sample)
         if name in self.means and total.kind == "add":
@@ -128,6 +136,7 @@ class Ledger:
         is_wider = old.dtype == float and made.dtype.kind == "i"  # a cast would hide a count
         made = Array(made.cells, 0, made.trials, float) if is_wider else made.astype(old.dtype)
         self.stand_ins.append((old, made))
+        self._describe(name, made.items().law)
         return made
 
     def _describe(self, name: str, law: Law) -> None:
@@ -143,6 +152,19 @@ def mean_of(law: Law) -> list[Mean]:
     pairs, is_complete = law.listed
     is_few = is_complete and len(pairs) <= _MOST_KEYS
     return [{_hashable(x): chance for x, chance in pairs}] if is_few else []
+
+
+def _by_place(total: Total, counts: Any, pairs: Pairs) -> list[tuple[Any, Real]]:
+    """Give the chance that each place of a row is among those which NumPy is given at once."""
+    if getattr(counts, "ndim", 0) != 1 or total.depth > 1:
+        stop(f"`{total.name}` gets several items at a time")
+    places = sys.modules["numpy"].arange(len(counts))
+    try:
+        return merged(
+            (x, chance) for key, chance in pairs for x in set(places[key].ravel().tolist())
+        )
+    except IndexError as error:
+        raise ScriptError(f"IndexError: {error}, for `{total.name}`") from None
 
 
 def _hashable(value: Any) -> Any:

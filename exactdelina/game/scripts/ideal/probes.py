@@ -8,6 +8,9 @@ from exactdelina.game.scripts.loops import is_loop
 from exactdelina.game.scripts.probes import MARK, Inserter
 from exactdelina.game.scripts.sources import last_name, locals_of, root_name
 
+# These give a value that was made somewhere else.
+_PASSED_ON = ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.IfExp | ast.NamedExpr
+
 
 class IdealInserter(Inserter):
     """A call `f(x)` becomes `probe.call(f, x)()`, so that it is still made from its own frame."""
@@ -16,6 +19,7 @@ class IdealInserter(Inserter):
         made = super().copy(node)
         for name in {"annotation", "returns"}.intersection(node._fields):
             setattr(made, name, getattr(node, name) and syntax.copied(getattr(node, name)))
+        self._watch_operands(made)
         match made:
             case ast.Subscript() | ast.FormattedValue() | ast.YieldFrom():
                 made.value = self._seen(made.value)
@@ -43,6 +47,41 @@ class IdealInserter(Inserter):
         if isinstance(node, ast.expr) and (is_loop(node) or is_filter):
             return self._call("made", node, node, made)
         return made
+
+    def _watch_operands(self, made: Any) -> None:
+        """Follow each value whose contents, truth or identity Python looks at by itself."""
+
+        def known(value: Any, how: str = "known") -> Any:
+            if not isinstance(value, _PASSED_ON):
+                return value
+            return syntax.expression(f"{MARK!r}.{how}(X)", value, X=value)
+
+        match made:
+            case ast.If() | ast.While() | ast.IfExp() | ast.Assert():
+                made.test = known(made.test)
+            case ast.BoolOp():
+                made.values = list(map(known, made.values))
+            case ast.UnaryOp():
+                made.operand = known(made.operand)
+            case ast.BinOp():
+                made.left, made.right = known(made.left), known(made.right)
+            case ast.Compare():
+                is_identity = any(isinstance(x, ast.Is | ast.IsNot) for x in made.ops)
+                how = "itself" if is_identity else "known"
+                made.left, *made.comparators = (
+                    known(x, how) for x in (made.left, *made.comparators)
+                )
+            case ast.comprehension():
+                made.ifs = list(map(known, made.ifs))
+            case ast.Match():
+                made.subject = known(known(made.subject, "itself"))
+            case ast.AugAssign() | ast.keyword(arg=None):
+                made.value = known(made.value)
+            case ast.Assign() if any(isinstance(x, ast.Tuple | ast.List) for x in made.targets):
+                made.value = known(made.value)
+            case ast.Dict():
+                pairs = zip(made.keys, made.values, strict=True)
+                made.values = [x if key else known(x) for key, x in pairs]
 
     def _seen(self, value: ast.expr) -> ast.expr:
         return syntax.expression(f"{MARK!r}.seen(X)", value, X=value)

@@ -9,6 +9,7 @@ import builtins
 import numbers
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from types import ModuleType
 from typing import Any
 
 from exactdelina.game.runtime.heap.reach import Reach
@@ -18,6 +19,12 @@ from exactdelina.game.scripts.ideal.totals import Total
 from exactdelina.game.scripts.ideal.updates import Update, updates_in
 from exactdelina.game.scripts.lookup import Code
 from exactdelina.game.scripts.sources import last_name, locals_of
+
+_COPYING = {
+    "copy": {"copy", "deepcopy", "replace"},
+    "dataclasses": {"replace", "asdict", "astuple"},
+    "pickle": {"dumps"},
+}
 
 
 class SharedTotal(Total):
@@ -52,9 +59,13 @@ def shared_totals(
 ) -> list[SharedTotal]:
     """Give those in the definitions of all that a turn can run, numbered from `first`."""
     found, shared = list[SharedTotal](), code.shared
+    copies = _may_copy_objects(reach)
     for (name, is_global), (kind, depth) in _only_added_to(functions).items():
-        owners = [x for x in reach.objects if name in getattr(x, "__dict__", ())]
-        owners += (x for x in reach.classes if name in vars(x) and x not in map(type, owners))
+        owners = [x for x in reach.objects if name in getattr(x, "__dict__", ()) and not copies]
+        # Adding to a number through an instance only reads its class's, and gives it its own.
+        is_shared = kind != "add" or depth or _is_only_on_classes(name, functions, reach)
+        classes = (x for x in reach.classes if name in vars(x) and x not in map(type, owners))
+        owners += classes if is_shared and not copies else ()
         is_ours = name in shared and name in reach.spaces.get(id(shared), (None, ()))[1]
         for holder in [shared] * is_ours if is_global else list(owners):
             node: ast.expr = ast.Name(name, ast.Load())
@@ -65,6 +76,33 @@ def shared_totals(
                 place = Place(node, holder, name, value)
                 found.append(SharedTotal(place, kind, depth, first + len(found)))
     return found
+
+
+def _may_copy_objects(reach: Reach) -> bool:
+    """Tell whether a library may read all of an object's attributes, which it need not name."""
+    homes = {
+        getattr(x, "__module__", None) or getattr(x, "__name__", "")
+        for x in reach.values
+        if callable(x) or isinstance(x, ModuleType)
+    }
+    return any(
+        home in homes and not names.isdisjoint(reach.used_names) for home, names in _COPYING.items()
+    )
+
+
+def _is_only_on_classes(name: str, functions: Sequence[Any], reach: Reach) -> bool:
+    classes = {"cls", "__class__", *(x.__name__ for x in reach.classes)}
+    nodes = (x for function in functions for x in ast.walk(function))
+    stores = (x for x in nodes if isinstance(x, ast.Attribute) and isinstance(x.ctx, ast.Store))
+    return all(last_name(x.value) in classes for x in stores if x.attr == name)
+
+
+def _initialises_again(functions: Sequence[Any]) -> bool:
+    """Tell whether `__init__` may run on an object that is not new."""
+    for function in (x for x in functions if getattr(x, "name", "") != "__init__"):
+        if any(getattr(x, "attr", "") == "__init__" for x in ast.walk(function)):
+            return True
+    return False
 
 
 def _label(holder: Any, code: Code, number: int) -> str:
@@ -95,6 +133,7 @@ def _suits(value: Any, kind: str, depth: int) -> bool:
 def _only_added_to(functions: Sequence[Any]) -> dict[tuple[str, bool], tuple[str, int]]:
     """Give the kind and depth of each global or attribute that is only ever updated in one way."""
     ways, spoiled = defaultdict[Any, set[tuple[str, int]]](set), set[Any]()
+    maker = None if _initialises_again(functions) else "__init__"
     for function in functions:
         body = function.body if isinstance(function.body, list) else []
         excused: set[ast.AST] = set()
@@ -108,7 +147,7 @@ def _only_added_to(functions: Sequence[Any]) -> dict[tuple[str, bool], tuple[str
                 inner = (x for part in (update.amount, *keys) for x in ast.walk(part))
                 spoiled.update(_key(x, function) for x in inner)
         for node in ast.walk(function):
-            is_new = getattr(function, "name", "") == "__init__" and _is_set_on_self(node, function)
+            is_new = getattr(function, "name", "") == maker and _is_set_on_self(node, function)
             if is_new or (isinstance(node, ast.stmt) and _just_prints(node)):
                 excused.update(ast.walk(node))
         spoiled.update(_key(x, function) for x in ast.walk(function) if x not in excused)

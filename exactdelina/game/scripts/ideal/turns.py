@@ -120,6 +120,9 @@ class Turn:
         self._running = _may_run(reach)
         for callee in (x for x in self._running if x.__name__ != "__init__"):
             names.add(names_of(callee.__code__))
+        if "__init__" in names.attributes | names_of(function.__code__).attributes:  # as a reset
+            for callee in self._running:
+                names.add(names_of(callee.__code__))
         theirs = self._names_of_callees()
         for place in *(x.place for x in self.books.totals), *self.books.lost.values():
             if self._is_reached(place, theirs):

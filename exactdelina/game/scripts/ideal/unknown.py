@@ -59,6 +59,23 @@ _with_methods(Unknown, _COMPUTING, lambda self, *_, **__: self._computed())
 _with_methods(Unknown, (*_SHOWING, *_DECIDING), Unknown._needed)
 
 
+class _Key(Unknown):
+    """This is a key or a member that stands for any number of them."""
+
+    __hash__, __eq__ = object.__hash__, object.__eq__
+
+
+def spoil(container: Any, why: str) -> None:
+    """Make a container's contents unknown, so that no code takes them for what the trials left."""
+    if isinstance(container, list):
+        container[:] = [Unknown(why)] * max(len(container), 1)
+    elif isinstance(container, dict):
+        for key in *container, _Key(why):
+            container[key] = Unknown(why)
+    elif isinstance(container, set):
+        container.add(_Key(why))
+
+
 class Clock(Unknown):
     """A reading of the clock is printed as a question mark."""
 
