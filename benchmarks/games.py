@@ -344,5 +344,39 @@ def best_play():
     row("A Yahtzee in three rolls", duration(mine.seconds), f"{mine.megabytes:.0f} MB", "", "", "")
 
 
+FLOAT_PIG = """
+def pig(goal):
+    wins = {(a, b, t): 0.0 for a in range(goal) for b in range(goal) for t in range(goal - a)}
+    def worth(a, b, t):
+        return 1.0 if a + t >= goal else wins[a, b, t]
+    change = 1.0
+    while change > 1e-12:
+        change = 0.0
+        for (a, b, t), old in wins.items():
+            roll = (1 - worth(b, a, 0) + sum(worth(a, b, t + die) for die in range(2, 7))) / 6
+            wins[a, b, t] = new = max(roll, 1 - worth(b, a + t, 0))
+            change = max(change, abs(new - old))
+    return wins[0, 0, 0]
+"""
+
+
+def two_players():
+    def ours(goal):
+        game = f"Game({str(ROOT / 'examples/pig_for_two.py')!r}, goal={goal})"
+        return OURS, f"{game}.maximize().probability(True).digits(20)"
+
+    header("Pig for two, to 20 digits", "Ours", "Memory", "Floats", "Ours ÷ its", "Target")
+    mine, floats = race(ours(40), (FLOAT_PIG, "pig(40)"))
+    assert abs(float(mine.result) - float(floats.result)) < 1e-10
+    ratio = mine.seconds / floats.seconds
+    cells = duration(floats.seconds), times(ratio), "≤ 10×" + " **missed**" * (ratio > 10)
+    row("To 40", duration(mine.seconds), f"{mine.megabytes:.0f} MB", *cells)
+    (mine,) = race(ours(100))
+    assert mine.result.startswith("0.5305927")  # Neller and Presser (2004) give 53.06%
+    target = "5 min, 4 GB" + " **missed**" * (mine.seconds > 300 or mine.megabytes > 4000)
+    row("To 100", duration(mine.seconds), f"{mine.megabytes:.0f} MB", "", "", target)
+
+
 if __name__ == "__main__":
-    main([exact, digits, containers, counts, first_drafts, stickers, self_check, best_play])
+    sections = [exact, digits, containers, counts, first_drafts, stickers, self_check]
+    main([*sections, best_play, two_players])

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from exactdelina.loop.model import Loop
     from exactdelina.plots.audit import plot_audit
     from exactdelina.plots.dice import plot_at_least, plot_distribution, plot_distributions
+    from exactdelina.plots.formulas import plot_formula
     from exactdelina.plots.loop import plot_forever, plot_survival
     from exactdelina.real.interval import Interval
     from exactdelina.real.number import Real
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from exactdelina.simulation.run import simulate
     from exactdelina.symbolic.dice import crossings
     from exactdelina.symbolic.formulas import formula
+    from exactdelina.symbolic.games import GameFormula, game_formula
     from exactdelina.symbolic.loop import loop_formula
     from exactdelina.symbolic.product import ForeverProduct
 
@@ -68,6 +70,7 @@ _HOMES = {
     "loop.model": "Loop",
     "plots.audit": "plot_audit",
     "plots.dice": "plot_at_least plot_distribution plot_distributions",
+    "plots.formulas": "plot_formula",
     "plots.loop": "plot_forever plot_survival",
     "real.interval": "Interval",
     "real.number": "Real",
@@ -76,6 +79,7 @@ _HOMES = {
     "simulation.run": "simulate",
     "symbolic.dice": "crossings",
     "symbolic.formulas": "formula",
+    "symbolic.games": "GameFormula game_formula",
     "symbolic.loop": "loop_formula",
     "symbolic.product": "ForeverProduct",
 }
@@ -89,6 +93,7 @@ __all__ = [
     "Failure",
     "ForeverProduct",
     "Game",
+    "GameFormula",
     "InputError",
     "InputTypeError",
     "InternalError",
@@ -114,12 +119,14 @@ __all__ = [
     "distribution",
     "float_forever",
     "formula",
+    "game_formula",
     "loop_formula",
     "plot_at_least",
     "plot_audit",
     "plot_distribution",
     "plot_distributions",
     "plot_forever",
+    "plot_formula",
     "plot_survival",
     "pool",
     "qpochhammer",

@@ -4,6 +4,8 @@ The first to four points wins, but must lead by two. Deuce can go on without end
 and the answer is still a fraction.
 
     exactdelina solve examples/tennis.py p=0.5..0.7..0.05
+
+For the formula, run `exactdelina formula --game examples/tennis.py p --equals 3/4`.
 """
 
 import random

@@ -1,5 +1,6 @@
 """Every example is run by its own command, and checked against a value found another way."""
 
+import itertools
 import math
 import operator
 import re
@@ -62,6 +63,20 @@ def _pig_to_seven():
     return 1 / wins[0]
 
 
+def _pig_for_two(goal=20):
+    """Iterate the values in floats, from the end of the game backwards."""
+    wins = {}
+    for mine, theirs in itertools.product(reversed(range(goal)), repeat=2):
+        for _ in range(60 * (mine >= theirs)):
+            for a, b in (mine, theirs), (theirs, mine):
+                row = [1.0] * (goal + 6)
+                for turn in reversed(range(goal - a)):
+                    roll = (1 - wins.get((b, a), 0) + sum(row[turn + 2 : turn + 7])) / 6
+                    row[turn] = max(roll, 1 - wins[b, a + turn] if turn else 0)
+                wins[a, b] = row[0]
+    return wins[0, 0]
+
+
 def _tennis(p=Fraction(3, 5), q=Fraction(2, 5)):
     return p**4 * (1 + 4 * q + 10 * q * q) + 20 * (p * q) ** 3 * p * p / (1 - 2 * p * q)
 
@@ -80,7 +95,8 @@ GALLERY = {
     "ironsworn": (lambda x: x.probability("strong hit"), lambda: Fraction(139, 600)),
     "keep_a_die": (lambda x: x.maximize().mean(), lambda: Fraction(14, 3)),
     "broken_stick": (lambda x: x.probability(True), lambda: Fraction(1, 4)),
-    "monty_hall": (lambda x: x.probability(True), lambda: Fraction(2, 3)),
+    "pig_for_two": (lambda x: x.maximize().probability(True), _pig_for_two),
+    "monty_hall": (lambda x: x.maximize().probability(True), lambda: Fraction(2, 3)),
     "one_roll_engine": (lambda x: x.at_least(2), lambda: Fraction(5661, 20000)),
     "opening_hand": (lambda x: x.probability(True), lambda: Fraction(125902, 162545)),
     "pig": (lambda _: Game("examples/pig.py", goal=7).minimize().mean(), _pig_to_seven),
@@ -142,7 +158,8 @@ def test_an_example(name, cli, monkeypatch):
     monkeypatch.chdir(ROOT)
     question, truth = GALLERY[name]
     answer = question(Game(path := f"examples/{name}.py"))
-    assert answer.exact == truth()
+    found = truth()
+    assert answer.exact == (pytest.approx(found, abs=1e-11) if type(found) is float else found)
     assert cli(*_command(path))[::2] == (0, "")
     answer = Game(path).minimize().mean() if name == "pig" else answer
     assert _listed_answer(path) in (str(answer.exact), answer.digits(6))

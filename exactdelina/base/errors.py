@@ -44,13 +44,17 @@ class NoExactMethodError(InputError):
     """Exploding dice were combined in a way that can only be answered with a `depth` cut."""
 
 
-class ContinuousError(InputError):
-    """A game uses a continuous draw in a way that has no exact answer. It can be simulated."""
+class GameKeptError(InputError):
+    """A game has no exact numbers, but is still of use, to simulate or for a formula."""
 
     _subject: Any = None  # the builder and the view of that game
 
     def __reduce__(self) -> Any:
         return type(self), self.args
+
+
+class ContinuousError(GameKeptError):
+    """A game uses a continuous draw in a way that has no exact answer. It can be simulated."""
 
 
 class InternalError(RuntimeError):

@@ -1,13 +1,14 @@
 """Naming a game on the command line: FILE.py[:NAME] and NAME=VALUE words."""
 
 import re
+import shlex
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from exactdelina.base.errors import InputError
-from exactdelina.base.literals import value
+from exactdelina.base.literals import Word, value
 from exactdelina.cli.game_flags import AIMS
 from exactdelina.cli.values import named_values, several
 from exactdelina.game.game import Game, conditioned
@@ -56,6 +57,11 @@ def recipe(
 ) -> tuple[Recipe, dict[str, list[Any]]]:
     """With the parameters that have several values."""
     given = named_values(words, "give the game's arguments as NAME=VALUE")
+    for name in (x for x, values in given.items() if type(values[0]) is Word and values == [x]):
+        raise InputError(
+            f"{name}={name} gives no number; for a formula in {name}, run: exactdelina formula "
+            f"--game {shlex.quote(spec)} {name}"
+        )
     fixed = {name: values[0] for name, values in given.items() if len(values) == 1}
     part = (value(args.part),) if args and args.part is not None else ()
     aim = next((flag for flag in AIMS if getattr(args, flag, False)), "")

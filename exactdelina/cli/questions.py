@@ -12,11 +12,16 @@ from exactdelina.real.formatting import MAX_DIGITS
 from exactdelina.reports.style import Style
 
 
-def add_questions(parser: ArgumentParser, with_for: bool, with_quantile: bool = True) -> None:
+def add_targets(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--chance-of", action="append", metavar="VALUES", help="the chance of exactly that")
     add("--at-least", action="append", metavar="VALUES", help="of that or more: 8, 2,4,8 or 1..5")
     add("--at-most", action="append", metavar="VALUES", help="of that or less")
+
+
+def add_questions(parser: ArgumentParser, with_for: bool, with_quantile: bool = True) -> None:
+    add_targets(parser)
+    add = parser.add_argument
     if with_quantile:
         text = "the lowest result that is enough with that chance: 0.9, 90% or 0.5,0.99"
         add("--quantile", action="append", metavar="P", help=text.replace("%", "%%"))
@@ -42,9 +47,12 @@ def asked(args: Namespace, whole: bool) -> list[tuple[str, Any]]:
     return list({(method, repr(target)): (method, target) for method, target in found}.values())
 
 
+def number(flag: str, text: str) -> Fraction:
+    return rational(flag, text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+
+
 def _share(text: str) -> Fraction:
-    share = rational("--quantile", text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    if not 0 <= share <= 1:
+    if not 0 <= (share := number("--quantile", text)) <= 1:
         raise InputError(f"--quantile takes a chance from 0 to 1, such as 0.9 or 90%, not {text}")
     return share
 

@@ -26,6 +26,7 @@ from exactdelina.game.queries.questions import GameError, Questions
 from exactdelina.game.queries.views import Stage, is_conditional
 from exactdelina.game.runtime.heap.roots import Heap
 from exactdelina.game.runtime.interception import LOCK, require_outside_a_game
+from exactdelina.game.runtime.parameters import with_parameters
 from exactdelina.game.scripts import loading
 from exactdelina.game.scripts.ideal.outcome import TrialLoop
 from exactdelina.game.scripts.obvious import NoOneFunctionError
@@ -48,6 +49,7 @@ class Game(Shown):
     __slots__ = ("_arguments", "_name", "_questions")
 
     def __init__(self, function: Callable[..., Any] | str, /, *args: Any, **kwargs: Any) -> None:
+        args, kwargs = with_parameters(args, kwargs)
         if not isinstance(function, str | os.PathLike):
             call = Call(function, args, tuple(kwargs.items()))
             self._take(call, None, _name_of(call), "", kwargs)

@@ -30,6 +30,11 @@ from exactdelina.reports.style import (
 from exactdelina.reports.words import as_cell, as_json, label, range_label
 
 _MOST_ERRORS = 20
+_PLAYERS = [
+    "",
+    "One player makes every choice. An opponent's `choose` takes player=1.",
+    "Two players: 0 plays for the aim, and 1 against it.",
+]
 _NO_RANGES = {
     True: "The result has a product of uniform draws, so the chances of its ranges are not given.",
     False: "The results hold continuous numbers, and cannot be listed; ask about one part of them.",
@@ -97,6 +102,7 @@ class GameReport(Document):
             failures.append(f"Never ends with chance {self.style.chance(found.forever)}")
         moves = self._strategy().blocks() if self.with_strategy else []
         notes = [x for x in self._notes(found) if Prose([x]) not in moves]
+        notes += _PLAYERS[found.players : found.players + bool(found.players)]
         guesses = Lines(_estimate_lines(self._estimates()))
         return [Lines([title, *lines]), *tables, Lines(failures), guesses, *moves, Prose(notes)]
 
@@ -182,6 +188,7 @@ class GameReport(Document):
             "asked": [answer_data(*answer, style) for answer in found.answers],
             "estimates": guesses and _estimates_data(guesses),
             "notes": self._notes(found),
+            **({"players": found.players} if found.players else {}),
         }
 
     def _ranges_data(self, summary: Summary) -> list[dict[str, object]]:

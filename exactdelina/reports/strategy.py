@@ -9,6 +9,7 @@ from exactdelina.base.layout import clipped, counted, printable, spreadsheet_tex
 from exactdelina.base.spelling import Option
 from exactdelina.game.checkers.results import by_value, order, plain
 from exactdelina.game.queries.best.play import NO_CHOICE
+from exactdelina.game.queries.best.situations import EARLIER
 from exactdelina.game.queries.best.strategy import Move, Strategy, can_stall, offer_at, unnamed_in
 from exactdelina.game.runtime.origins import Line
 from exactdelina.reports import runs
@@ -29,13 +30,17 @@ class StrategyReport(Document):
 
     @cached_property
     def _sites(self) -> list["_Site"]:
-        found = groupby(self.strategy, lambda move: Line(move.file, move.line))
-        return [_Site(line, list(moves), self.strategy) for line, moves in found]
+        found = groupby(self.strategy, lambda move: (Line(move.file, move.line), move.player))
+        return [_Site(line, list(moves), self.strategy) for (line, _), moves in found]
+
+    @cached_property
+    def _has_two(self) -> bool:
+        return any(move.player for move in self.strategy)
 
     def blocks(self) -> list[Block]:
         if not self._sites:
             return [Prose([NO_CHOICE])]
-        blocks = [block for site in self._sites for block in site.blocks()]
+        blocks = [block for site in self._sites for block in site.blocks(self._has_two)]
         return [*blocks, *[Prose([_STALLS])] * can_stall(self.strategy)]
 
     def data(self) -> dict[str, object]:
@@ -43,6 +48,7 @@ class StrategyReport(Document):
             {
                 "file": move.file,
                 "line": move.line,
+                "player": move.player,
                 "variables": {x: as_json(move.variables[x]) for x in site.shown if x in move[2]},
                 "best": as_json(move.best),
                 "ties": as_json(move.ties),
@@ -54,11 +60,26 @@ class StrategyReport(Document):
 
     def rows(self) -> Iterator[Sequence[object]]:
         names = list(dict.fromkeys(name for site in self._sites for name in site.shown))
-        yield ["file", "line", *map(spreadsheet_text, names), "best", "ties"]
+        yield [
+            "file",
+            "line",
+            *map(spreadsheet_text, names),
+            "best",
+            "ties",
+            *["player"] * self._has_two,
+        ]
         for move in self.strategy:
             values = (as_cell(move.variables[x]) if x in move.variables else "" for x in names)
             ties = as_cell(move.ties[0]) if len(move.ties) == 1 else _listed(move.ties)
-            yield [spreadsheet_text(move.file), move.line, *values, as_cell(move.best), ties]
+            whose = [move.player] * self._has_two
+            yield [
+                spreadsheet_text(move.file),
+                move.line,
+                *values,
+                as_cell(move.best),
+                ties,
+                *whose,
+            ]
 
 
 class _Site:
@@ -72,7 +93,10 @@ class _Site:
         answers = [_named(*offer_at(strategy, move)) for move in moves]
         self.cases = [([x[i] for x in places], answer) for i, answer in enumerate(answers)]
         # What the user did not name goes first, and then what has the most values.
-        ranks = [(x.startswith(("unnamed", "_")), x in unnamed) for x in names]
+        ranks = [
+            (x.startswith(("unnamed", "_")) or (x == EARLIER and x in unnamed), x in unnamed)
+            for x in names
+        ]
         spare = sorted(range(len(names)), key=lambda i: (*ranks[i], len(self.values[i]), i))
         self.columns = runs.needed(self.cases, spare[::-1])
         self.shown = [x for i, x in enumerate(names) if x not in unnamed or i in self.columns]
@@ -92,7 +116,7 @@ class _Site:
         self.values[column] = [found[key] for key in ranked]
         return list(map({key: place for place, key in enumerate(ranked)}.__getitem__, keys))
 
-    def blocks(self) -> list[Block]:
+    def blocks(self, has_two: bool) -> list[Block]:
         columns, rows = runs.merged(self.cases, self.columns, self.values)
         has_ties = any(move.ties for move in self.moves)
         cells = [[*(printable(self.names[i]) for i in columns), "Best", *["As good"] * has_ties]]
@@ -103,7 +127,8 @@ class _Site:
             cells.append(
                 [*values, best, *[", ".join(ties[: _MOST_TIES - len(more)] + more)] * has_ties]
             )
-        title = f"At {printable(str(self.line))}: {counted(len(self.moves), 'situation')}"
+        start = f"Player {self.moves[0].player}, at" if has_two else "At"
+        title = f"{start} {printable(str(self.line))}: {counted(len(self.moves), 'situation')}"
         notes = [_UNCLEAR] * (len({values for values, _ in rows}) < len(rows))
         if len(rows) > _MOST_ROWS:
             notes.append(

@@ -14,13 +14,16 @@ from exactdelina.game.queries.best.play import play_of
 from exactdelina.game.queries.best.situations import (
     CallSite,
     Local,
+    Seen,
     Shared,
     Situations,
     shared_value,
 )
 from exactdelina.game.runtime.heap.kinds import UNBOUND
 
-_Shape = tuple[tuple[CallSite, ...], tuple[Local | Shared, ...]]  # what to look at in a trial
+_Shape = tuple[
+    tuple[CallSite, ...], tuple[Local | Shared | Seen, ...]
+]  # what to look at in a trial
 _COMPREHENSIONS = "<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>"
 
 
@@ -45,7 +48,7 @@ class Player:
     def begin(self) -> None:
         self._after = frozenset([0])
 
-    def __call__(self, options: Sequence[Any], frame: FrameType) -> int:
+    def __call__(self, options: Sequence[Any], frame: FrameType, seen: Any) -> int:
         if self._after not in self._next:
             shapes = self._next.setdefault(self._after, {})
             for node in self._decisions_from(self._after):
@@ -55,8 +58,9 @@ class Player:
         nodes = [
             node
             for shape, looks in self._next[self._after].items()
-            for node in looks.get(self._look(shape, frame), ())
+            for node in looks.get(self._look(shape, frame, seen), ())
             if len(play.decisions[node].options) == len(options)
+            and (play.decisions[node].seen is None) == (seen is None)
         ]
         if len(nodes) > 1:
             offered = by_value(list(options))
@@ -79,7 +83,7 @@ class Player:
                 seen |= new
         return [node for node in waiting if node in self._policy]
 
-    def _look(self, shape: _Shape, frame: FrameType | None) -> Hashable:
+    def _look(self, shape: _Shape, frame: FrameType | None, seen: Any) -> Hashable:
         """None if the trial is somewhere else."""
         scopes = list[Any]()
         for file, first, last in shape[0]:
@@ -96,15 +100,16 @@ class Player:
                 frame = frame.f_back
                 scopes[-1] |= frame.f_locals
             frame = frame.f_back
+
+        def read(source: Local | Shared | Seen) -> Any:
+            if isinstance(source, Seen):
+                return seen[0] if source.place is None else seen[0][source.place]
+            if isinstance(source, Local):
+                return source.read(scopes[source.frame][source.name])
+            return shared_value(self._heap, source)
+
         try:
-            return by_value(
-                [
-                    x.read(scopes[x.frame][x.name])
-                    if isinstance(x, Local)
-                    else shared_value(self._heap, x)
-                    for x in shape[1]
-                ]
-            )
+            return by_value(list(map(read, shape[1])))
         except Exception:
             return None
 

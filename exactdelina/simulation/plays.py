@@ -132,7 +132,10 @@ def _viewed(
 
 
 def _estimated(game: Game, results: Counter[Any], errors: Counter[str], seed: int) -> Simulation:
-    """Give the trials of a game that has no exact answer: their mean, or their commonest result."""
+    """Give the trials of a game that has no exact answer: their mean, or their commonest result.
+
+    Of results with continuous parts, it takes the first part.
+    """
     questions = questions_of(game)
     seen, shown = questions.builder.outside_the_model(lambda: _viewed(questions, results))
     errors = Counter() if views.is_conditional(questions.view) else errors
@@ -141,9 +144,12 @@ def _estimated(game: Game, results: Counter[Any], errors: Counter[str], seed: in
         raise InputError("too few trials gave a result to estimate it; raise the trials")
     is_listed = len(seen) <= _MOST_LISTED
     if not is_listed and isinstance(example := pairs[0][0], tuple | list | dict):
-        raise _needs_a_part(example)
+        first = next(iter(example)) if isinstance(example, dict) else 0
+        return _estimated(game[first], results, errors, seed)
+    if not is_listed and not all(isinstance(key, Rational) for key in seen):
+        raise _needs_a_part(None)
     asked = [("probability", True)] * all(type(x) is bool for x, _ in pairs)
-    best, *_ = estimates.of_results(pairs, trials, asked, _NORMAL)
+    best, *_ = estimates.of_results(pairs, trials if is_listed else seen.total(), asked, _NORMAL)
     rows = [Frequency(x, n, None) for x, n in sorted(pairs, key=lambda x: order(x[0])) if is_listed]
     rows += () if is_listed else _by_ranges_of_their_own(seen)
     rows += (Frequency(name, n, None, "error") for name, n in errors.items())
@@ -167,6 +173,10 @@ def _estimated(game: Game, results: Counter[Any], errors: Counter[str], seed: in
 
 
 def _needs_a_part(example: Any) -> InputError:
+    if not isinstance(example, tuple | list | dict):
+        return InputError(
+            "the results are too many to count, and are not all numbers; return a number"
+        )
     keys = list(example if isinstance(example, dict) else range(len(example)))
     return InputError(
         f"the results hold continuous numbers, so they are simulated one part at a time; take one "

@@ -46,23 +46,24 @@ def test_runs_are_merged_and_ties_are_shown():
     assert best.mean().digits(5) == "8.1418"
     table = ["total Best As good", "19 or less 'roll'", "20 'roll' 'hold'", "21 or more 'hold'"]
     assert rows(best.strategy()) == table
-    assert next(iter(best.strategy()))[1:] == (4, {"total": 0}, "roll", [])
+    assert next(iter(best.strategy()))[1:] == (4, {"total": 0}, "roll", [], 0)
     assert "<table" in best.strategy()._repr_html_()
 
 
 # The same game, in each way that its state may be held. The best mean is 14/3.
+# The underside of a die is no draw as it was made, so the player sees it with no `sees`.
 KEEPING = {
     "an unused loop variable": """
 def play():
     for _ in range(2):
-        die = roll("d6")
+        die = 7 - roll("d6")
         if choose({"keep", "again"}) == "keep":
             return die
     return roll("d6")
 """,
     "recursion": """
 def play(left=2):
-    die = roll("d6")
+    die = 7 - roll("d6")
     return die if not left or choose([True, False]) else play(left - 1)
 """,
     "a helper that sees nothing": """
@@ -70,7 +71,7 @@ def wants_it():
     return choose("yn") == "y"
 def play():
     for turn in ("first", "second"):
-        die = random.randint(1, 6)
+        die = 7 - random.randint(1, 6)
         if wants_it():
             return die
     return random.randint(1, 6)
@@ -78,9 +79,9 @@ def play():
     "an object": """
 class Hand:
     def __init__(self):
-        self.left, self.die = 2, roll("d6")
+        self.left, self.die = 2, 7 - roll("d6")
     def again(self):
-        self.left, self.die = self.left - 1, roll("d6")
+        self.left, self.die = self.left - 1, 7 - roll("d6")
 def play():
     hand = Hand()
     while hand.left and choose([0, 1]):
@@ -91,18 +92,18 @@ def play():
 left, shown = 2, {"die": 0}
 def play():
     global left
-    shown["die"] = roll("d6")
+    shown["die"] = 7 - roll("d6")
     while left and choose(x for x in "ab") == "a":
         left -= 1
-        shown["die"] = roll("d6")
+        shown["die"] = 7 - roll("d6")
     return shown["die"]
 """,
     "a history": """
 def play():
     dice = []
-    dice.append(roll("d6"))
+    dice.append(7 - roll("d6"))
     while len(dice) < 3 and choose([[], ["again"]]):
-        dice.append(roll("d6"))
+        dice.append(7 - roll("d6"))
     return dice[-1]
 """,
     "a block that is replayed": """
@@ -110,13 +111,13 @@ import contextlib
 def play():
     with contextlib.nullcontext():
         for left in (2, 1, 0):
-            die = roll("d6")
+            die = 7 - roll("d6")
             if not left or (random.random() < 2 and choose([True, False])):
                 return die
 """,
     "functions as options": """
 def play():
-    die = roll("d6")
+    die = 7 - roll("d6")
     for left in range(2):
         die = choose([lambda x: x, lambda x: roll("d6")])(die)
     return die
@@ -130,21 +131,27 @@ def test_however_the_state_is_held(name):
     assert best.mean().exact == Fraction(14, 3)
     assert len(rows(best.strategy())) == 5, str(best.strategy())
     assert simulate(best, 1500, seed=1).agrees
+    with pytest.raises(InputError, match=r"depends on `[^`]*di.*sees="):
+        game(KEEPING[name].replace("7 - ", "")).maximize().mean()
 
 
 def test_a_function_without_source():
     scope = {"choose": choose, "roll": roll}
-    exec("def play():\n die = roll('d6')\n return die if choose([1, 0]) else roll('d6')", scope)
+    source = "def play():\n die = roll('d6')\n return die if choose([1, 0]) else roll('d6')"
+    exec(source, scope)
+    with pytest.raises(InputError, match="sees=die"):
+        Game(scope["play"]).minimize().mean()
+    exec(source.replace("0])", "0], sees=die)"), scope)
     best = Game(scope["play"]).minimize()
     assert best.mean().exact == Fraction(11, 4)
-    assert rows(best.strategy()) == ["die Best", "3 or less 1", "4 or more 0"]
+    assert rows(best.strategy()) == ["sees Best", "3 or less 1", "4 or more 0"]
     assert simulate(best, 1000, seed=1).agrees
 
 
 def test_the_table_shows_real_values():
     source = """
     def play():
-        die = random.randint(1, 20)
+        die = 21 - random.randint(1, 20)
         bet = choose(["high", "low"])
         return (die > 15) == (bet == "high")
     """
@@ -179,7 +186,7 @@ def test_variables_of_one_name_are_told_apart():
 def test_the_first_call_of_a_recursion_shows_its_argument():
     source = """
     def play(n=2):
-        die = random.randint(1, 6)
+        die = 7 - random.randint(1, 6)
         if n and choose(["keep", "roll"]) == "roll":
             return play(n - 1)
         return die
@@ -286,12 +293,12 @@ def test_an_error_that_best_play_avoids_is_noted():
         ("return choose(3)", "options in a list"),
         ("return choose('ab')", "needs a number"),
         ("return 7 // roll('d2 - 1') + choose([1, 2])", "chance 0.500000 at best"),
-        ("x = random.random()\n return choose([0, 1]) == (x < 0.5)", "after the choice"),
-        ("x = [0, 1]; random.shuffle(x)\n return choose([0, 1]) == x.pop()", "after the choice"),
+        ("x = random.random()\n return choose([0, 1]) == (x < 0.5)", "sees=hand"),
+        ("x = [0, 1]; random.shuffle(x)\n return choose([0, 1]) == x.pop()", "sees=hand"),
         (
             "import contextlib\n with contextlib.nullcontext():\n  x = random.random()\n"
             "  return choose([0, 1]) == (x < 0.5)",
-            "after the choice",
+            "sees=hand",
         ),
         (
             "n = 0\n while choose([0, 1]):\n  n += 1\n  if roll('d6') == 1: return 0\n return n",

@@ -59,11 +59,16 @@ class Draws(Methods, ABC):
         return Flow([Atom(self.symmetry(node), domain)]) if domain else WHOLE
 
     def of_ours(self, name: str, args: Arguments) -> Flow | None:
-        if len(args.flows) != 1 or args.options:
+        if (
+            len(args.flows) != 1
+            or args.options.keys() - {"player"}
+            or (args.options and name != "choose")
+        ):
             return None
         self.draws += 1
         self.risks += 1
         if name == "choose":
+            self.use(*args.options.values())
             view = self.viewed(args.nodes[0], args.flows[0])
             self.ask(view, Question.ORDER)
             view.has_ties_checked = True

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 from exactdelina.base import backstop, budget
 from exactdelina.base.errors import (
     ContinuousError,
+    GameKeptError,
     InputError,
     LimitError,
     OutOfTimeError,
@@ -59,6 +60,15 @@ class _Try(NamedTuple):
     explorer: Explorer | None
 
 
+class _HasSymbols(Refusal):
+    error = GameKeptError
+
+    def __init__(self, names: str) -> None:
+        super().__init__(
+            f"this game has symbols ({names}); ask `formula` about it, or give numbers"
+        )
+
+
 class _OverrunError(Exception):
     pass
 
@@ -81,8 +91,12 @@ class Builder:
         aim: Aim | None = None,
         self_check: SelfCheck | None = None,
         is_long_run: bool = False,
+        is_parametric: bool = False,
     ) -> None:
-        """If it `is_long_run`, the call has the form that `long_run.py` describes."""
+        """If it `is_long_run`, the call has the form that `long_run.py` describes.
+
+        A game with symbols is only run if it `is_parametric`.
+        """
         self.call, self.line, self.aim, self.is_long_run = call, line, aim, is_long_run
         self.self_check = self._due_check = self_check
         with LOCK:
@@ -90,6 +104,10 @@ class Builder:
             self.heap = heap or heap_of(call, line)
         self.context, self.pace, self._assumptions = ExecutionContext(), Pace(), Assumptions()
         self.context.may_choose = aim is not None
+        self.symbols, self._is_parametric = self.heap.reach.symbols, is_parametric
+        self.setup_conditions = dict(self.symbols.conditions) if self.symbols else {}
+        if self.symbols and is_parametric:
+            self.context.is_parametric, self.context.weighed = True, self.symbols.weighed
         self.build, self._derived = 0, dict[Hashable, Any]()
         self._space: StateSpace | None = None
         self._is_asking = False
@@ -140,6 +158,8 @@ class Builder:
             if self._is_asking:
                 return work()
             require_outside_a_game()
+            if self.symbols and not self._is_parametric:
+                raise self.refused(_HasSymbols(", ".join(self.symbols.names)))
             self._is_asking = True
             try:
                 return self._within_budget(work)  # type: ignore[no-any-return]
@@ -258,9 +278,9 @@ class Builder:
 
     def refused(self, refusal: Refusal, view: tuple[Any, ...] = ()) -> InputError:
         text = f"{refusal.line or self.line}: {refusal.reason}"
-        if refusal.error is not ContinuousError:
-            return refusal.error(text)
-        (error := ContinuousError(f"{text}; {how_to_simulate()}"))._subject = self, view
+        text += f"; {how_to_simulate()}" * (refusal.error is ContinuousError)
+        if isinstance(error := refusal.error(text), GameKeptError):
+            error._subject = self, view
         return error
 
     def _next_build(self) -> None:

@@ -15,7 +15,7 @@ from exactdelina.game.frontend.hoisting import Outlined
 from exactdelina.game.runtime import support
 from exactdelina.game.runtime.context import MAX_OPTIONS
 from exactdelina.game.runtime.draws import explosions, patches, pools
-from exactdelina.game.runtime.draws.choices import options_of
+from exactdelina.game.runtime.draws.choices import Turn, options_of, turn_of
 from exactdelina.game.runtime.draws.deck import Pending
 from exactdelina.game.runtime.draws.rolls import read_in_play, roll
 from exactdelina.game.runtime.draws.turns import Turns
@@ -156,12 +156,14 @@ def listing(call: Call, program: Program) -> pools.Listing | None:
     return None
 
 
-def plain_options(call: Call) -> list[Any] | None:
-    """Give the options of a call of `choose`, if it is valid and they are plain data."""
-    if len(call.args) == 1 and not call.options and type(call.args[0]) in _COLLECTIONS:
+def plain_choice(call: Call) -> tuple[list[Any], Turn] | None:
+    """Give the options and the turn of a `choose`, if it is valid and all is plain data."""
+    named = dict(call.options)
+    is_plain = named.keys() <= {"player", "sees"} and all(map(is_immutable, named.values()))
+    if len(call.args) == 1 and is_plain and type(call.args[0]) in _COLLECTIONS:
         with suppress(ExactDelinaError):
             options = options_of(call.args[0])
-            return options if all(map(is_immutable, options)) else None
+            return (options, turn_of(**named)) if all(map(is_immutable, options)) else None
     return None
 
 

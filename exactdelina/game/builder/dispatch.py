@@ -92,10 +92,11 @@ class Dispatcher:
     def _of_a_draw(self, call: Call, location: Location) -> Plan | None:
         """Give the plan for a call whose outcomes are known without running it."""
         if call.callee is choose:
-            if not (options := self._context.may_choose and callees.plain_options(call)):
+            if not (found := self._context.may_choose and callees.plain_choice(call)):
                 return plans.REPLAY
-            dispatch = Dispatch.CHOICE if len(options) > 1 else Dispatch.LISTED
-            return plans.of_values(options, (1,) * len(options), dispatch)
+            options, turn = found
+            dispatch = Dispatch.CHOICE if options[1:] or turn.seen else Dispatch.LISTED
+            return plans.of_values(options, (1,) * len(options), dispatch)._replace(turn=turn)
         if faces := callees.faces(call):
             if faces not in self._tables:
                 self._tables[faces] = plans.of_numbers(dict.fromkeys(faces, 1))

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from exactdelina.base.watchdog import Interrupted
-from exactdelina.chains.model import CHANCE, Edge, Row, row_of
+from exactdelina.chains.model import CHANCE, Edge, Row, both_rewards, row_of
 from exactdelina.game.builder import callees, mixtures, plans, rows
 from exactdelina.game.builder.dispatch import Dispatcher
 from exactdelina.game.builder.plans import Dispatch, Plan
@@ -31,10 +31,10 @@ from exactdelina.game.frontend.codegen import RETURNS
 from exactdelina.game.reductions.rewards import Mode
 from exactdelina.game.runtime.heap.kinds import UnsavableError
 from exactdelina.game.runtime.heap.snapshots import Saver
+from exactdelina.game.runtime.parameters import Ratios
 
 _EDGES_TO_COMPILE = 60
 _MISSES_TO_RECOMPILE, _MORE_PATIENCE = 150, 6
-_PLAYER = 0
 _CHOICE = Dispatch.CHOICE
 
 
@@ -92,11 +92,11 @@ class StateGenerator:
                 return self._of_other(state)
             shape = self.states.shape(state[0])
             site = self._sites[shape.head] = _Site(shape, self._dispatcher.operand_key(shape))
-        dispatch, _, weights, values = plan = site.plans.get(site.key(state)) or self._plan(
+        dispatch, _, weights, values, turn = plan = site.plans.get(site.key(state)) or self._plan(
             site, state
         )
         if dispatch is _CHOICE:
-            self.decisions.add(state, values)
+            self.decisions.add(state, values, turn)
         if values and (code := site.code or self._code(site, len(values))):
             if (context := self._context).signal or context.prefix:
                 context.begin()
@@ -107,7 +107,12 @@ class StateGenerator:
                 if (
                     not is_due or self._is_sound(site, state, plan, successors)
                 ) and not context.signal:
-                    return successors, weights, rewards, _PLAYER if dispatch is _CHOICE else CHANCE
+                    return (
+                        successors,
+                        weights,
+                        rewards,
+                        turn.player if dispatch is _CHOICE else CHANCE,
+                    )
             except (Interrupted, KeyboardInterrupt, MemoryError):
                 raise
             except BaseException:
@@ -151,7 +156,7 @@ class StateGenerator:
         edges = [(NEVER, ()) if x == NEVER else self.replayer.run(state, x) for x in plan.choices]
         if self._context.has_uniforms and plan.dispatch is not _CHOICE:
             return mixtures.row_across_cuts(state, edges, plan, self.replayer)
-        return row_of(edges, plan.weights, _PLAYER if plan.dispatch is _CHOICE else CHANCE)
+        return row_of(edges, plan.weights, plan.turn.player if plan.dispatch is _CHOICE else CHANCE)
 
     def _of_other(self, state: State) -> Row[int]:
         """Give the row of a state that is not flat."""
@@ -161,12 +166,17 @@ class StateGenerator:
             _, origin, choice, prefix, weights = state
             places = (place for place, weight in enumerate(weights) if weight)
             edges = [self.replayer.run(origin, choice, (*prefix, place)) for place in places]
-            player = _PLAYER if state in self.decisions.found else CHANCE
+            player = found.player if (found := self.decisions.found.get(state)) else CHANCE
+            if type(weights) is Ratios:
+                if self.runner.is_helper:  # a summary has only numbers
+                    raise MustInlineError
+                pairs = zip(edges, filter(None, weights.labels), strict=True)
+                edges = [(x, both_rewards(paid, label)) for (x, paid), label in pairs]
             return row_of(edges, list(filter(None, weights)), player)
         is_call = state[0] == BOXED and self._program.locations[state[1]].is_call
         plan = self._dispatcher.plan(state) if is_call else plans.ONWARD
         if plan.dispatch is _CHOICE:
-            self.decisions.add(state, plan.values)
+            self.decisions.add(state, plan.values, plan.turn)
         return self._replayed(state, plan)
 
     def pushed(self, state: State) -> tuple[State, Mode] | None:

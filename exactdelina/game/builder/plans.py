@@ -5,6 +5,7 @@ from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
 from exactdelina.game.builder.states import Absorbing
+from exactdelina.game.runtime.draws.choices import Turn
 from exactdelina.game.runtime.draws.values import likeness
 
 
@@ -33,6 +34,7 @@ class Plan(NamedTuple):
     choices: Iterable[Choice | tuple[int]]
     weights: tuple[int, ...] = (1,)
     values: Sequence[Any] = ()
+    turn: Turn = Turn()  # of a choice
 
 
 ONWARD = Plan(Dispatch.ONWARD, [Dispatch.ONWARD], values=[None])

@@ -15,6 +15,7 @@ from exactdelina.game.runtime.context import Signal, current
 from exactdelina.game.runtime.floats import meant, tidied
 from exactdelina.game.runtime.heap.kinds import kind_of
 from exactdelina.game.runtime.heap.snapshots import BY_IDENTITY, is_fixed
+from exactdelina.game.runtime.parameters import Parameter
 from exactdelina.game.runtime.scaling import Scaling
 from exactdelina.game.runtime.uniform.numbers import Continuous, ContinuousDraw
 
@@ -145,6 +146,8 @@ def by_value(value: Any) -> Hashable:
     cls: Any = type(value)
     if cls in (int, bool, str, Counted, ContinuousDraw) or value is None:
         return value  # type: ignore[no-any-return]
+    if cls is Parameter:
+        return cls, value.element
     if hasattr(value, "tolist") and (simple := plain(value)) is not value:
         return by_value(simple)
     if isinstance(value, float):

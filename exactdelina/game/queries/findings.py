@@ -81,6 +81,7 @@ class Findings(NamedTuple):
     notes: Sequence[str] = ()
     proof: str = ""
     why_open: str = ""
+    players: int = 0  # who make choices
 
 
 def findings(questions: Questions, wanted: Wanted) -> Findings:
@@ -124,6 +125,7 @@ class _Finder:
             unexplored=mpq(0) if whole.is_closed else overview.unexplored(questions),
             notes=[*builder.all_notes(), *notes],
             proof=questions.proof(),
+            players=play_of(builder).players if builder.aim and play_of(builder).decisions else 0,
             why_open=""
             if is_settled and (whole.pairs != [] or whole.is_continuous)
             else questions.why_open(),

@@ -34,6 +34,7 @@ from exactdelina.game.queries.branches import Leaf, branches, node_and_share
 from exactdelina.game.queries.partitions import Partition
 from exactdelina.game.runtime.context import following
 from exactdelina.game.runtime.floats import meant
+from exactdelina.game.runtime.parameters import Parameter
 from exactdelina.game.runtime.uniform.joint import joint_of
 from exactdelina.game.runtime.uniform.numbers import ContinuousDraw
 from exactdelina.game.runtime.uniform.refusals import OF_A_RESULT, NotExact
@@ -270,7 +271,9 @@ def cumulatives(partition: Partition) -> dict[Leaf, Cumulative]:
     return cast(dict[Leaf, Cumulative], found)
 
 
-def _number(partition: Partition, key: Hashable) -> Fraction:
+def _number(partition: Partition, key: Hashable) -> Any:
+    if type(partition.answers[key]) is Parameter:
+        return partition.answers[key]
     if (number := meant(partition.answers[key], partition.builder.context.notes)) is None:
         raise _not_a_number(shown(partition.answers[key]))
     return number

@@ -100,6 +100,7 @@ def continuous(partition: Partition, share: Fraction, real: Callable[[Measure], 
     low, high = root.narrowed(lambda: gap)
     for atom, key in atoms.items():
         is_reached = low < atom <= high and (up_to := root.up_to(atom)) >= share
-        if is_reached and up_to - real(Measure(partition, "group", key)) < share:
+        below = up_to - real(Measure(partition, "group", key)) if is_reached else 1
+        if below < share or (below == share and any(a < atom <= b for a, b in root.spans)):
             return partition.answers[key]
     return of_source(root, None) if (exact := root.rational()) is None else Real(exact)

@@ -7,6 +7,7 @@ from exactdelina.game.builder.builder import Builder
 from exactdelina.game.checkers import explicit
 from exactdelina.game.checkers.checker import Checker, Windows
 from exactdelina.game.checkers.explicit import ExplicitChecker
+from exactdelina.game.queries.best.peeking import require_no_peeking
 from exactdelina.game.queries.best.play import play_of
 from exactdelina.game.runtime.context import following
 from exactdelina.game.unbounded.domination import DominatedChecker
@@ -30,6 +31,8 @@ def base_checker(builder: Builder) -> Checker:
 
 
 def _base_checker(builder: Builder) -> Checker:
+    if builder.aim:
+        require_no_peeking(play_of(builder))
     found = play_of(builder).checker() if builder.aim else _unbounded_checker(builder)
     return found or builder.derived(plain_checker)
 

@@ -13,7 +13,7 @@ from exactdelina.game.frontend.syntax import PREFIX, Changes, expression, statem
 from exactdelina.game.frontend.usage import Usage
 from exactdelina.game.reductions.editing import Editor
 from exactdelina.game.runtime.assumptions import Reduction
-from exactdelina.game.runtime.questions import Asked
+from exactdelina.game.runtime.questions import Asked, Question
 
 
 def as_totals(editor: Editor) -> Changes:
@@ -51,7 +51,9 @@ def _totals_of(name: str, editor: Editor) -> Changes:
         step = f"FITS = FITS and LEN < _ed_len(OTHER) and _ed_is_equal(OTHER[LEN], NEW); {step}"
     places = frozenset(map(editor.at, answered))
     left = {question for question, at in growth.askers if at not in places}
-    if not answered or not Asked(frozenset(left)).is_short:
+    if not answered or not (
+        (rest := Asked(frozenset(left) - {Question.RANKS})).is_short or rest.suits_draws
+    ):
         return {}
     editor.answered[name] = places
     editor.scope.variables |= set(parts.values())

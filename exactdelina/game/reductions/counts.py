@@ -13,7 +13,7 @@ from exactdelina.game.runtime.scaling import Scaling
 _ADDING = ast.Add, ast.Sub
 
 
-def _counts(editor: Editor) -> dict[str, tuple[ast.Assign, list[ast.AugAssign]]]:
+def counts_in(editor: Editor) -> dict[str, tuple[ast.Assign, list[ast.AugAssign]]]:
     """Give the variables that start as an integer, before all else, and are then only added to."""
     usage, found = editor.usage, dict[str, tuple[ast.Assign, list[ast.AugAssign]]]()
     if editor.facts.keeps_values or not any(editor.nodes(ast.For, ast.While)):
@@ -38,7 +38,7 @@ def _counts(editor: Editor) -> dict[str, tuple[ast.Assign, list[ast.AugAssign]]]
     return found
 
 
-def _looks(name: str, editor: Editor) -> list[ast.Name]:
+def looks_at(name: str, editor: Editor) -> list[ast.Name]:
     usage = editor.usage
     return [x for x in usage.loads(name) if x not in usage.printed and x not in usage.shown]
 
@@ -48,9 +48,9 @@ def as_differences(editor: Editor) -> Changes:
 
     Taking the same amount from both changes no such sum, so the second can stay as it starts.
     """
-    counts, changes, used = _counts(editor), Changes(), set[str]()
+    counts, changes, used = counts_in(editor), Changes(), set[str]()
     for a, b in combinations(counts, 2):
-        looks = _looks(a, editor) + _looks(b, editor)
+        looks = looks_at(a, editor) + looks_at(b, editor)
         if not looks or used & {a, b} or not all(_cancels(x, a, b, editor) for x in looks):
             continue
         body = editor.usage.root.body
@@ -95,11 +95,11 @@ def capped(editor: Editor) -> Changes:
     usage, changes = editor.usage, Changes()
     returned = {x for line in editor.nodes(ast.Return) for x in ast.walk(line)}
     looping = {x for loop in editor.nodes(ast.While) for x in ast.walk(loop)}
-    for name, (start, steps) in _counts(editor).items():
+    for name, (start, steps) in counts_in(editor).items():
         limits = {
-            x: limit for x in _looks(name, editor) if (limit := _limit(x, editor)) is not None
+            x: limit for x in looks_at(name, editor) if (limit := _limit(x, editor)) is not None
         }
-        others = set(_looks(name, editor)) - limits.keys()
+        others = set(looks_at(name, editor)) - limits.keys()
         if not limits or not others <= returned or looping.isdisjoint(steps):
             continue
         if any(_ends_a_loop(usage.parent[x], editor) for x in limits):

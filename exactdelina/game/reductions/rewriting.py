@@ -6,7 +6,16 @@ from collections.abc import Callable
 from exactdelina.game.frontend import detaching, pooling, syntax
 from exactdelina.game.frontend.syntax import Changes, expression
 from exactdelina.game.frontend.usage import Usage
-from exactdelina.game.reductions import answers, cells, counts, draws, prints, texts, unordered_sets
+from exactdelina.game.reductions import (
+    answers,
+    cells,
+    counts,
+    draws,
+    leads,
+    prints,
+    texts,
+    unordered_sets,
+)
 from exactdelina.game.reductions.editing import Editor
 from exactdelina.game.runtime.assumptions import Reduction
 
@@ -16,6 +25,7 @@ _PASSES: list[tuple[Reduction | None, _Pass]] = [
     (Reduction.CELLS, cells.counts_as_variables),
     (Reduction.CELLS, cells.coarsened),
     (Reduction.DIFFERENCES, counts.as_differences),
+    (Reduction.DIFFERENCES, leads.lowered_together),
     (Reduction.ANSWERS, answers.as_totals),
     (Reduction.CAPS, counts.capped),
     (Reduction.ANSWERS, texts.shortened),

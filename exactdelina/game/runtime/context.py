@@ -69,6 +69,8 @@ class ExecutionContext:
         self.has_symbols = False  # stand-ins for values far out are in play
         self.keeps_identity = False  # the game may tell equal tuples apart, with `is`
         self.may_choose = False  # the game is played for an aim
+        self.weighed: Callable[[Sequence[Any]], tuple[int, ...]] = lambda xs: tuple(map(int, xs))
+        self.is_parametric = False  # the game has symbols
         self.is_viewing = False  # a function of the results is running, and must not draw
         self.draws: list[Callable[[], object]] = []  # weakly, this run's uniforms, if it may choose
         self.has_uniforms = False
@@ -109,7 +111,7 @@ class Rehearsal:
 class _Playing(threading.local):
     context: ExecutionContext | None = None
     # In a real trial, gives the place of the option to take.
-    player: Callable[[Sequence[Any], FrameType], int] | None = None
+    player: Callable[[Sequence[Any], FrameType, Any], int] | None = None
     rehearsal: Rehearsal | None = None
 
 
@@ -143,15 +145,19 @@ def refuse(reason: str, kind: type[Refusal] = Refusal) -> NoReturn:
     context.stop(kind(reason, current_line(context.outermost)))
 
 
-def pick(weights: Sequence[int], kind: type[NewDraw] = NewDraw) -> int:
-    """Give an index, with chances in proportion to the weights. Some may be 0."""
-    if not (len(weights) > 1 and weights[0] and weights[-1]) and sum(map(bool, weights)) == 1:
+def pick(weights: Sequence[Any], kind: type[NewDraw] = NewDraw, must_ask: bool = False) -> int:
+    """Give an index, with chances in proportion to the weights.
+
+    Some may be 0. If only one is not, that is no step of the run, unless it `must_ask`.
+    """
+    is_open = must_ask or (len(weights) > 1 and weights[0] and weights[-1])
+    if not is_open and sum(map(bool, weights)) == 1:
         return next(i for i, weight in enumerate(weights) if weight)
     context = current()
     if context.signal or len(context.taken) == len(context.prefix):
-        context.stop(kind(tuple(map(int, weights))))
+        context.stop(kind(context.weighed(weights)))
     context.taken.append(index := context.prefix[len(context.taken)])
-    if index >= len(weights) or not weights[index]:
+    if index >= len(weights) or not (must_ask or weights[index]):
         refuse(UNREPEATABLE)
     return index
 

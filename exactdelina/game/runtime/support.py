@@ -22,6 +22,7 @@ from exactdelina.game.runtime.draws.deck import Forgotten, LazyList, Pending, sh
 from exactdelina.game.runtime.heap.kinds import UNBOUND
 from exactdelina.game.runtime.heap.sets import ordered
 from exactdelina.game.runtime.origins import Line, innermost, owner
+from exactdelina.game.runtime.parameters import Parameter
 from exactdelina.game.runtime.questions import Asked
 from exactdelina.game.runtime.symbolic.counters import LOOKED_UP, Far, Symbol, give_up
 from exactdelina.game.runtime.symbolic.pools import FarPool, FarText, length
@@ -47,6 +48,9 @@ def caught(error: BaseException) -> BaseException:
         raise context.signal or error
     if context.has_symbols and isinstance(error, TypeError | AttributeError):
         give_up(LOOKED_UP)  # a real value might not have caused it
+    if context.is_parametric and isinstance(error, TypeError | AttributeError):
+        line = innermost(list(walk_tb(error.__traceback__))[::-1])
+        context.stop(Refusal(f"this use of a symbol has no formula ({_text(error)})", line))
     frames = list(walk_tb(error.__traceback__))[::-1]
     line = innermost(frames)
     if context.has_deck and isinstance(error, TypeError | AttributeError):
@@ -197,7 +201,7 @@ def capped(count: int, amount: Any, cap: int) -> int:
 
 def whole(value: Any) -> Any:
     """Check a term of a sum that is kept in the place of a list."""
-    if type(value) not in WHOLE_TYPES and type(value) is not bool:
+    if type(value) not in WHOLE_TYPES and type(value) not in (bool, ContinuousDraw):
         current().stop(Deoptimisation(Reduction.ANSWERS))
     return value
 
@@ -215,6 +219,8 @@ def shown(value: Any) -> Any:
     """Give any value that will do for one which is only formatted and printed."""
     if issubclass(type(value), Symbol):
         return value.stands_for()
+    if type(value) is Parameter:
+        return 0.5
     if issubclass(type(value), Continuous):
         return 0.5 if type(value) is ContinuousDraw else value.example()
     return value

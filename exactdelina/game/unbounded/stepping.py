@@ -7,7 +7,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from exactdelina.chains.model import edges_of
+from exactdelina.chains.model import both_rewards, edges_of
 from exactdelina.game.builder.space import StateSpace
 from exactdelina.game.builder.states import REPLAY, State
 from exactdelina.game.frontend.syntax import PREFIX
@@ -61,16 +61,16 @@ class Stepper:
         Draws that are replayed are followed to their end.
         """
         generator, found = self.space.generator, defaultdict[tuple[State, Any], mpq](mpq)
-        waiting = [(state, mpq(1))]
+        waiting: list[tuple[State, mpq, Any]] = [(state, mpq(1), ())]
         if self.space.summaries.must_stop():
             raise Unprovable(CUT_SHORT)
-        for count, (start, chance) in enumerate(waiting):
+        for count, (start, chance, before) in enumerate(waiting):
             if generator.extra_work > self.limit or count > _MOST_REPLAYS:
                 raise Unprovable(UNCLOSED)
             share = chance / sum((row := generator.expand(start))[1])
             for target, weight, label in edges_of(row):
                 if target[0] == REPLAY:
-                    waiting.append((target, share * weight))
+                    waiting.append((target, share * weight, both_rewards(before, label)))
                 else:
-                    found[target, label] += share * weight
+                    found[target, both_rewards(before, label)] += share * weight
         return found

@@ -7,7 +7,7 @@ procedure wherever it starts, and a rise of j levels is j calls of it.
 from typing import Any, NamedTuple
 
 from exactdelina.chains.model import Row, row_of
-from exactdelina.chains.recursive.procedures import Calls
+from exactdelina.chains.recursive.procedures import ROOT, Calls, Procedures
 from exactdelina.game.builder.states import START, Absorbing, State, location_number
 from exactdelina.game.unbounded.abstraction import CounterAbstraction
 from exactdelina.game.unbounded.systems import Phase
@@ -73,6 +73,19 @@ class Walks:
         if type(state) is Above:
             return None if state.height or procedure is START else state.phase.parts.shape[0]
         return None if state in self._located else location_number(state)
+
+
+def leaves_for_good(chain: Procedures) -> dict[int, int] | None:
+    """Give the node to which each call and each exit jumps, if the counter never comes back down.
+
+    That is so where it only counts, as the points of a game that must be won by two do.
+    """
+    inner = [x for procedure, exits in chain.exits.items() if procedure != ROOT for x in exits]
+    if type(chain.model) is not Walks or any(type(chain.states[x]) is not _Out for x in inner):
+        return None
+    calls = (found for call, found in chain.returns.items() if chain.owners[call] == ROOT)
+    onward = {chain.states[x]: target for found in calls for x, target in found.items()}
+    return chain.callees | {x: onward[chain.states[x]] for x in inner}
 
 
 def _span(procedure: Any, height: int) -> int:

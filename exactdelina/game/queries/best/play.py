@@ -1,7 +1,8 @@
 """`Play`: every state of a game with choices, and the best edge at each decision."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction
+from functools import cache
 from math import inf
 from typing import Any
 
@@ -13,21 +14,31 @@ from exactdelina.base.spelling import Option
 from exactdelina.chains import graph
 from exactdelina.chains.exploring import Explorer
 from exactdelina.chains.mdp import aims
+from exactdelina.chains.mdp.beliefs import Beliefs, EndlessBeliefsError
 from exactdelina.chains.mdp.iteration import Optimum, UnboundedError
-from exactdelina.chains.mdp.process import Mdp, can_reach
+from exactdelina.chains.mdp.process import Mdp, can_reach, end_components
+from exactdelina.chains.mdp.two_players import best_for_both
 from exactdelina.chains.model import CHANCE, RewardStructure, Row
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.builder.mixtures import joint_in
 from exactdelina.game.builder.states import Absorbing
 from exactdelina.game.checkers.checker import Checker
 from exactdelina.game.checkers.explicit import ExplicitChecker
-from exactdelina.game.checkers.results import Counted, Refine, fixed_part, plain, with_floats
+from exactdelina.game.checkers.results import (
+    Counted,
+    Refine,
+    by_value,
+    fixed_part,
+    plain,
+    with_floats,
+)
+from exactdelina.game.frontend.scope import Scope
 from exactdelina.game.queries import views
 from exactdelina.game.queries.branches import branches
 from exactdelina.game.runtime.assumptions import IsReward
 from exactdelina.game.runtime.context import Deoptimisation, following
 from exactdelina.game.runtime.floats import meant
-from exactdelina.game.runtime.origins import Line
+from exactdelina.game.runtime.origins import Line, owner
 from exactdelina.game.runtime.uniform.joint import joint_of
 from exactdelina.game.runtime.uniform.numbers import ContinuousDraw
 from exactdelina.real.number import Real
@@ -43,10 +54,12 @@ def play_of(builder: Builder) -> "Play":
 class Play:
     """It holds a game's MDP and its best policy.
 
-    `best` is None if the mean is unbounded. As a `Model`, it is the game under that policy.
+    `best` is None if the mean is unbounded. It, `targets` and `decisions` are in terms of what the
+    players can tell apart: the game's own nodes, or else those of its `beliefs`. As a `Model`, it
+    is the game under that policy.
     """
 
-    start, absorbing_type, extra_work = 0, Absorbing, 0
+    start, absorbing_type, extra_work = (0, 0), Absorbing, 0
 
     def __init__(self, builder: Builder) -> None:
         assert builder.aim
@@ -55,8 +68,12 @@ class Play:
         self._find_every_state()
         found = builder.space.generator.decisions.found
         self.decisions = {node: found[explorer.states[node]] for node in explorer.players}
-        self.targets, self.rewards = explorer.targets, explorer.rewards
-        options = {node: range(len(self.targets[node])) for node in self.decisions}
+        self.targets: Sequence[Sequence[int]] = explorer.targets
+        self.players = 1 + any(explorer.players.values())
+        self.has_sights = any(x.seen for x in self.decisions.values())
+        self.beliefs: Beliefs | None = None
+        edges = cache(range)
+        options = {node: edges(len(self.targets[node])) for node in self.decisions}
         self.is_chance, self._varying = False, dict[RewardStructure, bool]()
         self.gaining_at: int | None = None
         self._is_continuous = False
@@ -82,19 +99,54 @@ class Play:
     def _best(self, mdp: Mdp) -> Optimum:
         scores = self._scores()
         are_flags = all(type(x) is not Counted and x in (0, 1) for x in scores.values())
-        if scores and are_flags and not self._is_continuous:
-            self.is_chance = True
+        self.is_chance = bool(scores and are_flags and not self._is_continuous)
+        mdp = mdp._replace(rewards=self._rewards(mdp, scores))
+        if self.players > 1:
+            return self._for_two(mdp, scores)
+        if self.has_sights:
+            mdp, scores = self._by_beliefs(mdp, scores)
+        if self.is_chance:
             wins = [node for node, x in scores.items() if x == (self.aim.sign > 0)]
             return aims.best_win(mdp, wins, scores)
         payoffs = {node: self.aim.sign * mpq(_payoff(x)) for node, x in scores.items()}
-        if best := aims.best_mean(mdp._replace(rewards=self._rewards(mdp, scores)), payoffs):
+        if best := aims.best_mean(mdp, payoffs):
             return best
-        chance = Real(from_mpq(aims.best_chance(mdp, scores).values[0]))
+        chance = Real(from_mpq(aims.best_chance(mdp._replace(rewards={}), scores).values[0]))
         ways = " or ".join([*self._errors(self.whole)[:1], "never end"])
         raise InputError(
             f"however it is played, the game may {ways}, so no strategy has a mean: it returns "
             f"with chance {chance.digits(6)} at best. Return a score in those cases too"
         )
+
+    def _for_two(self, mdp: Mdp, scores: Mapping[int, Any]) -> Optimum:
+        """Not returning counts as the worst result for player 0, so a count must be known there."""
+        payoffs = {node: self.aim.sign * mpq(_payoff(x)) for node, x in scores.items()}
+        if mdp.rewards:
+            inner = [node for node, row in enumerate(mdp.targets) if row]
+            if len(inner) + len(scores) < len(mdp.targets) or end_components(mdp, inner):
+                counted = next(x for x in scores.values() if type(x) is Counted)
+                raise Deoptimisation(IsReward(counted.structure))
+        else:
+            worst = min(self.aim.sign, 0) if self.is_chance else min(payoffs.values(), default=0)
+            payoffs = {node: x - worst for node, x in payoffs.items()}
+        opponents = {node for node, x in self.decisions.items() if x.player}
+        return best_for_both(mdp, opponents, payoffs)
+
+    def _by_beliefs(self, mdp: Mdp, scores: Mapping[int, Any]) -> tuple[Mdp, dict[int, Any]]:
+        self._sights: dict[int, Hashable] = {
+            node: (self.line_of(node), by_value([x.seen, list(x.options)])) if x.seen else node
+            for node, x in self.decisions.items()
+        }
+        try:
+            beliefs = Beliefs(mdp, self._sights, self.builder.pace.must_stop)
+        except EndlessBeliefsError as error:
+            raise LimitError(
+                f"after {error.args[0]:,} states of the player's knowledge there are still more, "
+                "as what they see or choose keeps changing the odds; put a limit on the turns"
+            ) from None
+        self.decisions = {node: self.decisions[x] for node, x in beliefs.examples.items()}
+        self.beliefs, self.targets = beliefs, beliefs.mdp.targets
+        return beliefs.mdp, {node: scores[x] for x, node in beliefs.sinks.items() if x in scores}
 
     def _scores(self) -> dict[int, Fraction | Counted]:
         """Give for each absorbing state with a result the number that the aim is about."""
@@ -155,7 +207,7 @@ class Play:
         counted = {x.structure for x in scores.values() if type(x) is Counted}
         factors = {structure: _factors(mdp, scores, structure) for structure in counted}
         rewards: dict[int, list[int]] = {}
-        for node, labels in self.rewards.items():
+        for node, labels in self.whole.explorer.rewards.items():
             for edge, label in enumerate(labels):
                 for structure, amount in label:
                     if structure in factors:
@@ -172,25 +224,45 @@ class Play:
         explorer.grow(inf, lambda: False)
         return ExplicitChecker(self.builder, explorer)
 
-    def expand(self, node: int) -> Row[int]:
+    def expand(self, state: tuple[int, int]) -> Row[int]:
+        """A state is one of the game's nodes, and the node of the beliefs that it has come from."""
         assert self.best
-        states, weights = self.whole.explorer.states, self.whole.explorer.weights[node]
-        targets: Sequence[int] = self.targets[node]
-        rewards = self.rewards.get(node, ())
-        if (pick := self.best.policy.get(node)) is not None:
-            targets, rewards, weights = [targets[pick]], rewards[pick : pick + 1], (1,)
-        return (
-            [states[x] if type(states[x]) is Absorbing else x for x in targets],
-            weights,
-            rewards,
-            CHANCE,
-        )
+        (node, after), explorer = state, self.whole.explorer
+        targets, weights = explorer.targets[node], explorer.weights[node]
+        rewards = explorer.rewards.get(node, ())
+        if self.beliefs and node in self._sights:
+            belief = self.beliefs.following[after][self._sights[node]]
+            after = self.targets[belief][self.best.policy[belief]]
+        if node in explorer.players:
+            pick = self.best.policy[belief if self.beliefs else node]
+            targets, rewards, weights = (targets[pick],), rewards[pick : pick + 1], (1,)
+        states = explorer.states
+        found = [states[x] if type(states[x]) is Absorbing else (x, after) for x in targets]
+        return found, weights, rewards, CHANCE
+
+    def state_of(self, node: int) -> Any:
+        """Give the game's state at a decision, or one of those that it may be."""
+        return self.whole.state(self.beliefs.examples[node] if self.beliefs else node)
 
     def line_of(self, node: int) -> Line:
         if saw := self.decisions[node].saw:
             return saw.line
-        runner = self.builder.space.generator.runner
-        return runner.line_of(self.whole.state(node)) or self.builder.line
+        return self.builder.space.generator.runner.line_of(self.state_of(node)) or self.builder.line
+
+    @property
+    def lines(self) -> set[Line]:
+        """Give the lines that have decisions."""
+        places = {
+            x.saw.line if x.saw else self.state_of(node)[: 1 + (self.state_of(node)[0] < 0)]: node
+            for node, x in self.decisions.items()
+        }
+        return set(map(self.line_of, places.values()))
+
+    @property
+    def scopes(self) -> list[Scope]:
+        survey = self.builder.space.program.survey
+        own = (x for x in survey.reach.functions if owner(x.__code__.co_filename) == "user")
+        return list(filter(None, map(survey.scope, own)))
 
     def why_unbounded(self) -> str:
         assert self.gaining_at is not None
@@ -205,8 +277,9 @@ class Play:
             return [NO_CHOICE]
         avoided = [x for x in self._errors(self.whole) if x not in self._errors(played)]
         notes = [f"Other play could {x}; best play avoids that." for x in avoided[:3]]
-        if self.is_chance and (played.never or self._errors(played)):
-            notes.append(f"For the aim, not returning counts as {self.aim.sign < 0}.")
+        if (self.is_chance or self.players > 1) and (played.never or self._errors(played)):
+            worst = self.aim.sign < 0 if self.is_chance else "the worst result for player 0"
+            notes.append(f"For the aim, not returning counts as {worst}.")
         return notes
 
     def _errors(self, checker: Checker) -> list[str]:

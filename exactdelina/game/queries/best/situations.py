@@ -1,22 +1,29 @@
 """What the player sees at a decision, under the names that their own code has for it."""
 
+import ast
 import re
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from enum import Enum
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from exactdelina.game.builder import callees
+from exactdelina.base.arguments import shown
+from exactdelina.game.builder import callees, shapes
 from exactdelina.game.builder.plans import Dispatch
 from exactdelina.game.builder.program import CELL, Location
 from exactdelina.game.builder.states import REPLAY, State, location_number
-from exactdelina.game.checkers.results import plain
+from exactdelina.game.checkers.results import by_value, plain
 from exactdelina.game.frontend.debug_info import as_is
+from exactdelina.game.frontend.scope import Scope
 from exactdelina.game.frontend.syntax import PREFIX
 from exactdelina.game.queries.best.play import Play
 from exactdelina.game.runtime.draws.choices import choose
 from exactdelina.game.runtime.heap.kinds import UNBOUND, Namespace
-from exactdelina.game.runtime.origins import Line
+from exactdelina.game.runtime.origins import Line, owner_of_module
 
+_DEEPEST = 3  # objects inside objects, whose attributes are variables of their own
+EARLIER = "earlier"
 CallSite = tuple[str, int, int]  # a file, and the first and last lines of a call
 
 
@@ -35,10 +42,16 @@ class Shared(NamedTuple):
     name: str | None
 
 
+class Seen(NamedTuple):
+    """This is what a `choose` `sees`, or one item of that."""
+
+    place: int | None
+
+
 class Variable(NamedTuple):
     label: str
     value: Any
-    source: Local | Shared | None  # None where a real trial has no name for it
+    source: Local | Shared | Seen | None  # None where a real trial has no name for it
 
 
 class Situation(NamedTuple):
@@ -54,12 +67,8 @@ class Situations:
         self.play, self.generator, self.heap = play, play.builder.space.generator, play.builder.heap
         self.locations = play.builder.space.program.locations
         self.states = self.generator.states
-        self._shared: dict[Shared, str] = {}
         self._plans: dict[tuple[Location, bool], list[Any]] = {}
-        for node in play.decisions:
-            if (state := self._at_choose(node)) and not self.states.is_bare(state):
-                with self.states.visiting(state):
-                    self._shared |= self._changed()
+        self._sights: dict[Line, list[str]] = {}
         # The first call's arguments are in no state, but those of the function's other calls are.
         scopes = {location.routine.scope for location in self.locations}
         self._recursive = {x.code for x in scopes if x.locals.issuperset(x.parameters)}
@@ -71,9 +80,56 @@ class Situations:
             if name in location.routine.scope.debug_info or _is_counter(location, name)
         }
 
+    @cached_property
+    def _shared(self) -> dict[Shared, str]:
+        found: dict[Shared, str] = {}
+        for node in self.play.decisions if self.heap.ever_changed else ():
+            if (state := self._at_choose(node)) and not self.states.is_bare(state):
+                with self.states.visiting(state):
+                    found |= self._changed()
+        return found
+
+    def may_hold(self, node: int, names: Collection[str]) -> bool:
+        """Tell whether a decision's state may have a variable or an attribute with such a name."""
+        if (state := self._at_choose(node)) is None or state[0] < 0 or self.heap.ever_changed:
+            return True
+        shape = self.states.shape(state[0])
+        has_callers = bool(shape.pattern[-2][1])
+        held = (name.removeprefix(CELL) for name in shape.location.held)
+        texts = (x for item in shape.pattern for x in shapes.parts_of(item) if type(x) is str)
+        return has_callers or any(name in names for name in (*held, *texts))
+
+    def _of_sight(self, node: int, line: Line) -> Situation:
+        """Give what the player sees, and in a belief, one way in which they may have come to it."""
+        (seen,) = self.play.decisions[node].seen or [None]
+        if line not in self._sights:
+            given = (x for call in choices_at(self.play.scopes, line) for x in call.keywords)
+            written = next((x.value for x in given if x.arg == "sees"), ast.Name("sees"))
+            self._sights[line] = list(map(ast.unparse, [written, *getattr(written, "elts", ())]))
+        whole, *names = self._sights[line]
+        if type(seen) in (tuple, list) and len(seen) == len(names):
+            found = [Variable(name, plain(seen[i]), Seen(i)) for i, name in enumerate(names)]
+        else:
+            found = [Variable(whole, plain(seen), Seen(None))]
+        if self.play.beliefs:
+            found.append(Variable(EARLIER, self._history(node), None))
+        return Situation(line, ((line.file, line.number, line.number),), found)
+
+    def _history(self, node: int) -> str:
+        beliefs, steps = self.play.beliefs, list[str]()
+        while beliefs and (way := beliefs.first_after[node]):
+            decision = self.play.decisions[node := way[0]]
+            saw = (
+                f"saw {shown(plain(decision.seen[0]))}, "
+                if decision.seen and by_value(decision.seen[0]) != (tuple,)
+                else ""
+            )
+            steps.append(f"{saw}chose {shown(plain(decision.options[way[1]]))}")
+        return "; ".join(reversed(steps))
+
     def _at_choose(self, node: int) -> State | None:
         """Give the state just before the call, unless that is in the middle of a step."""
-        state = self.play.whole.state(node)
+        state = self.play.state_of(node)
         if state[0] != REPLAY:
             return state  # type: ignore[no-any-return]
         if (
@@ -101,7 +157,10 @@ class Situations:
                 label = self.heap.reach.labels.get(id(value), "a shared variable")
                 yield Shared(id(value), None), label.strip("`")
 
-    def of(self, node: int) -> Situation:
+    def of(self, node: int, is_whole: bool = False) -> Situation:
+        """Give what the player knows, or if it `is_whole` all of the state."""
+        if self.play.decisions[node].seen and not is_whole:
+            return self._of_sight(node, self.play.line_of(node))
         line, state = self.play.line_of(node), self._at_choose(node)
         if state is None:
             saw = self.play.decisions[node].saw
@@ -114,9 +173,10 @@ class Situations:
                 )
             ]
             return Situation(line, ((line.file, line.number, line.number),), found)
+        shared = self._shared
         with self.states.visiting(state) as at:
             calls, variables, names = self._of_frames([at.frame, *reversed(at.stack)])
-            for source, label in self._shared.items():
+            for source, label in shared.items():
                 while _head(label) in names or any(x.label == label for x in variables):
                     label = f"shared {label}"
                 variables.append(Variable(label, shared_value(self.heap, source), source))
@@ -198,3 +258,29 @@ def _is_counter(location: Location, name: str) -> bool:
     return name in location.routine.scope.variables and (
         location.routine.factors(location.node, name) is not None
     )
+
+
+def parts_of(variable: Variable, depth: int = 0) -> Sequence[Variable]:
+    """Give an object's attributes, or a dict's entries, to be shown one by one."""
+    label, value, _ = variable
+    if value is UNBOUND or callable(value):
+        return []
+    if type(value) is dict and value and all(type(key) is str for key in value):
+        inner = {f"{label}[{key!r}]": part for key, part in value.items()}
+    elif owner_of_module(type(value).__module__) == "user" and not isinstance(value, Collection):
+        own = {} if isinstance(value, Enum) else getattr(value, "__dict__", {})
+        inner = {f"{label}.{name}": plain(part) for name, part in own.items()}
+    else:
+        inner = {}
+    if not inner or depth == _DEEPEST:
+        return [variable]
+    parts = (variable._replace(label=name, value=part) for name, part in inner.items())
+    return [found for part in parts for found in parts_of(part, depth + 1)]
+
+
+def choices_at(scopes: Iterable[Scope], line: Line) -> Iterator[ast.Call]:
+    for scope in (x for x in scopes if x.code.co_filename == line.file):
+        for node in ast.walk(scope.tree):
+            is_choice = isinstance(node, ast.Call) and scope.standard_name(node.func) == "choose"
+            if is_choice and node.lineno <= line.number <= node.end_lineno:  # type: ignore[attr-defined]
+                yield node  # type: ignore[misc]

@@ -1,29 +1,25 @@
 """`Strategy`: the best option in each situation."""
 
-from collections.abc import Collection, Iterator, Sequence
-from enum import Enum
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from exactdelina.base.showing import Shown
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.checkers.results import by_value, order, plain
 from exactdelina.game.queries.best.play import play_of
-from exactdelina.game.queries.best.situations import Situations, Variable
+from exactdelina.game.queries.best.situations import Situations, parts_of
 from exactdelina.game.queries.selection import base_checker
-from exactdelina.game.runtime.heap.kinds import UNBOUND
-from exactdelina.game.runtime.origins import owner_of_module
-
-_DEEPEST = 3  # objects inside objects, whose attributes are variables of their own
 
 
 class Move(NamedTuple):
-    """At that `choose`, with those variables, take `best`. The `ties` are as good."""
+    """At that `choose`, with those variables, `player` takes `best`. The `ties` are as good."""
 
     file: str
     line: int
     variables: dict[str, Any]
     best: Any
     ties: list[Any]
+    player: int = 0
 
 
 class Strategy(Shown):
@@ -43,14 +39,14 @@ class Strategy(Shown):
         self._offers: dict[int, tuple[Sequence[Any], list[int]]] = {}
         for node, pick in play.best.policy.items():
             situation, options = situations.of(node), play.decisions[node].options
-            found = [part for variable in situation.variables for part in _parts(variable)]
+            found = [part for variable in situation.variables for part in parts_of(variable)]
             self._unnamed.update(x.label for x in found if not x.source or x.label == "_")
             edges = [pick, *(edge for edge in play.best.ties[node] if edge != pick)]
             best, *ties = (plain(options[edge]) for edge in edges)
             variables = {x.label: x.value for x in found}
-            moves.append(Move(*situation.line, variables, best, ties))
+            moves.append(Move(*situation.line, variables, best, ties, play.decisions[node].player))
             self._offers[id(moves[-1])] = options, edges
-        moves.sort(key=lambda x: (x.file, x.line, order(list(x.variables.values()))))
+        moves.sort(key=lambda x: (x.player, x.file, x.line, order(list(x.variables.values()))))
         distinct = {(*x[:2], by_value([*x.variables.items(), *x[3:]])): x for x in moves}
         self._moves = list(distinct.values())
 
@@ -76,21 +72,3 @@ def offer_at(strategy: Strategy, move: Move) -> tuple[Sequence[Any], list[int]]:
 def unnamed_in(strategy: Strategy) -> set[str]:
     """Give the labels of variables that the user's code has no name for."""
     return strategy._unnamed
-
-
-def _parts(variable: Variable, depth: int = 0) -> Sequence[Variable]:
-    """Give an object's attributes, or a dict's entries, to be shown one by one."""
-    label, value, _ = variable
-    if value is UNBOUND or callable(value):
-        return []
-    if type(value) is dict and value and all(type(key) is str for key in value):
-        inner = {f"{label}[{key!r}]": part for key, part in value.items()}
-    elif owner_of_module(type(value).__module__) == "user" and not isinstance(value, Collection):
-        own = {} if isinstance(value, Enum) else getattr(value, "__dict__", {})
-        inner = {f"{label}.{name}": plain(part) for name, part in own.items()}
-    else:
-        inner = {}
-    if not inner or depth == _DEEPEST:
-        return [variable]
-    parts = (variable._replace(label=name, value=part) for name, part in inner.items())
-    return [found for part in parts for found in _parts(part, depth + 1)]

@@ -20,7 +20,7 @@ from exactdelina.game.runtime.context import (
     refuse,
 )
 from exactdelina.game.runtime.draws import standard, values
-from exactdelina.game.runtime.floats import meant
+from exactdelina.game.runtime.parameters import Parameter, at_the_point
 from exactdelina.game.runtime.uniform import arrays, handfuls, numbers, refusals
 
 WHOLE_TYPES.add(np.int64)
@@ -56,10 +56,6 @@ def _like(example: Any, drawn: list[Any]) -> Any:
     if not isinstance(example, np.ndarray):
         return type(example)(drawn[0])
     return np.array(drawn, dtype=example.dtype).reshape(example.shape)
-
-
-def _chance(p: Any) -> Fraction:
-    return meant(p, current().notes) or Fraction(0)
 
 
 def _integers(
@@ -126,14 +122,16 @@ def _binomial(example: Any, n: Any, p: Any, size: Any = None) -> Any:
     def successes(tries: Any, chance: Any) -> int:
         if type(chance) is numbers.ContinuousDraw:
             return handfuls.successes_below(int(tries), chance)
-        return values.successes(int(tries), *_chance(chance).as_integer_ratio())
+        return values.successes(int(tries), *standard.odds(chance))
 
     return _filled(example, successes, n, p)
 
 
 def _geometric(example: Any, p: Any, size: Any = None) -> Any:
     def trials(chance: Any) -> int:
-        count, (good, total) = 1, _chance(chance).as_integer_ratio()
+        count, (good, total) = 1, standard.odds(chance)
+        if type(good) is Parameter:
+            refuse("for a formula, write `geometric` as a loop: `while random() >= p: tries += 1`")
         while pick([good, total - good]):
             count += 1
         return count
@@ -154,9 +152,10 @@ def _multinomial(example: Any, n: Any, pvals: Any, size: Any = None) -> Any:
     drawn = []
     for _ in range(example.size // len(pvals)):
         left, rest = int(n), Fraction(1)
-        for chance in map(_chance, list(pvals)[:-1]):  # the last takes what is left
+        for good, total in map(standard.odds, list(pvals)[:-1]):  # the last takes what is left
+            chance = good * Fraction(1, total)
             share = min(chance / rest, Fraction(1)) if rest > 0 else Fraction(0)
-            drawn.append(values.successes(left, *share.as_integer_ratio()))
+            drawn.append(values.successes(left, *standard.odds(share)))
             left, rest = left - drawn[-1], rest - chance
         drawn.append(left)
     return _like(example, drawn)
@@ -258,7 +257,8 @@ class IdealMethod:
         if name in ("uniform", "binomial") and arrays.holds_a_draw(given):
             example = _beside_draws(example, name, args, options)
         else:
-            example = example(*args, **options)
+            named = {key: at_the_point(x) for key, x in options.items()}
+            example = example(*map(at_the_point, args), **named)
         if np.size(example) > _MOST_AT_ONCE:
             refuse(_TOO_MANY)
         if np.ndim(example) > 1:  # rows and columns are an order

@@ -16,6 +16,7 @@ from exactdelina.game.runtime.context import allow_options, current, pick_below,
 from exactdelina.game.runtime.draws import values
 from exactdelina.game.runtime.draws.deck import LazyList
 from exactdelina.game.runtime.floats import meant
+from exactdelina.game.runtime.parameters import Parameter, at_the_point
 from exactdelina.game.runtime.uniform import handfuls, numbers, refusals
 
 GENERATORS = random.Random, random.SystemRandom
@@ -43,13 +44,23 @@ _STEADY = _Steady()
 _REAL = {name: getattr(random.Random, name) for name in dir(random.Random)}
 
 
-def whole_weights(weights: Sequence[Any]) -> list[int]:
-    return cleared(_chances(weights))[0]
+def whole_weights(weights: Sequence[Any]) -> list[Any]:
+    """Give integers in the same proportion, unless they have symbols."""
+    chances = _chances(weights)
+    return chances if Parameter in map(type, chances) else cleared(chances)[0]
 
 
-def _chances(weights: Sequence[Any]) -> list[Fraction]:
+def odds(chance: Any) -> tuple[Any, int]:
+    """Give a chance as the weight of success, and the total weight."""
+    if type(chance) is Parameter:
+        return chance, 1
+    return (meant(chance, current().notes) or Fraction(0)).as_integer_ratio()
+
+
+def _chances(weights: Sequence[Any]) -> list[Any]:
     notes = current().notes
-    read = [meant(x.item() if hasattr(x, "dtype") else x, notes) for x in weights]
+    plain = (x.item() if hasattr(x, "dtype") else x for x in weights)
+    read: list[Any] = [x if type(x) is Parameter else meant(x, notes) for x in plain]
     chances = [x for x in read if x is not None and x >= 0]
     if len(chances) < len(read):
         refuse("a weight here is negative, or is not a number; give weights of 0 or more")
@@ -68,7 +79,8 @@ def _choices(population: Any, weights: Any = None, *, cum_weights: Any = None, k
         refusals.not_exact(refusals.AS_WEIGHT)
     if type(weights) is list and cum_weights is None and _are_numpy_bools(weights):
         weights, cum_weights = None, list(accumulate(weights))  # which add with `or`
-    _REAL["choices"](_STEADY, population, weights, cum_weights=cum_weights, k=min(index(k), 1))
+    near = {"weights": at_the_point(weights), "cum_weights": at_the_point(cum_weights)}
+    _REAL["choices"](_STEADY, population, **near, k=min(index(k), 1))
     if cum_weights is not None:
         weights = [b - a for a, b in pairwise([Fraction(0), *_chances(cum_weights)])]
     whole = repeat(1) if weights is None else whole_weights(weights)
@@ -122,7 +134,7 @@ def _binomialvariate(n: int = 1, p: Any = 0.5) -> int:
         _REAL["binomialvariate"](_STEADY, n, p)
     if type(p) is numbers.ContinuousDraw:
         return handfuls.successes_below(n, p)
-    return values.successes(n, *_chances([p])[0].as_integer_ratio())
+    return values.successes(n, *odds(p))
 
 
 def _seed(a: Any = None, version: int = 2) -> None:

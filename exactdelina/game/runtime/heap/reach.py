@@ -23,6 +23,7 @@ from exactdelina.game.runtime.heap.snapshots import (
     value_key,
 )
 from exactdelina.game.runtime.origins import Line, is_followed, owner, owner_of_module
+from exactdelina.game.runtime.parameters import Parameter, Symbols
 
 _OPAQUE = words("eval exec globals locals vars id breakpoint __import__")
 _BY_NAME = words("getattr setattr delattr attrgetter methodcaller __dict__ getmembers")
@@ -52,6 +53,7 @@ class Reach:
     not follow is refused if `is_strict`, and is otherwise passed over.
     """
 
+    symbols: Symbols | None = None  # of any parameter that is reached
     # If this is a dict, it gets by id each object to which a game only adds, with the attributes.
     dropped: dict[int, tuple[Any, set[str]]] | None = None
 
@@ -130,7 +132,8 @@ class Reach:
         return not _BY_NAME.isdisjoint(self._lines)
 
     def _visit(self, value: Any, name: str, line: Line) -> None:
-        cls = type(value)
+        if (cls := type(value)) is Parameter:
+            self.symbols = value.symbols
         if cls in PLAIN or cls is bool or value_key(value) is not None:
             return
         if id(value) in self._met:

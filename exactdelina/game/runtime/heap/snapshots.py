@@ -26,6 +26,8 @@ from exactdelina.game.runtime.draws.deck import LazyList
 from exactdelina.game.runtime.heap import sets
 from exactdelina.game.runtime.heap.kinds import UNBOUND, Kind, UnsavableError, kind_of
 from exactdelina.game.runtime.origins import is_ours, owner, owner_of_module
+from exactdelina.game.runtime.parameters import Parameter
+from exactdelina.game.runtime.uniform.blocks import span_in
 from exactdelina.game.runtime.uniform.joint import Joint, joint_of
 from exactdelina.game.runtime.uniform.numbers import Continuous, ContinuousDraw
 
@@ -93,6 +95,8 @@ def value_key(value: Any) -> Hashable | None:
     cls: Any = type(value)
     if cls in (bytes, Fraction, Joint):
         return cls, value
+    if cls is Parameter:
+        return cls, value.element
     if cls in _BY_VALUE:
         return cls, repr(value)
     numpy = sys.modules.get("numpy")
@@ -201,7 +205,7 @@ class Saver:
     def _of_draws(self, draws: Sequence[ContinuousDraw]) -> list[Snapshot]:
         if not draws:
             return []
-        if self._without_draws:
+        if self._without_draws or any(span_in(x.terms) for x in draws):
             raise UnsavableError("a uniform draw")
         self.joint, self.has_late = joint_of([x.terms for x in draws]), True
         return [(WRITE, self.constants.of_value(self.joint), self._all(draws))]

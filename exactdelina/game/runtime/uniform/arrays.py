@@ -39,6 +39,8 @@ FOLLOWED = words(
     "sum prod mean var cumsum cumprod diff dot min max amin amax ptp median sort argsort argmin "
     "argmax clip where concatenate append insert delete roll hstack vstack stack column_stack"
 )
+_CHANGING = words("put partition resize itemset setflags setfield byteswap flat view data")
+_OPTIONS = words("axis ddof prepend append keepdims min max a_min a_max")
 _NO_NUMBERS = words("argsort argmin argmax")
 
 
@@ -74,6 +76,17 @@ class ContinuousArray(Continuous, NDArrayOperatorsMixin):
     def astype(self, dtype: Any) -> Any:
         return self.copy() if np.dtype(dtype) == float else self.__array__(dtype)
 
+    def __copy__(self, *_: object) -> Any:
+        return self.copy()
+
+    __deepcopy__ = __copy__
+
+    def fill(self, value: Any) -> None:
+        self[...] = value
+
+    def item(self, *place: Any) -> Any:
+        return self.items.item(*place).item()
+
     def tolist(self) -> Any:
         return [x.tolist() for x in self]
 
@@ -102,6 +115,8 @@ class ContinuousArray(Continuous, NDArrayOperatorsMixin):
             raise AttributeError(name)
         if name in FOLLOWED and hasattr(np.ndarray, name):
             return lambda *args, **options: called(getattr(np, name), (self, *args), options)
+        if name in _CHANGING:
+            not_exact(refusals.of_a_function(name))
         if name not in _MOVING | _DESCRIBING:
             return getattr(self.__array__(), name)
         found = getattr(self.items, name)
@@ -191,9 +206,12 @@ def _of_numbers(ufunc: Any, *numbers: Any) -> Any:
         return ufunc(*numbers)
     if ufunc.__name__ not in _UFUNCS:
         not_exact(refusals.of_a_function(ufunc.__name__))
-    plain = (_float(x) if type(x) is ContinuousDraw else np.array(x).item() for x in numbers)
+    plain = (
+        _float(x) if type(x) is ContinuousDraw else x.item() if hasattr(x, "dtype") else x
+        for x in numbers
+    )
     answer = _UFUNCS[ufunc.__name__](*plain)
-    return answer if type(answer) is np.bool_ else _float(answer)
+    return np.bool_(answer) if type(answer) in (bool, np.bool_) else _float(answer)
 
 
 def applied(ufunc: Any, method: str, inputs: Any, options: dict[str, Any]) -> Any:
@@ -229,13 +247,16 @@ def called(function: Any, args: Any, options: dict[str, Any]) -> Any:
     if name in ("array", "asarray") and options.get("dtype", float) is float and not args[1:]:
         is_same = type(first) is ContinuousArray and name == "asarray"
         return first if is_same else gathered(list((items := _objects(first)).flat), items.shape)
+    if name == "average" and len(args) == 1 and options.keys() <= {"axis"}:
+        return called(np.mean, args, options)
     if name in _DESCRIBING:
         return function(_objects(first), *args[1:], **options)
     if name in _MOVING and type(first) is ContinuousArray:
         return _part(function(first.items, *args[1:], **options))
     if name in ("round", "around"):
         return ContinuousArray(_objects(first)).round(*args[1:], **options)[()]
-    if name in FOLLOWED and options.keys() <= {"axis", "ddof", "prepend", "append", "keepdims"}:
+    is_cast = name == "insert" and not holds_a_draw(first) and np.asarray(first).dtype != float
+    if name in FOLLOWED and options.keys() <= _OPTIONS and not is_cast:
         return _followed(function, args, options)
     place = {"searchsorted": 1, "digitize": 0}.get(name)
     if place is None or len(args) < 2 or holds_a_draw(args[1 - place]):

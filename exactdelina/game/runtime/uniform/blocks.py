@@ -12,7 +12,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from exactdelina.game.runtime.context import NewCut, allow_options, current, pick
+from exactdelina.game.runtime.context import NewCut, allow_options, current, pick, refuse
 from exactdelina.game.runtime.origins import current_line
 from exactdelina.game.runtime.uniform.refusals import PRODUCT, not_exact
 from exactdelina.polytopes import elimination
@@ -29,12 +29,16 @@ _SERIALS = count()
 
 
 class Block:
-    """Blocks that cuts have linked share one list of `cuts`, each of which is known to be ≥ 0."""
+    """Blocks that cuts have linked share one list of `cuts`, each of which is known to be ≥ 0.
 
-    __slots__ = ("cuts", "density")
+    Once a draw has been compared with a symbol, its `span` takes the place of both.
+    """
+
+    __slots__ = ("cuts", "density", "span")
 
     def __init__(self, density: Density) -> None:
         self.density, self.cuts = density, list[Terms]()
+        self.span: Any = None
 
 
 def new_coordinates(density: Density) -> list[Coordinate]:
@@ -60,6 +64,10 @@ def times(first: Terms, second: Terms) -> Terms:
 
 def blocks_in(polynomials: Iterable[Terms]) -> list[Block]:
     return list({x[2]: None for terms in polynomials for key in terms for x in key})
+
+
+def span_in(terms: Terms) -> Any:
+    return next((x[2].span for key in terms for x in key if x[2].span), None)
 
 
 def _cuts_on(forms: Iterable[Terms]) -> list[Terms]:
@@ -107,6 +115,8 @@ def _cuts_to_settle(form: Terms) -> list[Terms]:
     """Give the cuts that bear on a question about a form, which must be linear."""
     if not is_linear(form):
         not_exact(PRODUCT)
+    if span_in(form):
+        refuse("this rounds a uniform draw that has been compared with a symbol; draw another")
     cuts, context = _cuts_on([form]), current()
     size = sum(block.density.size for block in blocks_in([*cuts, form]))
     if size > context.most_alive[0]:
@@ -116,6 +126,8 @@ def _cuts_to_settle(form: Terms) -> list[Terms]:
 
 def is_positive(form: Terms) -> bool:
     """Pick the sign of a form that is no constant. It is 0 with chance 0."""
+    if span := span_in(form):
+        return bool(span.is_positive(form))
     cuts = _cuts_to_settle(form)
     share = _image([*cuts, _whole(form)], ()).mass / _image(cuts, ()).mass
     if share in (0, 1):

@@ -28,7 +28,7 @@ def _exchangeable(draws: Iterable[Any]) -> Iterable[tuple[Density, list[Terms]]]
         if type(draw) is not ContinuousDraw or not blocks.is_linear(draw.terms):
             return ()
         block, *others = blocks.blocks_in([draw.terms])
-        if others or block.density.size > 1 or id(block.cuts) in met:
+        if others or block.span or block.density.size > 1 or id(block.cuts) in met:
             return ()
         if len(blocks.blocks_in(block.cuts)) > 1:
             return ()

@@ -10,6 +10,11 @@ from exactdelina.game.runtime.context import playing
 from exactdelina.game.runtime.uniform.numbers import ARRAYS, Continuous
 
 
+def _plain(number: Any) -> Any:
+    """Give a number of NumPy's as Python's."""
+    return number.item() if hasattr(number, "item") else number
+
+
 def _mean(values: Any) -> Any:
     return sum(values) / len(values)
 
@@ -20,15 +25,16 @@ def _variance(values: Any, lost: int) -> Any:
 
 
 _OF_MANY: dict[tuple[str, str], Callable[[Any], Any]] = {
-    ("math", "fsum"): sum,
+    ("math", "fsum"): lambda values: _plain(sum(values)),
     ("statistics", "mean"): _mean,
-    ("statistics", "fmean"): _mean,
+    ("statistics", "fmean"): lambda values: _plain(_mean(values)),
     ("statistics", "pvariance"): lambda values: _variance(values, 0),
     ("statistics", "variance"): lambda values: _variance(values, 1),
 }
 # These take a list of draws as an array of them.
 _OF_LISTS = (
-    "array asarray sum mean var cumsum diff min max amin amax median sort argsort argmin argmax"
+    "array asarray average clip ptp sum mean var cumsum diff min max amin amax median sort "
+    "argsort argmin argmax"
 )
 _NAMES = [*_OF_MANY, ("math", "fabs"), *(("numpy", name) for name in _OF_LISTS.split())]
 
@@ -50,7 +56,7 @@ def _following(home: str, name: str) -> Any:
             if (arrays := import_module(ARRAYS)).holds_a_draw(args[0]):
                 return arrays.called(real, args, options)
         elif name == "fabs":
-            return abs(args[0]) if _is_draw(args[0]) and not args[1:] else real(*args)
+            return _plain(abs(args[0])) if _is_draw(args[0]) and not args[1:] else real(*args)
         elif not (args[1:] or options):
             values = list(args[0])
             is_enough = len(values) > (name == "variance")

@@ -18,6 +18,7 @@ from gmpy2 import mpq
 from exactdelina.base.rationals import from_mpq
 from exactdelina.game.runtime.context import current, playing, refuse
 from exactdelina.game.runtime.floats import meant
+from exactdelina.game.runtime.origins import current_line
 from exactdelina.game.runtime.uniform import blocks, refusals
 from exactdelina.game.runtime.uniform.blocks import Terms, plus, times
 from exactdelina.game.runtime.uniform.refusals import not_exact
@@ -25,6 +26,7 @@ from exactdelina.polytopes.density import STANDARD
 
 ARRAYS = "exactdelina.game.runtime.uniform.arrays"
 _HIGHEST_POWER = 1000
+_WITH_SYMBOLS = "Parameter", "_Scaled"  # which have their own methods for draws
 _NO_NUMBERS = str, list, tuple, dict, set, type(None)
 
 
@@ -49,7 +51,7 @@ def _operator(real: Callable[[Any, Any], Any], is_reflected: bool = False) -> Ca
         def method(self: ContinuousDraw, other: Any) -> Any:
             if type(other) is ContinuousDraw:
                 terms, is_numpy = other.terms, self.is_numpy or other.is_numpy
-            elif getattr(other, "shape", ()):
+            elif getattr(other, "shape", ()) or type(other).__name__ in _WITH_SYMBOLS:
                 return NotImplemented
             else:
                 is_numpy = self.is_numpy or hasattr(other, "dtype")
@@ -106,7 +108,12 @@ def made(terms: Terms, is_numpy: bool) -> Any:
 def _sum(first: Terms, second: Terms, sign: int = 1) -> Terms:
     total = plus(first, second, sign)
     if first is not second and _constant(total) is not None:
-        current().has_cancelled = True
+        if not (context := current()).has_cancelled:
+            context.notes.add(
+                f"Uniform draws cancel exactly at {current_line(context.outermost) or 'a line'}. "
+                "Real floats may round there, and so decide a comparison in another way."
+            )
+        context.has_cancelled = True
     return total
 
 
@@ -152,7 +159,7 @@ def _dividing(real: Callable[[Any, Any], Any], function: Callable[[Terms, Terms]
     usual = _operator(real)(function)
 
     def method(self: ContinuousDraw, other: Any) -> Any:
-        is_zero = isinstance(other, int | float) or getattr(other, "shape", None) == ()
+        is_zero = type(other) in (int, bool, float) or getattr(other, "shape", None) == ()
         if is_zero and other == 0:
             return real(_as_numpy("float64", 1.0 if self > 0 else -1.0, self.is_numpy), other)
         return usual(self, other)
@@ -253,7 +260,11 @@ def standard() -> ContinuousDraw:
 
 def between(low: Any, high: Any) -> Any:
     """Give a new draw between two numbers, which are each read as the fraction that they mean."""
+    if any(type(x).__name__ in _WITH_SYMBOLS for x in (low, high)):
+        return standard() * (high - low) + low
     if not {type(low), type(high)} <= {int, float, ContinuousDraw}:
         low + (high - low) * 0.5  # for its errors
     draw = standard()
-    return low + draw * high - draw * low
+    if type(low) is ContinuousDraw or type(high) is ContinuousDraw:
+        return low + draw * (high - low)
+    return low + draw * high - draw * low if low != high else low + 0.0 * high

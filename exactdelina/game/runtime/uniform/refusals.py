@@ -16,8 +16,8 @@ OF_A_RESULT = (
 QUOTIENT = "this divides by a uniform draw, and only its sums, multiples and products are followed"
 POWER = "this takes a root or an exponential of a uniform draw, and only whole powers are followed"
 AS_FLOAT = (
-    "this needs a uniform draw as one float, as `sqrt`, `sin`, `log` and `float` do, and only its "
-    "sums, multiples and products are followed"
+    "this needs a uniform draw as one float, as `sqrt`, `float` or an ordinary NumPy array does, "
+    "and only its sums, multiples and products are followed"
 )
 AS_KEY = "this makes a uniform draw a key or a member of a set, and it has no one value to hash"
 AS_WEIGHT = "a uniform draw is a weight here, and is only followed as a chance in `random() < p`"

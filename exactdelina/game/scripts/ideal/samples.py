@@ -153,7 +153,8 @@ class Sample:
             return Unknown(BY_LUCK)
         if place in (0, -1) or place == self.size - 1:
             return self.extreme(bool(place))
-        return self._at(Fraction(2 * (place % int(self.size)) + 1, 2 * int(self.size)))
+        within = 0 if self.law.is_continuous else Fraction(1, 2)  # so as to miss a boundary
+        return self._at((place % int(self.size) + within) / Fraction(int(self.size)))
 
     def __setitem__(self, *_: object) -> None:
         stop(BY_LUCK)

@@ -5,7 +5,7 @@ from collections import ChainMap
 from types import FrameType
 from typing import Any
 
-from exactdelina.base.errors import ContinuousError, ExactDelinaError
+from exactdelina.base.errors import ExactDelinaError, GameKeptError
 from exactdelina.game.frontend import syntax
 from exactdelina.game.queries.questions import Questions
 from exactdelina.game.runtime.origins import Line
@@ -71,8 +71,8 @@ class Trials:
             raise
 
     def note_refusal(self, reason: BaseException) -> None:
-        """Keep the first game that has no exact answer, so that it can be simulated."""
-        if isinstance(reason, ContinuousError) and reason._subject and not self.loops:
+        """Keep the first game that has no exact numbers, for a simulation or a formula."""
+        if isinstance(reason, GameKeptError) and reason._subject and not self.loops:
             questions = Questions(*reason._subject)
             self.loops.append(TrialLoop(questions.builder.line, 0, {}, questions))
 
