@@ -352,7 +352,7 @@ def pig(goal):
     change = 1.0
     while change > 1e-12:
         change = 0.0
-        for (a, b, t), old in wins.items():
+        for (a, b, t), old in reversed(wins.items()):
             roll = (1 - worth(b, a, 0) + sum(worth(a, b, t + die) for die in range(2, 7))) / 6
             wins[a, b, t] = new = max(roll, 1 - worth(b, a + t, 0))
             change = max(change, abs(new - old))

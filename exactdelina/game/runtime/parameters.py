@@ -11,6 +11,8 @@ from __future__ import annotations
 import operator
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from functools import lru_cache
 from math import prod
 from typing import Any, NoReturn
 
@@ -43,6 +45,7 @@ class Symbols:
 
     def move_to(self, point: Sequence[mpq]) -> None:
         self.point, self._values = point[: len(self.names)], dict[Any, mpq]()
+        self._picks: dict[tuple[Any, ...], Ratios] = {}
         self.conditions.clear()
         self.is_saturated = False  # some chance with a symbol is 0 or 1 at the point
 
@@ -61,7 +64,7 @@ class Symbols:
             stop(f"this is 0 where {' and '.join(self.names)} were tried; give another default")
         sign = 1 if value > 0 else -1
         if not playing.rehearsal:
-            key = element if sign > 0 else -element
+            key = element if sign > 0 else _worked_out(operator.neg, element)
             self.conditions[key] = self.conditions.get(key, False) or sign in strict_sides
         return sign
 
@@ -69,16 +72,18 @@ class Symbols:
         """Give the weights of a pick at the point."""
         if Parameter not in map(type, weights):
             return tuple(map(int, weights))
-        elements = [self.element(x) for x in weights]
+        elements = tuple(map(self.element, weights))
         if any(self.sign(x, ()) < 0 for x in elements):
             refuse("a weight here is negative at the values that were tried; give other defaults")
-        self.sign(total := sum(elements))
-        made = Ratios(map(int, cleared([self.value(x) for x in elements])[0]))
-        made.labels = [
-            x and (((RATIO, x / total * self.element(self.value(total) / self.value(x))), 1),)
-            for x in elements
-        ]
-        return made
+        self.sign(total := _worked_out(sum, elements))
+        if elements not in self._picks:
+            made = Ratios(map(int, cleared([self.value(x) for x in elements])[0]))
+            made.labels = [
+                x and (((RATIO, x / total * self.element(self.value(total) / self.value(x))), 1),)
+                for x in elements
+            ]
+            self._picks[elements] = made
+        return self._picks[elements]
 
     def element(self, number: Any) -> Any:
         """Give a number as an element of the field, or None if it is no finite number."""
@@ -88,7 +93,14 @@ class Symbols:
         found = meant(number, playing.context.notes if playing.context else set())
         if found is None:
             return None
-        return self.field(self.field.domain(int(found.numerator), int(found.denominator)))
+        ratio = self.field.domain(int(found.numerator), int(found.denominator))
+        return _worked_out(self.field, ratio)
+
+
+@lru_cache(1024)
+def _worked_out(function: Any, *elements: Any) -> Any:
+    """Call a function of a field's elements. Each call takes a gcd, and a game repeats few."""
+    return function(*elements)
 
 
 def as_mpq(number: Any) -> mpq:
@@ -121,7 +133,12 @@ def misused(names: Sequence[str]) -> str:
 
 
 def _arithmetic(function: Callable[[Any, Any], Any], is_reflected: bool = False) -> Any:
+    neutral = int(function in (operator.mul, operator.truediv))
+    has_neutral = not is_reflected or function in (operator.add, operator.mul)
+
     def method(self: Parameter, other: Any) -> Any:
+        if has_neutral and type(other) in (int, Fraction) and other == neutral:
+            return self
         if type(other) is ContinuousDraw:
             other = _Scaled(other, 1, 0)
         if type(other) is _Scaled:
@@ -131,7 +148,7 @@ def _arithmetic(function: Callable[[Any, Any], Any], is_reflected: bool = False)
         first, second = (theirs, self.element) if is_reflected else (self.element, theirs)
         if function is operator.truediv and not self.symbols.sign(second):
             raise ZeroDivisionError("float division by zero")
-        return self.like(function(first, second))
+        return self.like(_worked_out(function, first, second))
 
     return method
 
@@ -149,7 +166,8 @@ def _comparison(relation: Callable[[Any, Any], bool]) -> Any:
             return relation(0.0, other) if type(other) is float else NotImplemented
         if playing.context and not self.symbols.first_test:
             self.symbols.first_test = current_line(playing.context.outermost)
-        return relation(self.symbols.sign(self.element - theirs, strict_sides), 0)
+        gap = _worked_out(operator.sub, self.element, theirs)
+        return relation(self.symbols.sign(gap, strict_sides), 0)
 
     return method
 
