@@ -102,6 +102,16 @@ def irwin_hall(n, x):
             "return xs[0] < xs[1]",
             F(1, 4),
         ),
+        (
+            "import copy\na = np.random.rand(2)\nb = copy.copy(a)\nb[0] = 0\nreturn a[0] + b[0]",
+            F(1, 2),
+        ),
+        ("a = np.random.rand(2)\na.fill(1)\nreturn a.sum()", 2),
+        ("a = np.random.rand(2)\nreturn type(a.item(0) < 0.5) is bool", 1),
+        ("return (math.fsum([np.random.rand(1)[0]]) < 2) + (fabs(np.random.rand(1)[0]) < 2)", 2),
+        ("return np.average(np.clip(np.random.rand(2), a_min=0, a_max=0.5))", F(3, 8)),
+        ("return np.ptp(np.random.rand(3))", F(1, 2)),
+        ("xs = []\nwhile len(xs) < 3: xs.append(U)\nreturn max(xs) + sum(xs) / len(xs)", F(5, 4)),
         ("x = U\nwhile U < (0.25 if x < 0.5 else 0.5): pass\nreturn x", F(1, 2)),
         (
             "x, seen = U, set()\nwhile len(seen) < 3: seen.add(random.randrange(5))\nreturn x < U",
@@ -213,6 +223,17 @@ def test_quantiles():
     waits = game("return max(0, U - U)")
     assert [waits.quantile(x) for x in (F(1, 4), F(1, 2), F(7, 8))] == [0, 0, F(1, 2)]
     assert type(waits.median()) is int
+    assert game("return min(U, 0.5)").median() == F(1, 2)
+
+
+def test_draws_that_cancel_are_noted():
+    assert "cancel exactly at <program" in str(game("a, b = U, U\nreturn (a + b) - (b + a) < 1"))
+
+
+@pytest.mark.parametrize("change", ["a.put(0, 1)", "a = np.insert([1, 2], 0, a[0])"])
+def test_an_array_that_would_lose_its_draws_is_refused(change):
+    with pytest.raises(ContinuousError):
+        game(f"a = np.random.rand(2)\n{change}\nreturn a[0]").mean()
 
 
 @pytest.mark.parametrize(
