@@ -1,6 +1,7 @@
 """Two players, and hidden draws, beside every strategy by brute force."""
 
 import itertools
+import re
 from collections import Counter
 from fractions import Fraction
 
@@ -155,8 +156,7 @@ def play():
     opened = random.choice([d for d in range(3) if d != pick and not {test}])
     if choose(["stay", "switch"]{}) == "switch":
         pick = 3 - pick - opened
-    d = pick
-    return bool({test})
+    return bool({last})
 """
 CARS = [
     ("car = random.randrange(3)", "d == car", "car"),
@@ -166,9 +166,25 @@ CARS = [
     ("doors = random.sample([0, 0, 1], 3)", "doors[d]", "doors"),
     ("show = Show()", "d == show.car", "show.car"),
     ("state = {'car': None}; state['car'] = die()", "d == state['car']", "car"),
+    ("state = {'car': die()}", "d == state['car']", "car"),
+    ("show = Stage(random.randrange(3))", "d in [show.car]", "show.car"),
+    ("cars = set(random.sample(range(3), 1))", "d in cars", "cars"),
+    ("car = random.randint(1, 3) - 1", "d == car", "car"),
+    ("wins = hide()", "wins(d)", "car"),
     ("global car; car = die()", "d == car", "car"),
 ]
-HELPERS = "def die(): return random.randint(0, 2)\nclass Show:\n def __init__(s): s.car = die()\n"
+HELPERS = """
+from dataclasses import dataclass
+def die(): return random.randint(0, 2)
+def hide():
+    car = die()
+    return lambda door: door == car
+class Show:
+    def __init__(self): self.car = die()
+@dataclass
+class Stage:
+    car: int
+"""
 
 
 def test_pig_and_its_simulation():
@@ -193,9 +209,10 @@ def test_stalling_counts_against_player_0(aim, player):
 
 @pytest.mark.parametrize(("start", "test", "name"), CARS)
 def test_a_car_that_is_not_declared_is_refused_and_one_that_is_stays_hidden(start, test, name):
+    tests = {"test": test, "last": re.sub(r"\bd\b", "pick", test)}
     with pytest.raises(InputError, match=f"depends on `[^`]*{name}.*sees="):
-        game(HELPERS + DOORS.format(start, "", "", test=test)).maximize().mean()
-    made = game(HELPERS + DOORS.format(start, ", sees=()", ", sees=opened", test=test)).maximize()
+        game(HELPERS + DOORS.format(start, "", "", **tests)).maximize().mean()
+    made = game(HELPERS + DOORS.format(start, ", sees=()", ", sees=opened", **tests)).maximize()
     assert made.mean().exact == Fraction(2, 3)
     assert {x.best for x in made.strategy() if "opened" in x.variables} == {"switch"}
     assert simulate(made, 500, 1).agrees
@@ -275,6 +292,24 @@ def test_a_strategy_that_turns_on_what_came_earlier_shows_that():
             " if choose(range(3)) == fox: return True\n fox = (fox + 1) % 3\nreturn False",
             InputError,
             "`fox`.*sees=",
+        ),
+        (
+            "deck = [1, -1].copy()\nrandom.shuffle(deck)\nhole = deck.pop()\n"
+            "return hole * choose([0, 1])",
+            InputError,
+            "`hole`.*sees=",
+        ),
+        (
+            "doors = [0] * 3\ndoors[random.randrange(3)] = 1\n"
+            "return doors[choose(range(len(doors)))]",
+            InputError,
+            "`doors`.*sees=",
+        ),
+        (
+            "def ask(): return choose([0, 1], sees=())\nchoose([0, 1], player=1)\n"
+            "return ask() == 0 if random.random() < 0.5 else ask() == 1",
+            InputError,
+            "no hidden draws",
         ),
         ("return choose([0, 1], player=2)", InputError, "player is 0"),
         ("return choose([0, 1], sees=random.random())", InputError, "finitely many plain values"),

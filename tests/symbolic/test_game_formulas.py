@@ -94,6 +94,12 @@ def test_chains_with_cycles(table, a, b):
             1 / (2 - p),
             "0 < p <= 1",
         ),
+        ("return np.random.choice(6, p=[p] * 5 + [1 - 5 * p]) == 0", p, "0 < p < 1/5"),
+        ("return np.random.binomial(2, 3 * p) == 2", 9 * p**2, "0 < p < 1/3"),
+        ("return np.random.multinomial(1, [p, 1 - 3 * p])[0]", p, "0 < p < 1/3"),
+        ("return random.choices([1, 0], [3 * p, 1 - 3 * p])[0]", 3 * p, "0 < p < 1/3"),
+        ("if p > 0.25: raise ValueError\nreturn random.random() < p", p, "0 <= p <= 1/4"),
+        ("w = np.array([p, 1])\nreturn np.random.choice(2, p=w / w.sum())", 1 / (p + 1), "0 < p"),
         ("return random.random() < 3 * p", 3 * p, "0 <= p <= 1/3"),
         ("return random.random() * 100 < p", p / 100, "0 <= p <= 100"),
         ("return random.random() * (p + 1) < 1", 1 / (p + 1), "0 <= p"),
@@ -138,6 +144,18 @@ def test_a_long_ruin():
     body = "m = 20\nwhile 0 < m < 50: m += 1 if random.random() < p else -1\nreturn m == 50"
     odds = Fraction(5, 4)
     assert at(formula(Game(play(body), p)), p=Fraction(4, 9)) == (1 - odds**20) / (1 - odds**50)
+
+
+def test_a_payoff_that_may_meet_the_target_limits_the_range():
+    game = Game(play("return p if random.random() < 0.5 else 1"), p)
+    for quantity in "exactly", "at_least":
+        found = game_formula(game, quantity, 1)
+        assert (found.expression, found.range_text) == (sympy.S.Half, "p < 1")
+
+
+def test_chances_that_numpy_rejects_are_no_formula():
+    with pytest.raises(InputError, match="do not sum to 1"):
+        formula(Game(play("return np.random.choice(2, p=[p, p])"), p), "exactly", target=1)
 
 
 def test_roots():

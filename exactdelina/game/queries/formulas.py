@@ -2,7 +2,7 @@
 
 import inspect
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from math import prod
 from typing import Any, NamedTuple
@@ -47,8 +47,9 @@ def formulas(questions: Questions, asked: Sequence[tuple[str, Any]]) -> list[Fou
     builder = _parametric(questions.builder)
     assert builder.symbols
     finder = _Finder(Questions(builder, questions.view), builder.symbols)
+    tested = list(builder.symbols.conditions)
     found = builder.ask(lambda: [finder.answer(*x) for x in asked])
-    builder.ask(finder.require_each_symbol_to_count)
+    builder.ask(lambda: finder.require_each_symbol_to_count(tested))
     questions.builder.context.notes |= builder.context.notes
     return [
         Found(x, builder.symbols, dict(builder.symbols.conditions), finder.divisors) for x in found
@@ -79,7 +80,7 @@ def usual_questions(questions: Questions) -> list[tuple[str, Any]]:
 
 
 def _parametric(old: Builder) -> Builder:
-    """Give the game's builder at a point where no chance is cut off at 0 or 1, if one is found."""
+    """Give the game's builder at a point where it returns and no chance is cut off, if it can."""
     if not old.symbols:
         raise InputError(
             "no symbol reaches this game; give one for an argument or a global that it uses, as in "
@@ -94,12 +95,17 @@ def _at_the_best_point(old: Builder) -> Builder:
     symbols, fixed = old.symbols, old.setup_conditions
     assert symbols
     points = [symbols.point] if fixed else _points(old, symbols)
-    for point in *points, points[0]:
+    for tries, point in enumerate([*points, points[0]] if points[1:] else points, 1):
         symbols.move_to(point)
         symbols.conditions |= fixed
         builder = Builder(old.call, old.line, old.heap, None, old.self_check, is_parametric=True)
-        builder.ask(Questions(builder, ()).is_closed)
-        if not symbols.is_saturated or len(points) == 1:
+        own, is_last = Questions(builder, ()), tries > len(points) or not points[1:]
+        try:
+            builder.ask(own.is_closed)
+        except InputError:
+            if is_last or not symbols.is_saturated:
+                raise
+        if not symbols.is_saturated and own.totals.answers:
             break
     return builder
 
@@ -132,7 +138,7 @@ class _Finder:
                 return self._field(0)
             return self._of(Measure(questions.failures, "never", is_complement=True)) * -1 + 1
         if name not in ("mean", "variance"):
-            partition = Partition(builder, questions.view, test_for(name, target))
+            partition = Partition(builder, questions.view, _test_for(name, target))
             partition.needs_chain = True
             return self._share(Measure(partition, "group", True))
         if questions.may_fail():
@@ -212,14 +218,31 @@ class _Finder:
     def _polynomial(self, terms: Polynomial) -> Any:
         return self._field.ring({key[: self._field.ngens]: x for key, x in terms})
 
-    def require_each_symbol_to_count(self) -> None:
+    def require_each_symbol_to_count(self, tested: Sequence[Any]) -> None:
         """Refuse a symbol that was only compared, as a number of rounds would be."""
         symbols = self._symbols
+        self.questions.totals.refresh()
+        results = self.questions.totals.answers.values()
+        self._whole([x.element.numer for x in results if type(x) is Parameter])
         for place, name in enumerate(symbols.names):
-            is_tested = any(x.numer.degree(place) > 0 for x in symbols.conditions)
+            is_tested = any(x.numer.degree(place) > 0 for x in tested)
             if is_tested and place not in self._met and not symbols.is_saturated:
                 line = symbols.first_test or self.questions.builder.line
                 raise InputError(f"{line}: {misused([name])}")
+
+
+def _test_for(name: str, target: Any) -> Callable[[Any], bool]:
+    """Give a test of a result. One that has a symbol is really compared, which limits the range."""
+    test = test_for(name, target)
+    if name != "probability":
+        return test
+    return lambda value: bool(value == target) if _has_a_symbol(value) else test(value)
+
+
+def _has_a_symbol(value: Any) -> bool:
+    parts = value.values() if isinstance(value, dict) else value
+    is_compound = isinstance(value, dict | list | tuple)
+    return type(value) is Parameter or (is_compound and any(map(_has_a_symbol, parts)))
 
 
 def _edges(checker: Checker) -> dict[int, Edges]:

@@ -47,7 +47,7 @@ class Symbols:
         self.point, self._values = point[: len(self.names)], dict[Any, mpq]()
         self._picks: dict[tuple[Any, ...], Ratios] = {}
         self.conditions.clear()
-        self.is_saturated = False  # some chance with a symbol is 0 or 1 at the point
+        self.is_saturated = False  # some chance with a symbol is not between 0 and 1 at the point
 
     def value(self, element: Any) -> mpq:
         if element not in self._values:
@@ -68,13 +68,18 @@ class Symbols:
             self.conditions[key] = self.conditions.get(key, False) or sign in strict_sides
         return sign
 
+    def reject_point(self, why: str) -> NoReturn:
+        self.is_saturated = True
+        names = " and ".join(self.names)
+        refuse(f"{why}, at each value tried for {names}; give a default at which the game runs")
+
     def weighed(self, weights: Sequence[Any]) -> tuple[int, ...]:
         """Give the weights of a pick at the point."""
         if Parameter not in map(type, weights):
             return tuple(map(int, weights))
         elements = tuple(map(self.element, weights))
         if any(self.sign(x, ()) < 0 for x in elements):
-            refuse("a weight here is negative at the values that were tried; give other defaults")
+            self.reject_point("a weight here is negative")
         self.sign(total := _worked_out(sum, elements))
         if elements not in self._picks:
             made = Ratios(map(int, cleared([self.value(x) for x in elements])[0]))
@@ -340,10 +345,21 @@ class _Span:
 
 
 def at_the_point(value: Any) -> Any:
-    """Give an argument with floats in the place of parameters, for a real call that checks it."""
+    """Give an argument with floats in the place of parameters."""
     if type(value) in (list, tuple) or getattr(value, "dtype", None) == "O":
         return list(map(at_the_point, value)) if Parameter in map(type, value) else value
     return float(value.symbols.value(value.element)) if type(value) is Parameter else value
+
+
+def called_at_the_point(real: Callable[..., Any], /, *args: Any, **options: Any) -> Any:
+    """Make a real call that checks its arguments. An error there says nothing of other points."""
+    try:
+        return real(*map(at_the_point, args), **{k: at_the_point(x) for k, x in options.items()})
+    except ValueError as error:
+        for value in (x for x in (*args, *options.values()) if at_the_point(x) is not x):
+            items = [value] if type(value) is Parameter else value
+            next(x for x in items if type(x) is Parameter).symbols.reject_point(str(error))
+        raise
 
 
 def with_parameters(args: Sequence[Any], options: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:

@@ -20,7 +20,7 @@ from exactdelina.game.runtime.context import (
     refuse,
 )
 from exactdelina.game.runtime.draws import standard, values
-from exactdelina.game.runtime.parameters import Parameter, at_the_point
+from exactdelina.game.runtime.parameters import Parameter, at_the_point, called_at_the_point
 from exactdelina.game.runtime.uniform import arrays, handfuls, numbers, refusals
 
 WHOLE_TYPES.add(np.int64)
@@ -149,6 +149,8 @@ def _hypergeometric(example: Any, ngood: Any, nbad: Any, nsample: Any, size: Any
 def _multinomial(example: Any, n: Any, pvals: Any, size: Any = None) -> Any:
     if np.ndim(n) or np.ndim(pvals) > 1:
         refuse("this form of `multinomial` is not modelled; call it for one row at a time")
+    if type(last := list(pvals)[-1]) is Parameter:
+        last.symbols.sign(last.element, ())  # NumPy checks it, though it is not used
     drawn = []
     for _ in range(example.size // len(pvals)):
         left, rest = int(n), Fraction(1)
@@ -234,7 +236,8 @@ class IdealMethod:
 
     def __call__(self, *args: Any, **options: Any) -> Any:
         if playing.context is None:
-            return self._rehearsed()(*args, **options)
+            chances = {k: at_the_point(x) for k, x in options.items() if k in ("p", "pvals")}
+            return self._rehearsed()(*args, **options | chances)
         name, given = self.name, [x for x in (*args, *options.values()) if x is not None]
         if self.kind is None or name == "seed":
             if given and type(given[0]) is IdealGenerator:
@@ -257,8 +260,7 @@ class IdealMethod:
         if name in ("uniform", "binomial") and arrays.holds_a_draw(given):
             example = _beside_draws(example, name, args, options)
         else:
-            named = {key: at_the_point(x) for key, x in options.items()}
-            example = example(*map(at_the_point, args), **named)
+            example = called_at_the_point(example, *args, **options)
         if np.size(example) > _MOST_AT_ONCE:
             refuse(_TOO_MANY)
         if np.ndim(example) > 1:  # rows and columns are an order

@@ -6,7 +6,7 @@
 import random
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import wraps
+from functools import partial, wraps
 from itertools import accumulate, pairwise, repeat
 from operator import index
 from typing import Any
@@ -16,7 +16,7 @@ from exactdelina.game.runtime.context import allow_options, current, pick_below,
 from exactdelina.game.runtime.draws import values
 from exactdelina.game.runtime.draws.deck import LazyList
 from exactdelina.game.runtime.floats import meant
-from exactdelina.game.runtime.parameters import Parameter, at_the_point
+from exactdelina.game.runtime.parameters import Parameter, called_at_the_point
 from exactdelina.game.runtime.uniform import handfuls, numbers, refusals
 
 GENERATORS = random.Random, random.SystemRandom
@@ -61,6 +61,8 @@ def _chances(weights: Sequence[Any]) -> list[Any]:
     notes = current().notes
     plain = (x.item() if hasattr(x, "dtype") else x for x in weights)
     read: list[Any] = [x if type(x) is Parameter else meant(x, notes) for x in plain]
+    for symbolic in (x for x in read if type(x) is Parameter and x < 0):
+        symbolic.symbols.reject_point("a weight here is negative")
     chances = [x for x in read if x is not None and x >= 0]
     if len(chances) < len(read):
         refuse("a weight here is negative, or is not a number; give weights of 0 or more")
@@ -79,8 +81,8 @@ def _choices(population: Any, weights: Any = None, *, cum_weights: Any = None, k
         refusals.not_exact(refusals.AS_WEIGHT)
     if type(weights) is list and cum_weights is None and _are_numpy_bools(weights):
         weights, cum_weights = None, list(accumulate(weights))  # which add with `or`
-    near = {"weights": at_the_point(weights), "cum_weights": at_the_point(cum_weights)}
-    _REAL["choices"](_STEADY, population, **near, k=min(index(k), 1))
+    check = partial(_REAL["choices"], _STEADY, population, k=min(index(k), 1))
+    called_at_the_point(check, weights=weights, cum_weights=cum_weights)
     if cum_weights is not None:
         weights = [b - a for a, b in pairwise([Fraction(0), *_chances(cum_weights)])]
     whole = repeat(1) if weights is None else whole_weights(weights)
