@@ -45,7 +45,7 @@ def words():
 
 def best():
     face = random.randint(1, 4)
-    return face if choose(["keep", "roll"]) == "keep" else random.randint(1, 4)
+    return face if choose(["keep", "roll"], sees=face) == "keep" else random.randint(1, 4)
 
 
 def recursive(n=4):

@@ -26,6 +26,9 @@ class Watching(ast.NodeTransformer):
         is_watched = isinstance(node, ast.Name | ast.Call | ast.BinOp | ast.Subscript | ast.Compare)
         if isinstance(node, ast.pattern | ast.JoinedStr):
             return node
+        if isinstance(node, ast.Expr):  # its value is dropped, so a rewrite may reuse its position
+            self.generic_visit(node.value)
+            return node
         self.generic_visit(node)
         if not is_watched or not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
             return node

@@ -176,7 +176,7 @@ def test_bare_words(answer):
     assert answer(script, "player=alice", "mode=bold") == "9/10"
     assert answer(script, "player=alice", "mode=quick") == "3/5"
     assert "player=bob passes the text 'bob'" in answer(script, "player=bob")
-    assert "n=n passes the text 'n'" in answer("def play(n): return random.randint(1, n)", "n=n")
+    assert "formula --game" in answer("def play(n): return random.randint(1, n)", "n=n")
     script = "def play(weapon): return random.randint(1, {'axe': 3}[weapon])"
     assert answer(script, "weapon=axe") == "2"
     assert "raises KeyError" in answer(script, "weapon=ax")

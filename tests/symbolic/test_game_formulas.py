@@ -96,7 +96,7 @@ def test_chains_with_cycles(table, a, b):
         ),
         ("return np.random.choice(6, p=[p] * 5 + [1 - 5 * p]) == 0", p, "0 < p < 1/5"),
         ("return np.random.binomial(2, 3 * p) == 2", 9 * p**2, "0 < p < 1/3"),
-        ("return np.random.multinomial(1, [p, 1 - 3 * p])[0]", p, "0 < p < 1/3"),
+        ("return np.random.multinomial(1, [p, 1 - 3 * p])[0]", p, "0 < p <= 1/3"),
         ("return random.choices([1, 0], [3 * p, 1 - 3 * p])[0]", 3 * p, "0 < p < 1/3"),
         ("if p > 0.25: raise ValueError\nreturn random.random() < p", p, "0 <= p <= 1/4"),
         ("w = np.array([p, 1])\nreturn np.random.choice(2, p=w / w.sum())", 1 / (p + 1), "0 < p"),

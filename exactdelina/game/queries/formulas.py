@@ -223,7 +223,9 @@ class _Finder:
         symbols = self._symbols
         self.questions.totals.refresh()
         results = self.questions.totals.answers.values()
-        self._whole([x.element.numer for x in results if type(x) is Parameter])
+        payoffs = (x.element for x in results if type(x) is Parameter)
+        for element in *payoffs, *(x for weights in symbols.picks for x in weights):
+            self._whole([element.numer, element.denom])
         for place, name in enumerate(symbols.names):
             is_tested = any(x.numer.degree(place) > 0 for x in tested)
             if is_tested and place not in self._met and not symbols.is_saturated:

@@ -45,7 +45,7 @@ class Symbols:
 
     def move_to(self, point: Sequence[mpq]) -> None:
         self.point, self._values = point[: len(self.names)], dict[Any, mpq]()
-        self._picks: dict[tuple[Any, ...], Ratios] = {}
+        self.picks: dict[tuple[Any, ...], Ratios] = {}  # for each tuple of weights
         self.conditions.clear()
         self.is_saturated = False  # some chance with a symbol is not between 0 and 1 at the point
 
@@ -81,14 +81,14 @@ class Symbols:
         if any(self.sign(x, ()) < 0 for x in elements):
             self.reject_point("a weight here is negative")
         self.sign(total := _worked_out(sum, elements))
-        if elements not in self._picks:
+        if elements not in self.picks:
             made = Ratios(map(int, cleared([self.value(x) for x in elements])[0]))
             made.labels = [
                 x and (((RATIO, x / total * self.element(self.value(total) / self.value(x))), 1),)
                 for x in elements
             ]
-            self._picks[elements] = made
-        return self._picks[elements]
+            self.picks[elements] = made
+        return self.picks[elements]
 
     def element(self, number: Any) -> Any:
         """Give a number as an element of the field, or None if it is no finite number."""
