@@ -35,6 +35,15 @@ MUTANTS = {
         ("max(regular, 0) // m", "0"),
         ("near.affine(-1, divisor - 1)", "near.affine(-1, 0)"),
     ],
+    "chains/mdp/two_players.py": [
+        ("abs(x - best) <= 2 * self.error + 2", "x == best"),
+        ("return self._sweep(nodes, False)", "return True"),
+        ("local.ending_at(closed_part(local, inner))", "local"),
+    ],
+    "chains/parametric.py": [
+        ("top.size.bit_length() + 2", "top.size.bit_length() // 4 + 2"),
+        ("minor * sum(rights, zero)", "minor"),
+    ],
     "chains/mdp/iteration.py": [
         ("self._check_no_gamble(part)", "pass"),
         ("/= 1 - back[hub]", "/= 1"),
@@ -108,7 +117,10 @@ MUTANTS = {
         ("and key < 0", "and False"),
         ("if type(found) is not int:", "if False:"),
         ("if type(value) is not str:", "if False:"),
-        ("if type(value) not in WHOLE_TYPES and type(value) is not bool:", "if False:"),
+        (
+            "if type(value) not in WHOLE_TYPES and type(value) not in (bool, ContinuousDraw):",
+            "if False:",
+        ),
     ],
     "game/frontend/appends.py": [("name == same and name in spare", "name == same")],
     "game/runtime/alike.py": [("and self._is_run(last, value)", "")],
@@ -312,6 +324,8 @@ TESTS = {
     **dict.fromkeys(
         ["polytopes", "game/unbounded/domination.py"], ("tests/uniform/test_bounds.py",)
     ),
+    "chains/mdp/two_players.py": ["tests/game/test_opponents.py"],
+    "chains/parametric.py": ["tests/symbolic/test_game_formulas.py"],
     "chains/mdp": ["tests/game/test_strategies.py", "tests/game/test_choices.py"],
     "chains": ["tests/chains", "tests/game/test_walks.py", "tests/game/test_growing_pools.py"],
     **dict.fromkeys(

@@ -1,9 +1,10 @@
 """A time limit on code that never looks at the clock: sympy's, and the user's own."""
 
 import ctypes
+import sys
 import threading
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from exactdelina.base import backstop, budget
 
@@ -41,7 +42,12 @@ def watched(
     """
     target, lock, done = ctypes.c_ulong(threading.get_ident()), threading.Lock(), threading.Event()
     send = ctypes.pythonapi.PyThreadState_SetAsyncExc
-    fired = False
+    fired, usual_hook = False, sys.unraisablehook
+
+    def quietly(lost: Any) -> None:
+        """Print no traceback for an interruption that has landed in a finalizer."""
+        if lost.exc_type is not Interrupted:
+            usual_hook(lost)
 
     def watch() -> None:
         nonlocal fired
@@ -49,7 +55,7 @@ def watched(
             if fired or must_stop():
                 with lock:
                     if not done.is_set():
-                        fired = True
+                        fired, sys.unraisablehook = True, quietly
                         send(target, ctypes.py_object(Interrupted))
 
     def call_off() -> None:
@@ -57,6 +63,7 @@ def watched(
             done.set()
         if fired:
             _let_pending_land()
+            sys.unraisablehook = usual_hook
 
     try:
         try:

@@ -187,6 +187,20 @@ class Stage:
 """
 
 
+def test_a_tie_is_found_though_its_sides_round_apart():
+    source = """
+    def play():
+        if choose(["at once", "in steps"], player=1) == "at once":
+            return random.randrange(3) == 0
+        for left in range(9, 3, -1):
+            if random.randrange(left) == 0:
+                return False
+        return True
+    """
+    (move,) = game(source).maximize().strategy()
+    assert {move.best, *move.ties} == {"at once", "in steps"}
+
+
 def test_pig_and_its_simulation():
     made = game(PIG).maximize()
     assert made.probability(True).exact == Fraction(7776, 10961)

@@ -2,10 +2,12 @@
 
 import random
 from fractions import Fraction
+from functools import reduce
 from itertools import product
 from math import factorial
 
 import pytest
+from flint import fmpz_mat
 from gmpy2 import mpq
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,6 +19,7 @@ from exactdelina.game.unbounded import domination
 from exactdelina.polytopes import elimination
 from exactdelina.polytopes.density import STANDARD
 from exactdelina.polytopes.polynomials import bound_on, exponent_of, monomial
+from exactdelina.polytopes.polytope import Polytope
 from tests.uniform.test_games import game as game_of
 from tests.uniform.volumes import SIZE, Path, integrals
 
@@ -46,6 +49,16 @@ def test_a_polynomial_is_within_its_bound(terms):
             x * a ** exponent_of(k, 0) * b ** exponent_of(k, 1) for k, x in polynomial.items()
         )
         assert abs(sum(powers)) <= bound
+
+
+def test_each_corner_of_a_degenerate_polytope_is_a_vertex():
+    rng, size = random.Random(1), 6
+    segment = Polytope({(1, 0): frozenset([(0, 1)]), (1, 1): frozenset([(1, -1)])})
+    for _ in range(10):
+        shape = reduce(Polytope.times, [segment] * size)
+        for _ in range(5):
+            shape = shape.cut(tuple(rng.choices([-1, 0, 0, 1], k=size + 1))) or shape
+        assert {fmpz_mat(list(x)).rank() for x in shape.corners.values()} == {size}
 
 
 def past_one():
