@@ -127,8 +127,9 @@ def test_a_sixth(report, script):
             "[1, 2, 3, 4, 5, 6] False 2",
         ),
         (
-            ROLLS + "import statistics as s\nprint(s.median(rolls), f'{s.stdev(rolls):.5f}')",
-            "3.5 1.70783",
+            ROLLS + "import statistics as s\n"
+            "print(s.median(x // 3 for x in rolls), f'{s.stdev(rolls):.5f}')",
+            "1.0 1.70783",
         ),
         (ROLLS + "m = sum(rolls) / N\nprint(12 * sum((x - m) ** 2 for x in rolls) / N)", "35.0"),
         (
@@ -170,6 +171,7 @@ def test_a_sixth(report, script):
             "print((x == 7).mean() * 6, x.max(), np.median(x))",
             "1.0 12 7.0",
         ),
+        (NUMPY + "print(np.clip(rng.integers(1, 7, N) - 3, 0, None).mean())", "1.0"),
         (
             NUMPY + "x = np.random.randint(1, 7, size=(2, N))\n"
             "print(36 * np.mean(x[0] > x[1]), x.mean(axis=1))",
@@ -230,6 +232,8 @@ def test_the_lines(report, script, lines):
     ("script", "reason"),
     [
         (ROLLS + "print(rolls[4])", "a matter of luck"),
+        (ROLLS + "import statistics\nprint(statistics.median(rolls))", "3 in some runs"),
+        (ROLLS + "print(sorted(rolls)[N // 2])", "3 in some runs"),
         (
             "r = [[die()] for _ in range(5000)]\nfor x in r: x[0] += 1\n"
             "print(sum(x[0] for x in r))",

@@ -45,7 +45,7 @@ class Draw:
         given, names = [*self._args, *self._options.values()], list(self._options)
         fields = ["{}"] * len(self._args) + [f"{name}={{}}" for name in names]
         template, tables = f"{{}}({', '.join(fields)})", self._name in ("choice", "multinomial")
-        if not tables and any(type(x) is not Array and np.ndim(x) for x in given):
+        if not tables and any(not isinstance(x, Array | type) and np.ndim(x) for x in given):
             stop("a draw with an array of its own parameters is not followed")
         like = next((x for x in given if type(x) is Array), None)
         if like is not None and (tables or self.shape not in ((), like.shape)):
@@ -93,6 +93,11 @@ def _quantile(scale: int, values: Any, q: Any) -> Any:
     items = as_array(values).items()
     found = [items.quantile(x / scale) for x in np.ravel(q).tolist()]
     return np.array(found) if np.ndim(q) else found[0]
+
+
+def _clip(values: Any, a_min: Any = None, a_max: Any = None) -> Any:
+    raised = as_array(values) if a_min is None else np.maximum(as_array(values), a_min)
+    return raised if a_max is None else np.minimum(raised, a_max)
 
 
 def _counted(values: Any, is_binned: bool = False) -> tuple[Any, list[Size]]:
@@ -176,7 +181,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "diff": _diff,
     "isin": _isin,
     "where": lambda test, yes, no: arrays.where(*map(_operand, (test, yes, no))),
-    "clip": lambda x, low, high: np.minimum(np.maximum(as_array(x), low), high),
+    "clip": _clip,
     "cumsum": lambda values, axis=None: as_array(values).cumsum(axis),
     "size": lambda values: as_array(values).size,
     "shape": lambda values: as_array(values).shape,

@@ -84,17 +84,18 @@ class Sample:
         stop(f"the results have no {'highest' if is_highest else 'lowest'}")
 
     def quantile(self, share: Any) -> Ideal:
-        """Where the share falls just between two results, give the number midway."""
-        share, questions = meant(share, set()), self.law.questions
-        low = high = questions.quantile(share)
+        return Ideal(real_of(self._at(meant(share, set()))) or Real(0))
+
+    def _at(self, share: Any) -> Any:
+        """Give a quantile, unless real runs would fall on either side of a gap there."""
+        questions = self.law.questions
+        low = questions.quantile(share)
         end = at_hand(low) if type(low) is Real else low
         if 0 < share < 1 and end is not None and questions.asked("at_most", end)[0] == share:
             high = self.law.given(lambda x: x > end).questions.quantile(Fraction(0))
-        return Ideal(((real_of(low) or Real(0)) + (real_of(high) or 0)) / 2)
-
-    def _at(self, share: Fraction) -> Any:
-        found = self.law.questions.quantile(share)
-        return Ideal(found) if type(found) is Real else found
+            if high != low:
+                stop(f"this is {end} in some runs and the next result in others, by luck")
+        return Ideal(low) if type(low) is Real else low
 
     def mode(self) -> Any:
         pairs = self.law.listed.pairs or stop(BY_LUCK)
