@@ -154,8 +154,10 @@ class Sample:
             return Unknown(BY_LUCK)
         if place in (0, -1) or place == self.size - 1:
             return self.extreme(bool(place))
-        within = 0 if self.law.is_continuous else Fraction(1, 2)  # so as to miss a boundary
-        return self._at((place % int(self.size) + within) / Fraction(int(self.size)))
+        share = Fraction(place % (size := int(self.size)), size)
+        # An index such as `n // 2 - 1` stands for the round share beside it, where a gap may be.
+        near = share.limit_denominator(100)
+        return self._at(near if 0 < near < 1 and abs(near - share) * size < 2 else share)
 
     def __setitem__(self, *_: object) -> None:
         stop(BY_LUCK)
