@@ -372,7 +372,7 @@ def two_players():
     cells = duration(floats.seconds), times(ratio), "≤ 10×" + " **missed**" * (ratio > 10)
     row("To 40", duration(mine.seconds), f"{mine.megabytes:.0f} MB", *cells)
     (mine,) = race(ours(100))
-    assert mine.result.startswith("0.5305927")  # Neller and Presser (2004) give 53.06%
+    assert mine.result.startswith("0.5305927")
     target = "5 min, 4 GB" + " **missed**" * (mine.seconds > 300 or mine.megabytes > 4000)
     row("To 100", duration(mine.seconds), f"{mine.megabytes:.0f} MB", "", "", target)
 

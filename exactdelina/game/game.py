@@ -26,7 +26,7 @@ from exactdelina.game.queries.questions import GameError, Questions
 from exactdelina.game.queries.views import Stage, is_conditional
 from exactdelina.game.runtime.heap.roots import Heap
 from exactdelina.game.runtime.interception import LOCK, require_outside_a_game
-from exactdelina.game.runtime.parameters import with_parameters
+from exactdelina.game.runtime.symbol_arguments import with_parameters
 from exactdelina.game.scripts import loading
 from exactdelina.game.scripts.ideal.outcome import TrialLoop
 from exactdelina.game.scripts.obvious import NoOneFunctionError

@@ -22,7 +22,7 @@ from exactdelina.game.game import Game, questions_of
 from exactdelina.game.queries import estimates, views
 from exactdelina.game.queries.cutting import Cutoff, cutoff_for, needs_cutoff
 from exactdelina.game.queries.questions import Questions
-from exactdelina.game.queries.ranges import ranges, round_numbers
+from exactdelina.game.queries.ranges import place_among, ranges, round_numbers
 from exactdelina.game.runtime.context import following, playing
 from exactdelina.game.runtime.draws import generators, patches
 from exactdelina.game.runtime.floats import meant
@@ -194,11 +194,10 @@ def _by_ranges(
         raise _needs_a_part(questions.results.other_answers[0])
     if not (found := ranges(questions, _MOST_RANGES)):
         return _by_ranges_of_their_own({key: n for key, n in seen.items() if key not in listed})
-    counts = Counter[int]()
+    counts = Counter[int | None]()
     for key, times in seen.items():
         if key not in listed and isinstance(key, Rational):
-            place = bisect_left(found, key, key=lambda x: x.high)
-            counts[place] += times * (place < len(found) and found[place].low <= key)
+            counts[place_among(found, key)] += times
     return [Frequency(x[:2], counts[place], x.chance, "range") for place, x in enumerate(found)]
 
 

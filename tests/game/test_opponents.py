@@ -4,13 +4,14 @@ import itertools
 import re
 from collections import Counter
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 from flint import fmpq_mat
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from exactdelina import InputError, LimitError, choose, simulate
+from exactdelina import Game, InputError, LimitError, choose, simulate
 from tests.game.brute import game_of
 
 TURNS = """
@@ -133,22 +134,7 @@ def test_hidden_draws(start, shows, following, ends):
     assert made.probability(True).exact == best
 
 
-PIG = """
-def play(goal=10):
-    scores, player = [0, 0], 0
-    while True:
-        turn = 0
-        while scores[player] + turn < goal and choose(["roll", "hold"], player=player) == "roll":
-            die = random.randint(1, 6)
-            if die == 1:
-                turn = 0
-                break
-            turn += die
-        scores[player] += turn
-        if scores[player] >= goal:
-            return player == 0
-        player = 1 - player
-"""
+PIG = Path(__file__).parents[2] / "examples/pig_for_two.py"
 DOORS = """
 def play():
     {}
@@ -202,7 +188,7 @@ def test_a_tie_is_found_though_its_sides_round_apart():
 
 
 def test_pig_and_its_simulation():
-    made = game(PIG).maximize()
+    made = Game(PIG, goal=10).maximize()
     assert made.probability(True).exact == Fraction(7776, 10961)
     assert {move.player for move in made.strategy()} == {0, 1}
     assert simulate(made, 2000, 1).agrees

@@ -106,10 +106,11 @@ class GameLaw:
 
     def _place(self, key: Any) -> int | None:
         """Give the range that a result lies in, unless it has a chance of its own."""
+        from exactdelina.game.queries.ranges import place_among
+
         if key in self._known or not isinstance(key, numbers.Real):
             return None
-        place = bisect_left(self._ranges, key, key=lambda x: x.high)
-        return place if place < len(self._ranges) and self._ranges[place].low <= key else None
+        return place_among(self._ranges, key)
 
     def notes(self) -> list[str]:
         return self.questions.builder.all_notes()

@@ -58,13 +58,13 @@ class _Solver:
 
     def solve(self) -> None:
         targets = self.mdp.targets
-        for place, part in enumerate(self._parts):
-            nodes = part if isinstance(part, list) else [part]
+        for place in range(len(self._parts)):
+            nodes = self._nodes(place)
             for node in nodes:
                 self._places[node] = place
             if not targets[nodes[0]]:
                 self._settle(nodes[0], self.payoffs.get(nodes[0], mpq(0)))
-            elif not (self._loop(nodes) if self._is_loop(nodes) else self._sweep(nodes, 1)):
+            elif not (self._loop(nodes) if self._is_loop(nodes) else self._sweep(nodes, True)):
                 self._exactly(place)
 
     def _is_loop(self, nodes: Sequence[int]) -> bool:
@@ -90,7 +90,7 @@ class _Solver:
             else:
                 near[node] = list(row)[edge]
 
-    def _sweep(self, nodes: Sequence[int], is_open: bool | int) -> bool:
+    def _sweep(self, nodes: Sequence[int], is_open: bool) -> bool:
         """Tell whether each decision has one edge that is surely best, and take those.
 
         Unless the policy `is_open`, they must be its edges, and the values are already its own.
@@ -179,7 +179,7 @@ class _Solver:
         return self.ties[node]
 
     def _improve(self, nodes: Sequence[int]) -> None:
-        """Solve an SCC by strategy improvement (Hoffman and Karp, 1966).
+        """Solve an SCC by strategy improvement.
 
         The first player's policy is valued against the best reply, and changes only for a strict
         gain. Its values then rise, and end at a fixed point that it can secure. No policy secures

@@ -1,10 +1,11 @@
 """The ranges in which a continuous result is shown."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import count, pairwise
 from math import floor, log10
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
@@ -61,3 +62,9 @@ def round_numbers(low: mpq, high: mpq, most: int) -> list[mpq]:
     steps = (digit * mpq(10) ** power for power in count(start) for digit in (1, 2, 5))
     step = next(step for step in steps if step >= least)
     return [step * i for i in range(int(low // step), 1 - int(-high // step))]
+
+
+def place_among(found: Sequence[Range], number: Any) -> int | None:
+    """Give the place of the range that a number lies in, if there is one."""
+    place = bisect_left(found, number, key=lambda x: x.high)
+    return place if place < len(found) and found[place].low <= number else None

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import operator
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from math import prod
@@ -27,7 +27,6 @@ from exactdelina.game.runtime.uniform import blocks
 from exactdelina.game.runtime.uniform.blocks import Terms
 from exactdelina.game.runtime.uniform.numbers import ContinuousDraw
 
-MOST_SYMBOLS = 2
 RATIO = "ratio"  # the first item of the reward structure that labels an edge
 
 
@@ -360,38 +359,3 @@ def called_at_the_point(real: Callable[..., Any], /, *args: Any, **options: Any)
             items = [value] if type(value) is Parameter else value
             next(x for x in items if type(x) is Parameter).symbols.reject_point(str(error))
         raise
-
-
-def with_parameters(args: Sequence[Any], options: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
-    """Give a call's arguments with parameters in the place of sympy's expressions."""
-    if not (sympy := sys.modules.get("sympy")):
-        return args, dict(options)
-
-    def changed(value: Any, change: Callable[[Any], Any]) -> Any:
-        if isinstance(value, sympy.Expr) and type(value) is not Parameter:
-            return change(value) if value.free_symbols else value
-        if type(value) not in (list, tuple, dict) or len(value) > 1000:
-            return value
-        items = list(value.values() if type(value) is dict else value)
-        if not any(isinstance(x, sympy.Expr) and x.free_symbols for x in items):
-            return value
-        made = [changed(x, change) for x in items]
-        return dict(zip(value, made, strict=True)) if type(value) is dict else type(value)(made)
-
-    found = set[Any]()
-    for value in *args, *options.values():
-        changed(value, lambda x: found.update(x.free_symbols))
-    if not found:
-        return args, dict(options)
-    if len(found) > MOST_SYMBOLS:
-        raise InputError("a formula takes one symbol or two; give numbers for the others")
-    symbols = Symbols(sympy.field(sorted(found, key=str), sympy.QQ)[0])
-
-    def parameter(expression: Any) -> Parameter:
-        try:
-            return Parameter(symbols, symbols.field(sympy.nsimplify(expression, rational=True)))
-        except ValueError:
-            raise InputError(f"{expression} is no ratio of polynomials; give a symbol") from None
-
-    named = {name: changed(x, parameter) for name, x in options.items()}
-    return tuple(changed(x, parameter) for x in args), named

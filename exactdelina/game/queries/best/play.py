@@ -108,8 +108,7 @@ class Play:
         if self.is_chance:
             wins = [node for node, x in scores.items() if x == (self.aim.sign > 0)]
             return aims.best_win(mdp, wins, scores)
-        payoffs = {node: self.aim.sign * mpq(_payoff(x)) for node, x in scores.items()}
-        if best := aims.best_mean(mdp, payoffs):
+        if best := aims.best_mean(mdp, self._payoffs(scores)):
             return best
         chance = Real(from_mpq(aims.best_chance(mdp._replace(rewards={}), scores).values[0]))
         ways = " or ".join([*self._errors(self.whole)[:1], "never end"])
@@ -118,9 +117,12 @@ class Play:
             f"with chance {chance.digits(6)} at best. Return a score in those cases too"
         )
 
+    def _payoffs(self, scores: Mapping[int, Any]) -> dict[int, mpq]:
+        return {node: self.aim.sign * mpq(_payoff(x)) for node, x in scores.items()}
+
     def _for_two(self, mdp: Mdp, scores: Mapping[int, Any]) -> Optimum:
         """Not returning counts as the worst result for player 0, so a count must be known there."""
-        payoffs = {node: self.aim.sign * mpq(_payoff(x)) for node, x in scores.items()}
+        payoffs = self._payoffs(scores)
         if mdp.rewards:
             inner = [node for node, row in enumerate(mdp.targets) if row]
             if len(inner) + len(scores) < len(mdp.targets) or end_components(mdp, inner):
