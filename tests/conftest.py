@@ -1,5 +1,12 @@
+import os
+import sys
+
 import pytest
 from hypothesis import HealthCheck, Phase, settings
+
+# The library then takes Python's own integers, as it does in a browser.
+if os.environ.get("WITHOUT_GMP"):
+    sys.modules["gmpy2"] = None
 
 from exactdelina.cli.main import main
 

@@ -64,9 +64,23 @@ MUTANTS = {
         ("-(-whole // 10) if upper else whole // 10", "whole // 10"),
         ("high) <= 0 else -x", "high) >= 0 else -x"),
     ],
-    "real/functions.py": [
-        ("RoundDown", "RoundUp"),
+    "bignum/gmp.py": [
+        ("gmpy2.RoundUp, gmpy2.RoundDown", "gmpy2.RoundDown, gmpy2.RoundUp"),
         ("low + bool(low)", "low"),
+    ],
+    "bignum/floats.py": [
+        ("whole << 1 | bool(rest)", "whole << 1"),
+        ("if side > 0 else mantissa", "if side < 0 else mantissa"),
+        ("(1 if y > 0 else -1), high", "0, high"),
+        ("-side if is_negative else side", "side"),
+    ],
+    "bignum/functions.py": [
+        ("abs(weight) * (odd // 2 + 1)", "0"),
+        ("low + 4 * count + 8", "low"),
+        ("one // high, -(-one // low)", "one // low, -(-one // high)"),
+        ("one + -one * one // least", "least - one"),
+    ],
+    "real/functions.py": [
         ("2 * (ceiling - floor)", "(ceiling - floor)"),
         ("(1 << bits) + 1, -bits", "1 << bits, -bits"),
         ("low) + spread", "low) + spread / 2"),
@@ -171,7 +185,6 @@ MUTANTS = {
         ("if rises and self._shrinks(up, low, precision)", "if rises"),
         ("if rises and self._shrinks(up, low, precision)", "if self._shrinks(up, low, precision)"),
         ("all(a < b for a, b in zip(up.at(high), high, strict=True))", "True"),
-        ("gmpy2.RoundUp, gmpy2.RoundDown", "gmpy2.RoundDown, gmpy2.RoundUp"),
         ("if at_root.is_regular or at_root.is_critical", "if True"),
         ("if f.at(x) != x:", "if False:"),
     ],
@@ -313,6 +326,7 @@ MUTANTS = {
 
 
 TESTS = {
+    "bignum": ["tests/test_bignum.py"],
     "real": ["tests/real"],
     "series": ["tests/series/test_bounds.py"],
     "dice": [

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import exactdelina
-from exactdelina.cli.main import COMMANDS
+from exactdelina.cli.commands import COMMANDS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

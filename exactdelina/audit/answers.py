@@ -9,8 +9,6 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from gmpy2 import mpz
-
 from exactdelina.base.arguments import (
     DECIMAL,
     MAX_EXPONENT,
@@ -20,6 +18,7 @@ from exactdelina.base.arguments import (
 )
 from exactdelina.base.errors import InputError, LimitError
 from exactdelina.base.rationals import decimal_parts, fraction, from_decimal, short_text
+from exactdelina.bignum import integer_of
 
 MAX_LENGTH = 100_000
 _DECIMAL = re.compile(DECIMAL)
@@ -58,7 +57,9 @@ def read(text: str, percent: bool = False) -> Answer:
             text + mark, value / 100 if percent else value, decimal_parts(number)[1] + shift
         )
     if match := _RATIO.fullmatch(text):
-        return Answer(text + mark, fraction(mpz(match[1], 10), mpz(match[2], 10) * 10**-shift))
+        return Answer(
+            text + mark, fraction(integer_of(match[1]), integer_of(match[2]) * 10**-shift)
+        )
     if _NOT_FINITE.fullmatch(text):
         sign = 0 if "nan" in text.lower() else -1 if text.startswith("-") else 1
         return Answer(f"{text} is not a finite number", infinite=sign)

@@ -7,14 +7,13 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import NamedTuple
 
-from gmpy2 import mpq
-
 from exactdelina.audit import answers
 from exactdelina.audit.answers import Answer
 from exactdelina.audit.truths import distance, remembering
 from exactdelina.base.arguments import RationalLike, integer, rational
 from exactdelina.base.errors import InputError
 from exactdelina.base.rationals import from_mpq
+from exactdelina.bignum import mpq
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
 from exactdelina.real.number import Real, at_hand, best_enclosure

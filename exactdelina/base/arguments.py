@@ -8,10 +8,9 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeVar
 
-from gmpy2 import mpfr, mpz
-
 from exactdelina.base.errors import InputError, InputTypeError, LimitError
 from exactdelina.base.rationals import fraction, from_binary, from_decimal, short_text
+from exactdelina.bignum import integer_of, mpfr
 
 RationalLike = int | Fraction | Decimal | str | float
 
@@ -69,7 +68,7 @@ def rational(name: str, value: object) -> Fraction:
     # NumPy's `str` follows its print options, and may then have too few digits.
     text = float.__repr__(value) if isinstance(value, float) else str(value).strip()
     if ratio := re.fullmatch(r"(-?[0-9]+)\s*/\s*(0*[1-9][0-9]*)", text):
-        return fraction(mpz(ratio[1], 10), mpz(ratio[2], 10))
+        return fraction(integer_of(ratio[1]), integer_of(ratio[2]))
     match = re.fullmatch(DECIMAL, text)
     if not match:
         raise InputError(f"{name} must be a number such as 1e-9, 0.25 or 1/3, not {shown(value)}")

@@ -31,9 +31,13 @@ _Item = TypeVar("_Item")
 _Arguments = ParamSpec("_Arguments")
 
 
+# The work that the calling thread has done. A browser has one thread, and no clock for it.
+thread_time: Callable[[], float] = getattr(time, "thread_time", time.process_time)
+
+
 def own_time() -> Callable[[], float]:
     """Give a clock of the work that this thread has done, which any other thread can read."""
-    if not hasattr(time, "pthread_getcpuclockid"):
+    if not hasattr(time, "pthread_getcpuclockid") or not hasattr(time, "thread_time"):
         return time.process_time
     return partial(time.clock_gettime, time.pthread_getcpuclockid(get_ident()))
 

@@ -12,7 +12,7 @@ _SMALL = 4 * MEGABYTE  # not worth a system call
 
 def room() -> float:
     """The bytes that a cap such as `ulimit -v` still leaves this process."""
-    if sys.platform == "win32":
+    if sys.platform in ("win32", "emscripten"):
         return inf
     import resource
 
@@ -24,7 +24,11 @@ def room() -> float:
 
 
 def resident() -> int:
-    """The bytes that this process holds now."""
+    """Give the bytes that this process holds now. In a browser, that is all of its heap."""
+    if sys.platform == "emscripten":
+        from pyodide_js import _module
+
+        return int(_module.HEAP8.length)
     return int(_usage().rss)
 
 

@@ -4,8 +4,9 @@ import numbers
 from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
-from gmpy2 import gcd, invert, lcm, mpq, mpz
+from exactdelina.bignum import gcd, integer_of, integer_text, invert, lcm, mpq, mpz
 
 
 class _Coprime:
@@ -37,6 +38,11 @@ def from_mpq(value: mpq) -> Fraction:
     return coprime_fraction(value.numerator, value.denominator)
 
 
+def as_mpq(value: Any) -> mpq:
+    """Give the exact value of a finite `mpfr`, or of any rational."""
+    return mpq(*value.as_integer_ratio())
+
+
 def difference(a: Fraction, b: Fraction) -> Fraction:
     return from_mpq(mpq(a) - mpq(b))
 
@@ -51,7 +57,7 @@ def decimal_parts(value: Decimal) -> tuple[int, int]:
     """(m, e) with value = m·10^e, for a finite value. The power is not formed."""
     mantissa, _, exponent = format(value, "e").partition("e")
     whole, _, places = mantissa.partition(".")
-    return mpz(whole + places, 10), int(exponent) - len(places)
+    return integer_of(whole + places), int(exponent) - len(places)
 
 
 def from_decimal(value: Decimal) -> Fraction:
@@ -79,8 +85,8 @@ def size(value: Fraction) -> int:
 
 def whole_text(value: Fraction | int) -> str:
     """`553/40` or `19`, however long."""
-    top = str(mpz(value.numerator))
-    return top if value.denominator == 1 else f"{top}/{mpz(value.denominator)}"
+    top = integer_text(value.numerator)
+    return top if value.denominator == 1 else f"{top}/{integer_text(value.denominator)}"
 
 
 def short_text(value: Fraction | int, width: int = 25) -> str:

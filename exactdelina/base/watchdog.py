@@ -6,10 +6,9 @@ import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from exactdelina.base import backstop, budget
+from exactdelina.base import backstop, budget, ticks
 
 _Result = TypeVar("_Result")
-_POLL_SECONDS = 0.05
 
 
 class Interrupted(BaseException):
@@ -33,16 +32,16 @@ def watched(
     work: Callable[[], _Result],
     must_stop: Callable[[], bool],
     refusal: Callable[[], BaseException],
-    poll_seconds: float = _POLL_SECONDS,
+    poll_seconds: float = ticks.SECONDS,
 ) -> _Result:
     """The result of `work`; or `refusal()` is raised, once `must_stop()` holds.
 
-    `must_stop` is asked on another thread. The interruption lands between two bytecodes, so one
-    long call into C ends first. It is sent again and again, in case a bare `except` swallows it.
+    `must_stop` is asked on another thread, or where none can be started, at each of the `ticks`.
+    The interruption lands between two bytecodes, so one long call into C ends first. It is sent
+    again and again, in case a bare `except` swallows it.
     """
     target, lock, done = ctypes.c_ulong(threading.get_ident()), threading.Lock(), threading.Event()
-    send = ctypes.pythonapi.PyThreadState_SetAsyncExc
-    fired, usual_hook = False, sys.unraisablehook
+    fired, has_thread, usual_hook = False, True, sys.unraisablehook
 
     def quietly(lost: Any) -> None:
         """Print no traceback for an interruption that has landed in a finalizer."""
@@ -51,14 +50,23 @@ def watched(
 
     def watch() -> None:
         nonlocal fired
-        while not done.wait(min(poll_seconds, _POLL_SECONDS)):
+        send = ctypes.pythonapi.PyThreadState_SetAsyncExc
+        while not done.wait(min(poll_seconds, ticks.SECONDS)):
             if fired or must_stop():
                 with lock:
                     if not done.is_set():
                         fired, sys.unraisablehook = True, quietly
                         send(target, ctypes.py_object(Interrupted))
 
+    def look() -> None:
+        nonlocal fired
+        if fired or must_stop():
+            fired, sys.unraisablehook = True, quietly
+            raise Interrupted
+
     def call_off() -> None:
+        if not has_thread:
+            ticks.stop(look)
         with lock:
             done.set()
         if fired:
@@ -67,7 +75,11 @@ def watched(
 
     try:
         try:
-            threading.Thread(target=watch, daemon=True).start()
+            try:
+                threading.Thread(target=watch, daemon=True).start()
+            except RuntimeError:
+                has_thread = False
+                ticks.start(look)
             result = work()
         finally:
             try:

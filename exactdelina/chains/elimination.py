@@ -11,9 +11,7 @@ from heapq import heapify, heappop, heappush
 from math import inf
 from typing import Any, NamedTuple
 
-import gmpy2
-from gmpy2 import mpfr, mpq, mpz
-
+from exactdelina.bignum import mpfr, mpq, mpz, rounding
 from exactdelina.chains.graph import Block, sources_of
 from exactdelina.chains.scale import Scale, TooLongError
 
@@ -135,7 +133,7 @@ class Elimination:
         needed = max(map(abs, source)).bit_length() + _SPARE_BITS
         while True:
             precision = max(self._precision, needed + _SPARE_BITS)
-            with gmpy2.context(precision=precision):
+            with rounding(precision):
                 if precision > self._precision:
                     self._rounded, self._precision = self._factored(mpfr, inf), precision
                 values = _forward(self._rounded, source)

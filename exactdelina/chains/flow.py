@@ -13,8 +13,7 @@ from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
-from gmpy2 import gcd, mpz
-
+from exactdelina.bignum import gcd, mpz
 from exactdelina.chains import graph
 from exactdelina.chains.graph import Chain
 from exactdelina.chains.rounds import Rounds

@@ -13,10 +13,8 @@ from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from math import comb, prod
 from typing import Any, NamedTuple
 
-import gmpy2
-from gmpy2 import mpz
-
 from exactdelina.base.errors import LimitError
+from exactdelina.bignum import divexact, mpz, pack, unpack
 from exactdelina.chains import graph
 from exactdelina.chains.elimination import ordering
 from exactdelina.chains.graph import Block
@@ -91,7 +89,7 @@ def mean(
 
     def unpacked(number: Any) -> Polynomial:
         half, count = 1 << bits - 1, number.bit_length() // bits + 2
-        digits = gmpy2.unpack(number + gmpy2.pack([half] * count, bits), bits)
+        digits = unpack(number + pack([half] * count, bits), bits)
         return frozenset(
             (divmod(k, stride)[::-1], int(x - half)) for k, x in enumerate(digits) if x != half
         )
@@ -220,12 +218,12 @@ def _solved_block(
     before, divisors, pivot = graph.sources_of(pattern), [mpz(1)] * len(rows), mpz(1)
     for k in order:
         if divisors[k] != pivot:
-            rows[k] = {j: gmpy2.divexact(x * pivot, divisors[k]) for j, x in rows[k].items()}
+            rows[k] = {j: divexact(x * pivot, divisors[k]) for j, x in rows[k].items()}
         pivot, columns = rows[k][k], rows[k].keys() - {k, _RIGHT}
         for i in before[k]:
             row, factor = rows[i], rows[i].pop(k)
             rows[i] = {
-                j: gmpy2.divexact(pivot * row.get(j, 0) - factor * rows[k].get(j, 0), divisors[i])
+                j: divexact(pivot * row.get(j, 0) - factor * rows[k].get(j, 0), divisors[i])
                 for j in {*row, *columns}
             }
             divisors[i] = pivot
@@ -234,5 +232,5 @@ def _solved_block(
     found: dict[int, Any] = {}
     for k in reversed(order[len(order) - len(needed) :]):
         rest = sum(x * found[j] for j, x in rows[k].items() if j not in (k, _RIGHT))
-        found[k] = gmpy2.divexact(pivot * rows[k][_RIGHT] - rest, rows[k][k])
+        found[k] = divexact(pivot * rows[k][_RIGHT] - rest, rows[k][k])
     return pivot, found

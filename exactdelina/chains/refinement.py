@@ -12,9 +12,9 @@ from math import log, log2
 from typing import Any
 
 import numpy as np
-from gmpy2 import mpz, pack
 from numpy.typing import NDArray
 
+from exactdelina.bignum import mpz, pack
 from exactdelina.chains.graph import Block
 from exactdelina.chains.scale import TooLongError
 

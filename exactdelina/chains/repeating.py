@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 
-from gmpy2 import lcm, mpq, mpz
-
+from exactdelina.bignum import lcm, mpq, mpz
 from exactdelina.chains import graph
 
 Rows = Sequence[Mapping[int, mpq]]

@@ -12,8 +12,7 @@ from math import inf
 from operator import floordiv, mul, truediv
 from typing import Any
 
-from gmpy2 import mpq
-
+from exactdelina.bignum import mpq
 from exactdelina.chains.graph import Chain
 from exactdelina.chains.scale import TooLongError
 

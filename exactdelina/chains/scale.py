@@ -2,7 +2,7 @@
 
 from math import inf
 
-from gmpy2 import mpz
+from exactdelina.bignum import mpz
 
 SHORT_BITS = 4000  # a fraction with a longer denominator is worked out only on request
 

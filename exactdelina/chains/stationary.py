@@ -9,8 +9,7 @@ chance of reaching it.
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-from gmpy2 import mpq
-
+from exactdelina.bignum import mpq
 from exactdelina.chains.flow import NEVER, Solver
 from exactdelina.chains.graph import Chain
 

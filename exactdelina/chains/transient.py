@@ -16,8 +16,7 @@ from heapq import heappop, heappush
 from math import gcd, inf
 from typing import Any
 
-from gmpy2 import mpq
-
+from exactdelina.bignum import mpq
 from exactdelina.chains.flow import Solver
 from exactdelina.chains.graph import Chain
 

@@ -8,13 +8,13 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from typing import Any
 
-from exactdelina.base.errors import InputError, NotationError
+from exactdelina.base.errors import InputError
 from exactdelina.cli import game_flags, options, plotting, questions, sweeps
 from exactdelina.cli.terminal import noted
+from exactdelina.cli.values import name_and_roll
 from exactdelina.dice.comparison import compare
 from exactdelina.dice.distribution import Distribution, distribution, named
 from exactdelina.dice.law import cut_note
-from exactdelina.dice.notation.parser import parse
 from exactdelina.reports import cells
 from exactdelina.reports.cells import Cells
 from exactdelina.reports.comparison import ComparisonReport
@@ -40,7 +40,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Document:
     asked, style = questions.asked(args, whole=True), questions.style(args)
-    rolls = [_name_and_roll(text.strip()) for text in args.expressions]
+    rolls = [name_and_roll(text.strip()) for text in args.expressions]
     has_game = any(_GAME.search(text) for _, text in rolls)
     options.only_with(args, (*game_flags.VIEW_FLAGS, "megabytes"), has_game, "goes with a game")
     if parameters := sweeps.templated(args.sweep or [], args.expressions):
@@ -54,17 +54,6 @@ def run(args: Namespace) -> Document:
     result = compare(*(noted(named(_roll(text, args), name)) for name, text in rolls))
     plotting.save(args, "plot_distributions plot_at_least", *result.distributions)
     return ComparisonReport(result, asked, style)
-
-
-def _name_and_roll(text: str) -> tuple[str, str]:
-    """`d6=3` is a comparison, and `axe=d12` has a name."""
-    if not (found := re.fullmatch(r"([^\W\d][\w '-]*?)\s*=(?!=)\s*(.+)", text, re.DOTALL)):
-        return "", text
-    try:
-        parse(found[1])
-    except NotationError:
-        return found[1], found[2]
-    return "", text
 
 
 def _roll(text: str, args: Namespace) -> Distribution:

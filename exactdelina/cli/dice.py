@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 from exactdelina.base.errors import InputError, LimitError, NoExactMethodError
 from exactdelina.cli import options, plotting, questions
 from exactdelina.cli.terminal import noted
-from exactdelina.dice.distribution import distribution
+from exactdelina.cli.values import name_and_roll
+from exactdelina.dice.distribution import distribution, named
 from exactdelina.dice.law import cut_note
 from exactdelina.reports.dice import DiceReport
 from exactdelina.reports.document import Document
@@ -25,7 +26,7 @@ EXAMPLES = (
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("expression", metavar="EXPR", nargs="+", help="dice notation")
+    parser.add_argument("expression", metavar="EXPR", nargs="+", help="dice notation, or NAME=ROLL")
     questions.add_questions(parser, with_for=True)
     options.add_depth(parser)
     plotting.add_plot(parser, "the distribution, or the table")
@@ -33,19 +34,19 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Document:
     asked, style = questions.asked(args, whole=True), questions.style(args)
-    text = " ".join(args.expression).strip()
+    name, text = name_and_roll(" ".join(args.expression).strip())
     if args.sweep or "{" in text:
         from exactdelina.cli import sweeps  # on demand, for start-up
 
         if parameters := sweeps.templated(args.sweep or [], [text]):
-            title = text + cut_note(args.depth)
+            title = (name or text) + cut_note(args.depth)
             row = partial(_row, text, args.depth, asked, style)
             return sweeps.table(args, title, parameters, row, len(asked), style)
     options.only_with(args, ("jobs",), False, "goes with --for")
     if args.csv and asked:
         raise InputError("--csv lists every outcome; leave out --json, --at-least and --at-most")
     try:
-        roll = noted(distribution(text, depth=args.depth))
+        roll = noted(named(distribution(text, depth=args.depth), name))
     except LimitError as error:
         if asked or args.csv or args.plot:
             raise

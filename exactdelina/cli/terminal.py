@@ -8,6 +8,7 @@ from typing import Protocol, TextIO, TypeVar
 
 from exactdelina.base.layout import printable
 
+NOTE = "exactdelina: note: "
 _PLAIN = {"−": "-", "–": "-", "≈": "~", "×": "x", "≥": ">=", "≤": "<=", "±": "+/-", "…": "..."}
 _PLAIN |= {"·": ".", "≡": "=", "█": "#", "▌": "|"}
 
@@ -55,7 +56,7 @@ def note(message: str) -> None:
 
 def pass_on(notes: Iterable[str]) -> None:
     for line in notes:
-        note(f"exactdelina: note: {line}")
+        note(NOTE + line)
 
 
 def noted(roll: _Noted) -> _Noted:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from exactdelina.base.errors import InputError, LimitError
+from exactdelina.base.errors import InputError, LimitError, NotationError
 from exactdelina.base.literals import Word, value
 from exactdelina.cli import options
 
@@ -86,3 +86,16 @@ def named_values(words: Sequence[str], rule: str, as_text: bool = False) -> dict
             raise InputError(f"{name} is given twice; give it once")
         found[name] = several(text, as_text, keep_plus=as_text, bare=Word)
     return found
+
+
+def name_and_roll(text: str) -> tuple[str, str]:
+    """`d6=3` is a comparison, and `axe=d12` has a name."""
+    if not (found := re.fullmatch(r"([^\W\d][\w '-]*?)\s*=(?!=)\s*(.+)", text, re.DOTALL)):
+        return "", text
+    from exactdelina.dice.notation.parser import parse  # on demand, for start-up
+
+    try:
+        parse(found[1])
+    except NotationError:
+        return found[1], found[2]
+    return "", text

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from gmpy2 import mpq
-
 from exactdelina.base import budget, timing
 from exactdelina.base.errors import InputError
 from exactdelina.base.showing import Shown
+from exactdelina.bignum import mpq
 from exactdelina.dice import prices
 from exactdelina.dice.distribution import Distribution, Roll, as_distribution, label, law_of, named
 from exactdelina.dice.law import Law, has_no_end, window

@@ -6,22 +6,20 @@ none carries into the next. Where they may be negative, it needs one bit more.
 
 from __future__ import annotations
 
-import gmpy2
-from gmpy2 import mpz
-
+from exactdelina.bignum import mpz, pack, unpack
 from exactdelina.dice.law import Poly
 
 
 def packed(p: Poly, width: int) -> int:
     if min(p) >= 0:
-        return gmpy2.pack(list(p), width)  # type: ignore[no-any-return]
+        return pack(list(p), width)  # type: ignore[no-any-return]
     plus, minus = [c if c > 0 else 0 for c in p], [-c if c < 0 else 0 for c in p]
     return packed(plus, width) - packed(minus, width)
 
 
 def weights(number: int, width: int) -> list[int]:
     """The coefficients up to the last that is not 0, where none is negative."""
-    return gmpy2.unpack(number, width)  # type: ignore[no-any-return]
+    return unpack(number, width)  # type: ignore[no-any-return]
 
 
 def coefficients(number: int, width: int, length: int) -> list[int]:

@@ -4,11 +4,10 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import gmpy2
-from gmpy2 import mpq, mpz
-
+from exactdelina import bignum
 from exactdelina.base import timing
 from exactdelina.base.rationals import cleared
+from exactdelina.bignum import mpq, mpz
 from exactdelina.dice import packing, prices
 from exactdelina.dice.law import Factors, Poly
 from exactdelina.dice.shape import HUGE
@@ -53,7 +52,7 @@ def trimmed(p: Iterable[Any]) -> list[Any]:
 
 def primitive(p: Poly) -> list[int]:
     """`p` without the common factor of its coefficients, and with the first nonzero positive."""
-    common = gmpy2.gcd(*p) * (1 if next(c for c in p if c) > 0 else -1)
+    common = bignum.gcd(*p) * (1 if next(c for c in p if c) > 0 else -1)
     return trimmed(c // common for c in p)
 
 
@@ -183,7 +182,7 @@ def gcd(p: Poly, q: Poly) -> list[int]:
     width = max(height(p), height(q)) + 8
     _pay(len(p) + len(q), width, timing.reduce(max(len(p), len(q)) * width))
     while True:
-        common = gmpy2.gcd(packing.packed(p, width), packing.packed(q, width))
+        common = bignum.gcd(packing.packed(p, width), packing.packed(q, width))
         candidate = primitive(packing.coefficients(common, width, common.bit_length() // width + 2))
         if not divide(p, candidate)[1] and not divide(q, candidate)[1]:
             return candidate

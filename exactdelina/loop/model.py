@@ -6,12 +6,11 @@ from bisect import bisect_left
 from fractions import Fraction
 from math import log2
 
-from gmpy2 import mpz
-
 from exactdelina.base import budget
 from exactdelina.base.arguments import RationalLike, integer, probability, shown
 from exactdelina.base.errors import InputError, LimitError
 from exactdelina.base.rationals import coprime_fraction
+from exactdelina.bignum import mpz
 from exactdelina.real.deciding import digits_to_bits
 from exactdelina.real.number import Real, of_source
 from exactdelina.real.sources import Computed

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gmpy2 import mpz
-
 from exactdelina.base import budget
 from exactdelina.base.progress import Progress
 from exactdelina.base.rationals import coprime_fraction
+from exactdelina.bignum import mpz
 from exactdelina.loop.model import (
     Loop,
     dice_in_rolls,

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from exactdelina.base.layout import counted
 from exactdelina.dice.comparison import compare, distinct_names
 from exactdelina.dice.distribution import Distribution, Roll, as_distribution, label, law_of
-from exactdelina.dice.law import window
 from exactdelina.game.game import Game
 from exactdelina.plots import canvas
 from exactdelina.plots.game import plot_game
@@ -95,13 +94,7 @@ def plot_at_least(*rolls: Roll, ax: Axes | None = None) -> Axes:
 
 
 def _outcomes(dist: Distribution) -> Sequence[int]:
-    """All of a short roll; the bulk of a long or endless one, thinned evenly if need be."""
-    law = law_of(dist)
-    outcomes = law.between(*window(law, listing.SCREEN_TAIL))
-    if len(outcomes) > canvas.MOST_BARS:
-        tail = listing.SCREEN_TAIL / 10
-        outcomes = law.between(law.quantile(tail), law.quantile(1 - tail))
-    return [*outcomes[: -1 : len(outcomes) // _MOST_POINTS + 1], outcomes[-1]]
+    return listing.bulk(law_of(dist), _MOST_POINTS)
 
 
 def _curve(

@@ -4,9 +4,8 @@ from bisect import bisect
 from functools import cached_property
 from itertools import accumulate, pairwise
 
-from gmpy2 import mpq
-
 from exactdelina.base.rationals import cleared
+from exactdelina.bignum import mpq
 from exactdelina.polytopes.density import Density
 from exactdelina.polytopes.polynomials import antiderivative, value_at
 

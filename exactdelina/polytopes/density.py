@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 
-from gmpy2 import mpq
-
+from exactdelina.bignum import mpq
 from exactdelina.polytopes import polynomials, polytope
 from exactdelina.polytopes.polynomials import Form, Polynomial, add_to, substituted
 from exactdelina.polytopes.polytope import POINT, Polytope, Row

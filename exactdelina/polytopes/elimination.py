@@ -9,8 +9,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
-from gmpy2 import mpq
-
+from exactdelina.bignum import mpq
 from exactdelina.polytopes.density import CERTAIN, Density
 from exactdelina.polytopes.polynomials import Form, add_to
 from exactdelina.polytopes.polytope import Row, half_space

@@ -11,9 +11,8 @@ from math import gcd
 from operator import mul
 from typing import Any
 
-from gmpy2 import mpq
-
 from exactdelina.base.rationals import cleared
+from exactdelina.bignum import mpq
 from exactdelina.polytopes.polynomials import Form
 
 Row = tuple[int, ...]

@@ -7,11 +7,10 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import TypeVar
 
-from gmpy2 import mpz, sign
-
 from exactdelina.base import budget
 from exactdelina.base.errors import LimitError, OutOfTimeError, UndecidedError
 from exactdelina.base.progress import Progress
+from exactdelina.bignum import mpz, sign
 from exactdelina.real import gathering, interval, program, rounding, terms
 from exactdelina.real.decimals import Rounded
 from exactdelina.real.formatting import MAX_DIGITS

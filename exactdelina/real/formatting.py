@@ -3,10 +3,9 @@
 import re
 from collections.abc import Callable
 
-from gmpy2 import mpz
-
 from exactdelina.base.arguments import integer
 from exactdelina.base.errors import InputError
+from exactdelina.bignum import integer_text
 from exactdelina.real.decimals import Rounded, positional
 
 MAX_DIGITS = 10**7
@@ -26,17 +25,17 @@ def formatted(
     precision = integer("the precision", int(parts["precision"] or 6), 0, MAX_DIGITS)
     if kind in "f%":
         whole, _ = to_places(precision + 2 * (kind == "%"))
-        body, suffix = positional(str(mpz(abs(whole))), precision), kind.strip("f")
+        body, suffix = positional(integer_text(abs(whole)), precision), kind.strip("f")
     else:
         count = precision + 1 if kind == "e" else max(precision, 1)
         whole, places = to_digits(count)
-        digits, leading = str(mpz(abs(whole))).zfill(count), count - 1 - places
+        digits, leading = integer_text(abs(whole)).zfill(count), count - 1 - places
         if kind == "g" and -4 <= leading < count:
             body, suffix = positional(digits, places), ""
         else:
             body, suffix = (
                 positional(digits, count - 1),
-                f"e{'+-'[leading < 0]}{mpz(abs(leading))!s:0>2}",
+                f"e{'+-'[leading < 0]}{integer_text(abs(leading)):0>2}",
             )
         if kind == "g" and "." in body and not parts["point"]:
             body = body.rstrip("0").rstrip(".")

@@ -13,7 +13,6 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from gmpy2 import mpz
 from mpmath import mp
 from mpmath.libmp import MPZ, from_man_exp, mpf_cmp
 from mpmath.libmp.libmpi import mpi_add, mpi_div, mpi_mul, mpi_neg, mpi_pow_int, mpi_sqrt, mpi_sub
@@ -21,6 +20,7 @@ from mpmath.libmp.libmpi import mpi_add, mpi_div, mpi_mul, mpi_neg, mpi_pow_int,
 from exactdelina.base.arguments import MAX_EXPONENT, binary_parts, integer, shown
 from exactdelina.base.errors import InputTypeError, LimitError, UndecidedError
 from exactdelina.base.rationals import coprime_fraction, decimal_parts, from_decimal
+from exactdelina.bignum import mpz
 from exactdelina.real.decimals import decimal_text, tens_in
 
 _Raw = tuple[int, int, int, int]  # mpmath's sign, odd mantissa, exponent, mantissa length

@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import NamedTuple
 
-from gmpy2 import mpq
-
 from exactdelina.base.rationals import from_mpq
+from exactdelina.bignum import mpq
 from exactdelina.real import display
 from exactdelina.real.deciding import digits_to_bits
 from exactdelina.real.number import Real, at_hand, best_enclosure

@@ -8,8 +8,7 @@ round alike, so does all that lies between.
 from fractions import Fraction
 from typing import Literal
 
-from gmpy2 import mpz
-
+from exactdelina.bignum import bit_scan1, mpz
 from exactdelina.real import interval
 from exactdelina.real.decimals import Rounded, tens_in
 from exactdelina.real.interval import Interval
@@ -131,4 +130,4 @@ def _dyadic_code(number: int, shift: int) -> int:
     if not number:
         return 0
     halves = interval.floor_shift(number, shift)
-    return halves << 1 | (shift < 0 and mpz(number).bit_scan1() < -shift)
+    return halves << 1 | (shift < 0 and bit_scan1(number) < -shift)

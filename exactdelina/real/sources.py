@@ -4,10 +4,9 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from gmpy2 import mpz
-
 from exactdelina.base.progress import Progress
 from exactdelina.base.rationals import fraction
+from exactdelina.bignum import mpz
 from exactdelina.real import interval
 from exactdelina.real.interval import MAX_FRACTION_BITS, Interval
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any
 
-from gmpy2 import is_square, isqrt, mpq, mpz, remove
-
 from exactdelina.base.errors import InputError, ZeroDivisorError
 from exactdelina.base.rationals import coprime_fraction, from_mpq, size
+from exactdelina.bignum import is_square, isqrt, mpq, mpz, remove
 from exactdelina.real.sources import Scientific, Source
 
 ZERO, ONE = Fraction(0), Fraction(1)

@@ -3,10 +3,9 @@
 import json
 from typing import Any
 
-from gmpy2 import mpq
-
 from exactdelina import verify
 from exactdelina.base.errors import LimitError
+from exactdelina.bignum import mpq
 from exactdelina.game.game import Game, name_of, questions_of
 from exactdelina.game.queries.solved import SolvedState, solved
 from exactdelina.reports.words import WHOLE, label

@@ -10,7 +10,8 @@ from exactdelina.dice.comparison import Comparison
 from exactdelina.dice.distribution import law_of
 from exactdelina.real.display import decimal
 from exactdelina.real.proved import Number, exactly
-from exactdelina.reports.document import Block, Document, Grid
+from exactdelina.reports import charts
+from exactdelina.reports.document import Block, Chart, Document, Grid
 from exactdelina.reports.style import PLAIN, WORDS, Asked, Style
 
 _MOST_RUNS, _MOST_IN_JSON = 40, 1000
@@ -28,7 +29,7 @@ class ComparisonReport(Document):
         runs, rolls = self.result.best_by_target, self.result.distributions
         found = {x for roll in rolls for x in law_of(roll).between(runs[0].first, runs[-1].last)}
         stride = (len(found) - 1) // most + 1 if most else 1
-        return [("at_least", int(x)) for x in sorted(found)[::stride]]
+        return [(self.question or "at_least", int(x)) for x in sorted(found)[::stride]]
 
     def _chances(self, most: int | None) -> Iterator[tuple[str, int, list[Number]]]:
         for name, target in budget.each(self._targets(most), "Listing"):
@@ -67,6 +68,10 @@ class ComparisonReport(Document):
             Grid([["", *names], *chances], (0,), "The chance of each target:", keys=1),
             Grid([["", *names], *pairs], (0,), "How often the row beats the column:", keys=1),
         ]
+
+    def chart(self) -> Chart:
+        rolls = dict(zip(self.result.names, self.result.distributions, strict=True))
+        return charts.of_rolls(rolls, self.question or "at_least")
 
     def data(self) -> dict[str, object]:
         result, names = self.result, self.result.names

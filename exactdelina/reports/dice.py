@@ -12,7 +12,7 @@ from exactdelina.real.display import percent
 from exactdelina.real.number import Real
 from exactdelina.real.proved import exactly
 from exactdelina.reports import listing
-from exactdelina.reports.document import Block, Document, Grid, Lines, Prose
+from exactdelina.reports.document import Block, Chart, Document, Grid, Lines, Prose
 from exactdelina.reports.style import PLAIN, WORDS, Asked, Style, answer_data, quantile_words
 
 
@@ -25,7 +25,7 @@ class DiceReport(Document):
 
     def blocks(self) -> list[Block]:
         # The table reaches furthest into an endless tail, so any refusal comes from it, and first.
-        table = [] if self.asked else [grid(listing.rows(self.law, self.most_rows), self.style)]
+        table = [] if self.asked else [self._grid()]
         roll, style = self.roll, self.style
         mean, variance = spread_lines(roll.mean(), roll.variance(), style)
         title = f"{label(roll)}: {extent(roll.lowest, roll.highest)}"
@@ -36,6 +36,21 @@ class DiceReport(Document):
             else:
                 lines.append(f"{WORDS[name]} {target}: {style.chance(exactly(answer))}")
         return [Prose(lines) if style == PLAIN else Lines(lines), *table]
+
+    def _grid(self) -> Grid:
+        rows = listing.rows(self.law, self.most_rows)
+        if self.question not in ("at_least", "at_most"):
+            return grid(rows, self.style)
+        chances = [getattr(row, self.question) for row in rows]
+        _, *proved = self.style.column(list(map(exactly, chances)))
+        cells = [["Outcome", WORDS[self.question], "Chance"]]
+        cells += [[x.label, *y] for x, *y in zip(rows, proved, map(percent, chances), strict=True)]
+        return Grid(cells, bars=[float(Real(x)) for x in chances])
+
+    def chart(self) -> Chart:
+        from exactdelina.reports.charts import of_rolls  # on demand, for start-up
+
+        return of_rolls({label(self.roll): self.roll}, self.question or "probability")
 
     def data(self) -> dict[str, object]:
         roll = self.roll

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from exactdelina.base.layout import html_table, text_table
 
@@ -41,10 +41,39 @@ class Grid(NamedTuple):
 Block = Prose | Lines | Grid
 
 
+class Series(NamedTuple):
+    """One line of a chart, or one row of a heat map.
+
+    Its `heights` are floats, which are only drawn, or None for a gap. Its `texts` are proved.
+    """
+
+    name: str
+    heights: Sequence[float | None]
+    texts: Sequence[str]
+
+
+class Chart(NamedTuple):
+    """What to draw of a result. Each series has a point for each of the `labels`.
+
+    `places` are the labels as numbers, if they are. In a heat map, `down` names the series.
+    """
+
+    kind: Literal["bars", "lines", "heat"]
+    title: str
+    across: str
+    up: str
+    is_chance: bool
+    labels: Sequence[str]
+    places: Sequence[float] | None
+    series: Sequence[Series]
+    down: str = ""
+
+
 class Document:
     """A result, ready to show. Each form is worked out only when it is asked for."""
 
     status = 0  # for the command to exit with
+    question = ""  # for rolls: a method of `Distribution` to list and chart, if not the usual
 
     def blocks(self) -> Sequence[Block]:
         """For people."""
@@ -57,6 +86,10 @@ class Document:
     def rows(self) -> Iterable[Sequence[object]]:
         """For CSV, the header first."""
         raise NotImplementedError
+
+    def chart(self) -> Chart | None:
+        """Give what to draw, if that is more than the bars of its tables."""
+        return None
 
     def brief(self) -> str:
         """For a `repr`, on one line."""

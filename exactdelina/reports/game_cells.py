@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from gmpy2 import mpq
-
 from exactdelina.base.errors import ExactDelinaError
+from exactdelina.bignum import mpq
 from exactdelina.game.checkers.results import as_read
 from exactdelina.game.game import Game, notes_of, questions_of
 from exactdelina.game.queries.findings import Summary, Wanted, findings

@@ -1,5 +1,6 @@
 """Which outcomes to list, and in what ranges."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -8,12 +9,30 @@ from exactdelina.dice.law import Law, window
 
 SCREEN_TAIL = Fraction(1, 1000)
 FILE_TAIL = Fraction(1, 10**12)
+MOST_WHOLE = 150  # outcomes, up to which a picture leaves none out
 
 
 class Row(NamedTuple):
     label: str
     chance: Fraction
     at_least: Fraction
+
+    @property
+    def at_most(self) -> Fraction:
+        return difference(Fraction(1), difference(self.at_least, self.chance))
+
+
+def bulk(law: Law, most: int) -> Sequence[int]:
+    """Give the outcomes to draw: all of a short roll, and the bulk of a long or endless one."""
+    outcomes = law.between(*window(law, SCREEN_TAIL))
+    if len(outcomes) > MOST_WHOLE:
+        outcomes = law.between(law.quantile(SCREEN_TAIL / 10), law.quantile(1 - SCREEN_TAIL / 10))
+    return thinned(outcomes, most)
+
+
+def thinned(outcomes: Sequence[int], most: int) -> Sequence[int]:
+    """Keep about that many, evenly, with both ends."""
+    return [*outcomes[: -1 : len(outcomes) // most + 1], outcomes[-1]]
 
 
 def rows(law: Law, most: int) -> list[Row]:

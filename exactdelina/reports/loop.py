@@ -8,17 +8,18 @@ from exactdelina.base.layout import counted
 from exactdelina.base.rationals import short_text, whole_text
 from exactdelina.loop.certificate import certificate, problem
 from exactdelina.loop.model import Loop, dice_in_rolls, fraction_bits, miss_chance
-from exactdelina.loop.stages import Stage, stages
+from exactdelina.loop.stages import Stage, stages, survival
 from exactdelina.real.display import percent, readable
 from exactdelina.real.number import Real, gap_below_one
 from exactdelina.real.rounding import Rounding
-from exactdelina.reports.document import Block, Document, Grid, Lines
+from exactdelina.reports.document import Block, Chart, Document, Grid, Lines, Series
 
 _GUARANTEES = {
     "nearest": "the true value rounded to nearest",
     "down": "the true value rounded down, so a lower bound",
     "up": "the true value rounded up, so an upper bound",
 }
+_CHARTED_ROLLS = 20
 _SCREEN_BITS = 20_000
 _JSON_BITS = 3_322_000  # a million digits
 _MAX_JSON_DIGITS = 5 * 10**8
@@ -43,6 +44,18 @@ class ForeverReport(Document):
             f"Proved: {counted(self.digits, 'significant digit')}, {_GUARANTEES[self.rounding]}."
         )
         return [Lines([*head, f"  {text}", f"  ≈ {roughly}", proof])]
+
+    def chart(self) -> Chart:
+        rolls, limit = range(_CHARTED_ROLLS + 1), self.loop.forever()
+        lines = {
+            "Still going": [survival(self.loop, n) for n in rolls],
+            "Forever": [limit] * len(rolls),
+        }
+        series = [Series(k, list(map(float, x)), list(map(percent, x))) for k, x in lines.items()]
+        labels = list(map(str, rolls))
+        return Chart(
+            "lines", _rules(self.loop), "Rolls made", "Chance", True, labels, [*rolls], series
+        )
 
     def data(self) -> dict[str, object]:
         return certificate(self.loop, self.digits, self.rounding, self.stops)

@@ -4,13 +4,12 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from gmpy2 import mpq
-
 from exactdelina.audit.samples.check import SampleCheck
 from exactdelina.audit.samples.evidence import Finding, plausible
 from exactdelina.audit.samples.laws import Cells
 from exactdelina.base.layout import counted, printable
 from exactdelina.base.rationals import whole_text
+from exactdelina.bignum import mpq
 from exactdelina.real.display import percent
 from exactdelina.real.number import Real
 from exactdelina.real.proved import Number, exactly

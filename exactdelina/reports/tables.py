@@ -17,12 +17,13 @@ from exactdelina.reports.cells import (
     Column,
     Failure,
 )
-from exactdelina.reports.document import Block, Document, Grid, Lines, Prose
-from exactdelina.reports.style import Style
-from exactdelina.reports.words import as_cell, as_json, plain_label
+from exactdelina.reports.charts import places_of
+from exactdelina.reports.document import Block, Chart, Document, Grid, Lines, Prose, Series
+from exactdelina.reports.style import PLAIN, Style
+from exactdelina.reports.words import as_cell, as_json, is_quantity, plain_label
 
 Point = tuple[Any, ...]  # a value for each parameter
-_MOST_NOTES = 10
+_MOST_NOTES, _MOST_LINES = 10, 8
 
 
 class TableReport(Document):
@@ -60,8 +61,7 @@ class TableReport(Document):
 
         return [known.get(column.key) or missing(column) for column in self.columns]
 
-    def _text(self, cell: Cell, column: Column) -> str:
-        style = self.style
+    def _text(self, cell: Cell, column: Column, style: Style) -> str:
         if isinstance(cell, Failure):
             return f"failed [{list(self.failures).index(cell) + 1}]"
         if isinstance(cell, float):
@@ -80,7 +80,7 @@ class TableReport(Document):
     def blocks(self) -> list[Block]:
         names = list(self.parameters)
         texts = [
-            [self._text(*pair) for pair in zip(cells, self.columns, strict=True)]
+            [self._text(*pair, self.style) for pair in zip(cells, self.columns, strict=True)]
             for _, cells in self.table
         ]
         keys = [[plain_label(x) for x in point] for point, _ in self.table]
@@ -101,6 +101,38 @@ class TableReport(Document):
         notes += self.notes
         notes[_MOST_NOTES:] = ["… --json has the rest"] * (len(notes) > _MOST_NOTES)
         return [Lines([title]), Grid(rows, keys=len(keys[0])), Prose(notes)]
+
+    def chart(self) -> Chart:
+        """Chart the questions of the first kind. A heat map lies as the printed table does."""
+        names, lead = list(self.parameters), self.columns[0]
+        chosen = {i: x for i, x in enumerate(self.columns) if x.question == lead.question}
+        up = str(lead) if len(chosen) == 1 else "Chance" if lead.is_chance else "Mean"
+        is_map = len(chosen) == 1 and len(names) > 1
+        first = self.parameters[names[0]]
+        has_lines = not is_map and len(chosen) * len(self.table) <= _MOST_LINES * len(first)
+        points: dict[str, list[tuple[float | None, str]]] = {}
+        for point, cells in self.table:
+            words = list(map(plain_label, point))
+            others = [f"{name}={x}" for name, x in zip(names[1:], words[1:], strict=True)]
+            for i, column in chosen.items():
+                name = [*others, str(column)] if has_lines else words[: len(words) - is_map]
+                is_drawn = isinstance(cell := cells[i], Number) and cell.is_narrow(3)
+                height = float(cell.ends()[0]) if is_drawn else None  # type: ignore[union-attr]
+                text = self._text(cell, column, PLAIN)
+                points.setdefault(", ".join(name), []).append((height, text))
+        series = [Series(name, *zip(*x, strict=True)) for name, x in points.items()]
+        start = self.title, names[0 if has_lines else -1], up, lead.is_chance
+        if has_lines:
+            labels = list(map(plain_label, first))
+            places = places_of(labels) if all(map(is_quantity, first)) else None
+            return Chart("lines", *start, labels, places, series)
+        if is_map:
+            labels = list(map(plain_label, self.parameters[names[-1]]))
+            return Chart("heat", *start, labels, None, series, ", ".join(names[:-1]))
+        is_alike = len({x[:2] for x in chosen.values()}) == 1
+        across = str(lead._replace(target="")) if is_alike else ""
+        labels = [x.target if is_alike else str(x) for x in chosen.values()]
+        return Chart("heat", self.title, across, *start[2:], labels, None, series, ", ".join(names))
 
     def data(self) -> dict[str, object]:
         def answer(cell: Cell, column: Column) -> dict[str, object]:

@@ -3,10 +3,9 @@
 1/P = Σ r^(n(n−1))·aⁿ / ((r;r)ₙ·(a;r)ₙ). The terms are positive, so nothing cancels.
 """
 
-from gmpy2 import mpz, t_div
-
 from exactdelina.base import timing
 from exactdelina.base.progress import Progress
+from exactdelina.bignum import mpz, t_div
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
 from exactdelina.series import cost

@@ -5,10 +5,9 @@ With u = a/(1 − r) ≤ 1: 1 − P = u·Σ (−1)ⁿcₙ, where c₀ = 1 and c�
 
 from math import log
 
-from gmpy2 import mpz, t_div
-
 from exactdelina.base import timing
 from exactdelina.base.progress import Progress, tracked
+from exactdelina.bignum import mpz, t_div
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
 from exactdelina.series import cost

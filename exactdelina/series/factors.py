@@ -2,10 +2,9 @@
 
 from math import prod
 
-from gmpy2 import mpz
-
 from exactdelina.base import timing
 from exactdelina.base.progress import Progress, tracked
+from exactdelina.bignum import mpz
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
 from exactdelina.series.product import Power

@@ -1,9 +1,8 @@
 """The logarithm's series, for big dice with many Guides: −ln P = Σ aⁿ / (n·(1 − rⁿ))."""
 
-from gmpy2 import mpz, t_div
-
 from exactdelina.base import timing
 from exactdelina.base.progress import Progress, tracked
+from exactdelina.bignum import mpz, t_div
 from exactdelina.real import functions, interval
 from exactdelina.real.interval import Interval
 from exactdelina.series import cost

@@ -9,10 +9,9 @@ from itertools import accumulate
 from math import log, log2
 from operator import mul
 
-from gmpy2 import fac, mpz
-
 from exactdelina.base import timing
 from exactdelina.base.progress import Progress, phase, tracked
+from exactdelina.bignum import fac, mpz
 from exactdelina.real import functions, interval
 from exactdelina.real.interval import Interval
 from exactdelina.series import cost, factors

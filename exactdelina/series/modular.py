@@ -6,10 +6,9 @@ to 1, the tinier Q is.
 
 from math import sqrt
 
-from gmpy2 import mpz
-
 from exactdelina.base import timing
 from exactdelina.base.progress import Progress, phase, tracked
+from exactdelina.bignum import mpz
 from exactdelina.real import functions, interval
 from exactdelina.real.interval import Interval
 from exactdelina.series import cost, factors

@@ -8,10 +8,9 @@ long multiplications remain.
 from collections import defaultdict
 from math import log2, sqrt
 
-from gmpy2 import divexact, mpz
-
 from exactdelina.base import timing
 from exactdelina.base.progress import Progress, phase, tracked
+from exactdelina.bignum import bit_scan1, divexact, mpz
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
 from exactdelina.series import cost, factors
@@ -71,7 +70,7 @@ def _blocks(top: int, bottom: int, modulus: int, terms: int, progress: Progress)
         block, residue = divmod(n * (3 * n + 1) // 2, modulus)
         hits[residue].append((block, n & 1))
     blocks = [mpz(0)] * (block + 1)
-    twos = mpz(bottom).bit_scan1()
+    twos = bit_scan1(bottom)
     odd = bottom >> twos
     power, reached = odd**modulus, 0
     for residue in tracked(sorted(hits), progress):
@@ -85,7 +84,7 @@ def _blocks(top: int, bottom: int, modulus: int, terms: int, progress: Progress)
 
 def _merged(blocks: list[int], top: int, bottom: int) -> list[int]:
     """Blocks of twice the modulus. The old ones are freed on the way."""
-    twos = mpz(bottom).bit_scan1()
+    twos = bit_scan1(bottom)
     odd = bottom >> twos
     merged = []
     if len(blocks) & 1:

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from math import expm1, gcd, log, log1p
 from typing import NamedTuple
 
-from gmpy2 import mpz
-
+from exactdelina.bignum import mpz
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
 

@@ -6,10 +6,9 @@ from the far end, each with only the precision that its term's size calls for.
 
 from math import exp, log2
 
-from gmpy2 import mpz
-
 from exactdelina.base import timing
 from exactdelina.base.progress import Progress
+from exactdelina.bignum import mpz
 from exactdelina.real import interval
 from exactdelina.real.interval import Interval
 from exactdelina.series import cost

@@ -9,13 +9,12 @@ from itertools import pairwise
 from numbers import Rational
 from typing import Any
 
-from gmpy2 import mpq
-
 from exactdelina.base import arguments, budget, watchdog
 from exactdelina.base.errors import ContinuousError, InputError, UndecidedError
 from exactdelina.base.progress import Progress
 from exactdelina.base.rationals import from_mpq
 from exactdelina.base.spelling import Option
+from exactdelina.bignum import mpq
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.checkers.results import by_value, order, plain
 from exactdelina.game.game import Game, questions_of

@@ -9,13 +9,13 @@ from math import prod
 from typing import Any, NamedTuple
 
 import sympy
-from gmpy2 import mpq
 
 from exactdelina.base.arguments import RationalLike, rational
 from exactdelina.base.errors import InputError
 from exactdelina.base.progress import Progress
 from exactdelina.base.rationals import from_mpq
 from exactdelina.base.watchdog import one_step
+from exactdelina.bignum import mpq
 from exactdelina.game.game import Game, questions_of
 from exactdelina.game.queries.formulas import Found, formulas
 from exactdelina.game.runtime.parameters import value_at

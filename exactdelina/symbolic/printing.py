@@ -3,11 +3,11 @@
 from typing import Any
 
 import sympy
-from gmpy2 import mpz
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
 from exactdelina.base.rationals import whole_text
+from exactdelina.bignum import integer_text
 
 
 class _Text(StrPrinter):  # type: ignore[misc]
@@ -24,7 +24,7 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
         if number.q == 1:
             return whole_text(number)
         sign = "- " if number.p < 0 else ""
-        return sign + rf"\frac{{{mpz(abs(number.p))}}}{{{mpz(number.q)}}}"
+        return sign + rf"\frac{{{integer_text(abs(number.p))}}}{{{integer_text(number.q)}}}"
 
 
 def printed(expression: Any, latex: bool, order: str | None = None) -> str:

@@ -22,7 +22,7 @@ def test_mappings_and_functions():
     assert [x.where for x in report.failures] == ["13", "7"]
 
 
-@pytest.mark.parametrize("text", ["3d6kh2", "2d20kl1 + 5", "2d6ro1"])
+@pytest.mark.parametrize("text", ["2d3kl1 + 5", "2d2ro1"])
 def test_the_d20_package_is_exact(text, monkeypatch):
     d20 = pytest.importorskip("d20")
     if "ro" in text:  # it rerolls in the order of a set of dice

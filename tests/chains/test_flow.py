@@ -5,10 +5,10 @@ from fractions import Fraction
 
 import pytest
 from flint import fmpq, fmpq_mat
-from gmpy2 import mpq
 from hypothesis import given
 from hypothesis import strategies as st
 
+from exactdelina.bignum import mpq
 from exactdelina.chains import graph, scc
 from exactdelina.chains.elimination import Elimination
 from exactdelina.chains.flow import NEVER, Solver

@@ -1,8 +1,8 @@
 """A guess proves nothing: each check is handed one that is wrong."""
 
 import pytest
-from gmpy2 import mpfr, mpq
 
+from exactdelina.bignum import mpfr, mpq, rounding
 from exactdelina.chains.recursive.newton import Newton, Quadratic
 from exactdelina.chains.repeating import Repeated
 
@@ -12,7 +12,8 @@ SYSTEM = Quadratic([mpq(1, 4)], [{}], [[(mpq(3, 4), 0, 0)]])
 
 def guessing(x):
     newton = Newton([0])
-    newton.x, newton._direction = [mpfr(x, 256)], [mpfr("1e-30")]
+    with rounding(256):
+        newton.x, newton._direction = [mpfr(mpq(x))], [mpfr(1e-30)]
     return newton
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from exactdelina.cli.main import COMMANDS
+from exactdelina.cli.commands import COMMANDS
 
 GAME = """
 import random

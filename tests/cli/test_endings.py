@@ -13,7 +13,7 @@ import pytest
 
 from exactdelina import verify
 from exactdelina.cli import dice
-from exactdelina.cli.main import COMMANDS
+from exactdelina.cli.commands import COMMANDS
 
 CERTIFICATE = Path(__file__).parents[1] / "data/certificate_v1.json"
 COMMAND = [sys.executable, "-m", "exactdelina"]

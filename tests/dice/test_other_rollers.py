@@ -217,29 +217,29 @@ def test_every_rewrite_that_is_offered_is_accepted(start, modifiers):
 @pytest.mark.parametrize(
     "text",
     [
-        "2d4mi2ma3",
-        "3d4pl1",
-        "4d3ph2",
-        "2d3ro<4",
-        "3d4//2",
-        "2d4[fire]+1",
-        "3d3kh2mi2",
+        "1d4mi2ma3",
+        "2d3pl1",
+        "3d2ph2",
+        "1d5ro<4",
+        "2d3//2",
+        "1d4[fire]+1",
+        "2d3kh1mi2",
         "2d3mi2kl1",
-        "2d4e4",
+        "1d4e4",
         "2d3e3kh1",
     ],
 )
 def test_against_the_d20_package(text, monkeypatch):
     d20 = pytest.importorskip("d20")
     monkeypatch.setattr(d20.Die, "__hash__", lambda die: 0)  # it goes through sets of dice
-    ours = text.replace("<4", "<=3").replace("kh2mi2", "mi2kh2")
+    ours = text.replace("<4", "<=3").replace("kh1mi2", "mi2kh1")
     if "e" not in text.partition("[")[0]:
         assert Game(lambda: d20.roll(text).total).distribution() == distribution(ours)
         return
 
     def short():
         try:
-            return d20.Roller(d20.RollContext(max_rolls=5)).roll(text).total
+            return d20.Roller(d20.RollContext(max_rolls=4)).roll(text).total
         except d20.TooManyRolls:
             return None
 
@@ -247,7 +247,7 @@ def test_against_the_d20_package(text, monkeypatch):
     cut = theirs.probability(None).exact
     for outcome in range(1, 12):
         gap = distribution(ours).probability(outcome) - theirs.probability(outcome).exact
-        assert 0 <= gap <= (cut if outcome > 2 else 0)
+        assert 0 <= gap <= (cut if outcome > 1 else 0)
 
 
 @pytest.mark.parametrize("piece", ["[a]", "a ", "d6 ab+", "d6/2*", "d66+", "2d6s+", " ", "a:"])

@@ -1,6 +1,5 @@
 from fractions import Fraction
 
-import gmpy2
 import pytest
 from flint import arb, ctx
 from hypothesis import given
@@ -63,6 +62,7 @@ def test_dilog_counts_its_roundings():
 
 
 def test_the_callers_gmpy2_context_does_not_matter():
+    gmpy2 = pytest.importorskip("gmpy2", exc_type=ImportError)
     with gmpy2.context(precision=5, emax=9, emin=-9, round=gmpy2.RoundUp, trap_inexact=True):
         results = functions.pi(99), functions.exp(interval.scaled(-(3**30), -(3**30), -40, 99))
         logarithm = functions.log(interval.exact(3**30, 99))

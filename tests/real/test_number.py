@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from fractions import Fraction
 
-import gmpy2
 import mpmath
 import pytest
 from hypothesis import example, given
@@ -157,6 +156,7 @@ def test_percentages_never_round_to_a_certainty():
 
 
 def test_binary_numbers_count_at_their_exact_value():
+    gmpy2 = pytest.importorskip("gmpy2", exc_type=ImportError)
     near_one = 1 - 2**-52
     for a in (mpmath.mpf(near_one), gmpy2.mpfr(near_one), Fraction(near_one)):
         assert qpochhammer(a, 0.5).digits(19) == "6.412383848055703257e-17"

@@ -128,7 +128,7 @@ def test_the_command(cli):
 
 def test_no_other_command_imports_sympy():
     code = (
-        "import sys, importlib; from exactdelina.cli.main import COMMANDS\n"
+        "import sys, importlib; from exactdelina.cli.commands import COMMANDS\n"
         "for name in COMMANDS.keys() - {'formula'}:\n"
         "    importlib.import_module('exactdelina.cli.' + name)\n"
         "assert not {'sympy', 'matplotlib'} & set(sys.modules)"

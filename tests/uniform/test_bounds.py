@@ -8,11 +8,11 @@ from math import factorial
 
 import pytest
 from flint import fmpz_mat
-from gmpy2 import mpq
 from hypothesis import given
 from hypothesis import strategies as st
 
 from exactdelina import Game, budget
+from exactdelina.bignum import mpq
 from exactdelina.game.game import questions_of
 from exactdelina.game.queries.measures import Measure
 from exactdelina.game.unbounded import domination

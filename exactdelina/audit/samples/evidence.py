@@ -18,8 +18,7 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
-import gmpy2
-from gmpy2 import exp, fsum, lngamma, log, mpfr, mpq
+from exactdelina.bignum import exp, fsum, lngamma, log, mpfr, mpq, rounding
 
 MAX_SAMPLES = 10**15
 _BITS = 256
@@ -45,7 +44,7 @@ def findings(
     """
     if len(counts) < 2:
         return []
-    with gmpy2.context(precision=_BITS):
+    with rounding(_BITS):
         tests = _tests(counts, [mpfr(mpq(x)) for x in chances], scores)
         found = [x._replace(bound=x.bound / mpq(_SHARES[x.kind])) for x in tests]
         return sorted((x for x in found if x.bound <= mpq(risk)), key=lambda x: x.bound)

@@ -2,8 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from gmpy2 import mpq
-
+from exactdelina.bignum import mpq
 from exactdelina.chains.mdp.iteration import Optimum, best_means
 from exactdelina.chains.mdp.process import Mdp, almost_surely_reach, can_reach
 

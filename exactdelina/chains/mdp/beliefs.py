@@ -8,9 +8,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
-from gmpy2 import mpq
-
 from exactdelina.base.rationals import cleared
+from exactdelina.bignum import mpq
 from exactdelina.chains import graph
 from exactdelina.chains.elimination import eliminated
 from exactdelina.chains.mdp.process import Mdp

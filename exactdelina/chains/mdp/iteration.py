@@ -12,9 +12,8 @@ from itertools import repeat
 from operator import mul
 from typing import Any, NamedTuple
 
-from gmpy2 import mpq
-
 from exactdelina.base.rationals import cleared
+from exactdelina.bignum import mpq
 from exactdelina.chains import graph
 from exactdelina.chains.graph import Block, Chain
 from exactdelina.chains.mdp.guessing import Guesser

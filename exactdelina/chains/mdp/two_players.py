@@ -13,8 +13,7 @@ from contextlib import suppress
 from operator import mul
 from typing import Any
 
-from gmpy2 import mpq
-
+from exactdelina.bignum import mpq
 from exactdelina.chains import graph
 from exactdelina.chains.mdp import aims
 from exactdelina.chains.mdp.guessing import Guesser

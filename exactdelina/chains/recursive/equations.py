@@ -7,12 +7,11 @@ from functools import partial
 from math import inf
 from typing import Any
 
-from gmpy2 import mpfr, mpq
-
+from exactdelina.bignum import mpfr, mpq, rounding
 from exactdelina.chains import graph
 from exactdelina.chains.recursive import linear
 from exactdelina.chains.recursive.linear import Factored
-from exactdelina.chains.recursive.newton import Newton, Quadratic, rounding
+from exactdelina.chains.recursive.newton import Newton, Quadratic
 from exactdelina.chains.scale import TooLongError
 
 Term = tuple[Any, int, int]  # a coefficient, and the two variables that it multiplies

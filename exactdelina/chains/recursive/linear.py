@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from math import inf
 from typing import Any
 
-from gmpy2 import mpq
-
+from exactdelina.bignum import mpq
 from exactdelina.chains.elimination import Matrix, eliminated, ordering
 from exactdelina.chains.graph import Block
 

@@ -14,9 +14,8 @@ With J for f's derivative, three facts decide. Each uses that f(b) − f(a) ≤ 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-import gmpy2
-from gmpy2 import mpfr, mpq
-
+from exactdelina.base.rationals import as_mpq
+from exactdelina.bignum import is_finite, mpfr, mpq, rounding, sqrt
 from exactdelina.chains.elimination import Matrix
 from exactdelina.chains.recursive.linear import Factored
 
@@ -46,12 +45,6 @@ class Quadratic(NamedTuple):
                 row[j] = row.get(j, 0) + c * x[k]
                 row[k] = row.get(k, 0) + c * x[j]
         return rows
-
-
-def rounding(precision: int, side: int = 0) -> Any:
-    """Give a context that rounds down for a `side` of −1, and up for 1."""
-    modes = gmpy2.RoundToNearest, gmpy2.RoundUp, gmpy2.RoundDown
-    return gmpy2.context(precision=precision, round=modes[side])
 
 
 class Newton:
@@ -99,7 +92,7 @@ class Newton:
             # Near a double root each step goes half of the way, so nearly twice that is taken.
             has_jumped = bool(last) and _HALVING[0] < size / last < _HALVING[1]
             if has_jumped:
-                short = max(gmpy2.sqrt(size), mpfr(2) ** (_NOISE_BITS - precision // 2) / size)
+                short = max(sqrt(size), mpfr(2) ** (_NOISE_BITS - precision // 2) / size)
                 self.x, further = moved, 1 - min(short, 1)
                 moved = [a + further * d for a, d in zip(moved, step, strict=True)]
             x, last = moved, mpfr(0) if has_jumped else size
@@ -138,12 +131,12 @@ class Newton:
 
     def _trials(self, f: Quadratic, precision: int, side: int) -> Iterator[list[Any]]:
         """Give the guess, moved by ε·v. As (I − J)·v = x, that changes f(x) − x by about −ε·x."""
-        if not self._direction or not all(map(gmpy2.is_finite, self._direction)):
+        if not self._direction or not all(map(is_finite, self._direction)):
             return
         with rounding(precision):
             misses = (side * (b - a) / a for a, b in zip(self.x, f.at(self.x), strict=True) if a)
             least = 2 * max(mpfr(2) ** (4 - precision), *misses, 0)
-        for widening in range(_WIDENINGS if gmpy2.is_finite(least) else 0):
+        for widening in range(_WIDENINGS if is_finite(least) else 0):
             with rounding(precision):
                 shift = side * least * 2 ** (_WIDENINGS * widening)
                 pairs = zip(self.x, self._direction, strict=True)
@@ -157,7 +150,7 @@ class Newton:
         """
         tolerance = mpq(1, 1 << precision // 2 - 3 * _NOISE_BITS)
         guessed = {k for terms in f.products for _, _, k in terms}
-        guesses = {k: _simplest(mpq(self.x[k]), tolerance) for k in guessed}
+        guesses = {k: _simplest(as_mpq(self.x[k]), tolerance) for k in guessed}
         if any(
             x.denominator.bit_length() > precision // 4 - 2 * _NOISE_BITS for x in guesses.values()
         ):

@@ -15,8 +15,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from heapq import heapify, heappop, heappush
 from typing import Any
 
-from gmpy2 import mpq
-
+from exactdelina.bignum import mpq
 from exactdelina.chains import graph
 from exactdelina.chains.recursive.procedures import ROOT, Procedures
 

@@ -14,8 +14,8 @@ from itertools import product
 from math import comb, inf
 from typing import Any
 
-from gmpy2 import mpq
-
+from exactdelina.base.rationals import as_mpq
+from exactdelina.bignum import mpq
 from exactdelina.chains.recursive.equations import INFINITE, ONE, ZERO, Equations, Term
 from exactdelina.chains.recursive.procedures import ROOT, Procedures
 from exactdelina.chains.recursive.termination import FIRST, Termination
@@ -125,7 +125,7 @@ class Solution:
                 ends = self.equations.low[variable], self.equations.high[variable]
                 if ends[1] == INFINITE:
                     return None
-                low, high = (factor * mpq(x) for x in (ends if factor > 0 else ends[::-1]))
+                low, high = (factor * as_mpq(x) for x in (ends if factor > 0 else ends[::-1]))
                 least, most = least + low, most + high
         return least, most
 

@@ -9,13 +9,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from gmpy2 import mpq
-
+from exactdelina.base.rationals import as_mpq
+from exactdelina.bignum import mpq, rounding
 from exactdelina.chains import graph
 from exactdelina.chains.elimination import Matrix
 from exactdelina.chains.recursive import linear, potentials
 from exactdelina.chains.recursive.equations import INFINITE, Equations
-from exactdelina.chains.recursive.newton import rounding
 from exactdelina.chains.recursive.procedures import Procedures
 
 FIRST = 2  # the variable of node 0
@@ -104,6 +103,6 @@ class Termination:
         least = most = mpq(0)
         for node in self.chain.exits[procedure]:
             bounds = self.equations.low[FIRST + node], self.equations.high[FIRST + node]
-            low, high = sorted(potential.get(node, 0) * mpq(x) for x in bounds)
+            low, high = sorted(potential.get(node, 0) * as_mpq(x) for x in bounds)
             least, most = least + low, most + high
         return bool(least > 0 or most < 0)

@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import gcd
 
-import gmpy2
-from gmpy2 import mpq
-
+from exactdelina import bignum
 from exactdelina.base.rationals import cleared
+from exactdelina.bignum import mpq
 from exactdelina.dice import polynomials as poly
 from exactdelina.dice.endless.expansion import value_at_one
 from exactdelina.dice.endless.function import Endless
@@ -122,7 +121,7 @@ def _sum(first: _Multiple, second: _Multiple) -> _Multiple:
     a, b = _over_one_denominator(first[0], second[0])
     (p, q), below = cleared((first[1], second[1]))
     total = poly.add([p * c for c in a.numerator], b.numerator, q)
-    common = gmpy2.gcd(*total) or 1
+    common = bignum.gcd(*total) or 1
     numerator = [c // common for c in total]
     return Endless(a.offset, a.step, numerator, a.rising, a.falling), mpq(common, below)
 

@@ -6,10 +6,9 @@ from itertools import accumulate
 from math import log2, prod
 from typing import NamedTuple
 
-from gmpy2 import mpq, mpz
-
 from exactdelina.base import budget, timing
 from exactdelina.base.rationals import fraction
+from exactdelina.bignum import mpq, mpz
 from exactdelina.dice import polynomials as poly
 from exactdelina.dice import prices
 from exactdelina.dice.endless import recurrences

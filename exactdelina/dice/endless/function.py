@@ -7,10 +7,9 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import ceil, floor, isqrt
 
-from gmpy2 import mpq
-
 from exactdelina.base.errors import InputError, LimitError
 from exactdelina.base.rationals import cleared, from_mpq
+from exactdelina.bignum import mpq
 from exactdelina.dice import polynomials as poly
 from exactdelina.dice import prices
 from exactdelina.dice.endless import halves

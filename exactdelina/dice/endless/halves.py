@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from gmpy2 import mpq
-
 from exactdelina.base import timing
+from exactdelina.bignum import mpq
 from exactdelina.dice import polynomials as poly
 from exactdelina.dice import prices
 from exactdelina.dice.law import Factors, Poly

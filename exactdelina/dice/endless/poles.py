@@ -9,9 +9,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from math import gcd
 
-from gmpy2 import mpq
-
 from exactdelina.base.rationals import cleared
+from exactdelina.bignum import mpq
 from exactdelina.dice import polynomials as poly
 from exactdelina.dice import prices
 from exactdelina.dice.law import Factors, Poly

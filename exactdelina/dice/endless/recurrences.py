@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from math import prod
 from typing import NamedTuple
 
-from gmpy2 import mpz
-
 from exactdelina.base import timing
+from exactdelina.bignum import mpz
 from exactdelina.dice import polynomials as poly
 from exactdelina.dice.law import Factors, Poly
 

@@ -14,8 +14,7 @@ from math import comb, prod
 from operator import add, mul, neg, sub
 from typing import Any
 
-from gmpy2 import mpz
-
+from exactdelina.bignum import mpz
 from exactdelina.dice import prices
 from exactdelina.dice.finite import table
 from exactdelina.dice.finite.scores import Scores

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from math import gcd
 from typing import Any
 
-from gmpy2 import mpz
-
+from exactdelina.bignum import mpz
 from exactdelina.dice import packing, prices
 from exactdelina.dice.finite import table
 from exactdelina.dice.finite.table import Table

@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from math import gcd
 
-from gmpy2 import lcm, mpz
-
 from exactdelina.base import timing
 from exactdelina.base.rationals import fraction
+from exactdelina.bignum import lcm, mpz
 from exactdelina.dice import packing, prices
 from exactdelina.dice.finite import table
 from exactdelina.dice.finite.table import Table

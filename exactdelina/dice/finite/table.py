@@ -9,8 +9,7 @@ from itertools import accumulate
 from math import gcd, log2
 from operator import mul
 
-import gmpy2
-
+from exactdelina import bignum
 from exactdelina.base import budget, timing
 from exactdelina.base.rationals import cleared, fraction
 from exactdelina.dice import prices
@@ -127,7 +126,7 @@ class Table:
         return Table(outcomes[::-1], self.weights[::-1], self.total)
 
     def reduced(self) -> Table:
-        common = gmpy2.gcd(*self.weights)
+        common = bignum.gcd(*self.weights)
         if common == 1:
             return self
         return Table(self.outcomes, [w // common for w in self.weights], self.total // common)

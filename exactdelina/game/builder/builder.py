@@ -6,7 +6,6 @@ time runs out and a part of the game must do.
 
 import sys
 import threading
-import time
 from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -173,7 +172,7 @@ class Builder:
 
     @budget.one_request
     def _within_budget(self, work: Callable[[], Any]) -> Any:
-        start = time.thread_time()
+        start = budget.thread_time()
         if self.pace.begin_question():
             self._drop_unfinished()  # a summary, or a search, may have been cut short
         with (
@@ -183,7 +182,7 @@ class Builder:
         ):
             answer, error, explorer = self._best_try(work)
             if self._due_check and explorer and (not error or type(error) is UndecidedError):
-                self._due_check(self, explorer, time.thread_time() - start)
+                self._due_check(self, explorer, budget.thread_time() - start)
                 self._due_check = None
         if error:
             raise error

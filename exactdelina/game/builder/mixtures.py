@@ -8,9 +8,8 @@ from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
-from gmpy2 import mpq
-
 from exactdelina.base.rationals import cleared
+from exactdelina.bignum import mpq
 from exactdelina.chains.model import Edge, Row, row_of
 from exactdelina.game.builder.plans import Dispatch, Plan
 from exactdelina.game.builder.replay import Replayer

@@ -4,8 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 
-from gmpy2 import gcd
-
+from exactdelina.bignum import gcd
 from exactdelina.chains import flow
 from exactdelina.chains.exploring import Explorer
 from exactdelina.chains.model import Model

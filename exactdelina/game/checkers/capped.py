@@ -10,9 +10,8 @@ from functools import cached_property
 from math import inf
 from typing import Any, NamedTuple
 
-from gmpy2 import mpq
-
 from exactdelina.base.errors import UndecidedError
+from exactdelina.bignum import mpq
 from exactdelina.chains.flow import NEVER, Solver
 from exactdelina.chains.model import RewardStructure
 from exactdelina.chains.scale import TooLongError

@@ -6,8 +6,7 @@ from fractions import Fraction
 from math import inf
 from typing import Any, NamedTuple
 
-from gmpy2 import mpq
-
+from exactdelina.bignum import mpq
 from exactdelina.chains.exploring import Explorer
 from exactdelina.chains.model import RewardStructure
 from exactdelina.game.builder.builder import Builder

@@ -4,9 +4,8 @@ from collections.abc import Hashable, Mapping
 from math import inf
 from typing import Any
 
-from gmpy2 import mpq
-
 from exactdelina.base.rationals import cleared
+from exactdelina.bignum import mpq
 from exactdelina.chains.exploring import Explorer
 from exactdelina.chains.flow import NEVER
 from exactdelina.chains.model import RewardStructure

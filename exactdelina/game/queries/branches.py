@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from gmpy2 import mpq
-
+from exactdelina.bignum import mpq
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.queries.views import View
 from exactdelina.game.runtime.context import NewCut

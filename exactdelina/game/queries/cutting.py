@@ -10,9 +10,8 @@ from fractions import Fraction
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from gmpy2 import mpq
-
 from exactdelina.base.rationals import from_mpq
+from exactdelina.bignum import mpq
 from exactdelina.chains.model import CHANCE, Row
 from exactdelina.chains.recursive.procedures import ROOT, Calls, Procedures
 from exactdelina.chains.recursive.solving import Solution

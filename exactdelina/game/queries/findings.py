@@ -6,9 +6,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from gmpy2 import mpq
-
 from exactdelina.base.errors import InputError, LimitError, UndecidedError
+from exactdelina.bignum import mpq
 from exactdelina.game.queries import overview
 from exactdelina.game.queries.best.play import play_of
 from exactdelina.game.queries.questions import GameError, Questions

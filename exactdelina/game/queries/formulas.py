@@ -7,11 +7,10 @@ from contextlib import suppress
 from math import prod
 from typing import Any, NamedTuple
 
-from gmpy2 import mpq
-
 from exactdelina.base.errors import InputError
 from exactdelina.base.rationals import cleared
 from exactdelina.base.spelling import Option
+from exactdelina.bignum import mpq
 from exactdelina.chains import graph, parametric
 from exactdelina.chains.model import RewardStructure, both_rewards
 from exactdelina.chains.parametric import Polynomial

@@ -13,8 +13,6 @@ from functools import partial
 from math import comb, inf
 from typing import Any, Literal, NamedTuple, NoReturn, cast
 
-from gmpy2 import mpq
-
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import (
     InputError,
@@ -25,6 +23,7 @@ from exactdelina.base.errors import (
 from exactdelina.base.progress import Progress
 from exactdelina.base.rationals import from_mpq
 from exactdelina.base.spelling import Option
+from exactdelina.bignum import mpq
 from exactdelina.chains.scale import SHORT_BITS
 from exactdelina.game.builder.states import Absorbing
 from exactdelina.game.checkers.checker import Checker, Terms

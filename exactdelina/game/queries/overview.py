@@ -4,8 +4,7 @@ from fractions import Fraction
 from numbers import Real
 from typing import Any
 
-from gmpy2 import mpq
-
+from exactdelina.bignum import mpq
 from exactdelina.game.checkers.explicit import FRONTIER_BITS
 from exactdelina.game.checkers.results import Counted
 from exactdelina.game.queries import views

@@ -5,11 +5,10 @@ from fractions import Fraction
 from math import inf
 from typing import Any, NoReturn
 
-from gmpy2 import mpq
-
 from exactdelina.base.errors import InputTypeError, UndecidedError
 from exactdelina.base.progress import Progress
 from exactdelina.base.rationals import from_mpq
+from exactdelina.bignum import mpq
 from exactdelina.game.checkers.results import as_read
 from exactdelina.game.queries import listing, measures
 from exactdelina.game.queries.measures import Bounds, Measure

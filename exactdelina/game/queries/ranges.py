@@ -7,9 +7,8 @@ from itertools import count, pairwise
 from math import floor, log10
 from typing import Any, NamedTuple
 
-from gmpy2 import mpq
-
 from exactdelina.base.rationals import from_mpq
+from exactdelina.bignum import mpq
 from exactdelina.game.queries import measures
 from exactdelina.game.queries.measures import Measure
 from exactdelina.game.queries.questions import Questions

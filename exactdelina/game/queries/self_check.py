@@ -13,7 +13,6 @@ import math
 import operator
 import os
 import random
-import time
 from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
@@ -24,11 +23,11 @@ from itertools import accumulate
 from typing import Any, NoReturn
 from weakref import WeakKeyDictionary
 
-from gmpy2 import mpq
-
+from exactdelina.base import budget
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, InternalError
 from exactdelina.base.rationals import from_mpq
+from exactdelina.bignum import mpq
 from exactdelina.chains.exploring import Explorer
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.builder.callees import unwrapped
@@ -65,7 +64,7 @@ def check(builder: Builder, explorer: Explorer, spent: float) -> None:
     _credit[code] = seconds = _credit.get(code, _FIRST_SECONDS) + _SHARE * spent
     if seconds < _LEAST_SECONDS:  # the next game of this function gets it, as in a table
         return
-    start = time.thread_time()
+    start = budget.thread_time()
     try:
         if isinstance(model := explorer.model, LongRunGenerator):  # which has no real plays
             builder.grow(explorer := Explorer(model.tossing), _LONG_RUN_WORK)
@@ -75,7 +74,7 @@ def check(builder: Builder, explorer: Explorer, spent: float) -> None:
         )
         _compare(builder, _Chain(builder, explorer), plays, start + seconds)
     finally:
-        _credit[code] -= time.thread_time() - start
+        _credit[code] -= budget.thread_time() - start
 
 
 def _key(value: Any) -> Hashable:
@@ -172,7 +171,7 @@ class _Chain:
                 left = {x for x in left if type(x) is Raised}
             else:
                 left.discard(found)
-            if not left or (count % 100 == 99 and time.thread_time() > end):
+            if not left or (count % 100 == 99 and budget.thread_time() > end):
                 return set()
         return left if explorer.is_closed else set()
 
@@ -181,7 +180,7 @@ def _compare(builder: Builder, chain: _Chain, plays: list[Hashable], end: float)
     for outcome in chain.impossible(set(plays), end):
         _fail(builder, f"in a real play it {_words(outcome)}, which the solver finds impossible")
     walks = list[Hashable]()
-    while len(walks) < min(8 * len(plays), _PILOT + _SIZES[-1]) and time.thread_time() < end:
+    while len(walks) < min(8 * len(plays), _PILOT + _SIZES[-1]) and budget.thread_time() < end:
         walks.append(chain.walk())
     events = _events({*plays[:_PILOT], *walks[:_PILOT]} - {Unknown})
     samples = [Counter(x[_PILOT:][: _size(len(x) - _PILOT)]) for x in (plays, walks)]

@@ -10,10 +10,9 @@ from fractions import Fraction
 from math import comb
 from typing import Any, NamedTuple
 
-from gmpy2 import mpq
-
 from exactdelina.base.errors import InputError
 from exactdelina.base.rationals import from_mpq
+from exactdelina.bignum import mpq
 from exactdelina.chains.mdp.iteration import best_means
 from exactdelina.chains.mdp.process import Mdp
 from exactdelina.game.builder.builder import Builder

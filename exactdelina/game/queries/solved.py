@@ -9,10 +9,9 @@ from collections.abc import Callable, Hashable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from gmpy2 import mpq
-
 from exactdelina.base.errors import InputError, LimitError
 from exactdelina.base.spelling import Option
+from exactdelina.bignum import mpq
 from exactdelina.chains.exploring import Explorer
 from exactdelina.chains.flow import NEVER
 from exactdelina.chains.scale import TooLongError

@@ -5,6 +5,7 @@ goes by. One hook sees those events, and stops the call before it happens. An in
 exempt while it is being imported, as it may then write its caches or run a command.
 """
 
+import linecache
 import os
 import sys
 import threading
@@ -21,7 +22,7 @@ SCRIPT_MARK = "__exactdelina_script__"  # a global of each module that was run a
 _GAME = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _WRAPPERS = __file__, os.path.join(_GAME, "scripts", "overlay.py")
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
-_LOADERS = "<frozen importlib", "<frozen zipimport", os.__file__.replace("os.py", "linecache.py")
+_LOADERS = "<frozen importlib", "<frozen zipimport", linecache.__file__
 # For each event that changes files, the places of its arguments that are paths.
 _FILE_EVENTS = {
     **dict.fromkeys(words("os.remove os.mkdir os.rmdir os.truncate os.utime os.chmod"), (0,)),

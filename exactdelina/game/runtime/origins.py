@@ -1,5 +1,6 @@
 """Whose code a file is, and where in it something happened."""
 
+import linecache
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -12,7 +13,8 @@ from typing import Literal, NamedTuple
 
 Owner = Literal["user", "library", "python"]
 _PACKAGE = str(Path(__file__).parents[2]) + os.sep
-_STANDARD = os.path.dirname(os.__file__) + os.sep
+# Where Python's library is. A frozen module such as `os` may claim another place than the rest.
+_STANDARD = tuple(os.path.dirname(str(x.__file__)) + os.sep for x in (os, linecache))
 _SMALL_LIBRARY = 8  # modules
 
 

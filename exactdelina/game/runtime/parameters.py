@@ -16,10 +16,9 @@ from functools import lru_cache
 from math import prod
 from typing import Any, NoReturn
 
-from gmpy2 import mpq
-
 from exactdelina.base.errors import InputError
 from exactdelina.base.rationals import cleared, from_mpq
+from exactdelina.bignum import mpq
 from exactdelina.game.runtime.context import pick, playing, refuse
 from exactdelina.game.runtime.floats import meant
 from exactdelina.game.runtime.origins import Line, current_line, is_ours

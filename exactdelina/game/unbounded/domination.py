@@ -14,8 +14,7 @@ from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
-from gmpy2 import mpq
-
+from exactdelina.bignum import mpq
 from exactdelina.chains.exploring import Explorer
 from exactdelina.chains.model import RewardStructure, edges_of
 from exactdelina.game.builder import mixtures

@@ -14,10 +14,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from gmpy2 import mpfr, mpq
-
+from exactdelina.base.rationals import as_mpq
+from exactdelina.bignum import mpfr, mpq, rounding
 from exactdelina.chains import graph
-from exactdelina.chains.recursive.newton import rounding
 from exactdelina.game.builder.states import Absorbing
 from exactdelina.game.unbounded.slots import Parts
 from exactdelina.game.unbounded.systems import CounterSystem, Move, Phase
@@ -69,7 +68,7 @@ class Escape:
                 block, ratio = throw.chain.decay
                 steps = len(self.system.phases) * block
                 total += mpfr(steps / (1 - ratio)) * mpfr(ratio) ** (throw.turns(floor) // block)
-        return mpq(total) if total > least else least
+        return as_mpq(total) if total > least else least
 
     @property
     def stretch(self) -> mpq:

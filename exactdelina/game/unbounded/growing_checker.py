@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from gmpy2 import mpq
-
+from exactdelina.bignum import mpq
 from exactdelina.chains.exploring import Explorer
 from exactdelina.chains.model import RewardStructure
 from exactdelina.game.builder.builder import Builder

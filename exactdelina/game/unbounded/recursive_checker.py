@@ -5,9 +5,8 @@ from collections.abc import Iterable, Sequence
 from math import inf
 from typing import Any
 
-from gmpy2 import mpq
-
 from exactdelina.base.errors import UndecidedError
+from exactdelina.bignum import mpq
 from exactdelina.chains.flow import NEVER
 from exactdelina.chains.model import RewardStructure
 from exactdelina.chains.recursive import potentials

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from gmpy2 import mpq
-
+from exactdelina.bignum import mpq
 from exactdelina.chains.model import both_rewards, edges_of
 from exactdelina.game.builder.space import StateSpace
 from exactdelina.game.builder.states import REPLAY, State

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from gmpy2 import mpq
-
+from exactdelina.bignum import mpq
 from exactdelina.chains.model import both_rewards
 from exactdelina.chains.repeating import Repeated
 from exactdelina.game.builder.states import State

@@ -6,11 +6,10 @@ from functools import cache
 from math import inf
 from typing import Any
 
-from gmpy2 import mpq
-
 from exactdelina.base.errors import InputError, LimitError
 from exactdelina.base.rationals import from_mpq
 from exactdelina.base.spelling import Option
+from exactdelina.bignum import mpq
 from exactdelina.chains import graph
 from exactdelina.chains.exploring import Explorer
 from exactdelina.chains.mdp import aims

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from gmpy2 import mpz
-
+from exactdelina.bignum import mpz
 from exactdelina.game.runtime.draws.hands import Hands, Left
 from exactdelina.game.runtime.draws.pools import Listing, hands_of, picked
 

@@ -10,8 +10,7 @@ from functools import lru_cache
 from itertools import accumulate, count
 from typing import Any
 
-from gmpy2 import mpq
-
+from exactdelina.bignum import mpq
 from exactdelina.game.runtime.context import NewCut, allow_options, current, pick, refuse
 from exactdelina.game.runtime.origins import current_line
 from exactdelina.game.runtime.uniform.refusals import PRODUCT, not_exact

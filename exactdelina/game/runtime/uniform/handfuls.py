@@ -10,8 +10,7 @@ from collections.abc import Hashable, Iterable
 from itertools import pairwise
 from typing import Any
 
-from gmpy2 import mpq
-
+from exactdelina.bignum import mpq
 from exactdelina.game.runtime.context import allow_options, current
 from exactdelina.game.runtime.draws.values import successes
 from exactdelina.game.runtime.floats import meant

@@ -11,8 +11,7 @@ from itertools import groupby
 from math import prod
 from typing import Any
 
-from gmpy2 import mpq
-
+from exactdelina.bignum import mpq
 from exactdelina.game.runtime.uniform import blocks
 from exactdelina.game.runtime.uniform.blocks import Coordinate, Terms, is_linear, plus, times
 from exactdelina.polytopes.cumulative import Cumulative

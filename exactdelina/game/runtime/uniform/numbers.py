@@ -13,9 +13,8 @@ from functools import reduce
 from importlib import import_module
 from typing import Any, NoReturn
 
-from gmpy2 import mpq
-
 from exactdelina.base.rationals import from_mpq
+from exactdelina.bignum import mpq
 from exactdelina.game.runtime.context import current, playing, refuse
 from exactdelina.game.runtime.floats import meant
 from exactdelina.game.runtime.origins import current_line

@@ -9,10 +9,9 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from gmpy2 import mpq
-
 from exactdelina.base.errors import UndecidedError
 from exactdelina.base.rationals import cleared
+from exactdelina.bignum import mpq
 from exactdelina.game.builder.builder import Builder
 from exactdelina.game.builder.callees import Call
 from exactdelina.game.checkers.results import Counted, by_value, order
