@@ -96,7 +96,8 @@ def _chart(report: Document, blocks: list[Block]) -> Chart | None:
     grids = [x for x in blocks if isinstance(x, Grid) and len(x.bars) > 2]
     if not chart and grids:
         # Each part of a result has a table that is easier to read than that of them all.
-        chart = charts.of_grid(next((x for x in grids if x.title), grids[0]), "")
+        above = [x.lines[0] for x in blocks[: blocks.index(grids[0])] if not isinstance(x, Grid)]
+        chart = charts.of_grid(next((x for x in grids if x.title), grids[0]), "".join(above[-1:]))
     return chart if chart and 10 * len(chart.labels) * len(chart.series) <= MOST_CELLS else None
 
 

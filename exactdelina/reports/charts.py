@@ -11,7 +11,7 @@ from exactdelina.real.number import Real
 from exactdelina.reports import listing
 from exactdelina.reports.document import Chart, Grid, Series
 
-_MOST_POINTS = 400
+MOST_POINTS = 400
 _UP = {
     "probability": "Chance",
     "at_least": "Chance of that or more",
@@ -21,10 +21,10 @@ _UP = {
 
 def of_rolls(rolls: Mapping[str, Distribution], question: str) -> Chart:
     """Chart one of the methods that `_UP` names, at each outcome of any of the rolls."""
-    found = sorted({x for roll in rolls.values() for x in listing.bulk(law_of(roll), _MOST_POINTS)})
+    found = sorted({x for roll in rolls.values() for x in listing.bulk(law_of(roll), MOST_POINTS)})
     is_short = found[-1] - found[0] <= listing.MOST_WHOLE
     # A short range shows its gaps, as at 6 on a d6!.
-    outcomes = range(found[0], found[-1] + 1) if is_short else listing.thinned(found, _MOST_POINTS)
+    outcomes = range(found[0], found[-1] + 1) if is_short else listing.thinned(found, MOST_POINTS)
     series = []
     for name, roll in rolls.items():
         chances = [getattr(roll, question)(x) for x in outcomes]

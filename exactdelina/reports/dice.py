@@ -47,10 +47,14 @@ class DiceReport(Document):
         cells += [[x.label, *y] for x, *y in zip(rows, proved, map(percent, chances), strict=True)]
         return Grid(cells, bars=[float(Real(x)) for x in chances])
 
-    def chart(self) -> Chart:
-        from exactdelina.reports.charts import of_rolls  # on demand, for start-up
+    def chart(self) -> Chart | None:
+        """A sample of very many outcomes would mislead, so those are left to the table's ranges."""
+        from exactdelina.reports.charts import MOST_POINTS, of_rolls  # on demand, for start-up
 
-        return of_rolls({label(self.roll): self.roll}, self.question or "probability")
+        question = self.question or "probability"
+        if question == "probability" and len(listing.bulk(self.law, 2 * MOST_POINTS)) > MOST_POINTS:
+            return None
+        return of_rolls({label(self.roll): self.roll}, question)
 
     def data(self) -> dict[str, object]:
         roll = self.roll

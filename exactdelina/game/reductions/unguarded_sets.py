@@ -73,7 +73,9 @@ def _plain_values(game: Reach) -> Iterator[object]:
         yield from function.__defaults__ or ()
         for code in nested(function.__code__):
             steps = list(dis.get_instructions(code))
-            yield from (x.argval for x in steps if x.opname == "LOAD_CONST")
+            # The constant before a CALL_KW is the names of its keywords.
+            kept = (x for x, after in pairwise(steps) if after.opname != "CALL_KW")
+            yield from (x.argval for x in kept if x.opname == "LOAD_CONST")
             yield from (x.opname for x in steps if x.opname.startswith("FORMAT_"))
 
 
