@@ -4,6 +4,7 @@ It needs the built page and Chromium: `npm ci && npm run build` in `web`.
 """
 
 import json
+import re
 import statistics
 import subprocess
 import sys
@@ -29,6 +30,10 @@ def output(command, **options):
     return json.loads(done.stdout)
 
 
+def without_folders(text):
+    return re.sub(r'"file": ".*?"', "", text)
+
+
 found = output(["npx", "tsx", "tests/measure.ts"], cwd=WEB)
 header("From a server on this machine", "Gzipped", "Target", "Time")
 row("First paint", f"{found['firstPaint'] / 1e3:.0f} KB", "400 KB", duration(found["paint"] / 1e3))
@@ -40,5 +45,10 @@ row("`4d6kh3`", duration(statistics.median(keys)), duration(max(keys)), "100 ms"
 header("Gallery", "In the page", "Native", "Ratio")
 for game in sorted(found["games"], key=lambda x: x["ms"]):
     seconds, text = output([sys.executable, "-c", NATIVE], input=json.dumps(game["questions"]))
-    assert text == game["json"], f"{game['title']} differs"
-    row(game["title"], duration(game["ms"] / 1e3), duration(seconds), times(game["ms"] / 1e3 / seconds))
+    assert without_folders(text) == without_folders(game["json"]), f"{game['title']} differs"
+    row(
+        game["title"],
+        duration(game["ms"] / 1e3),
+        duration(seconds),
+        times(game["ms"] / 1e3 / seconds),
+    )

@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -8,6 +9,7 @@ from hypothesis import HealthCheck, Phase, settings
 if os.environ.get("WITHOUT_GMP"):
     sys.modules["gmpy2"] = None
 
+from exactdelina.bignum import HAS_GMP
 from exactdelina.cli.main import main
 
 settings.register_profile(
@@ -33,12 +35,18 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
+    if not HAS_GMP:
+        items[:] = [item for item in items if not item.get_closest_marker("slow_without_gmp")]
     if times := config.getoption("times"):
         items[:] = [item for item in items if item.get_closest_marker("hypothesis")]
         for test in {item.function for item in items}:
             usual = test._hypothesis_internal_use_settings
             longer = settings(usual, max_examples=usual.max_examples * times)
             test._hypothesis_internal_use_settings = longer
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would go through all of the test modules again
 
 
 @pytest.fixture

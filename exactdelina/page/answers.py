@@ -21,7 +21,8 @@ from exactdelina.reports import charts
 from exactdelina.reports.document import Block, Chart, Document, Grid, Lines
 
 MOST_ROWS = 1000  # of a table on the screen
-MOST_CELLS = 10**6  # of a file, or ten times fewer in a chart
+MOST_CELLS = 10**6  # of a file
+_MOST_POINTS = 20_000  # of a chart
 Reply = dict[str, object]
 Progress = Callable[[str, float | None], None]
 
@@ -98,7 +99,8 @@ def _chart(report: Document, blocks: list[Block]) -> Chart | None:
         # Each part of a result has a table that is easier to read than that of them all.
         above = [x.lines[0] for x in blocks[: blocks.index(grids[0])] if not isinstance(x, Grid)]
         chart = charts.of_grid(next((x for x in grids if x.title), grids[0]), "".join(above[-1:]))
-    return chart if chart and 10 * len(chart.labels) * len(chart.series) <= MOST_CELLS else None
+    heights = [y for series in (chart.series if chart else ()) for y in series.heights]
+    return chart if len(heights) <= _MOST_POINTS and heights.count(None) < len(heights) else None
 
 
 def _block(block: Block) -> list[Reply]:

@@ -1,6 +1,7 @@
 """Answers over a range of parameters."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -116,10 +117,8 @@ class TableReport(Document):
             others = [f"{name}={x}" for name, x in zip(names[1:], words[1:], strict=True)]
             for i, column in chosen.items():
                 name = [*others, str(column)] if has_lines else words[: len(words) - is_map]
-                is_drawn = isinstance(cell := cells[i], Number) and cell.is_narrow(3)
-                height = float(cell.ends()[0]) if is_drawn else None  # type: ignore[union-attr]
-                text = self._text(cell, column, PLAIN)
-                points.setdefault(", ".join(name), []).append((height, text))
+                text = self._text(cells[i], column, PLAIN)
+                points.setdefault(", ".join(name), []).append((_height(cells[i]), text))
         series = [Series(name, *zip(*x, strict=True)) for name, x in points.items()]
         start = self.title, names[0 if has_lines else -1], up, lead.is_chance
         if has_lines:
@@ -178,3 +177,9 @@ class TableReport(Document):
                 text = "" if cell.exact is None else spreadsheet_text(whole_text(cell.exact))
                 row += [cell.proved(style.digits), text, style.residue(cell.exact)][: len(forms)]
             yield [*row, spreadsheet_text("; ".join(errors))]
+
+
+def _height(cell: Cell) -> float | None:
+    is_known = isinstance(cell, Number) and cell.is_narrow(3)
+    height = float(cell.ends()[0]) if is_known else math.nan  # type: ignore[union-attr]
+    return height if math.isfinite(height) else None

@@ -34,6 +34,7 @@ def test_weldons_dice():
 
 @pytest.mark.parametrize("risk", [Fraction(1, 2), Fraction(1, 1000)])
 @pytest.mark.parametrize(("weights", "count"), [((1, 1), 60), ((1, 2, 3), 18), ((1, 9999, 3), 12)])
+@pytest.mark.slow_without_gmp
 def test_the_chance_of_a_false_alarm_summed_over_every_tally(weights, count, risk):
     chances = [Fraction(x, sum(weights)) for x in weights]
     die, alarm = Distribution(dict(enumerate(chances))), Fraction(0)
@@ -152,6 +153,7 @@ def test_unclear_logs(tmp_path, text, cause):
 
 
 @pytest.mark.parametrize("gap", ["\n", ","])
+@pytest.mark.slow_without_gmp
 def test_memory_does_not_grow_with_the_log(tmp_path, monkeypatch, gap):
     monkeypatch.setattr("exactdelina.audit.tables.text._CHUNK", 2**16)
     peaks = []

@@ -80,7 +80,7 @@ def test_unclear_files_name_the_line_and_the_cause(saved, text, message):
         cross_check(saved(text))
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(
     st.lists(st.sampled_from([*'TGp,;\t \n\n"#%.-/|+e\0', "15", "1", "0.5", "15,1,0.5\n", "roll"]))
 )

@@ -167,6 +167,7 @@ def test_reference_means(text, mean):
     assert distribution(text).mean() == Fraction(mean)
 
 
+@pytest.mark.slow_without_gmp
 def test_nothing_is_cut():
     roll = d(6).explode()
     assert (roll.probability(60), roll.highest, roll.depth) == (0, None, None)
@@ -188,6 +189,7 @@ def test_a_cut_is_always_labelled():
     assert not compare("d6!", "d8").complete
 
 
+@pytest.mark.slow_without_gmp
 def test_what_cannot_be_answered():
     for text in ("d6! * d6!", "d6 / d4!", "(d4!)d6", "4d6!>=5dh1"):
         with pytest.raises(NoExactMethodError, match="depth=N"):

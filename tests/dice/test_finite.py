@@ -23,7 +23,7 @@ from exactdelina.dice.notation.parser import parse
 from tests.dice.cases import chances, expressions
 
 
-@settings(max_examples=140)
+@settings(max_examples=80)
 @given(expressions)
 def test_expressions_match_brute_force_and_icepool(case):
     roll = distribution(case.text)

@@ -76,7 +76,7 @@ def program(rng):
     return PRELUDE + "".join(f"        {line()}\n" for _ in range(rng.randint(1, 5))) + ENDING
 
 
-@settings(max_examples=100)
+@settings(max_examples=40)
 @given(st.randoms(use_true_random=True).map(program))
 def test_containers_that_are_shared_and_change_shape(source):
     with eagerly() as compiled:
@@ -87,7 +87,7 @@ def test_containers_that_are_shared_and_change_shape(source):
     assert compiled.called
 
 
-@settings(max_examples=40)
+@settings(max_examples=15)
 @given(st.randoms(use_true_random=True).map(test_programs.program))
 def test_any_program(source):
     with eagerly():

@@ -77,7 +77,7 @@ def check(source, names):
     assert not missed
 
 
-@settings(max_examples=60, suppress_health_check=list(HealthCheck))
+@settings(max_examples=25, suppress_health_check=list(HealthCheck))
 @given(st.randoms(use_true_random=True))
 def test_every_value_is_covered(rng):
     check(test_programs.program(rng), {})

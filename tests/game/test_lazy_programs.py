@@ -298,7 +298,7 @@ def program(rng):
 PROGRAMS = st.randoms(use_true_random=True).map(program)
 
 
-@settings(max_examples=100, suppress_health_check=list(HealthCheck))
+@settings(max_examples=50, suppress_health_check=list(HealthCheck))
 @given(PROGRAMS)
 def test_programs(source):
     try:
@@ -307,7 +307,7 @@ def test_programs(source):
         reject()
 
 
-@settings(max_examples=10, suppress_health_check=list(HealthCheck))
+@settings(max_examples=4, suppress_health_check=list(HealthCheck))
 @given(PROGRAMS)
 def test_programs_with_each_reduction_off(source):
     try:

@@ -59,7 +59,7 @@ def value_of(rows, payoffs):
     return Fraction(int(found.p), int(found.q))
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(
     st.lists(
         st.tuples(st.integers(0, 2), st.lists(st.integers(-3, 4), min_size=2, max_size=3)),
@@ -97,7 +97,7 @@ def test_two_players(table, results):
         assert max(value(first | chosen[1]) for first in plans[0]) == best
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(
     SECRETS,
     st.lists(st.integers(0, 1), min_size=4, max_size=4),

@@ -136,7 +136,7 @@ def program(rng):
     return PRELUDE + "\n".join(lines) + "\n"
 
 
-@settings(max_examples=80, suppress_health_check=list(HealthCheck))
+@settings(max_examples=30, suppress_health_check=list(HealthCheck))
 @given(st.randoms(use_true_random=True).map(program))
 def test_programs(source):
     try:

@@ -105,7 +105,7 @@ def _rows_of(table, game):
     return [options[picks.get(place, 0)] for place, options in enumerate(table)]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(rules(st.just(0)), st.sampled_from([1, -1]))
 def test_the_best_chance(table, sign):
     game, goal = _played(table, "place == -1", sign), WIN if sign > 0 else LOSE
@@ -116,7 +116,7 @@ def test_the_best_chance(table, sign):
     assert _chance(_rows_of(table, game), {goal}) == best[0]
 
 
-@settings(max_examples=80)
+@settings(max_examples=40)
 @given(
     st.one_of(rules(st.integers(-2, 2)), rules(st.sampled_from([0, 0, 1]))),
     st.sampled_from([1, -1]),

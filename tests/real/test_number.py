@@ -103,6 +103,7 @@ def test_comparisons():
     assert Decimal(tiny.digits(9, "down")) < tiny < Decimal(tiny.digits(9, "up"))
 
 
+@pytest.mark.slow_without_gmp
 def test_a_tie_ends_in_an_error_that_carries_the_enclosure():
     with pytest.raises(UndecidedError) as caught:
         Real((blurred, Fraction(1, 4))).digits(1)

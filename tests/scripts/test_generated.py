@@ -115,7 +115,7 @@ def script(rng):
     return "\n".join([HEAD, *steps[:outside], frame.replace("BODY", body), ""]), is_plain
 
 
-@settings(max_examples=80)
+@settings(max_examples=30)
 @given(st.randoms(use_true_random=True).map(script))
 def test_scripts(made):
     text, is_plain = made

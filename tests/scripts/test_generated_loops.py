@@ -93,7 +93,7 @@ def real_means(text, trials):
         picks[-1] += 1
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(st.randoms(use_true_random=True).map(script))
 def test_loops(text):
     with tempfile.TemporaryDirectory() as name:

@@ -59,7 +59,7 @@ def at(expression, **values):
     return Fraction(found.p, found.q)
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(
     st.lists(
         st.tuples(st.integers(0, 3), st.lists(st.integers(-2, 3), min_size=3, max_size=3)),

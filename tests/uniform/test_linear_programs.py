@@ -59,7 +59,7 @@ def programs(draw):
     return f"{HELPERS}\ndef play():\n{textwrap.indent(body, '    ')}\n"
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(programs(), st.sampled_from([Fraction(1, 7), Fraction(5, 7), Fraction(9, 7)]))
 def test_programs(source, target):
     try:

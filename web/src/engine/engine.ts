@@ -112,7 +112,7 @@ export class Engine {
         this.needed.add(pack);
         continue;
       }
-      if (program) this.prepareSpare();
+      if (program && question.form !== "inputs") this.prepareSpare();
       if (error !== undefined) throw new Refusal(error);
       return reply;
     }
