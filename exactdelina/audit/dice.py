@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 from exactdelina.audit import answers, chances
 from exactdelina.audit.answers import Answer
+from exactdelina.audit.files.sheets import MAX_ROWS
 from exactdelina.audit.hints import hints
 from exactdelina.audit.report import Entry, Report, worst_first
 from exactdelina.audit.running import worker
 from exactdelina.audit.slips import dice as slips
 from exactdelina.audit.tables import dice as tables
 from exactdelina.audit.tables.dice import KINDS, Column, Row
-from exactdelina.audit.tables.sheets import MAX_ROWS
 from exactdelina.audit.verdicts import Verdict, judge, tolerance
 from exactdelina.base import budget
 from exactdelina.base.arguments import RationalLike, shown

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from exactdelina.audit.check import against, cross_check
 from exactdelina.audit.dice import cross_check_dice
+from exactdelina.audit.files import text
 from exactdelina.audit.report import Report
 from exactdelina.audit.running.candidates import Program, python_program
-from exactdelina.audit.tables import text
 from exactdelina.audit.tables.dice import KINDS
 from exactdelina.audit.verdicts import tolerance
 from exactdelina.base.errors import InputError

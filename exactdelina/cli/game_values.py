@@ -9,8 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from exactdelina.audit.files import text
 from exactdelina.audit.inputs import Inputs
-from exactdelina.audit.tables import text
 from exactdelina.audit.tables.columns import CHANCE_WORDS
 from exactdelina.audit.tables.games import Reading
 from exactdelina.base.errors import LimitError
@@ -71,12 +71,18 @@ class GameValues:
         return made._replace(words=f"{CHANCE_WORDS} never forever" if is_chance else "variance var")
 
     def lists_outcomes(self, args: Namespace) -> bool:
-        """Whether the table can only be of one game's results: it names no parameter."""
+        """Whether the table can only be of one game's results: it names no parameter, and
+        does not start as a grid with an empty corner.
+        """
         path = Path(args.table)
         if self.is_asked or args.mod is not None or len(self.inputs.points) > 1 or path.is_dir():
             return False
-        found = re.findall(r"\w+", text.whole(path)[:_HEAD].lower())
-        return not {x.lower() for x in (*self.inputs.names, *self.optional)}.intersection(found)
+        head = text.whole(path)[:_HEAD].lower()
+        names = {x.lower() for x in (*self.inputs.names, *self.optional)}
+        is_grid = len(names) > 1 and re.search(
+            r"(?m)^(?:\| *(?=\|))?(?:[,;\t|] *[0-9]+ *){2}[,;\t|0-9 ]*$", head
+        )
+        return not is_grid and not any(names & {x, f"{x}s"} for x in re.findall(r"\w+", head))
 
     def values(self, inputs: Inputs) -> Iterator[Any]:
         points = [dict(zip(inputs.names, point, strict=True)) for point in inputs.points]

@@ -14,12 +14,15 @@ _FORMATS = (".png", ".svg", ".pdf")
 
 def add_plot(parser: ArgumentParser, what: str) -> None:
     parser.add_argument("--plot", metavar="FILE", help=f"draw {what} (PNG, SVG or PDF)")
+    parser.add_argument("--title", metavar="TEXT", help="of the plot")
     parser.add_argument("--force", action="store_true", help="replace a file that exists")
 
 
 def check(args: Namespace) -> None:
     """Whatever would stop the plot is said before the work starts."""
     if getattr(args, "plot", None) is None:
+        if getattr(args, "title", None) is not None:
+            raise InputError("--title goes with --plot")
         return
     from pathlib import Path
 
@@ -49,11 +52,13 @@ def _draw(args: Namespace, panels: list[Any], subjects: Any, options: dict[str, 
     from pathlib import Path
 
     from exactdelina.base.files import replacing
-    from exactdelina.plots.canvas import offscreen
+    from exactdelina.plots.canvas import offscreen, whole
 
     figure, axes = offscreen(len(panels))
     for panel, ax in zip(panels, axes, strict=True):
         panel(*subjects, **options, ax=ax)
+    if args.title is not None:
+        axes[0].set_title(whole(args.title.strip()))
     # In memory first: matplotlib's PDF writer hides a full disk behind an error of its own.
     picture = BytesIO()
     figure.savefig(picture, format=Path(args.plot).suffix[1:].lower(), dpi=130)

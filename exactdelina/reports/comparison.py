@@ -1,6 +1,6 @@
 """Rolls side by side."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from exactdelina.base import budget
@@ -23,16 +23,14 @@ class ComparisonReport(Document):
         self.asked = asked
 
     def _targets(self, most: int | None) -> Asked:
-        """Those asked for, or else each at which a chance changes, thinned evenly to `most`."""
-        if self.asked:
-            return self.asked
+        """Give each target at which a chance changes, thinned evenly to `most`."""
         runs, rolls = self.result.best_by_target, self.result.distributions
         found = {x for roll in rolls for x in law_of(roll).between(runs[0].first, runs[-1].last)}
         stride = (len(found) - 1) // most + 1 if most else 1
         return [(self.question or "at_least", int(x)) for x in sorted(found)[::stride]]
 
-    def _chances(self, most: int | None) -> Iterator[tuple[str, int, list[Number]]]:
-        for name, target in budget.each(self._targets(most), "Listing"):
+    def _chances(self, asked: Asked) -> Iterator[tuple[str, int, list[Number]]]:
+        for name, target in budget.each(asked, "Listing"):
             rolls = self.result.distributions
             yield name, target, [exactly(getattr(roll, name)(target)) for roll in rolls]
 
@@ -46,7 +44,7 @@ class ComparisonReport(Document):
         means += map(list, zip(names, map(decimal, result.means), proved, strict=True))
         chances = [
             [f"{WORDS[name]} {short_text(target)}", *map(self._cell, found)]
-            for name, target, found in self._chances(_MOST_RUNS)
+            for name, target, found in self._chances(self.asked or self._targets(_MOST_RUNS))
         ]
         runs = [
             [
@@ -75,20 +73,22 @@ class ComparisonReport(Document):
 
     def data(self) -> dict[str, object]:
         result, names = self.result, self.result.names
+
+        def by_roll(values: Iterable[Number]) -> dict[str, object]:
+            return dict(zip(names, map(self.style.data, values), strict=True))
+
+        def listed(asked: Asked, key: str) -> list[dict[str, object]]:
+            found = self._chances(asked)
+            return [{"question": name, "target": k, key: by_roll(x)} for name, k, x in found]
+
         return {
             "rolls": names,
-            "means": dict(zip(names, map(whole_text, result.means), strict=True)),
-            "moments": {
-                name: self.style.moments(roll.mean(), roll.variance())
-                for name, roll in zip(names, result.distributions, strict=True)
-            },
+            "mean": by_roll(map(exactly, result.means)),
+            "variance": by_roll(exactly(roll.variance()) for roll in result.distributions),
             "best_mean": result.best_mean,
             "best_by_target": [run._asdict() for run in result.best_by_target],
-            "chances": [
-                {"question": name, "target": target}
-                | {"chances": dict(zip(names, map(self.style.data, found), strict=True))}
-                for name, target, found in self._chances(_MOST_IN_JSON)
-            ],
+            "asked": listed(self.asked, "chance"),
+            "chances": listed(self._targets(_MOST_IN_JSON), "chances"),
             "complete": result.complete,
             "notes": [line for roll in result.distributions for line in roll.notes],
             "beats": {
@@ -101,6 +101,6 @@ class ComparisonReport(Document):
         names = (f"{name}{form}" for name in self.result.names for form in ("", " (fraction)"))
         yield ["question", "target", *map(spreadsheet_text, names)]
         means = "mean", "", list(map(exactly, self.result.means))
-        for name, target, found in chain([means], self._chances(None)):
+        for name, target, found in chain([means], self._chances(self.asked or self._targets(None))):
             pairs = ((x.proved(self.style.digits), whole_text(x.exact or 0)) for x in found)
             yield [name, target, *(x for a, b in pairs for x in (a, spreadsheet_text(b)))]

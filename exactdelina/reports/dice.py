@@ -59,26 +59,20 @@ class DiceReport(Document):
     def data(self) -> dict[str, object]:
         roll = self.roll
         low, high, outcomes = self._listed(fractions=1)
-        document: dict[str, object] = {
+        return {
             "notation": roll.notation,
             "cut_at_depth": roll.depth,
             "lowest": roll.lowest,
             "highest": roll.highest,
-            "mean": whole_text(roll.mean()),
-            "variance": whole_text(roll.variance()),
+            **self.style.moments(roll.mean(), roll.variance()),
             "standard_deviation": roll.standard_deviation().digits(self.style.digits),
             "median": roll.median(),
             "mode": roll.mode(),
             "notes": roll.notes,
-        }
-        for name, target, chance in (x for x in self.asked if x[0] != "quantile"):
-            document |= {f"{name}_target": target, name: whole_text(chance)}
-        return document | {
             "asked": [
                 answer_data(name, target, x if name == "quantile" else exactly(x), self.style)
                 for name, target, x in self.asked
             ],
-            "moments": self.style.moments(roll.mean(), roll.variance()),
             "probabilities": {str(k): whole_text(roll.probability(k)) for k in outcomes},
             "remaining": whole_text(roll.at_most(low - 1) + roll.at_least(high + 1)),
         }

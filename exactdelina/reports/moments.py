@@ -2,7 +2,6 @@
 
 from math import inf
 
-from exactdelina.base.rationals import whole_text
 from exactdelina.dice.law import cut_note, extent
 from exactdelina.dice.moments import moments
 from exactdelina.dice.notation.parser import read
@@ -29,16 +28,14 @@ class MomentsReport(Document):
 
     def data(self) -> dict[str, object]:
         """The keys of any roll, with null for what needs the listing."""
-        both = {"mean": self.mean, "variance": self.variance}
         return {
             "notation": self.notation,
             "cut_at_depth": self.depth,
             "lowest": self.low,
             "highest": self.high,
-            **{name: whole_text(x) for name, x in both.items()},
+            **self.style.moments(self.mean, self.variance),
             "standard_deviation": Real(self.variance).sqrt().digits(self.style.digits),
             **dict.fromkeys(["median", "mode", "probabilities", "remaining"]),
             "notes": [*self.notes, self.why],
             "asked": [],
-            "moments": self.style.moments(self.mean, self.variance),
         }

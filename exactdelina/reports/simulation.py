@@ -109,19 +109,19 @@ class SimulationReport(Document):
             }
         else:
             about = {"problem": problem(subject), "notes": [], **cut}
+        low, high = result._ends
         spans = {row.result for row in result._rows if row.kind == "range"}
         return about | {
             "trials": result.trials,
             "seed": result.seed,
             "estimate": whole_text(result.estimate),
             "confidence": CONFIDENCE,
-            "interval": result.interval,
+            "interval": [Real(low).digits(17, "down"), Real(high).digits(17, "up")],
             "exact": exact.digits(20)
             if isinstance(exact, Real)
             else None
             if exact is None
             else whole_text(exact),
-            "agrees": result.agrees,
             "ok": result.agrees is not False,
             "counts": {
                 range_label(*x) if x in spans else x if type(x) is str else named(x, 10**6): n

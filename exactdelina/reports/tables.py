@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -24,6 +25,7 @@ from exactdelina.reports.style import PLAIN, Style
 from exactdelina.reports.words import as_cell, as_json, is_quantity, plain_label
 
 Point = tuple[Any, ...]  # a value for each parameter
+_FILE = re.compile(r"^.*?(?P<stem>[^/\\]+)\.(?:py|ipynb)\b(?::(?P<function>[\w.]+))?")
 _MOST_NOTES, _MOST_LINES = 10, 8
 
 
@@ -36,10 +38,14 @@ class TableReport(Document):
         style: Style,
     ) -> None:
         self.title, self.parameters, self.style = printable(title), parameters, style
-        made = (cells for _, cells in found if not isinstance(cells, Failure))
+        made = [x for _, cells in found if not isinstance(cells, Failure) for x in cells.items()]
+        answered = {x.subject for x, cell in made if _is_answer(x, cell)}
         firsts: dict[object, Column] = {}
-        for column in (x for cells in made for x in cells):
-            if column.question not in (OTHER_RESULTS, OTHER_FAILURES):
+        for column, cell in made:
+            # A game that fails is not known to have a mean, and so does not give the table one.
+            is_guess = column.question == "mean" and isinstance(cell, Failure)
+            is_rest = column.question in (OTHER_RESULTS, OTHER_FAILURES)
+            if not is_rest and not (is_guess and column.subject in answered):
                 firsts.setdefault(column.key, column)
         self.notes = [printable(x.subject) for x in firsts.values() if x.question == NOTE]
         self.columns = [x for x in firsts.values() if x.question != NOTE] or [Column("", "mean")]
@@ -58,6 +64,8 @@ class TableReport(Document):
             if column.question in ("raises", "forever"):
                 return known.get(("", OTHER_FAILURES, ""), exactly(0))
             other = known.get((column.subject, OTHER_RESULTS, "")) if column.is_chance else None
+            own = known.get((column.subject, "mean", ""))
+            other = own if isinstance(own, Failure) else other
             return other or Failure("the results there are of another kind", 2)
 
         return [known.get(column.key) or missing(column) for column in self.columns]
@@ -120,7 +128,8 @@ class TableReport(Document):
                 text = self._text(cells[i], column, PLAIN)
                 points.setdefault(", ".join(name), []).append((_height(cells[i]), text))
         series = [Series(name, *zip(*x, strict=True)) for name, x in points.items()]
-        start = self.title, names[0 if has_lines else -1], up, lead.is_chance
+        title = _FILE.sub(lambda x: x["function"] or x["stem"], self.title)
+        start = title, names[0 if has_lines else -1], up, lead.is_chance
         if has_lines:
             labels = list(map(plain_label, first))
             places = places_of(labels) if all(map(is_quantity, first)) else None
@@ -131,7 +140,7 @@ class TableReport(Document):
         is_alike = len({x[:2] for x in chosen.values()}) == 1
         across = str(lead._replace(target="")) if is_alike else ""
         labels = [x.target if is_alike else str(x) for x in chosen.values()]
-        return Chart("heat", self.title, across, *start[2:], labels, None, series, ", ".join(names))
+        return Chart("heat", title, across, *start[2:], labels, None, series, ", ".join(names))
 
     def data(self) -> dict[str, object]:
         def answer(cell: Cell, column: Column) -> dict[str, object]:
@@ -183,3 +192,7 @@ def _height(cell: Cell) -> float | None:
     is_known = isinstance(cell, Number) and cell.is_narrow(3)
     height = float(cell.ends()[0]) if is_known else math.nan  # type: ignore[union-attr]
     return height if math.isfinite(height) else None
+
+
+def _is_answer(column: Column, cell: Cell) -> bool:
+    return column.question in ("probability", "mean") and not isinstance(cell, Failure)

@@ -155,7 +155,7 @@ def test_unclear_logs(tmp_path, text, cause):
 @pytest.mark.parametrize("gap", ["\n", ","])
 @pytest.mark.slow_without_gmp
 def test_memory_does_not_grow_with_the_log(tmp_path, monkeypatch, gap):
-    monkeypatch.setattr("exactdelina.audit.tables.text._CHUNK", 2**16)
+    monkeypatch.setattr("exactdelina.audit.files.text._CHUNK", 2**16)
     peaks = []
     for copies in 25_000, 75_000:
         (path := tmp_path / "log").write_text(f"1{gap}2{gap}3{gap}4{gap}" * copies)

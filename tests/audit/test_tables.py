@@ -70,7 +70,7 @@ def test_files_as_people_save_them(saved, text, encoding):
         ("15,1,0,14\n", "line 1: cannot tell"),
         ("T;G;p\n15;1.000;0,5\n", "line 2: .*thousands"),
         ("T,G,expected,actual\n15,1,0.1,0.2\n", "column=NAME"),
-        ("PK\x03\x04", "save the table as CSV"),
+        ("PK\x03\x04", "as a workbook .*save it as CSV"),
         ('{"rows": 1}', "JSON must be"),
     ],
     ids=lambda text: text[-20:],

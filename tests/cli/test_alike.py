@@ -58,8 +58,8 @@ def test_one_question_has_one_answer(data):
     asked = {"question": "at_least", "target": 5}
     for words in ("dice", "d6"), ("solve", "g.py:die"):
         assert data(*words, *question)["asked"] == [asked | {"chance": chance}]
-    (row,) = data("compare", "a=d6", "b=g.py:die", *question)["chances"]
-    assert row == asked | {"chances": {"a": chance, "b": chance}}
+    (row,) = data("compare", "a=d6", "b=g.py:die", *question)["asked"]
+    assert row == asked | {"chance": {"a": chance, "b": chance}}
     for words in ("dice", "d{n}", "--for", "n=6,8"), ("solve", "g.py:die", "sides=6,8"):
         (cell,) = data(*words, *question)["rows"][0]["answers"]
         assert cell == asked | {"subject": None, "answer": chance, "error": None}
@@ -67,9 +67,9 @@ def test_one_question_has_one_answer(data):
 
 def test_moments_and_chances_are_proved_numbers(data):
     solved = data("solve", "g.py:die")
-    moments = {name: solved[name] for name in ("mean", "variance")}
-    assert data("dice", "d6")["moments"] == data("compare", "d6", "d8")["moments"]["d6"] == moments
-    assert data("dice", "10000000d6")["moments"]["mean"].keys() == PROVED
+    for name in "mean", "variance":
+        assert data("dice", "d6")[name] == data("compare", "d6", "d8")[name]["d6"] == solved[name]
+    assert data("dice", "10000000d6")["mean"].keys() == PROVED
     for subject in ("--dice", "d6"), ("--game", "g.py:die"):
         first = data("audit", *subject, "--samples", "rolls.txt")["outcomes"][0]
         assert first["chance"] == solved["results"][0]["chance"]
@@ -111,8 +111,8 @@ def test_a_note_is_shown_once_and_is_in_the_json(cli, data, words):
 
 
 def test_a_comparison_takes_the_flags_of_games(cli, data):
-    assert data("compare", "a=g.py:pick", "d6", "--maximize")["means"]["a"] == "9/2"
-    assert data("compare", "a=g.py:pair", "d6", "--part", 1)["means"]["a"] == "7/2"
+    assert data("compare", "a=g.py:pick", "d6", "--maximize")["mean"]["a"]["exact"] == "9/2"
+    assert data("compare", "a=g.py:pair", "d6", "--part", 1)["mean"]["a"]["exact"] == "7/2"
     assert "goes with a game" in cli("compare", "d4", "d6", "--part", 1)[2]
 
 

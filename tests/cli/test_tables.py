@@ -196,3 +196,19 @@ def test_rows_that_share_a_chain_are_as_they_are_alone(cli, tmp_path, question, 
         return [{k: x for k, x in row.items() if x} for row in csv.DictReader(io.StringIO(out))]
 
     assert rows("1..8")[3:7] == rows("4..7")
+
+
+def test_a_slow_cell_among_chances_is_marked_alone(cli, tmp_path, short_of_work):
+    (path := tmp_path / "g.py").write_text(
+        "import random\n"
+        "def f(n):\n"
+        "    a = b = 0\n"
+        "    while a * a + b * b < n:\n"
+        "        a, b = a + random.randint(-1, 1), b + random.randint(-1, 1)\n"
+        "    return a > 0\n"
+    )
+    status, out, _ = cli("solve", path, "n=1,1000000000")
+    header, quick, slow = (x.split(None, 1) for x in out.splitlines()[2:5])
+    assert (status, header[1], quick[1]) == (3, "Chance of True", "37.50%")
+    assert slow[1] == "failed [1]"
+    assert "another kind" not in out

@@ -266,7 +266,15 @@ def test_long_text_gets_a_short_error(piece):
 def test_moments_without_a_listing(cli):
     status, out, _ = cli("dice", "((((d4)d6)d8)d12)d20", "--json")
     found = json.loads(out)
-    assert (status, found["variance"], found["probabilities"]) == (0, "2464129395/1024", None)
+    assert (status, found["variance"]["exact"]) == (0, "2464129395/1024")
+    assert found["probabilities"] is None
     assert "There is no listing" in cli("dice", "1000000000d6! - d1000000000")[1]
     assert cli("dice", "1000000000d6", "--at-least", 3)[0] == 2
     assert cli("dice", "1000000000d6kh500000000")[0] == 2
+
+
+def test_dice_maidens_explosions():
+    with pytest.raises(NotationError, match="leave out the i"):
+        distribution("10d2ie2k3")
+    assert "Dice Maiden" in distribution("10d2e2k3").notes[0]
+    assert not distribution("10d2!kh3").notes

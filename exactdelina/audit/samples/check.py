@@ -3,7 +3,7 @@
 import numbers
 import os
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -74,13 +74,12 @@ def check_samples(
             f"the risk must be from 1e-100 to below 1, such as 0.001, not {float(risk):g}"
         )
     law = GameLaw(roll) if isinstance(roll, Distributed) else RollLaw(as_distribution(roll))  # type: ignore[arg-type]
-    notes = law.notes()
+    notes: Callable[[], tuple[str, ...]]  # which are complete once the samples are read
     if isinstance(samples, str | os.PathLike):
         log = Log(Path(samples), column, law.is_possible, law.takes_words)
-        log.notes += notes
-        batches, notes = log.batches(), log.notes
+        batches, notes = log.batches(), lambda: (*log.notes(), *law.notes())
     else:
-        batches = _batches(samples)
+        batches, notes = _batches(samples), lambda: (*law.notes(),)
     counts, total = Counter[Hashable](), 0
     for batch in batches:
         budget.current().check()
@@ -89,7 +88,7 @@ def check_samples(
             if count and (key := law.key(value)) not in counts and not law.is_possible(value):
                 cause = causes.of_impossible(law.roll, value) if isinstance(law, RollLaw) else None
                 found = value, batch.where(index)
-                return SampleCheck(total, cause, tuple(notes), law.name, risk, found)
+                return SampleCheck(total, cause, notes(), law.name, risk, found)
             if count:
                 counts[key] += count
     if not total:
@@ -102,7 +101,7 @@ def check_samples(
     cause = (
         causes.of_counts(law.roll, counts, rare) if against and isinstance(law, RollLaw) else None
     )
-    return SampleCheck(total, cause, tuple(notes), law.name, risk, None, cells, against)
+    return SampleCheck(total, cause, notes(), law.name, risk, None, cells, against)
 
 
 def _batches(samples: Any) -> Iterator[Batch]:

@@ -1,23 +1,33 @@
-"""What the first lines of a log say: which are titles, and what its columns hold."""
+"""Which column of a log holds its samples, and which their counts."""
 
 import re
-from collections.abc import Sequence
-from itertools import islice, pairwise
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from exactdelina.audit import answers
-from exactdelina.audit.tables import columns, sheets
-from exactdelina.audit.tables.sheets import Line
+from exactdelina.audit.files.cells import Line
+from exactdelina.audit.tables import columns
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError
 from exactdelina.base.spelling import Option
 
-_MOST_TITLES = 20
+_USUAL_TALLY, _LONGEST_TALLY = 30, 150  # rows
+_MAY_NUMBER_ROWS = "n", "trials", "throws"
+_NUMBERED = "Read the first column as numbering, and the second as samples."
 _NAMES = {
     "count": "count counts frequency freq times occurrences occurences observed seen tally throws "
     "trials n",
     "value": "roll rolls rolled result results outcome total sum value values face die dice score "
     "sample samples successes hits damage x k",
 }
+
+
+class Places(NamedTuple):
+    """These are the columns of the samples and any counts. With neither, each cell is a sample."""
+
+    value: int | None
+    times: int | None
+    note: str
 
 
 def role_of(name: str) -> str | None:
@@ -31,54 +41,71 @@ def role_of(name: str) -> str | None:
     return next((role for role, names in _NAMES.items() if words & set(names.split())), None)
 
 
-def separator_by_header(head: str, role: sheets.Role) -> str | None:
-    """The separator of a log whose other columns are not numbers, but may hold some."""
-    for separator in "\t;|,":
-        lines = list(islice(sheets.split(head, separator, strict=False), _MOST_TITLES))
-        for header, row in pairwise(lines):
-            if len(header.cells) == len(row.cells) > 1 and any(map(role, header.cells)):
-                return separator
-    return None
+def places_in(
+    header: Line | None, rows: Sequence[Line], column: str | None, is_result: Callable[[str], bool]
+) -> Places:
+    """Choose by the header and the first rows."""
+    names = header.cells if header else []
+    width = max(len(x.cells) for x in (header or rows[0], *rows))
+    filled = [i for i in range(width) if any(x.cell(i) for x in (*rows, Line(0, names)))]
+    first = (header or rows[0]).number
+    counts, values = ([i for i, x in enumerate(names) if role_of(x) == r] for r in _NAMES)
+    if column is not None:
+        if len(values := columns.named(names, column)) != 1:
+            raise InputError(f"line {first}: no single column is named {shown(column)}")
+        counts = [i for i in counts if i not in values]
+    if names == ["", "0"]:  # as pandas heads a Series
+        return Places(1, None, _NUMBERED)
+    if names == ["", "count"] and filled == counts:
+        raise InputError(f"line {first}: the counts have no values beside them; add those")
+    if len(filled) == 1 or (len(names) == 1 and column is None):
+        return Places(None, None, f"Read line {first} as a heading." * bool(header))
+    if len(values) == len(counts) == 1 and names[counts[0]].lower() in _MAY_NUMBER_ROWS:
+        counts = [] if _are_indices([x.cell(counts[0]) for x in rows]) else counts
+    if not values and len(counts) == 1 and len(filled) == 2:
+        values = [i for i in filled if i not in counts]
+    if len(values) == 1 and len(counts) <= 1:
+        if not counts and column is None:
+            _refuse_unnamed_counts(first, names, rows, values[0])
+        also = f", and {shown(names[counts[0]])} as their counts" if counts else ""
+        note = f"Read {shown(names[values[0]])} as the samples{also}."
+        return Places(values[0], counts[0] if counts else None, note)
+    if not header and (found := _unnamed(rows, filled, is_result)):
+        return found
+    fix = f"name it with {Option.COLUMN}" if header else "head the columns, as in `roll,count`"
+    raise InputError(f"line {first}: cannot tell which column holds the samples; {fix}")
 
 
-def below_names(lines: Sequence[Line], start: int, role: sheets.Role) -> int:
-    """A title that holds a number looks like a row, until a header turns up under it."""
-    for at, line in enumerate(lines[start : min(start + 3, len(lines) - 1)], start):
-        numbers = list(map(answers.is_number, line.cells))
-        if all(numbers):
-            break
-        if at > start and not any(numbers) and any(map(role, line.cells)):
-            return at + 1
-    return start
+def _unnamed(
+    rows: Sequence[Line], filled: Sequence[int], is_result: Callable[[str], bool]
+) -> Places | None:
+    """With no header, two columns are a tally or a numbered log, and more are a list."""
+    kinds = {answers.is_number(cell) for row in rows for cell in row.cells if cell}
+    firsts, seconds = ([x.cell(i) for x in rows] for i in filled[:2])
+    is_numbered = _are_indices([x.removesuffix(".") for x in firsts])
+    if len(kinds) == 1 and (len(rows) == 1 or kinds == {False} or len(filled) > 2):
+        return None if is_numbered else Places(None, None, "Read as a list, several on a line.")
+    if len(filled) > 2:
+        return None
+    if is_numbered and (len(rows) > _LONGEST_TALLY or all(map(is_result, seconds))):
+        if sum(not is_result(x) for x in firsts) > 2:  # a tally may have a few impossible results
+            return Places(filled[1], None, _NUMBERED)
+        if len(rows) > _USUAL_TALLY:
+            return None
+    is_tally = len(set(firsts)) == len(firsts) and any(map(is_result, firsts))
+    return (
+        Places(filled[0], filled[1], "Read the columns as a value and its count.")
+        if is_tally
+        else None
+    )
 
 
-def with_spoiled_rows(lines: Sequence[Line], start: int, role: sheets.Role) -> int:
-    """Between a header and the first sound row, a line with a number is a row, and no title."""
-    for at in reversed(range(start)):
-        cells = lines[at].cells
-        if len(cells) != len(lines[start].cells):
-            break
-        if not any(map(answers.is_number, cells)):
-            return at + 1 if any(map(role, cells)) else start
-    return start
-
-
-def are_indices(cells: Sequence[str]) -> bool:
+def _are_indices(cells: Sequence[str]) -> bool:
     numbers = [int(x) for x in cells if x.isdecimal() and len(x) < 20]
     return len(cells) > 3 and numbers in (list(range(len(cells))), list(range(1, len(cells) + 1)))
 
 
-def is_impossible_sample(lines: Sequence[Line], at: int) -> bool:
-    """No title is a tuple, stands twice in a row, or has counts where the row under it has."""
-    cells, below = lines[at].cells, lines[at + 1].cells
-    numbers = [list(map(answers.is_number, row)) for row in (cells, below)]
-    is_repeated = cells == below or (at > 0 and cells == lines[at - 1].cells)
-    return (
-        cells[0][:1] in ("(", "[") or is_repeated or (any(numbers[0]) and numbers[0] == numbers[1])
-    )
-
-
-def refuse_unnamed_counts(line: int, names: Sequence[str], rows: Sequence[Line], own: int) -> None:
+def _refuse_unnamed_counts(line: int, names: Sequence[str], rows: Sequence[Line], own: int) -> None:
     """Samples repeat. Distinct values beside other numbers are likely a tally, or numbering."""
 
     def column(place: int) -> list[str]:
@@ -88,7 +115,7 @@ def refuse_unnamed_counts(line: int, names: Sequence[str], rows: Sequence[Line],
     if len(values) < 2 or len(set(values)) < len(values):
         return
     for place, name in enumerate(names):
-        if place != own and answers.is_number(column(place)[0]) and not are_indices(column(place)):
+        if place != own and answers.is_number(column(place)[0]) and not _are_indices(column(place)):
             raise InputError(
                 f"line {line}: {shown(names[own])} never repeats, so {shown(name)} may hold counts "
                 f"or the samples; head counts `count`, or name the samples with {Option.COLUMN}"

@@ -7,8 +7,9 @@ from functools import lru_cache
 
 from exactdelina.audit import answers
 from exactdelina.audit.answers import Answer
-from exactdelina.audit.tables import sheets
-from exactdelina.audit.tables.sheets import Line, Role, Sheet
+from exactdelina.audit.files.cells import Line, plain_number
+from exactdelina.audit.files.layouts import Role
+from exactdelina.audit.files.sheets import Sheet
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError
 from exactdelina.base.spelling import Option
@@ -125,7 +126,7 @@ def cells(line: Line, sheet: Sheet, roles: dict[int, str]) -> list[str]:
 def answer(cells: list[str], column: int, sheet: Sheet) -> Answer:
     name = sheet.header.cells[column] if sheet.header else ""
     percent = cells[column].endswith("%") or _says_percent(name)
-    text = sheets.plain_number(cells[column])
+    text = plain_number(cells[column])
     # A fraction is never a number of percent.
     return answers.read(
         text if answers.is_number(text) else cells[column], percent and "/" not in text

@@ -1,13 +1,16 @@
 """A table of outcomes and their chances."""
 
 import re
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 from exactdelina.audit.answers import Answer
-from exactdelina.audit.tables import columns, shapes, sheets, text
+from exactdelina.audit.files import shapes, sheets, text
+from exactdelina.audit.files.cells import Line, is_number
+from exactdelina.audit.files.sheets import Sheet
+from exactdelina.audit.tables import columns
 from exactdelina.audit.tables.columns import ANSWER, CHANCE_WORDS
-from exactdelina.audit.tables.sheets import Sheet
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError
 from exactdelina.base.spelling import Option
@@ -40,10 +43,7 @@ class Column(NamedTuple):
 def read(path: Path, kind: str | None, column: str | None) -> tuple[list[Column], list[str]]:
     """`kind` applies to columns whose names do not say what they hold."""
     source, column = shapes.one_block(text.whole(path), column)
-    if (document := shapes.json_in(source)) is not None:
-        sheet = shapes.of_json(document)
-    else:
-        sheet = shapes.of_shares(source) or sheets.sheet(source, 2, columns.also(column, role))
+    sheet = _upright(sheets.of_text(source, columns.also(column, role)))
     roles = columns.assign(sheet, role, ["outcome"], column, notes_order=False)
     key = next(i for i, x in roles.items() if x == "outcome")
     kinds = {i: (kind or "exact") if x == ANSWER else x for i, x in roles.items() if i != key}
@@ -62,6 +62,21 @@ def read(path: Path, kind: str | None, column: str | None) -> tuple[list[Column]
                     raise InputError(f"{shown(cells[i])} is above 1; {_above_one(sheet, i)}")
                 found[i].rows.append(Row(f" (line {line.number})", meaning, *span, answer))
     return list(found.values()), [_reading(sheet, key, kinds), *sheet.notes]
+
+
+def _upright(sheet: Sheet) -> Sheet:
+    """Turn a table that has its outcomes across, and a name at the start of each line."""
+    lines = [*filter(None, [sheet.header]), *sheet.rows]
+    firsts = [line.cells[0] for line in lines]
+    if len(lines) < 2 or role(firsts[0]) != "outcome" or any(map(is_number, firsts)):
+        return sheet
+    if not all(map(is_number, lines[0].cells[1:] or [""])):
+        return sheet
+    turned = list(zip_longest(*(line.cells for line in lines), fillvalue=""))
+    rows = [Line(lines[0].number, list(cells)) for cells in turned[1:]]
+    return Sheet(
+        Line(lines[0].number, firsts), rows, [*sheet.notes, "Read with its outcomes across."]
+    )
 
 
 def role(name: str) -> str | None:

@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from exactdelina.audit.answers import Answer
+from exactdelina.audit.files import shapes
+from exactdelina.audit.files.cells import Line
+from exactdelina.audit.files.layouts import Role
+from exactdelina.audit.files.sheets import Sheet
 from exactdelina.audit.inputs import Inputs, Point
-from exactdelina.audit.tables import columns, shapes, sheets, text
+from exactdelina.audit.tables import columns, grids
 from exactdelina.audit.tables.columns import ANSWER, CHANCE_WORDS
-from exactdelina.audit.tables.sheets import Line, Role, Sheet
 from exactdelina.base import literals
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError
@@ -45,7 +48,10 @@ def rows(path: Path, asked: Inputs, reading: Reading) -> Rows:
     }
     keys, optional = [x for x in asked.names if x not in fixed], [*fixed, *reading.optional]
     role = _role([*keys, *optional], reading.words)
-    sheet = _cases(path, asked, reading) if path.is_dir() else _sheet(path, keys, reading, role)
+    if path.is_dir():
+        sheet = _cases(path, asked, reading)
+    else:
+        sheet = grids.table(path, columns.also(reading.column, role), [*keys, *optional])
     roles = columns.assign(sheet, role, keys, reading.column, optional)
     place = columns.only_answer(sheet, roles)
     heading = sheet.header.cell(place) if sheet.header else ""
@@ -84,23 +90,6 @@ def rows(path: Path, asked: Inputs, reading: Reading) -> Rows:
         count = counted(len(missing), "input")
         found.notes.append(f"The table has no row for {count}, such as {asked.where(missing[0])}.")
     return found
-
-
-def _sheet(path: Path, keys: Sequence[str], reading: Reading, role: Role) -> Sheet:
-    if (document := shapes.json_in(source := text.whole(path))) is not None:
-        return shapes.of_json(document)
-    role = columns.also(reading.column, role)
-    sheet = sheets.sheet(source, max(len(keys), 1) + 1, role)
-    # Some inputs may be words.
-    return (
-        sheet
-        if sheet.header and sheet.rows
-        else min(
-            sheet,
-            sheets.sheet(source, 1, role),
-            key=lambda x: not (x.header and len(x.header.cells) > 1),
-        )
-    )
 
 
 def _role(names: Sequence[str], words: str) -> Role:

@@ -4,9 +4,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from exactdelina.audit.answers import Answer
-from exactdelina.audit.tables import columns, shapes, sheets, text
+from exactdelina.audit.files import shapes
+from exactdelina.audit.files.cells import Line
+from exactdelina.audit.files.sheets import Sheet
+from exactdelina.audit.tables import columns, grids
 from exactdelina.audit.tables.columns import ANSWER, CHANCE_WORDS
-from exactdelina.audit.tables.sheets import Line, Sheet
 from exactdelina.base.errors import InputError
 from exactdelina.loop.model import Loop
 
@@ -28,7 +30,8 @@ class Row(NamedTuple):
 
 def rows(path: Path, die: dict[str, int], column: str | None) -> tuple[list[Row], list[str]]:
     """`die` holds the sides and copies that the caller gave. The table may give them too."""
-    sheet = _cases(path) if path.is_dir() else _sheet(text.whole(path), column)
+    known = columns.also(column, _role)
+    sheet = _cases(path) if path.is_dir() else grids.table(path, known, ["T", "G"])
     roles = columns.assign(sheet, _role, ["T", "G"], column, _DIE)
     place, found = columns.only_answer(sheet, roles), []
     for line in sheet.rows:
@@ -52,19 +55,6 @@ def _role(name: str) -> str | None:
         if words and words[0] in known and (role == ANSWER or set(words) <= known):
             return role
     return None
-
-
-def _sheet(source: str, column: str | None) -> Sheet:
-    document = shapes.json_in(source)
-    if document is None:
-        return sheets.sheet(source, 3, columns.also(column, _role))
-    sheet = shapes.of_json(document)
-    if isinstance(document, dict) and sheet.header:  # an export gives its die once
-        for name in (x for x in _DIE if x in document and x not in sheet.header.cells):
-            sheet.header.cells.append(name)
-            for row in sheet.rows:
-                row.cells.append(str(document[name]))
-    return sheet
 
 
 def _cases(folder: Path) -> Sheet:

@@ -44,6 +44,10 @@ def after_dice(tokens: Tokens, dice: Dice, start: int) -> None:
         return
     if tokens.at_letter_x() and tokens.glued():
         _of_an_x(tokens, dice, start)
+    if (how := dice.explode) and tokens.has_taken("e", start):
+        once = replace(dice, explode=how._replace(once=True))
+        ours = f"{tokens.written(start, tokens.index)} explodes without limit"
+        _note(tokens, ours, "In Dice Maiden, e explodes only once", once)
     if dice.success and may_mark_criticals(dice):
         ours = f"{tokens.written(start, tokens.index)} counts the dice that match"
         _note(tokens, ours, "In Roll20, cs only marks a critical", replace(dice, success=None))
@@ -153,6 +157,10 @@ def refuse_foreign(tokens: Tokens, pool: Dice | Group) -> None:
     at, mark = tokens.index, tokens.next
     if mark == "d" and tokens.ahead(1) == "f" and tokens.glued():
         mark = tokens.take() + "f"
+    if mark == "i" and tokens.ahead(1) == "e" and tokens.glued(1) and isinstance(pool, Dice):
+        raise tokens.error(
+            "in Dice Maiden, ie explodes without limit; here that is e, so leave out the i", at
+        )
     if mark not in ("p", "cf", "f", "df"):
         return
     tokens.take()

@@ -67,6 +67,10 @@ class Tokens:
         pieces = (self._piece(i) for i in range(start, end))
         return "".join(" " * bool(x.strip(REMOVED)) + token for x, token in pieces).strip()
 
+    def has_taken(self, token: str, start: int) -> bool:
+        """Tell whether that token has been taken since that index."""
+        return token in self._words[start : self.index]
+
     def _piece(self, index: int) -> tuple[str, str]:
         return self._pieces[min(index, len(self._pieces) - 1)]
 

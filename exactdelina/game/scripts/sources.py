@@ -1,6 +1,7 @@
 """A script, or one of its own modules, as a syntax tree."""
 
 import ast
+import json
 import os
 import re
 import warnings
@@ -12,7 +13,6 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from exactdelina.base.encodings import wide_encoding
 from exactdelina.base.errors import InputError, LimitError
 from exactdelina.game.frontend import source, syntax
 from exactdelina.game.runtime.origins import Line, name_cells
@@ -36,7 +36,7 @@ def text_of(path: str) -> str:
     if path.endswith(".ipynb"):
         return notebooks.as_script(data, path)
     try:
-        if name := wide_encoding(data):
+        if not (name := json.detect_encoding(data)).startswith("utf-8"):  # as PowerShell saves it
             data = data.decode(name).encode()
         return decode_source(data)
     except (SyntaxError, UnicodeError, LookupError):

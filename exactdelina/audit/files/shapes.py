@@ -3,13 +3,15 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from exactdelina.audit.tables import sheets, text
-from exactdelina.audit.tables.sheets import MAX_ROWS, Line, Sheet
+from exactdelina.audit.files import text
+from exactdelina.audit.files.cells import Line
+from exactdelina.audit.files.layouts import IsDatum
 from exactdelina.base.arguments import shown
-from exactdelina.base.errors import InputError, LimitError
+from exactdelina.base.errors import InputError
 from exactdelina.base.layout import first_of
 from exactdelina.base.spelling import Option
 
@@ -18,17 +20,30 @@ _BLOCK = re.compile(r"(?m)^(.*?)(?:,[-0-9.eE+]+){4} *\n#,% *\n(?:[-0-9].*\n?)*")
 _SHARE = re.compile(
     r"\s*([^:]+):\s*([0-9][0-9,]*) ?(?:/|of|out of|in) ?([0-9][0-9,]*)\s*\(([^)]*%)\)\s*"
 )
+_GIVEN_ONCE = "sides", "copies"  # for all the rows of an export
 _ANSWER_FILES = ".ans", ".out"
 
 
-def json_in(source: str) -> Any:
-    """The document, if the text is one or has one between fences. Numbers stay as their text."""
+class Shaped(NamedTuple):
+    header: Line | None
+    rows: list[Line]
+    passed_over: list[int]
+    notes: list[str]
+
+
+def may_be_json(head: str) -> bool:
+    return bool(re.match(r'\s*(\{|\[\s*[-0-9\[{"\]tf])', head) or _FENCED.search(head))
+
+
+def _document_in(source: str) -> Any:
+    """Give the JSON that the text is, or has between fences. Numbers stay as their text."""
     fenced = _FENCED.search(source) if "```" in source else None
     body = fenced[1] if fenced else source
-    if not re.match(r'\s*(\{|\[\s*[-0-9\[{"\]])', body):
-        return None
+    load = partial(json.loads, parse_float=str, parse_int=str, parse_constant=str)
     try:
-        return json.loads(body, parse_float=str, parse_int=str, parse_constant=str)
+        if re.match(r"\s*\{.*\}\s*\n\s*\{", body):  # an object on each line
+            body = "[" + re.sub(r"\}(?=\s*\n\s*\{)", "},", body) + "]"
+        return load(body)
     except json.JSONDecodeError as error:
         if body.lstrip()[0] == "[" and error.msg == "Extra data":  # rows that start with a list
             return None
@@ -38,28 +53,32 @@ def json_in(source: str) -> Any:
         raise InputError("the JSON is nested too deeply; give a list of rows") from None
 
 
-def of_json(document: Any) -> Sheet:
-    """A list of objects or of lists, or a mapping of outcomes to chances, perhaps under a key."""
+def of_json(source: str, is_datum: IsDatum) -> Shaped | None:
+    """Read a list of objects, of lists or of values, or a mapping; any of them under a key."""
+    if not may_be_json(source) or (document := _document_in(source)) is None:
+        return None
+    fixed = {}
     if isinstance(document, dict):
         if str(document.get("format")).startswith("exactdelina") and document.get("version") != "1":
             raise InputError("JSON must be in version 1, as the table command writes it")
+        fixed = {name: document[name] for name in _GIVEN_ONCE if name in document}
         inner = [x for x in document.values() if x and isinstance(x, list | dict)]
         if "rows" in document or "probabilities" in document or len(inner) == 1:
             document = (
                 document.get("rows") or document.get("probabilities") or (inner[:1] and inner[0])
             )
+    header, rows = None, document
     if isinstance(document, dict):
-        document = [{"outcome": key, "probability": x} for key, x in document.items()]
-    if not isinstance(document, list) or {*map(type, document)} not in ({dict}, {list}):
+        rows = list(document.items())
+    elif not isinstance(document, list) or not document:
         raise InputError("JSON must be a list of rows, or map each outcome to its chance")
-    if len(document) > MAX_ROWS:
-        raise LimitError(f"the table is past the limit of {MAX_ROWS:,} rows; split it")
-    header = None
-    if isinstance(document[0], dict):
-        header = Line(0, list(document[0]))
-        document = [[row.get(name, "") for name in header.cells] for row in document]
-    rows = [Line(number, list(map(_cell, row))) for number, row in enumerate(document, 1)]
-    return Sheet(header, rows, ["Line numbers count the rows of the JSON."])
+    elif all(isinstance(x, dict) for x in document):
+        header = Line(0, list(dict.fromkeys(name for x in (*document, fixed) for name in x)))
+        rows = [[(fixed | row).get(name) for name in header.cells] for row in document]
+    elif not all(isinstance(x, list) for x in document) or is_datum(_cell(document[0])):
+        rows = [[value] for value in document]
+    lines = [Line(number, list(map(_cell, row))) for number, row in enumerate(rows, 1)]
+    return Shaped(header, lines, [], ["Line numbers count the rows of the JSON."])
 
 
 def _cell(value: Any) -> str:
@@ -86,8 +105,8 @@ def one_block(source: str, name: str | None) -> tuple[str, str | None]:
     return "\n" * source.count("\n", 0, start) + source[start : picked[0].end()], None
 
 
-def of_shares(source: str) -> Sheet | None:
-    """Rows such as `3: 2 of 4 (50.0%)`."""
+def of_shares(source: str) -> Shaped | None:
+    """Read rows such as `3: 2 of 4 (50.0%)`."""
     lines = (
         [(i, x) for i, x in enumerate(source.split("\n"), 1) if x.strip()] if "%)" in source else []
     )
@@ -102,8 +121,7 @@ def of_shares(source: str) -> Sheet | None:
         Line(i, [x[1].strip(), f"{x[2]}/{x[3]}".replace(",", ""), x[4].strip()])
         for i, x in found.items()
     ]
-    notes = sheets.passed_over([number for number, _ in others])
-    return Sheet(Line(0, ["outcome", "fraction", "percent"]), rows, notes)
+    return Shaped(Line(0, ["outcome", "fraction", "percent"]), rows, [n for n, _ in others], [])
 
 
 def cases(folder: Path) -> Iterator[tuple[str, str, str]]:

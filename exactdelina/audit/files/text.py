@@ -1,0 +1,108 @@
+"""A file's text. A workbook's is one sheet as tab-separated lines, and - is standard input."""
+
+import codecs
+import csv
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from itertools import chain
+from pathlib import Path
+
+from exactdelina.base.arguments import shown
+from exactdelina.base.errors import InputError, LimitError
+from exactdelina.base.layout import first_of
+
+MAX_BYTES = 100 * 2**20
+_CHUNK = 2**20
+_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_STANDARD_INPUT = Path("-")
+_last = ContextVar[dict[Path, str]]("last")
+_LOOK_ALIKES = str.maketrans("\u00a0\u202f\u2009−–", "   --", "\ufeff\u200b\x1a")
+
+
+@contextmanager
+def reading_once() -> Iterator[None]:
+    """Inside, `whole` remembers the last file, since a pipe cannot be read a second time."""
+    token = _last.set({})
+    try:
+        yield
+    finally:
+        _last.reset(token)
+
+
+def whole(path: Path) -> str:
+    if path not in (known := _last.get({})):
+        known.clear()
+        known[path] = joined(pieces(path))
+    return known[path]
+
+
+def joined(parts: Iterator[str]) -> str:
+    text = io.StringIO()
+    for part in parts:
+        if text.write(part) and text.tell() > MAX_BYTES:
+            raise LimitError(f"the file is past the limit of {MAX_BYTES >> 20} MB; split it")
+    return text.getvalue()
+
+
+def pieces(path: Path) -> Iterator[str]:
+    """Give the text a little at a time. A line may span two. `FILE:NAME` is a workbook's sheet."""
+    file, _, sheet = str(path).rpartition(":")
+    file, sheet = (file, sheet) if Path(file).is_file() and not path.exists() else (str(path), "")
+    name = "the input" if path == _STANDARD_INPUT else file
+    try:
+        with open(0 if path == _STANDARD_INPUT else file, "rb", closefd=name == file) as stream:
+            first = stream.read(_CHUNK)
+            if first.startswith(_WORKBOOKS):
+                parts = iter([_of_workbook(first + stream.read(MAX_BYTES), name, sheet)])
+            elif sheet:
+                raise InputError(f"{name} is no workbook, and has no sheets; leave out :{sheet}")
+            else:
+                parts = _decoded(first, iter(lambda: stream.read(_CHUNK), b""), name)
+            yield from (part.translate(_LOOK_ALIKES) for part in parts)
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror}") from None
+
+
+def _decoded(first: bytes, rest: Iterator[bytes], name: str) -> Iterator[str]:
+    from charset_normalizer import from_bytes  # on demand, for start-up
+
+    sample = (
+        first.rstrip(bytes(range(128, 256))) if len(first) == _CHUNK else first
+    )  # whole letters
+    # Numbers give it little to judge by, so it is told that only wide encodings have zero bytes,
+    # and that what can be UTF-8 is.
+    matches = from_bytes(sample, cp_isolation=_WIDE if 0 in sample else _NARROW, threshold=1)
+    if not (names := [x for match in matches for x in match.could_be_from_charset]):
+        raise InputError(f"{name} is not text or a workbook; save it as CSV, in UTF-8")
+    decoder = codecs.getincrementaldecoder("utf_8" if "utf_8" in names else names[0])("replace")
+    newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
+    return (newlines.decode(data, not data) for data in chain([first], rest, [b""]))
+
+
+def _of_workbook(data: bytes, name: str, sheet: str) -> str:
+    from python_calamine import CalamineError, CalamineWorkbook  # on demand, for start-up
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        filled = [x for x in book.sheet_names if book.get_sheet_by_name(x).height]
+    except CalamineError as error:
+        raise InputError(f"{name} cannot be read as a workbook ({error}); save it as CSV") from None
+    picked = [x for x in filled if x.lower() == sheet.lower() or not sheet]
+    if len(picked) != 1:
+        listed = first_of(list(map(shown, filled)), 20) or "none"
+        raise InputError(f"name one sheet, as in {name}:NAME; those with cells are {listed}")
+    rows = book.get_sheet_by_name(picked[0]).to_python(skip_empty_area=False)
+    csv.writer(text := io.StringIO(), "excel-tab", lineterminator="\n").writerows(
+        map(_cell, row) for row in rows
+    )
+    return text.getvalue()
+
+
+def _cell(value: object) -> str:
+    """A number that was typed, such as 41.67%, is given without the noise of its last bit."""
+    if not isinstance(value, float):
+        return " ".join(str(value).splitlines())
+    return f"{value:.15g}" if f"{value:.15g}" == f"{value:.12g}" else repr(value)

@@ -1,0 +1,140 @@
+"""Grids, workbooks and logs with gaps: what people keep, beside what they would type for us."""
+
+import json
+from pathlib import Path
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from exactdelina import InputError, check_samples, cross_check, cross_check_dice
+from exactdelina.audit.files import text
+
+RISK = Path(__file__).parents[2] / "examples/risk.py"
+ROWS = [["41.67%", "75.42%", "91.64%"], ["10.61%", "36.27%", "65.60%"]]  # attackers across
+
+
+def grid(corner, tops=("1", "2", "3"), sides=("1", "2"), gap=","):
+    lines = [[corner, *tops], *([side, *row] for side, row in zip(sides, ROWS, strict=True))]
+    return "".join(gap.join(line) + "\n" for line in lines)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content):
+        (path := tmp_path / "file").write_text(content, "utf-8")
+        return path
+
+    return save
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def save(**sheets):
+        book = openpyxl.Workbook()
+        for name, rows in sheets.items():
+            sheet = book.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
+        book.save(path := tmp_path / "book.xlsx")
+        return path
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        grid("defenders \\ attackers"),
+        grid("Defenders/Attackers", gap="\t"),
+        grid("attackers → defenders ↓", gap=";"),
+        "Risk, with attackers across\n\n" + grid("", gap=","),
+        grid("defenders", gap="  "),
+        grid("", ("1 attacker", "2 attackers", "3 attackers"), ("1 defender", "2 defenders")),
+        grid("defenders", ("attackers=1", "attackers=2", "attackers=3")),
+        grid("defenders \\ attackers (%)").replace("%,", ",").replace("%\n", "\n"),
+        "Odds, as of 2020:\n\n"
+        + grid("defenders \\ attackers", gap=" | ").replace("\n", "\n-|-\n", 1),
+    ],
+)
+def test_grids(cli, saved, content):
+    status, out, err = cli("audit", "--game", RISK, "--printed", "--table", saved(content))
+    assert (status, out[:12]) == (0, "PASS: 6 of 6"), err
+    assert "defenders down and attackers across" in out
+
+
+def test_what_solve_prints_is_read_back_however_narrow(cli, saved, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    printed = cli("solve", RISK, "attackers=2,3", "defenders=1..6")[1]
+    assert printed.count("attackers") > 1
+    words = "audit", "--game", RISK, "--printed", "--table"
+    assert cli(*words, saved(printed))[1].startswith("PASS: 12 of 12")
+    out = cli(*words, saved(printed.replace("36.27", "36.72")))[1]
+    assert "attackers=2 defenders=2 (line 4)" in out
+
+
+def test_a_grid_with_blanks_or_no_corner(cli, saved):
+    words = "audit", "--game", RISK, "--printed", "--table"
+    out = cli(*words, saved(grid("defenders \\ attackers").replace("36.27%", "-")))[1]
+    assert out.startswith("PASS: 5 of 5")
+    assert "empty: 1 cell" in out
+    assert "which input goes which way" in cli(*words, saved(grid("")))[2]
+
+
+def test_a_grid_for_delina_and_outcomes_across(saved):
+    assert cross_check(saved("T \\ G,1,2\n15,0.141,0.277\n"), printed=True).checked == 2
+    across = saved("Roll\t1\t2\t3\t4\nChance\t25%\t25%\t25%\t25%\nAt least\t1\t.75\t.5\t.3\n")
+    assert [x.where for x in cross_check_dice("d4", across).failures] == ["≥4 (line 1)"]
+
+
+def test_a_sentence_with_a_comma_above_a_markdown_table(saved):
+    table = "| Face | Low |\n|:-:|--:|\n| 1 | 75% |\n| 2 | 25% |\n"
+    content = f"# Low\n\nWe roll 2, and keep 1.\n\n{table}\nSo 3 in 4.\n"
+    report = cross_check_dice("dis(d2)", saved(content), column="Low")
+    assert (report.ok, report.checked) == (True, 2)
+    assert "lines 1, 3, 10" in str(report)
+
+
+@pytest.mark.parametrize(
+    ("content", "column", "empty"),
+    [
+        ("who,roll\nAnn,\nBob,3\nAnn,4\n", None, 1),
+        ("game,a,b\n1,3,\n1,,2\n2,4,\n2,,\n", "a", 2),
+        ("3,,4\n", None, 1),
+        ("[3, 4]", None, 0),
+        ('[\n  "3",\n  null,\n  4\n]', None, 1),
+        ('{"rolls": [3, 4], "seed": 1}', None, 0),
+        ('[{"who": "Ann", "roll": 3}, {"roll": 4}, {"who": "Bob"}]', None, 1),
+        ('{"roll": 3}\n{"roll": 4}\n', None, 0),
+        ('{"3": 1, "4": 1}', None, 0),
+    ],
+)
+def test_logs_with_gaps_and_in_json(saved, content, column, empty):
+    check = check_samples("d2 + 2", saved(content), column=column)
+    assert (check.ok, check.checked) == (True, 2)
+    assert any(f"{empty} empty cell" in x for x in check.notes) == bool(empty)
+
+
+def test_workbooks(cli, workbook):
+    table = [[], [None, "Roll", "Chance"], *([None, k, 41.67 / 100] for k in (1, 2))]
+    path = workbook(Odds=table, Log=[["who", "roll"], ["Ann", 1], ["Bob", None], ["Ann", 7]])
+    with pytest.raises(InputError, match=r"book\.xlsx:NAME.*'Odds', 'Log'"):
+        cross_check_dice("d2", path)
+    report = cross_check_dice("d{1,1,1,1,1,2,2,2,2,2,3,3}", f"{path}:odds", printed=True)
+    assert (report.ok, report.checked) == (True, 2)
+    assert "cannot give 7 (line 4)" in repr(check_samples("d6", f"{path}:Log"))
+    path = workbook(Only=[["defenders \\ attackers", 1, 2], [1, 5 / 12, 1955 / 2592]])
+    out = cli("audit", "--game", RISK, "--table", path, "--rel", "1e-15", "--json")[1]
+    assert (json.loads(out)["checked"], json.loads(out)["ok"]) == (2, True)
+
+
+@given(
+    st.lists(st.sampled_from([*"0123456789,;\t\n .%-|", "roll", "Würfel", "Zoë", "€"]), min_size=4),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]),
+)
+def test_each_encoding(tmp_path_factory, parts, encoding):
+    (path := tmp_path_factory.getbasetemp() / "encoded").write_bytes(
+        (content := "roll\n" + "".join(parts)).encode(encoding)
+    )
+    assert text.whole(path) == content
