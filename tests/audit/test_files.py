@@ -101,6 +101,7 @@ def test_a_sentence_with_a_comma_above_a_markdown_table(saved):
     [
         ("who,roll\nAnn,\nBob,3\nAnn,4\n", None, 1),
         ("game,a,b\n1,3,\n1,,2\n2,4,\n2,,\n", "a", 2),
+        ("day,who,roll\nMon,Ann,n/a\nMon,Bob,3\nTue,Ann,4\nTue,Bob,NaN", None, 2),
         ("3,,4\n", None, 1),
         ("[3, 4]", None, 0),
         ('[\n  "3",\n  null,\n  4\n]', None, 1),

@@ -139,6 +139,7 @@ def test_logs_as_people_save_them(cli, tmp_path, text, encoding):
         ("roll,count\n1,5\n2\n", "line 3"),
         (",count\n,5\n,4\n", "line 1: .*no values"),
         ("face,actual\n1,300\n2,60\n3,60\n", "line 1: 'face' never repeats"),
+        ("face,count\n1,\n2,\n", "line 2: its count is missing"),
         ("nothing here\n", "line 1"),
         ("face,count\nn/a,102\n2,95\n3,99\n", "line 2: 'n/a'"),
         ("face,count\n#DIV/0!,102\n2,95\n3,99\n", "line 2: '#DIV/0!'"),

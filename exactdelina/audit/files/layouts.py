@@ -106,7 +106,7 @@ def _as_header(
     elif _is_no_title(lines, at, pattern, usual):
         return None
     has_such_rows = any(len(x.cells) == len(names) for x in lines[at + 1 :])
-    is_known = len(set(map(role, names)) - {None}) > 1 < len(usual)
+    is_known = len(set(map(role, names)) - {None}) > 1 and (len(usual) > 1 or not has_gaps)
     is_wider = len(names) > len(usual) and (has_such_rows or is_known)
     return names if len(names) == len(usual) or is_wider or is_known else None
 

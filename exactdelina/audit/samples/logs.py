@@ -15,10 +15,12 @@ from exactdelina.audit.files.sheets import Reader
 from exactdelina.audit.samples import headings
 from exactdelina.audit.tables import columns
 from exactdelina.base import literals
+from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError
 from exactdelina.base.layout import counted
 
 _ROWS_AT_ONCE = 50_000
+_NOTHING = "", "-", "na", "n/a", "nan"  # as spreadsheets, R and pandas write a gap
 _GAPS = str.maketrans(",;|[]\"'", "       ")
 _EMPTY_CELL = re.compile(r"[,;\t] *(?=[,;\t])")
 
@@ -43,6 +45,8 @@ class Log:
         self._places = headings.Places(None, None, "")
         if reader.first and (not reader.layout or reader.layout.usual):
             self._places = headings.places_in(reader.header, reader.first, column, self._is_known)
+        elif reader.first and not has_words:
+            raise InputError(f"line {reader.first[0].number}: no samples follow; give one a line")
 
     def notes(self) -> list[str]:
         """Say how it was read, so far."""
@@ -102,24 +106,30 @@ class Log:
                 )
             count = 1 if times is None else _count(line, times)
             for cell in line.cells if value is None else [line.cell(value)]:
-                if cell or (count and times is not None):
-                    places.setdefault(cell, line.number)
-                    found[cell] += count
-                else:
-                    self._empty += 1
+                if times is not None and count and self._is_gap(cell):
+                    raise InputError(f"line {line.number}: {shown(cell)} is no result; mend it")
+                places.setdefault(cell, line.number)
+                found[cell] += count
             if done % _ROWS_AT_ONCE == 0:
                 yield self._batch(found, partial(_line_of, list(places.values())))
                 found, places = Counter(), {}
         yield self._batch(found, partial(_line_of, list(places.values())))
 
     def _batch(self, found: Counter[str], where: Callable[[int], str]) -> Batch:
-        counts = []
+        counts, indices = [], []
         for index, (cell, count) in enumerate(found.items()):
+            if self._is_gap(cell):
+                self._empty += count
+                continue
             try:
                 counts.append((self._value(cell), count))
             except InputError as error:
                 raise InputError(f"{where(index)}: {error}") from None
-        return Batch(counts, where)
+            indices.append(index)
+        return Batch(counts, lambda place: where(indices[place]))
+
+    def _is_gap(self, cell: str) -> bool:
+        return cell.lower() in _NOTHING and not self._is_known(cell)
 
 
 def _count(line: Line, place: int) -> int:

@@ -19,7 +19,7 @@ CHANCE_WORDS = "p prob probability probabilities chance percent percentage pct d
 
 
 def words(name: str) -> list[str]:
-    name = re.sub(r"(?<![a-z])(at|or)[\s_-]+(?=[a-z])", r"\1", name.lower())
+    name = re.sub(r"(?<![a-z])(at|or)[\s_-]+(?=[a-z])", r"\1", name.lower().replace("n/a", ""))
     name = re.sub("≥|>=", " ge ", re.sub("≤|<=", " le ", name))
     return re.findall(r"[^\W_]+", name.replace("%", " percent "))
 

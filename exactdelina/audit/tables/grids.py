@@ -8,6 +8,7 @@ from exactdelina.audit.files import sheets
 from exactdelina.audit.files.cells import Line, is_number
 from exactdelina.audit.files.layouts import Role
 from exactdelina.audit.files.sheets import Sheet
+from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError
 from exactdelina.base.layout import counted
 
@@ -30,6 +31,8 @@ def table(path: Path, role: Role, inputs: Sequence[str]) -> Sheet:
         return sheet
     if any(role(x) and role(x) not in inputs for x in header[:start]):  # a column of answers
         return sheet
+    if start > 2 and all(values[1 : start - 1]) and not named(header[start - 1]):
+        raise InputError(f"line {sheet.header.number}: {shown(header[start - 1])} is no number")
     keys = [i for i in range(start) if any(row.cell(i) for row in sheet.rows)]
     corner = " ".join(header[:start])
     down, across = _axes(named, corner, " ".join(header[start:]), sheet.above, inputs, len(keys))
