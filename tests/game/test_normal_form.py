@@ -107,3 +107,23 @@ def test_a_name_of_ours_that_has_not_been_loaded_yet(monkeypatch):
 )
 def test_what_only_looks_the_same(body):
     assert_agrees(f"N = 7\ndef play():\n {body}")
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "return all(x > 0 for x in accumulate(xs))",
+        "x = 9\n    return any(x + len(xs) == 4 for x in accumulate(xs))",
+        "for lead in accumulate(xs):\n        if lead < 0: break\n    else: return 7\n"
+        "    return lead",
+        "for s in accumulate(str(x) for x in xs):\n        if s == '1': continue\n"
+        "        xs[-1] = 0\n"
+        "    return s",
+    ],
+)
+def test_running_totals(ending):
+    start = "from itertools import accumulate\ndef play():\n    xs = [1] * {} + [-1] * {}\n"
+    text = f"{start}    random.shuffle(xs)\n    {ending}"
+    assert_agrees(text.format(3, 2))
+    if "all" in ending:
+        assert size_of(game_of(text.format(12, 8))) < 500

@@ -222,6 +222,23 @@ def test_a_sixth(report, script):
             "print(((x > 3) + (x > 4)).mean(), (~(x > 3)).sum())",
             "0.5 500000000",
         ),
+        (
+            "import statistics\nxs = [max(die(), die()) for _ in range(5000)]\n"
+            "print(statistics.quantiles(xs, n=5))",
+            "[3.0, 4.0, 5.0, 6.0]",
+        ),
+        (
+            "from collections import Counter\nc = Counter()\n"
+            "for _ in range(6000): c.update([die() > 4])\nprint(c[True], c[False])",
+            "2000 4000",
+        ),
+        (
+            "def hit(stats, log):\n    stats['n'] += 1\n    if die() > 4:\n"
+            "        stats['hits'] += 1\n        log.append(die())\n"
+            "s, xs = {'n': 0, 'hits': 0}, []\nfor _ in range(6000): hit(s, log=xs)\n"
+            "print(s['hits'], s['n'], sum(xs) / len(xs))",
+            "2000 6000 3.5",
+        ),
     ],
 )
 def test_the_lines(report, script, lines):
@@ -569,3 +586,16 @@ def test_what_the_trials_leave_unknown_is_never_taken_as_it_began(report, script
 def test_a_shuffled_list_that_is_kept_is_one_list(report):
     script = "d, ds = [1, 2, 3], []\nfor _ in range(6000):\n random.shuffle(d); ds.append(d)\n"
     assert "the same list" in report(script + "print(sum(x[0] for x in ds) / 6000)")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "def f(s):\n    s['a'] += die() > s['a']\ns = {'a': 0}\nfor _ in range(6000): f(s)",
+        "s = {'a': 0}\ndef f(t=s):\n    t['a'] += die()\nfor _ in range(6000): f(s); f()",
+        "s = {'a': 0}\nfor _ in range(6000): s.update([('a', die())])",
+    ],
+)
+def test_a_container_that_is_not_only_added_to_is_no_total(cli, folder, script):
+    folder(sim=f"import random; die = lambda: random.randint(1, 6)\n{script}\nprint(s['a'])")
+    assert "the script prints" not in cli("solve", "sim.py", "--seconds", 0.5)[1]

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -74,7 +75,8 @@ def _decoded(first: bytes, rest: Iterator[bytes], name: str) -> Iterator[str]:
     )  # whole letters
     # Numbers give it little to judge by, so it is told that only wide encodings have zero bytes,
     # and that what can be UTF-8 is.
-    matches = from_bytes(sample, cp_isolation=_WIDE if 0 in sample else _NARROW, threshold=1)
+    encodings, most_mess = (_WIDE, 1) if 0 in sample else (_NARROW, math.inf)
+    matches = from_bytes(sample, cp_isolation=encodings, threshold=most_mess)
     if not (names := [x for match in matches for x in match.could_be_from_charset]):
         raise InputError(f"{name} is not text or a workbook; save it as CSV, in UTF-8")
     decoder = codecs.getincrementaldecoder("utf_8" if "utf_8" in names else names[0])("replace")

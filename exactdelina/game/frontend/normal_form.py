@@ -13,6 +13,7 @@ from typing import Any, Protocol
 
 from exactdelina.base.layout import words
 from exactdelina.game.frontend import appends, rows, syntax
+from exactdelina.game.frontend.accumulating import as_a_running_total
 from exactdelina.game.frontend.syntax import UNKNOWN, expression, statements
 
 _LITERAL = int, bool, float, str, type(None)
@@ -42,7 +43,7 @@ def normalised(body: Body, scope: Names) -> Body:
     """Give a copy of the body in normal form."""
     body = _mapped(body, scope, _without_annotations, _as_generators, _as_displays)
     body = _with_aliases_fixed(body, scope)
-    body = _mapped(body, scope, _with_constants, _as_single_assignments)
+    body = _mapped(body, scope, _with_constants, _as_single_assignments, as_a_running_total)
     body = _with_searches(rows.by_rows(body, scope), scope)
     if lists := _known_lists(body, scope):
         body = _mapped(body, scope, lambda node, _: _as_plain_list_use(node, scope, lists))

@@ -9,7 +9,7 @@ import ast
 import math
 import numbers
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
@@ -77,6 +77,8 @@ class Bookkeeping:
             # A container may be changed in place wherever it is declared.
             roots = {root_name(update.target)} - self._written - {*indices}
             if place := places.located(update.target, self._code, changing - roots):
+                if update.needs_a_counter and (type(place[0].value), len(place[1])) != (Counter, 1):
+                    continue
                 where[place[0].text] = place[0]
                 found[place[0].text].append((lines, update, place[1]))
         for number, (text, sites) in enumerate(found.items(), first):

@@ -59,6 +59,11 @@ def _ranked(choose: Callable[..., Any]) -> Callable[..., Any]:
     return lambda values, *, default=None: values.extreme(choose is max)
 
 
+def _quantiles(values: Sample, *, n: int = 4, method: str = "exclusive") -> list[Any]:
+    """Among endlessly many results, its two methods agree."""
+    return [values.quantile(Fraction(k, n)) for k in range(1, n)]
+
+
 _OF_SAMPLES: dict[Any, Callable[..., Any]] = {
     len: lambda values: values.size,
     bool: lambda values: True,
@@ -74,6 +79,7 @@ _OF_SAMPLES: dict[Any, Callable[..., Any]] = {
     set: lambda values: set(values.members()),
     Counter: Sample.counts,
     statistics.median: lambda values: values.quantile(0.5),
+    statistics.quantiles: _quantiles,
     statistics.mode: Sample.mode,
     **dict.fromkeys([list, tuple, copy.copy, copy.deepcopy], Sample.as_list),
     **dict.fromkeys([statistics.mean, statistics.fmean], Sample.mean),

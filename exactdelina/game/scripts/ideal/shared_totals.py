@@ -8,7 +8,8 @@ import ast
 import builtins
 import numbers
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 from types import ModuleType
 from typing import Any
 
@@ -20,6 +21,8 @@ from exactdelina.game.scripts.ideal.updates import Update, updates_in
 from exactdelina.game.scripts.lookup import Code
 from exactdelina.game.scripts.sources import last_name, locals_of
 
+_Key = tuple[str, bool]  # a name, and whether it is no attribute's
+_Way = tuple[str, int]  # the kind of an update, and how many keys deep it is
 _COPYING = {
     "copy": {"copy", "deepcopy", "replace"},
     "dataclasses": {"replace", "asdict", "astuple"},
@@ -60,7 +63,7 @@ def shared_totals(
     """Give those in the definitions of all that a turn can run, numbered from `first`."""
     found, shared = list[SharedTotal](), code.shared
     copies = _may_copy_objects(reach)
-    for (name, is_global), (kind, depth) in _only_added_to(functions).items():
+    for (name, is_global), (kind, depth) in _only_added_to(functions, code).items():
         owners = [x for x in reach.objects if name in getattr(x, "__dict__", ()) and not copies]
         # Adding to a number through an instance only reads its class's, and gives it its own.
         is_shared = kind != "add" or depth or _is_only_on_classes(name, functions, reach)
@@ -72,7 +75,10 @@ def shared_totals(
             if not is_global:
                 node = ast.Attribute(ast.Name(_label(holder, code, len(found))), name)
             value = shared[name] if is_global else vars(holder)[name]
-            if _suits(value, kind, depth) and not reach.goes_by_name:
+            # A default would go on holding the container that a turn's own has replaced.
+            defaults = (x for f in reach.functions for x in f.__defaults__ or ())
+            is_held = isinstance(value, list | dict) and any(x is value for x in defaults)
+            if _suits(value, kind, depth) and not reach.goes_by_name and not is_held:
                 place = Place(node, holder, name, value)
                 found.append(SharedTotal(place, kind, depth, first + len(found)))
     return found
@@ -130,29 +136,82 @@ def _suits(value: Any, kind: str, depth: int) -> bool:
     return depth < 2 and all(isinstance(x, numbers.Real) for x in (items if depth else [value]))
 
 
-def _only_added_to(functions: Sequence[Any]) -> dict[tuple[str, bool], tuple[str, int]]:
-    """Give the kind and depth of each global or attribute that is only ever updated in one way."""
-    ways, spoiled = defaultdict[Any, set[tuple[str, int]]](set), set[Any]()
+def _only_added_to(functions: Sequence[Any], code: Code) -> dict[_Key, _Way]:
+    """Give the kind and depth of each global or attribute that is only ever updated in one way.
+
+    It may also be handed to a function that does no more than that with its parameter.
+    """
     maker = None if _initialises_again(functions) else "__init__"
+    names = [getattr(x, "name", "") for x in functions]
+    takers = {
+        name: (x, _ways([x], _parameter, None, {}))
+        for name, x in zip(names, functions, strict=True)
+        if names.count(name) == 1 and _is_as_defined(x, code.shared.get(name))
+    }
+    return _ways(functions, _key, maker, takers)
+
+
+def _ways(
+    functions: Sequence[Any],
+    key_of: Callable[[ast.AST, Any], _Key | None],
+    maker: str | None,
+    takers: dict[str, tuple[Any, dict[_Key, _Way]]],
+) -> dict[_Key, _Way]:
+    ways, spoiled = defaultdict[Any, set[_Way]](set), set[Any]()
     for function in functions:
         body = function.body if isinstance(function.body, list) else []
         excused: set[ast.AST] = set()
         for lines, update in updates_in(body):
             holder, keys = _split(update)
-            if key := _key(holder, function):
+            if (key := key_of(holder, function)) and not update.needs_a_counter:
                 ways[key].add((update.kind, len(keys)))
                 excused.update(
-                    x for line in lines for x in ast.walk(line) if _key(x, function) == key
+                    x for line in lines for x in ast.walk(line) if key_of(x, function) == key
                 )
                 inner = (x for part in (update.amount, *keys) for x in ast.walk(part))
-                spoiled.update(_key(x, function) for x in inner)
+                spoiled.update(key_of(x, function) for x in inner)
         for node in ast.walk(function):
             is_new = getattr(function, "name", "") == maker and _is_set_on_self(node, function)
             if is_new or (isinstance(node, ast.stmt) and _just_prints(node)):
                 excused.update(ast.walk(node))
-        spoiled.update(_key(x, function) for x in ast.walk(function) if x not in excused)
+            for argument, way in _handed_over(node, function, takers):
+                ways[key_of(argument, function)].add(way)
+                excused.add(argument)
+        spoiled.update(key_of(x, function) for x in ast.walk(function) if x not in excused)
     usable = {key: min(found) for key, found in ways.items() if len(found) == 1}
     return {k: way for k, way in usable.items() if way[0] in ("add", "append") and k not in spoiled}
+
+
+def _handed_over(
+    node: ast.AST, caller: Any, takers: dict[str, tuple[Any, dict[_Key, _Way]]]
+) -> Iterator[tuple[ast.expr, _Way]]:
+    """Give the globals in a call whose parameters are only updated, and in place."""
+    match node:
+        case ast.Call(ast.Name(name), args, keywords) if name in takers and _key(node.func, caller):
+            callee, ways = takers[name]
+            plain = takewhile(lambda x: type(x) is not ast.Starred, args)
+            order = [x.arg for x in (*callee.args.posonlyargs, *callee.args.args)]
+            for parameter, given in (
+                *zip(order, plain, strict=False),
+                *((x.arg, x.value) for x in keywords),
+            ):
+                way = ways.get((parameter or "", True))
+                if way and way != ("add", 0) and type(given) is ast.Name and _key(given, caller):
+                    yield given, way
+
+
+def _is_as_defined(function: Any, value: object) -> bool:
+    """Tell whether the global of its name is that very function, with no wrapper."""
+    made = getattr(value, "__code__", None)
+    is_plain = type(function) is ast.FunctionDef and not function.decorator_list
+    return is_plain and bool(made and made.co_firstlineno == function.lineno)
+
+
+def _parameter(node: ast.AST, function: Any) -> _Key | None:
+    names = [
+        x.arg for x in (*function.args.posonlyargs, *function.args.args, *function.args.kwonlyargs)
+    ]
+    return (node.id, True) if type(node) is ast.Name and node.id in names else None
 
 
 def _split(update: Update) -> tuple[ast.expr, list[ast.expr]]:

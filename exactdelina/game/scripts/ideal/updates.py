@@ -14,12 +14,16 @@ _METHODS: dict[str, Kind] = {"append": "append", "extend": "extend", "add": "set
 
 
 class Update(NamedTuple):
-    """It changes `target` by `amount`. If it `creates`, the target's key need not be there yet."""
+    """It changes `target` by `amount`. If it `creates`, the target's key need not be there yet.
+
+    One that `needs_a_counter` is a call that means something else for any other container.
+    """
 
     kind: Kind
     target: ast.expr
     amount: ast.expr
     creates: bool = False
+    needs_a_counter: bool = False
 
 
 def _same(a: ast.AST, b: ast.AST) -> bool:
@@ -138,6 +142,10 @@ def _called(target: ast.expr, method: str, amount: ast.expr) -> Update | None:
     match target:
         case ast.Call(ast.Attribute(holder, "setdefault"), [key, ast.List([])]):
             target, creates = syntax.expression("D[K]", target, D=holder, K=key), True
+    match method, amount:
+        case "update", ast.List([item]) | ast.Tuple([item]) if type(item) is not ast.Starred:
+            counted = syntax.expression("D[K]", target, D=target, K=item)
+            return Update("add", counted, syntax.expression("1", item), needs_a_counter=True)
     if method not in _METHODS or isinstance(amount, ast.Starred):
         return None
     return Update(_METHODS[method], target, amount, creates)
