@@ -1,6 +1,7 @@
 """Grids, workbooks and logs with gaps: what people keep, beside what they would type for us."""
 
 import json
+import random
 from pathlib import Path
 
 import openpyxl
@@ -8,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exactdelina import InputError, check_samples, cross_check, cross_check_dice
+from exactdelina import Game, InputError, check_samples, cross_check, cross_check_dice
 from exactdelina.audit.files import text
 
 RISK = Path(__file__).parents[2] / "examples/risk.py"
@@ -51,6 +52,8 @@ def workbook(tmp_path):
         grid("attackers → defenders ↓", gap=";"),
         "Risk, with attackers across\n\n" + grid("", gap=","),
         grid("defenders", gap="  "),
+        grid("Attackers (columns) / Defenders (rows)"),
+        grid("attackers", gap="   ").replace("\n", "\ndefenders\n", 1),
         grid("", ("1 attacker", "2 attackers", "3 attackers"), ("1 defender", "2 defenders")),
         grid("defenders", ("attackers=1", "attackers=2", "attackers=3")),
         grid("defenders \\ attackers (%)").replace("%,", ",").replace("%\n", "\n"),
@@ -65,11 +68,11 @@ def test_grids(cli, saved, content):
 
 
 def test_what_solve_prints_is_read_back_however_narrow(cli, saved, monkeypatch):
-    monkeypatch.setenv("COLUMNS", "40")
-    printed = cli("solve", RISK, "attackers=2,3", "defenders=1..6")[1]
+    monkeypatch.setenv("COLUMNS", "60")
+    printed = cli("solve", RISK, "attackers=2,3", "defenders=1..10")[1]
     assert printed.count("attackers") > 1
     words = "audit", "--game", RISK, "--printed", "--table"
-    assert cli(*words, saved(printed))[1].startswith("PASS: 12 of 12")
+    assert cli(*words, saved(printed))[1].startswith("PASS: 20 of 20")
     out = cli(*words, saved(printed.replace("36.27", "36.72")))[1]
     assert "attackers=2 defenders=2 (line 4)" in out
 
@@ -139,3 +142,51 @@ def test_each_encoding(tmp_path_factory, parts, encoding):
         (content := "roll\n" + "".join(parts)).encode(encoding)
     )
     assert text.whole(path) == content
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "# k chance error\n1 0.5 0\n2 0.5 0\n",
+        "| **Roll** | **Chance** |\n|-|-|\n| **1** | 50% |\n| 2 | 50% |\n| **Total** | 100% |\n",
+        "   roll    p\n0     1  0.5\n1     2  0.5\n",
+        "k P(X >= k)\n1 1\n2 0.5\n\nFrom my notes\n",
+        "Table 1, at least\n1\t1\n2\t0.5\n",
+        "{1: 0.5, 2: 0.5}",
+        '{"roll": [1, 2], "p": [0.5, 0.5]}',
+    ],
+)
+def test_tables_as_other_programs_print_them(saved, content):
+    report = cross_check_dice("d2", saved(content))
+    assert (report.ok, report.checked) == (True, 2)
+
+
+@pytest.mark.parametrize(
+    ("content", "count"),
+    [
+        ("[3 5 1]\n", 3),
+        (" [1] 3 5 1\n [4] 6 6 2\n", 6),
+        ("     10 1\n     11 2\n     16 3\n", 37),
+        ("Roll counts\n1: 10\n2: 11\n", 21),
+        ("Frequency of results\n1\t10\n2\t11\n", 21),
+        ("roll\n1    10\n2    11\nName: count, dtype: int64\n", 21),
+    ],
+)
+def test_logs_as_other_programs_print_them(saved, content, count):
+    assert check_samples("d6", saved(content)).checked == count
+
+
+@pytest.mark.parametrize(
+    "content",
+    ['"(1, 2)"\n"(2, 1)"\n(1, 1)\n', "(1, 2), (2, 1)\n(1, 1)\n", "[(1, 2), (2, 1), (1, 1)]"],
+)
+def test_logs_of_tuples(saved, content):
+    game = Game(lambda: (random.randint(1, 2), random.randint(1, 2)))
+    assert repr(check_samples(game, saved(content))).startswith("<PASS: 3 samples")
+
+
+def test_a_first_row_with_a_remark_is_no_title(saved):
+    with pytest.raises(InputError, match="line 1"):
+        cross_check(saved("15,1,0.99,as printed\n15,2,0.27657\n16,1,0.06218\n"), printed=True)
+    with pytest.raises(InputError, match="line 1"):
+        check_samples("d6", saved("1,500,odd\n2,10\n3,11\n"))

@@ -57,7 +57,11 @@ export function noteOpened({ job, values }: State): void {
 /** Keep an edit, and tell whether that could be done. */
 export function keep({ job, values }: State): boolean {
   const time = Date.now();
-  const id = read(() => sessionStorage, SHOWN + job)?.id ?? `${time}-${Math.random()}`;
+  // A duplicated window has the same id, so a draft is ours only while it is as we left it.
+  const own = read(() => sessionStorage, SHOWN + job);
+  const stored = own && read(() => localStorage, DRAFT + own.id);
+  const isOurs = stored && JSON.stringify(stored) === JSON.stringify(own);
+  const id = isOurs ? own.id : `${time}-${Math.random()}`;
   const text = JSON.stringify({ job, values, id, time });
   const kept = attempt(() => {
     sessionStorage.setItem(SHOWN + job, text);

@@ -65,6 +65,8 @@ export class Workbench {
   }
 
   private afterEdit(name: string): void {
+    // Whoever clears a whole text is about to begin another, and the last stays as a draft.
+    if (["source", "data"].includes(name) && !this.state.values[name]) noteOpened(this.state);
     this.edited(keep(this.state));
     if (name === "source") this.wait("Press Solve for the answer.");
     else this.run(true);

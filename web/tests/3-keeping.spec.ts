@@ -90,9 +90,14 @@ offline("what was typed survives a reload, a link and an example", async ({ gues
   await guest.press(/^mine/);
   await expect(editor).toContainText("# more");
 
+  await editor.pressSequentially("# last");
+  for (const key of ["ControlOrMeta+a", "Delete"]) await editor.press(key);
+  await editor.pressSequentially("def another(): ...");
+  expect(await page.evaluate(() => JSON.stringify(localStorage))).toContain("# last");
+
   const other = await page.context().newPage();
   await other.goto(site.url);
-  await expect(other.locator(".cm-content")).toContainText("theirs");
+  await expect(other.locator(".cm-content")).toContainText("another");
 });
 
 offline("no tab is wider than a phone", async ({ guest }) => {

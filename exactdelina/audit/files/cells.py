@@ -11,6 +11,7 @@ from exactdelina.base.errors import InputError
 # In order of preference. The last two are wide gaps, and any gap.
 SEPARATORS = "\t", ";", "|", ",", ":", "  ", " "
 _RULED = re.compile(r":?[-=+]*:?")
+_JOINED = re.compile(r"(?<=[0-9]) %| \(%\)|\([^()]*[,<=>≤≥][^()]*\)")  # gaps within a cell
 _PHRASE = re.compile(r"(?i)\b(at|or|[a-z]{4,7}(?= than\b)) (?=[a-z])")
 
 
@@ -44,7 +45,7 @@ def split(lines: Iterable[str], separator: str, first: int = 1) -> Iterator[Line
     reader = csv.reader(tidied, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for row in reader:
-            cells = [cell.strip().strip("'") for cell in row]
+            cells = [cell.strip().strip("'*") for cell in row]
             while cells and not cells[-1]:
                 cells.pop()
             if cells and not all(map(_RULED.fullmatch, cells)):
@@ -60,7 +61,7 @@ def _split_at_gaps(lines: Iterable[str], separator: str, first: int) -> Iterator
     gap = r"[ \t]+" if separator == " " else r"[ \t]{2,}"
     cell = re.compile(rf'"([^"]*)"|((?:(?!{gap})[^\r\n])+)|{gap}')
     for number, line in enumerate(lines, first):
-        joined = _PHRASE.sub(r"\1_", re.sub(r"(?<=[0-9]) %", "%", line))
+        joined = _PHRASE.sub(r"\1_", _JOINED.sub(lambda x: x[0].replace(" ", ""), line))
         found = (match[1] or match[2] or "" for match in cell.finditer(joined.strip()))
         cells = [word.strip() for word in found if word.strip()]
         if not all(map(_RULED.fullmatch, cells)):

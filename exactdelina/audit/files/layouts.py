@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import islice
+from itertools import compress, islice
 from typing import NamedTuple
 
 from exactdelina.audit.files.cells import SEPARATORS, Line, split
@@ -20,7 +20,8 @@ Pattern = tuple[bool, ...]  # for each cell, whether it is a datum
 
 _MOST_LINES = 200
 # A spreadsheet's error, such as #DIV/0! or #N/A, stands for a value, and #7 numbers a row.
-COMMENT = re.compile(r"(?m)^[ \t]*(#(?![A-Z/0_]+[!?]|N/A|[0-9])|```).*$")
+# pandas ends a column with its dtype.
+COMMENT = re.compile(r"(?m)^[ \t]*(#(?![A-Z/0_]+[!?]|N/A|[0-9])|```|(Name: .*)?dtype: ).*$")
 _MARKDOWN_RULE = re.compile(r"(?m)^[ |]*:?-+:? *\|[-:| ]*$")
 _UNIT = re.compile(r"(?i)|[%#-]|[(\[].*[)\]]|(in )?(%|percent|pct|pips|points|units?|number)")
 
@@ -45,10 +46,13 @@ def layout_of(head: str, role: Role, is_datum: IsDatum) -> Layout:
         with suppress(InputError):  # the rows themselves are split again, and then it is raised
             lines.extend(islice(split(texts, separator), _MOST_LINES))
         patterns = [pattern_of(line, is_datum) for line in lines]
-        header, start, usual = _top(lines, patterns, role, separator.strip(" ") == "")
-        data = [x for line in lines for x in line.cells if is_datum(x)]
-        is_named = bool(header and len(usual) > 1 and any(map(role, header.cells)))
-        score = is_named, sum(len(x) + 1 for x in data), len(data)
+        has_gaps = separator.isspace() and separator != "\t"
+        header, start, usual = _top(lines, patterns, role, has_gaps)
+        rows = (line for line, pattern in zip(lines, patterns, strict=True) if pattern == usual)
+        data = [x for line in rows for x in compress(line.cells, usual)]
+        known = _known(header.cells, role) if header and len(header.cells) >= len(usual) > 1 else 0
+        # Any title falls into words at its gaps, so there names say less than data does.
+        score = bool(known) and not has_gaps, sum(len(x) + 1 for x in data), len(data), known > 1
         ranked.append((score, Layout(separator, header, start, usual, is_markdown)))
     return max(ranked, key=lambda pair: pair[0])[1]
 
@@ -66,16 +70,14 @@ def _top(
         return None, 1, ()
     # A grid's header may be as common as its one row, which has more data.
     usual = max(counts, key=lambda x: (counts[x], sum(x)))
-    first = patterns.index(usual)
+    first = next(at for at, x in enumerate(patterns) if x == usual or (len(x) > 2 and all(x)))
     tried = (_as_header(lines, at, patterns[at], usual, role, has_gaps) for at in range(first))
     fits = {at: names for at, names in enumerate(tried) if names}
     if fits:
-        at = max(fits, key=lambda at: (not _are_units(lines[at]), any(map(role, fits[at])), at))
-        if (
-            any(patterns[at])
-            and len(fits.get(at - 1, ())) == len(usual)
-            and not any(patterns[at - 1])
-        ):
+        ranks = {at: (len(x) >= len(usual), any(map(role, x))) for at, x in fits.items()}
+        at = max(fits, key=lambda at: (not _are_units(lines[at]), ranks[at], at))
+        has_names_above = len(fits.get(at - 1, ())) == len(usual) and not any(patterns[at - 1])
+        if any(patterns[at]) and has_names_above and not has_gaps:
             at -= 1  # that was no grid's header, but a spoiled row
         names, below = fits[at], lines[at + 1]
         if at + 1 < first and _are_units(below) and 1 < len(names) >= len(below.cells):
@@ -97,7 +99,7 @@ def _as_header(
     if not pattern:  # a comment may be the names, after its mark
         is_column = names[0] == "#" and not (has_gaps and len(names) > len(usual))
         names = names if is_column else [x for x in (names[0].lstrip("# "), *names[1:]) if x]
-        if (has_gaps or not is_column) and not all(map(role, names or ["#"])):
+        if (has_gaps or not is_column) and 2 * _known(names, role) <= len(names):
             return None
     elif any(pattern):  # a grid has values across, after its corner
         corner = next(filter(None, names[:2]), "") if len(names) > 2 else ""
@@ -106,17 +108,26 @@ def _as_header(
     elif _is_no_title(lines, at, pattern, usual):
         return None
     has_such_rows = any(len(x.cells) == len(names) for x in lines[at + 1 :])
-    is_known = len(set(map(role, names)) - {None}) > 1 and (len(usual) > 1 or not has_gaps)
-    is_wider = len(names) > len(usual) and (has_such_rows or is_known)
-    return names if len(names) == len(usual) or is_wider or is_known else None
+    if len(names) == len(usual) or (len(names) > len(usual) and has_such_rows):
+        return names
+    if len(names) > len(usual) and has_gaps:  # its last name may be several words
+        return names if _known(names[: len(usual)], role) >= max(len(usual) - 1, 2) else None
+    if has_gaps:  # as pandas and R print a table, with no name over its index
+        return ["", *names] if len(names) == len(usual) - 1 == _known(names, role) > 1 else None
+    return names if _known(names, role) > 1 else None
+
+
+def _known(names: list[str], role: Role) -> int:
+    return len(set(map(role, names)) - {None})
 
 
 def _is_no_title(lines: list[Line], at: int, pattern: Pattern, usual: Pattern) -> bool:
-    """No title is all data, has data and the width of a row, is a tuple, or stands twice."""
+    """No title starts with a datum, has data as a row has, is a tuple, or stands twice."""
     cells = lines[at].cells
     is_repeated = any(x.cells == cells for x in lines[max(at - 1, 0) : at] + lines[at + 1 : at + 2])
     is_tuple = bool(re.fullmatch(r"[(\[].*,.*[)\]]", cells[0]))
-    has_data = any(pattern) and (all(pattern) or len(pattern) == len(usual))
+    is_like_a_row = len(pattern) == len(usual) or sum(pattern) >= max(min(sum(usual), 3), 2)
+    has_data = any(pattern) and (pattern[0] or is_like_a_row)
     return bool(pattern) and (has_data or is_tuple or is_repeated)
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -32,7 +33,7 @@ class Shaped(NamedTuple):
 
 
 def may_be_json(head: str) -> bool:
-    return bool(re.match(r'\s*(\{|\[\s*[-0-9\[{"\]tf])', head) or _FENCED.search(head))
+    return bool(re.match(r'\s*((Counter\()?\{|\[\s*[-0-9\[{"\]tf])', head) or _FENCED.search(head))
 
 
 def _document_in(source: str) -> Any:
@@ -43,10 +44,13 @@ def _document_in(source: str) -> Any:
     try:
         if re.match(r"\s*\{.*\}\s*\n\s*\{", body):  # an object on each line
             body = "[" + re.sub(r"\}(?=\s*\n\s*\{)", "},", body) + "]"
+        if counts := re.fullmatch(r"\s*(?:Counter\()?(\{-?[0-9][^}]*\})\)?\s*", body):
+            body = re.sub(r"(-?[0-9]+):", r'"\1":', counts[1])  # as Python prints a mapping
         return load(body)
     except json.JSONDecodeError as error:
-        if body.lstrip()[0] == "[" and error.msg == "Extra data":  # rows that start with a list
-            return None
+        is_plain = re.match(r"\s*\[[-0-9\s]", body) and not re.search('["{]', body)
+        if is_plain or (body.lstrip()[0] == "[" and error.msg == "Extra data"):
+            return None  # a list as NumPy prints it, or rows that start with one
         line = error.lineno + (source.count("\n", 0, fenced.start(1)) if fenced else 0)
         raise InputError(f"line {line}: the JSON is malformed ({error.msg}); mend it") from None
     except RecursionError:
@@ -57,19 +61,22 @@ def of_json(source: str, is_datum: IsDatum) -> Shaped | None:
     """Read a list of objects, of lists or of values, or a mapping; any of them under a key."""
     if not may_be_json(source) or (document := _document_in(source)) is None:
         return None
-    fixed = {}
+    fixed, kinds = {}, []
     if isinstance(document, dict):
         if str(document.get("format")).startswith("exactdelina") and document.get("version") != "1":
             raise InputError("JSON must be in version 1, as the table command writes it")
         fixed = {name: document[name] for name in _GIVEN_ONCE if name in document}
+        kinds = [x for x in ("at_least", "at_most") if isinstance(document.get(x), dict)]
         inner = [x for x in document.values() if x and isinstance(x, list | dict)]
         if "rows" in document or "probabilities" in document or len(inner) == 1:
             document = (
                 document.get("rows") or document.get("probabilities") or (inner[:1] and inner[0])
             )
     header, rows = None, document
-    if isinstance(document, dict):
-        rows = list(document.items())
+    if isinstance(document, dict) and all(isinstance(x, list) for x in document.values()):
+        header, rows = Line(0, list(document)), list(zip_longest(*document.values()))
+    elif isinstance(document, dict):
+        header, rows = Line(0, ["outcome", *kinds]) if kinds else None, list(document.items())
     elif not isinstance(document, list) or not document:
         raise InputError("JSON must be a list of rows, or map each outcome to its chance")
     elif all(isinstance(x, dict) for x in document):

@@ -1,6 +1,7 @@
 """A file as a header and rows, which are read as they are asked for."""
 
 import io
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -13,6 +14,7 @@ from exactdelina.base.errors import InputError, LimitError
 from exactdelina.base.layout import first_of
 
 MAX_ROWS = 10**6
+_SUMMARY = re.compile(r"(?i)(grand )?(totals?|sum|mean|average):?")
 _HEAD, _LONGEST_LINE, _MOST_NAMED = 2**16, 2**22, 1000
 
 
@@ -23,6 +25,7 @@ class Sheet(NamedTuple):
     rows: list[Line]
     notes: list[str]
     above: str = ""
+    has_gaps: bool = False  # for separators, so that an empty cell does not show
 
 
 def table(path: Path, role: Role) -> Sheet:
@@ -34,7 +37,8 @@ def of_text(source: str, role: Role) -> Sheet:
     if len(rows := list(islice(reader.rows(), MAX_ROWS + 1))) > MAX_ROWS:
         raise LimitError(f"the table is past the limit of {MAX_ROWS:,} rows; split it")
     rows = rows if not reader.layout or reader.layout.usual else []
-    return Sheet(reader.header, rows, reader.notes(), reader.above)
+    has_gaps = bool(reader.layout and reader.layout.separator.strip(" ") == "")
+    return Sheet(reader.header, rows, reader.notes(), reader.above, has_gaps)
 
 
 class Reader:
@@ -118,11 +122,14 @@ class Reader:
         opening, names = line.cells[0] or next(filter(None, line.cells)), layout.header
         if COMMENT.match(opening) or (names and line.cells == names.cells):
             return False
-        if opening.lower() in ("total", "sum"):
+        if _SUMMARY.fullmatch(opening):
             may_be_input = names and self._role(names.cells[0])
             return bool(may_be_input) and pattern_of(line, self._is_datum) == layout.usual
         is_odd = follows_a_blank and len(line.cells) != len(layout.usual)
-        return not is_odd or self._is_datum(opening) or " ".join(line.cells).count(" ") < 3
+        if not is_odd or self._is_datum(opening):
+            return True
+        words = " ".join(line.cells).split()
+        return len(words) < 2 or 2 * sum(map(self._is_datum, words)) >= len(words)
 
     def _pass_over(self, number: int) -> None:
         if len(self._passed) < _MOST_NAMED:

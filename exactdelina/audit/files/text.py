@@ -20,7 +20,7 @@ _NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be", "utf_
 _WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _STANDARD_INPUT = Path("-")
 _last = ContextVar[dict[Path, str]]("last")
-_LOOK_ALIKES = str.maketrans("\u00a0\u202f\u2009−–", "   --", "\ufeff\u200b\x1a")
+_LOOK_ALIKES = str.maketrans("\u00a0\u202f\u2009−–", "   --", "\ufeff\u200b\x1a█▌")
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from exactdelina.audit import answers
@@ -32,7 +33,7 @@ class Places(NamedTuple):
 
 def role_of(name: str) -> str | None:
     words = set(columns.words(name))
-    if {"expected", "theoretical"} & words:
+    if {"expected", "theoretical"} & words or ("dice" in words and {"count", "number"} & words):
         return None
     if {"number", "no"} & words:  # `number of rolls` counts, and `roll number` is no sample
         return "count" if "of" in words and not words & {"successes", "hits"} else None
@@ -58,6 +59,8 @@ def places_in(
         return Places(1, None, _NUMBERED)
     if names == ["", "count"] and filled == counts:
         raise InputError(f"line {first}: the counts have no values beside them; add those")
+    if len(names) < 2 == len(rows) and len(rows[1].cells) == width > 3 and _rises(rows[0].cells):
+        raise InputError(f"line {first}: this seems a tally across; give a value and count a line")
     if len(filled) == 1 or (len(names) == 1 and column is None):
         return Places(None, None, f"Read line {first} as a heading." * bool(header))
     if len(values) == len(counts) == 1 and names[counts[0]].lower() in _MAY_NUMBER_ROWS:
@@ -67,6 +70,8 @@ def places_in(
     if len(values) == 1 and len(counts) <= 1:
         if not counts and column is None:
             _refuse_unnamed_counts(first, names, rows, values[0])
+        if counts and _are_swapped(rows, values[0], counts[0], is_result):
+            raise InputError(f"line {first}: its names do not fit the columns; mend or remove them")
         also = f", and {shown(names[counts[0]])} as their counts" if counts else ""
         note = f"Read {shown(names[values[0]])} as the samples{also}."
         return Places(values[0], counts[0] if counts else None, note)
@@ -80,7 +85,7 @@ def _unnamed(
     rows: Sequence[Line], filled: Sequence[int], is_result: Callable[[str], bool]
 ) -> Places | None:
     """With no header, two columns are a tally or a numbered log, and more are a list."""
-    kinds = {answers.is_number(cell) for row in rows for cell in row.cells if cell}
+    kinds = {answers.is_number(cell.strip("[]")) for row in rows for cell in row.cells if cell}
     firsts, seconds = ([x.cell(i) for x in rows] for i in filled[:2])
     is_numbered = _are_indices([x.removesuffix(".") for x in firsts])
     if len(kinds) == 1 and (len(rows) == 1 or kinds == {False} or len(filled) > 2):
@@ -92,11 +97,28 @@ def _unnamed(
             return Places(filled[1], None, _NUMBERED)
         if len(rows) > _USUAL_TALLY:
             return None
+    if _are_swapped(rows, filled[0], filled[1], is_result):  # as `uniq -c` gives them
+        return Places(filled[1], filled[0], "Read the columns as a count and its value.")
     is_tally = len(set(firsts)) == len(firsts) and any(map(is_result, firsts))
     return (
         Places(filled[0], filled[1], "Read the columns as a value and its count.")
         if is_tally
         else None
+    )
+
+
+def _are_swapped(
+    rows: Sequence[Line], value: int, count: int, is_result: Callable[[str], bool]
+) -> bool:
+    """Tell whether the counts could be a tally's values, and most of the values could not."""
+    values, counts = ([x.cell(i) for x in rows] for i in (value, count))
+    are_results = len(set(counts)) == len(counts) > 2 and all(map(is_result, counts))
+    return are_results and 2 * sum(map(is_result, values)) < len(values)
+
+
+def _rises(cells: Sequence[str]) -> bool:
+    return all(map(str.isdecimal, cells)) and all(
+        int(a[:20]) < int(b[:20]) for a, b in pairwise(cells)
     )
 
 

@@ -20,8 +20,9 @@ from exactdelina.base.errors import InputError
 from exactdelina.base.layout import counted
 
 _ROWS_AT_ONCE = 50_000
-_NOTHING = "", "-", "na", "n/a", "nan"  # as spreadsheets, R and pandas write a gap
+_NOTHING = "", "-", "na", "n/a", "nan", "[", "]"  # as spreadsheets, R and pandas write a gap
 _GAPS = str.maketrans(",;|[]\"'", "       ")
+_INDEX = re.compile(r"(?m)^ *\[[0-9]+\](?= +-?[0-9])")  # with which R starts a line
 _EMPTY_CELL = re.compile(r"[,;\t] *(?=[,;\t])")
 
 
@@ -45,6 +46,8 @@ class Log:
         self._places = headings.Places(None, None, "")
         if reader.first and (not reader.layout or reader.layout.usual):
             self._places = headings.places_in(reader.header, reader.first, column, self._is_known)
+            for word in (x for x in reader.above.split("\n") if has_words and x.isalpha()):
+                raise InputError(f"{shown(word)} is no result; if it is a title, put # before it")
         elif reader.first and not has_words:
             raise InputError(f"line {reader.first[0].number}: no samples follow; give one a line")
 
@@ -56,14 +59,12 @@ class Log:
     def batches(self) -> Iterator[Batch]:
         """A plain list is the commonest long log, and is counted without being split into rows."""
         layout, (value, times, _) = self._reader.layout, self._places
-        if value is not None or not layout or layout.is_markdown:
+        if value is not None or not layout or layout.is_markdown or self._has_words:
             return self._of_rows(value, times)
-        # A result that is no number may hold a gap, as a tuple does.
-        is_whole = self._has_words and len(layout.usual) == 1
-        return self._of_list(is_whole)
+        return self._of_list()
 
     def _is_datum(self, cell: str) -> bool:
-        return answers.is_number(cell) or (self._has_words and self._is_known(cell))
+        return answers.is_number(cell.strip("[]")) or (self._has_words and self._is_known(cell))
 
     def _knows(self, cell: str) -> bool:
         try:
@@ -73,23 +74,24 @@ class Log:
 
     def _read(self, cell: str) -> Any:
         if not self._has_words:
-            return columns.integer(cell)
+            return columns.integer(cell.strip("[]"))
+        if cell.count("[") != cell.count("]"):  # it is at an end of a printed list
+            cell = cell.strip("[]'")
         if cell.lower() in ("true", "false"):
             return cell.lower() == "true"
         return int(cell) if re.fullmatch("[0-9]{1,99}", cell) else literals.value(cell)
 
-    def _of_list(self, by_lines: bool) -> Iterator[Batch]:
+    def _of_list(self) -> Iterator[Batch]:
         def tokens(part: str) -> list[str]:
-            if by_lines:
-                return [x for line in part.split("\n") if (x := line.strip(" \t,;"))]
             return part.translate(_GAPS).split()
 
         def where(number: int, part: str, cells: list[str], index: int) -> str:
             lines = enumerate(part.split("\n"), number)
             return f"line {next(n for n, line in lines if cells[index] in tokens(line))}"
 
-        for number, whole in self._reader.parts(not by_lines):
-            part = COMMENT.sub("", whole) if "#" in whole or "`" in whole else whole
+        for number, whole in self._reader.parts(may_split=True):
+            part = COMMENT.sub("", whole) if any(x in whole for x in "#`:") else whole
+            part = _INDEX.sub("", part) if "] " in part else part
             if any(2 * x in part for x in ",;\t"):
                 self._empty += len(_EMPTY_CELL.findall(part))
             found = Counter(tokens(part))
@@ -97,7 +99,8 @@ class Log:
 
     def _of_rows(self, value: int | None, times: int | None) -> Iterator[Batch]:
         reader, found, places = self._reader, Counter[str](), dict[str, int]()
-        width = len(reader.header.cells) if reader.header else max(len(x[1]) for x in reader.first)
+        width = len(reader.header.cells) if reader.header else 0
+        width = width or max((len(x.cells) for x in reader.first), default=0)
         for done, line in enumerate(reader.rows(), 1):
             if len(line.cells) > width and value is not None:
                 raise InputError(
@@ -116,17 +119,25 @@ class Log:
         yield self._batch(found, partial(_line_of, list(places.values())))
 
     def _batch(self, found: Counter[str], where: Callable[[int], str]) -> Batch:
-        counts, indices = [], []
+        counts, indices = list[tuple[Any, int]](), list[int]()
         for index, (cell, count) in enumerate(found.items()):
             if self._is_gap(cell):
-                self._empty += count
+                self._empty += count * (cell not in ("[", "]"))
                 continue
             try:
-                counts.append((self._value(cell), count))
+                values = self._samples_in(cell)
             except InputError as error:
                 raise InputError(f"{where(index)}: {error}") from None
-            indices.append(index)
+            counts += ((value, count) for value in values)
+            indices += [index] * len(values)
         return Batch(counts, lambda place: where(indices[place]))
+
+    def _samples_in(self, cell: str) -> Sequence[Any]:
+        """Results that are tuples may stand several to a line, which is then one cell."""
+        value = self._value(cell)
+        is_row = isinstance(value, list | tuple) and value and not self._is_known(cell)
+        is_row = is_row and isinstance(value[0], list | tuple) and self._is_result(value[0])
+        return value if is_row else [value]
 
     def _is_gap(self, cell: str) -> bool:
         return cell.lower() in _NOTHING and not self._is_known(cell)

@@ -46,6 +46,8 @@ def read(path: Path, kind: str | None, column: str | None) -> tuple[list[Column]
     sheet = _upright(sheets.of_text(source, columns.also(column, role)))
     roles = columns.assign(sheet, role, ["outcome"], column, notes_order=False)
     key = next(i for i, x in roles.items() if x == "outcome")
+    if not kind and not sheet.header and role(sheet.above) in KINDS[:3]:  # a title may say
+        kind = role(sheet.above)
     kinds = {i: (kind or "exact") if x == ANSWER else x for i, x in roles.items() if i != key}
     found = {i: Column([], roles[i] != ANSWER) for i in kinds}
     for line in sheet.rows:
@@ -68,14 +70,16 @@ def _upright(sheet: Sheet) -> Sheet:
     """Turn a table that has its outcomes across, and a name at the start of each line."""
     lines = [*filter(None, [sheet.header]), *sheet.rows]
     firsts = [line.cells[0] for line in lines]
-    if len(lines) < 2 or role(firsts[0]) != "outcome" or any(map(is_number, firsts)):
+    if len(lines) < 2 or role(firsts[1]) in (None, "outcome") or any(map(is_number, firsts)):
         return sheet
     if not all(map(is_number, lines[0].cells[1:] or [""])):
         return sheet
     turned = list(zip_longest(*(line.cells for line in lines), fillvalue=""))
     rows = [Line(lines[0].number, list(cells)) for cells in turned[1:]]
     return Sheet(
-        Line(lines[0].number, firsts), rows, [*sheet.notes, "Read with its outcomes across."]
+        Line(lines[0].number, ["outcome", *firsts[1:]]),
+        rows,
+        [*sheet.notes, "Read with its outcomes across."],
     )
 
 

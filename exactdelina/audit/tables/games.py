@@ -93,7 +93,8 @@ def rows(path: Path, asked: Inputs, reading: Reading) -> Rows:
 
 
 def _role(names: Sequence[str], words: str) -> Role:
-    known = {name.lower(): name for name in names} | {name: name for name in names}
+    known = {name.lower().removesuffix("s"): name for name in names if len(name) > 3}
+    known |= {name.lower(): name for name in names} | {name: name for name in names}
 
     def role(name: str) -> str | None:
         found = columns.words(name)
