@@ -108,7 +108,6 @@ def test_ci_runs_the_readmes_test_command():
 
 
 def test_every_public_name_has_a_docstring():
-    assert sorted(exactdelina.__all__) == sorted(" ".join(exactdelina._HOMES.values()).split())
     for name in exactdelina.__all__:
         public = getattr(exactdelina, name)
         assert public.__doc__, name

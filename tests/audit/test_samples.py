@@ -180,3 +180,10 @@ def test_memory_does_not_grow_with_the_log(tmp_path, monkeypatch, gap):
 def test_bad_requests(samples, options, cause):
     with pytest.raises(ExactDelinaError, match=cause):
         check_samples("d6", samples, **options)
+
+
+def test_a_word_at_the_top_may_be_a_heading_or_an_impossible_result(tmp_path):
+    (path := tmp_path / "log").write_text("edge\nheads\ntails\n")
+    with pytest.raises(InputError, match="'edge' is no result"):
+        check_samples(Game(flip), path)
+    assert check_samples(Game(flip), path, column="edge").checked == 2

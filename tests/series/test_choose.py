@@ -116,7 +116,8 @@ inside = st.fractions(0, 1, max_denominator=10**12).filter(lambda x: 0 < x < 1)
 
 @given(inside | st.just(1 - Fraction(1, 10**50)), inside | st.just(1 - Fraction(1, 10**30)))
 def test_qpochhammer(a, q):
-    assert holds(qpochhammer(a, q).enclose(100), (-minus_log_product(ball(a), ball(q), 300)).exp())
+    # Near a = 1, one end of our interval can be within 2⁻³⁰⁰ of the truth.
+    assert holds(qpochhammer(a, q).enclose(100), (-minus_log_product(ball(a), ball(q), 600)).exp())
 
 
 def test_qpochhammer_edges():

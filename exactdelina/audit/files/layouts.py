@@ -111,7 +111,8 @@ def _as_header(
     if len(names) == len(usual) or (len(names) > len(usual) and has_such_rows):
         return names
     if len(names) > len(usual) and has_gaps:  # its last name may be several words
-        return names if _known(names[: len(usual)], role) >= max(len(usual) - 1, 2) else None
+        names = [*names[: len(usual) - 1], " ".join(names[len(usual) - 1 :])]
+        return names if _known(names, role) >= max(len(usual) - 1, 2) else None
     if has_gaps:  # as pandas and R print a table, with no name over its index
         return ["", *names] if len(names) == len(usual) - 1 == _known(names, role) > 1 else None
     return names if _known(names, role) > 1 else None
@@ -122,10 +123,10 @@ def _known(names: list[str], role: Role) -> int:
 
 
 def _is_no_title(lines: list[Line], at: int, pattern: Pattern, usual: Pattern) -> bool:
-    """No title starts with a datum, has data as a row has, is a tuple, or stands twice."""
+    """No title starts with a datum, has data as a row has, is in brackets, or stands twice."""
     cells = lines[at].cells
     is_repeated = any(x.cells == cells for x in lines[max(at - 1, 0) : at] + lines[at + 1 : at + 2])
-    is_tuple = bool(re.fullmatch(r"[(\[].*,.*[)\]]", cells[0]))
+    is_tuple = bool(re.fullmatch(r"[(\[].*,.*[)\]]|[0-9]+ \(.*\)", cells[0]))
     is_like_a_row = len(pattern) == len(usual) or sum(pattern) >= max(min(sum(usual), 3), 2)
     has_data = any(pattern) and (pattern[0] or is_like_a_row)
     return bool(pattern) and (has_data or is_tuple or is_repeated)

@@ -19,7 +19,7 @@ _NAMES = {
     "count": "count counts frequency freq times occurrences occurences observed seen tally throws "
     "trials n",
     "value": "roll rolls rolled result results outcome total sum value values face die dice score "
-    "sample samples successes hits damage x k",
+    "sample samples successes hits damage flip flips toss tosses coin card hand winner x k",
 }
 
 

@@ -46,7 +46,9 @@ class Log:
         self._places = headings.Places(None, None, "")
         if reader.first and (not reader.layout or reader.layout.usual):
             self._places = headings.places_in(reader.header, reader.first, column, self._is_known)
-            for word in (x for x in reader.above.split("\n") if has_words and x.isalpha()):
+            names = reader.header.cells if reader.header and len(reader.header.cells) == 1 else []
+            above = (*reader.above.split("\n"), *names) if has_words else ()
+            for word in (x for x in above if x.isalpha() and not role(x)):
                 raise InputError(f"{shown(word)} is no result; if it is a title, put # before it")
         elif reader.first and not has_words:
             raise InputError(f"line {reader.first[0].number}: no samples follow; give one a line")

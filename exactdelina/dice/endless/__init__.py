@@ -1,1 +1,1 @@
-"""Distributions with no end, as rational generating functions. docs/exploding.md has the method."""
+"""Distributions with no end, as rational generating functions. docs/methods.md has the method."""

@@ -7,12 +7,10 @@ each answer. So any code at all can be explored, provided that it repeats itself
 import random
 import threading
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from types import FrameType
 from typing import Any, NoReturn
 
 from exactdelina.base.errors import InputError
-from exactdelina.base.rationals import cleared
 from exactdelina.game.runtime.assumptions import Assumption
 from exactdelina.game.runtime.origins import Line, current_line
 
@@ -174,10 +172,6 @@ def pick_below(count: int) -> int:
         context.taken.append(index := context.prefix[len(context.taken)])
         return index if index < count else refuse(UNREPEATABLE)
     return pick((1,) * count)
-
-
-def pick_by(chances: Sequence[Fraction]) -> int:
-    return pick(cleared(chances)[0])
 
 
 UNREPEATABLE = (

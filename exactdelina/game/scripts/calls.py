@@ -1,14 +1,11 @@
-"""The call that one turn of a trial loop makes, as a function with its arguments."""
+"""Finding the call that one turn of a trial loop makes."""
 
 import ast
-import inspect
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from exactdelina.game.builder.callees import Call
-from exactdelina.game.frontend import source, syntax
+from exactdelina.game.frontend import syntax
 from exactdelina.game.runtime.heap.kinds import UNBOUND
 from exactdelina.game.runtime.heap.snapshots import is_immutable
 from exactdelina.game.scripts import totals
@@ -91,7 +88,7 @@ def _judges(call: ast.Call, drawing: set[ast.Call], loop: Loop, code: Code, look
     statement = next(x for x in loop.body if call in ast.walk(x))
     drawn = set[str]()
     for line in earlier:
-        if not drawing.isdisjoint(ast.walk(line)) or drawn & _mentioned(line):
+        if not drawing.isdisjoint(ast.walk(line)) or drawn & mentioned_in(line):
             drawn |= syntax.writes(line) | {root_name(x.target) for x in mutations(line)}
             drawn |= {root_name(arg) for x in drawing & set(ast.walk(line)) for arg in x.args}
     drawn &= set(loop.fresh)
@@ -99,13 +96,13 @@ def _judges(call: ast.Call, drawing: set[ast.Call], loop: Loop, code: Code, look
     is_seen = any(
         last_name(x) in drawn for line in later for x in ast.walk(line) if x not in inside
     )
-    is_fed = drawing <= inside or bool(drawn & _mentioned(call))
-    carried = (syntax.writes_in(loop.body) - set(loop.fresh)) & _mentioned(call)
+    is_fed = drawing <= inside or bool(drawn & mentioned_in(call))
+    carried = (syntax.writes_in(loop.body) - set(loop.fresh)) & mentioned_in(call)
     is_kept = not totals.only_shows(statement) and getattr(statement, "value", None) is not call
     is_kept = is_kept or isinstance(statement, ast.Assign | ast.AugAssign)
     if isinstance(statement, ast.Assign) and (names := syntax.writes(statement) & {*loop.fresh}):
         after = loop.body[loop.body.index(statement) + 1 :]
-        is_kept = any(names & _mentioned(x) for x in after if not totals.only_shows(x))
+        is_kept = any(names & mentioned_in(x) for x in after if not totals.only_shows(x))
     is_pure = call in drawing or not changes_outside(function, call, drawn)
     return is_fed and is_kept and is_pure and not (is_seen or carried)
 
@@ -174,7 +171,7 @@ def _needed(earlier: Sequence[ast.stmt], users: Sequence[ast.AST], loop: Loop) -
     kept = [x for x in earlier if not totals.only_shows(x) or totals.may_act_on(x, made)]
     for statement in reversed(list(kept)):
         others = *users, *(x for x in kept if x is not statement)
-        used = {x for node in others for x in _mentioned(node) - locals_of(node)}
+        used = {x for node in others for x in mentioned_in(node) - locals_of(node)}
         names = syntax.writes(statement) or {root_name(x.target) for x in mutations(statement)}
         is_plain = isinstance(statement, ast.Assign) and not mutations(statement)
         is_plain &= all(
@@ -193,10 +190,10 @@ def _may_change(statement: ast.stmt, names: set[str]) -> bool:
     calls = [x for x in ast.walk(statement) if isinstance(x, ast.Call)]
     is_own = isinstance(statement, ast.Expr)  # the call that adds, such as `append`
     inner = (x for x in calls[is_own:] if not totals.is_plain_call(x))
-    return any(names & _mentioned(x) for x in inner)
+    return any(names & mentioned_in(x) for x in inner)
 
 
-def _mentioned(node: ast.AST) -> set[str]:
+def mentioned_in(node: ast.AST) -> set[str]:
     return set(filter(None, map(last_name, ast.walk(node))))
 
 
@@ -217,196 +214,61 @@ def _leaves_turn(node: ast.AST) -> bool:
     return isinstance(node, ast.Break | ast.Continue) or any(map(_leaves_turn, inner))
 
 
-def _evaluated(node: ast.expr, code: Code) -> Any:
+def evaluated_in(node: ast.expr, code: Code) -> Any:
     tree = ast.fix_missing_locations(ast.Expression(syntax.copied(node)))
     return eval(compile(tree, code.source.file, "eval"), code.shared, dict(code.names))
 
 
-def _is_plain(node: ast.AST, code: Code) -> bool:
+def is_plain_value(node: ast.AST, code: Code) -> bool:
     """Tell whether it can be evaluated once, for all of the trials.
 
     It must make no new object that a game could change, and run none of the script's code, as a
     property or an operator of the script's might.
     """
     if isinstance(node, ast.keyword) and node.arg:
-        return _is_plain(node.value, code)
+        return is_plain_value(node.value, code)
     parts = list(ast.walk(node))
     if any(isinstance(x, _FRESH | ast.Lambda) for x in parts):
         return False
-    if _is_stored(node, code):
+    if is_stored(node, code):
         return True
-    values = list(_operands(node, code))
+    values = list(operands_of(node, code))
     is_repeated = any(isinstance(x, ast.BinOp) for x in parts) and not all(
         map(is_immutable, values)
     )
-    return not is_repeated and all(map(_is_literal, values))
+    return not is_repeated and all(map(is_literal, values))
 
 
-def _operands(node: ast.AST, code: Code) -> Iterator[Any]:
+def operands_of(node: ast.AST, code: Code) -> Iterator[Any]:
     """Give the values from which an expression is worked out. Some may be UNBOUND."""
-    if isinstance(node, ast.Name) or _is_stored(node, code):
+    if isinstance(node, ast.Name) or is_stored(node, code):
         yield code.value(node)
     else:
         for part in ast.iter_child_nodes(node):
-            yield from _operands(part, code)
+            yield from operands_of(part, code)
 
 
-def parameters_of(trial: Trial) -> dict[str, inspect.Parameter]:
-    """Give those that the call can still fill."""
-    if _is_plain(trial.call.func, trial.code):
-        with suppress(TypeError, ValueError):
-            found = dict(inspect.signature(_evaluated(trial.call.func, trial.code)).parameters)
-            if not all(x.kind in (x.VAR_POSITIONAL, x.VAR_KEYWORD) for x in found.values()):
-                return found
-    arguments: ast.arguments = getattr(trial.function, "args")  # noqa: B009
-    names = [
-        x.arg for x in (*arguments.args, *arguments.kwonlyargs) if x.arg not in ("self", "cls")
-    ]
-    return {
-        name: inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in names
-    }
-
-
-def arguments_of(trial: Trial) -> Iterator[tuple[str, ast.expr]]:
-    """Give each argument that the script passes, with its parameter's name where that is known."""
-    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-    places = [name * (x.kind == kind) for name, x in parameters_of(trial).items()]
-    for place, arg in enumerate(trial.call.args):
-        places = [] if isinstance(arg, ast.Starred) else places
-        yield places[place] if place < len(places) else "", arg
-    yield from ((x.arg or "", x.value) for x in trial.call.keywords)
-
-
-def without(trial: Trial, names: Collection[str]) -> Trial:
-    """Give the trial with those arguments left out, and any after them passed by name."""
-    old, args, keywords = trial.call, list[ast.expr](), list[ast.keyword]()
-    pairs = list(arguments_of(trial))
-    for place, (name, arg) in enumerate(pairs):
-        if name in names:
-            continue
-        if place >= len(old.args):
-            keywords.append(old.keywords[place - len(old.args)])
-        elif len(args) == place:
-            args.append(arg)
-        else:
-            keywords.append(syntax.placed(ast.keyword(name, arg), arg))
-    return trial._replace(call=syntax.placed(ast.Call(old.func, args, keywords), old))
-
-
-def inputs_of(trial: Trial) -> set[str]:
-    """Give the names whose values, from before the turn, go into the call."""
-    return exposed_names(trial.statements)
-
-
-def as_call(trial: Trial, options: Mapping[str, Any]) -> tuple[Call, str]:
-    """Give the call with more arguments, and its text where its values cannot show what it is."""
-    code, call = trial.code, trial.call
-    is_plain = all(_is_plain(x, code) for x in ast.iter_child_nodes(call))
-    if is_plain and not trial.preparing and not _may_change_own_call(trial):
-        gather = syntax.expression("lambda *args, **options: (args, options)", call)
-        args, given = _evaluated(ast.Call(gather, call.args, call.keywords), code)
-        # A shuffle makes a new list, and only one that a function names is seen to last.
-        if "shuffle" not in _used_by(trial) or list not in map(type, (*args, *given.values())):
-            made = Call(_evaluated(call.func, code), args, tuple((given | dict(options)).items()))
-            return made, "" if all(map(_is_literal, (*args, *given.values()))) else ast.unparse(
-                call
-            )
-    return as_written(trial, options), ast.unparse(call)
-
-
-def as_written(trial: Trial, options: Mapping[str, Any]) -> Call:
-    """Give the call of a new function that works out the arguments each time, as a turn does."""
-    code, call = trial.code, trial.call
-    passed = [
-        syntax.placed(ast.keyword(x, ast.Name(f"given_{x}", ast.Load())), call) for x in options
-    ]
-    shared = syntax.writes_in(trial.preparing) & _used_by(trial) - locals_of(code.scope)
-    lines = [f"global {', '.join(sorted(shared))}"] * bool(shared)
-    lines += [f"given_{x} = {x}" for x in options]
-    lines += map(ast.unparse, trial.preparing)
-    lines.append(f"return {ast.unparse(ast.Call(call.func, call.args, call.keywords + passed))}")
-    free = {x: code.names[x] for x in sorted(inputs_of(trial)) if _is_local(x, code)}
-    function = function_of("trial", options, lines, code, free, call.lineno)
-    return Call(function, (), tuple(options.items()))
-
-
-def _used_by(trial: Trial) -> set[str]:
-    return {x for piece in trial.pieces for x in _mentioned(piece.node) - locals_of(piece.node)}
-
-
-def _may_change_own_call(trial: Trial) -> bool:
-    """Tell whether the game may change what its arguments will be in the next trial."""
-    nodes = [piece.node for piece in trial.pieces]
-    changed = [x for node in nodes for x in mutations(node)]
-    parts = (x for node in nodes for x in ast.walk(node))
-    declared = (x for x in parts if isinstance(x, ast.Global | ast.Nonlocal))
-    names = {name for x in declared for name in x.names} | {x.name for x in changed}
-    call, code = trial.call, trial.code
-    given = call.func, *call.args, *(x.value if x.arg else x for x in call.keywords)
-    looks_inside = any(not _is_stored(x, code) and _has_contents(x, code) for x in given)
-    return bool(names & _mentioned(call) or (names and looks_inside))
-
-
-def _is_stored(node: ast.AST, code: Code) -> bool:
+def is_stored(node: ast.AST, code: Code) -> bool:
     """Tell whether it spells a variable or an attribute, and not what a property works out."""
     value = code.value(node)
     return value is not UNBOUND and (callable(value) or not hasattr(type(value), "__get__"))
 
 
-def _has_contents(node: ast.AST, code: Code) -> bool:
+def has_contents(node: ast.AST, code: Code) -> bool:
     """Tell whether it is worked out from some value that can change in place."""
-    return any(x is not UNBOUND and not is_immutable(x) for x in _operands(node, code))
+    return any(x is not UNBOUND and not is_immutable(x) for x in operands_of(node, code))
 
 
-def _is_literal(value: Any) -> bool:
+def is_literal(value: Any) -> bool:
     if type(value) in (list, tuple, set, dict):
-        return all(map(_is_literal, value.items() if type(value) is dict else value))
+        return all(map(is_literal, value.items() if type(value) is dict else value))
     return value is not UNBOUND and is_immutable(value)
 
 
-def _is_local(name: str, code: Code) -> bool:
+def is_local(name: str, code: Code) -> bool:
     value = code.names.get(name, UNBOUND)
     return (
         value is not UNBOUND
         and code.scope is not code.source.tree
         and (name in locals_of(code.scope) or name not in code.shared)
     )
-
-
-def function_of(
-    name: str,
-    parameters: Collection[str],
-    lines: Sequence[str],
-    code: Code,
-    free: Mapping[str, Any],
-    last_line: int,
-) -> Any:
-    """Give a new function in the code's module, which sees the `free` values as variables."""
-    body = ast.parse("\n".join(lines))
-    while any(isinstance(x, ast.Name) and x.id == name for x in ast.walk(body)):
-        name += "_"  # or it would hide what the script has under that name
-    inner = ast.parse(f"def {name}({', '.join(parameters)}): pass")
-    getattr(inner.body[0], "body")[:] = body.body  # noqa: B009
-    text = ast.unparse(_enclosed(inner.body[0], free, syntax.placed(ast.Pass(), inner.body[0])))
-    text = "\n" * (last_line - text.count("\n")) + text  # so that errors name a line nearby
-    return _made(ast.parse(text), text, code, free)
-
-
-def detached(function: ast.FunctionDef, code: Code, free: Mapping[str, Any]) -> Any:
-    """Give an inner function without running the one around it."""
-    return _made(_enclosed(function, free, function), code.source.text, code, free)
-
-
-def _enclosed(function: Any, free: Collection[str], at: ast.AST) -> ast.Module:
-    text = f"def _({', '.join(free)}):\n INNER\n return {function.name}"
-    return block(syntax.statements(text, at, INNER=[function]))
-
-
-def _made(tree: ast.Module, text: str, code: Code, free: Mapping[str, Any]) -> Any:
-    compiled, scope = (
-        source.compiled(tree, code.source.file, code.source.code.co_flags),
-        dict[str, Any](),
-    )
-    source.trust(compiled, text)
-    exec(compiled, code.shared, scope)
-    return scope["_"](*free.values())

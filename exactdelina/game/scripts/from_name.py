@@ -8,7 +8,7 @@ from exactdelina.base.errors import InputError
 from exactdelina.game.builder.callees import Call
 from exactdelina.game.frontend import syntax
 from exactdelina.game.runtime.origins import Line
-from exactdelina.game.scripts import calls
+from exactdelina.game.scripts import remaking
 from exactdelina.game.scripts.calls import Trial
 from exactdelina.game.scripts.course import PickedTurn, picked_turn
 from exactdelina.game.scripts.execution import Execution
@@ -46,8 +46,8 @@ def take_named(run: Execution, request: Request, named: Named, now: Situation) -
     trial = None
     if named.node and (site := _own_call(run, request, named, now)):
         pieces = run.lookup.run_by([main.at(site)])[1:]
-        trial = calls.without(Trial(main, site, named.node, [], [], pieces), options)
-        call, spelling = calls.as_call(trial, options)
+        trial = remaking.without(Trial(main, site, named.node, [], [], pieces), options)
+        call, spelling = remaking.as_call(trial, options)
     if isinstance(named.node, ast.FunctionDef) and not request.args:
         read = {x.id for x in syntax.reads(named.node)} - request.values.keys()
         for name, line in run.history.overridden[named.node].items():
@@ -57,7 +57,7 @@ def take_named(run: Execution, request: Request, named: Named, now: Situation) -
     require_known(run, variables, parameters, named.name, taking.reach)
     taking.require_unchanged_by(now.varying, VARIED)
     taking.require_own_turns(now.picked)
-    for name in sorted(calls.inputs_of(trial) if trial else ()):
+    for name in sorted(remaking.inputs_of(trial) if trial else ()):
         taking.require_own(name, run.taint.marks.on(main.shared, name))
     taking.require_clean()
     taking.finish(now.trials, request.values, spelling)

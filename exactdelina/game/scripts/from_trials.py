@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from exactdelina.base.errors import InputError
 from exactdelina.game.frontend import syntax
-from exactdelina.game.scripts import calls
+from exactdelina.game.scripts import calls, remaking
 from exactdelina.game.scripts.aftermath import combining
 from exactdelina.game.scripts.calls import Trial
 from exactdelina.game.scripts.changes import closure_variables_set_by, possible_changes
@@ -27,7 +27,7 @@ class FromTrials:
     ) -> None:
         self._run, self._request, self._course = run, request, course
         self._loop, self._trial, self._line = loop, trial, loop.source.line(loop.node)
-        self._parameters = calls.parameters_of(trial)
+        self._parameters = remaking.parameters_of(trial)
         self._name = getattr(trial.function, "name", "") or last_name(trial.call.func) or "game"
         in_closures = closure_variables_set_by(trial.pieces) & locals_of(trial.code.scope)
         self._assigned = syntax.writes_in(loop.body) | in_closures  # by each turn
@@ -40,27 +40,27 @@ class FromTrials:
         options = request.options(run, self._parameters)
         variables = request.values.keys() - options.keys()
         # A variable that is passed may also be one from which the game's other inputs come.
-        passed = {k for k, x in calls.arguments_of(self._trial) if last_name(x) == k}
+        passed = {k for k, x in remaking.arguments_of(self._trial) if last_name(x) == k}
         passed &= request.values.keys()
-        others = calls.inputs_of(calls.without(self._trial, options)) - {
+        others = remaking.inputs_of(remaking.without(self._trial, options)) - {
             last_name(self._trial.call.func)
         }
         pin(run, variables | passed if others else variables, course.scopes)
         if not request.named:
             self._require_one_game()
         options = request.by_position(self._parameters) | options
-        trial = self._with_pins(calls.without(self._trial, self._replaced(options)))
-        inputs = calls.inputs_of(trial) - {last_name(trial.call.func)}
+        trial = self._with_pins(remaking.without(self._trial, self._replaced(options)))
+        inputs = remaking.inputs_of(trial) - {last_name(trial.call.func)}
         is_chosen = request.named and isinstance(trial.call.func, ast.Name)
-        self._require_steady(inputs if is_chosen else calls.inputs_of(trial))
+        self._require_steady(inputs if is_chosen else remaking.inputs_of(trial))
         self._require_no_fixed_seed()
         self._require_no_closure_on_the_turn()
         run.repin()
-        call, spelling = calls.as_call(trial, options)
+        call, spelling = remaking.as_call(trial, options)
         taking = Taking(run, call, self._name, trial.function, trial)
         pin(run, passed if taking.has_data() else (), course.scopes)
         require_known(run, variables, self._parameters, self._name, taking.reach)
-        self._require_clean(calls.inputs_of(trial), taking)
+        self._require_clean(remaking.inputs_of(trial), taking)
         taking.require_unchanged_by([trial.code.at(block(trial.rest))], "is changed between trials")
         taking.note_changes_to_results(trial.code.at(block(trial.rest)))
         if isinstance(node := self._loop.node, ast.For):  # its index may be a global
@@ -168,7 +168,7 @@ class FromTrials:
     def _replaced(self, options: dict[str, Any]) -> set[str]:
         """Give the parameters whose arguments are not the script's, and add any to the options."""
         trial, replaced = self._trial, set(options)
-        passed, inputs = dict(calls.arguments_of(trial)), calls.inputs_of(trial)
+        passed, inputs = dict(remaking.arguments_of(trial)), remaking.inputs_of(trial)
         varied = {
             name: self._varied[x.id]
             for name, arg in passed.items()
@@ -177,7 +177,7 @@ class FromTrials:
         }
         for _, other in self._later_trials():
             if other and other.function is trial.function:
-                spelled = {(name, ast.unparse(arg)) for name, arg in calls.arguments_of(other)}
+                spelled = {(name, ast.unparse(arg)) for name, arg in remaking.arguments_of(other)}
                 spelled ^= {(name, ast.unparse(arg)) for name, arg in passed.items()}
                 varied |= {name: other.call.lineno for name, _ in spelled}
                 if other.code.scope is not trial.code.scope:  # its names are other variables

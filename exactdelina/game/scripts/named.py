@@ -9,7 +9,7 @@ from typing import Any
 
 from exactdelina.base.errors import InputError
 from exactdelina.game.frontend import syntax
-from exactdelina.game.scripts import calls
+from exactdelina.game.scripts import remaking
 from exactdelina.game.scripts.lookup import Code, Lookup
 from exactdelina.game.scripts.sources import Source, locals_of
 
@@ -71,7 +71,7 @@ class Named:
                 raise InputError(f"`{name}` belongs to {self.top}; give {name}=VALUE")
             free = {name: values[name] for name in sorted(self._outer_variables())}
             rest = {name: value for name, value in values.items() if name not in free}
-            return calls.detached(self.node, code, free), rest
+            return remaking.detached(self.node, code, free), rest
         if not callable(found := code.shared.get(self.top)):
             raise InputError(f"{self.top} is not a function by the time that the trials begin")
         if not self.is_method or not self.node:
@@ -92,4 +92,4 @@ class Named:
             given = (x for x in values if node and x in syntax.parameters(node.args))
             passed.append(", ".join(f"{x}={x}" for x in given))
         line = f"return {self.top}({passed[0]}).{self.inner}({passed[1]})"
-        return calls.function_of(self.inner, values, [line], code, {}, method.lineno)
+        return remaking.function_of(self.inner, values, [line], code, {}, method.lineno)

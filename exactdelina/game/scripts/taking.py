@@ -19,7 +19,7 @@ from exactdelina.game.runtime.heap.reach import Reach
 from exactdelina.game.runtime.heap.roots import Heap, Repeated
 from exactdelina.game.runtime.heap.snapshots import Constants, is_fixed, is_immutable
 from exactdelina.game.runtime.origins import Line
-from exactdelina.game.scripts import calls, totals
+from exactdelina.game.scripts import calls, remaking, totals
 from exactdelina.game.scripts.changes import (
     ANYTHING,
     Change,
@@ -80,7 +80,7 @@ class Taking:
             self.reach = self._reach_of(call)
         # The game also depends on whatever its arguments come out of, as in `play(*seats)`.
         self._written = (
-            self._reach_of([*call, *calls.as_written(trial, {})]) if trial else self.reach
+            self._reach_of([*call, *remaking.as_written(trial, {})]) if trial else self.reach
         )
         found = (x.node for f in self._written.functions for x in run.lookup.definitions(f, 0))
         self._nodes = [*found, *(trial.statements if trial else ())]
