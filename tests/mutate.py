@@ -83,7 +83,7 @@ MUTANTS = {
     "real/functions.py": [
         ("2 * (ceiling - floor)", "(ceiling - floor)"),
         ("(1 << bits) + 1, -bits", "1 << bits, -bits"),
-        ("low) + spread", "low) + spread / 2"),
+        ("bits), bits) + spread", "bits), bits) + spread / 2"),
         ("-bits, bits) + tail", "-bits, bits) + tail / 2"),
         ("(n - 1) * (slack + 1)", "(n - 1) * (slack + 1) // 2"),
     ],

@@ -19,7 +19,7 @@ from exactdelina.game.runtime.questions import Question
 Position = tuple[str, int, int, int | None, int | None]
 Flow = frozenset[Any]
 Domain = range | tuple[Any, ...]
-ANY = ast.AST()  # the key of the cell that stands for all keys which are not constants
+ANY: ast.AST = ast.Pass()  # the key of the cell that stands for all keys which are not constants
 # These functions and methods never show the order of a set that they are given.
 BLIND = words(
     "len sum max min sorted set frozenset any all bool copy deepcopy type isinstance add discard "

@@ -22,7 +22,7 @@ SCRIPT_MARK = "__exactdelina_script__"  # a global of each module that was run a
 _GAME = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _WRAPPERS = __file__, os.path.join(_GAME, "scripts", "overlay.py")
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
-_LOADERS = "<frozen importlib", "<frozen zipimport", linecache.__file__
+_LOADERS = "<frozen importlib", "<frozen zipimport", "<frozen linecache", linecache.__file__
 # For each event that changes files, the places of its arguments that are paths.
 _FILE_EVENTS = {
     **dict.fromkeys(words("os.remove os.mkdir os.rmdir os.truncate os.utime os.chmod"), (0,)),

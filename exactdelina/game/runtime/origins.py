@@ -1,6 +1,6 @@
 """Whose code a file is, and where in it something happened."""
 
-import linecache
+import dis
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 Owner = Literal["user", "library", "python"]
 _PACKAGE = str(Path(__file__).parents[2]) + os.sep
 # Where Python's library is. A frozen module such as `os` may claim another place than the rest.
-_STANDARD = tuple(os.path.dirname(str(x.__file__)) + os.sep for x in (os, linecache))
+_STANDARD = tuple(os.path.dirname(str(x.__file__)) + os.sep for x in (os, dis))
 _SMALL_LIBRARY = 8  # modules
 
 
