@@ -14,11 +14,9 @@ from exactdelina.reports import listing
 
 def test_json_and_csv_give_everything(cli):
     result = json.loads(cli("dice", "ADV(1d20)", "--at-least", 11, "--json")[1])
-    assert [result[key] for key in ("notation", "mean", "at_least")] == [
-        "adv(d20)",
-        "553/40",
-        "3/4",
-    ]
+    assert (result["notation"], result["mean"]["exact"]) == ("adv(d20)", "553/40")
+    assert result["asked"][0]["chance"]["exact"] == "3/4"
+    assert not result.keys() & {"moments", "at_least", "at_least_target"}
     assert result["probabilities"]["20"] == "39/400"
     for text in ("300d6", "d4! - d4!"):
         rows = csv.DictReader(cli("dice", text, "--csv")[1].splitlines())

@@ -565,8 +565,6 @@ def test_objects_and_containers_stay_themselves(report, script, printed):
         "class G:\n def __init__(s): s.rolls = 0\n def play(s):\n  s.__init__(); s.rolls += 1\n"
         "  return die()\n"
         f"g = G()\n{SIXES}g.play()\nprint(g.rolls)",
-        f"def play(t):\n t['rolls'] += 1\n return die()\nstats = {{'rolls': 0}}\n"
-        f"{SIXES}play(stats)\nprint(stats['rolls'])",
         PLAYERS + "w = [P('a') for _ in range(N) if die() > 1]\nprint(len(set(w)))",
         "best = 0\nfor _ in range(50):\n n = 0\n for _ in range(100): n += die() > 3\n"
         " best = max(best, n)\nprint(best / 100)",

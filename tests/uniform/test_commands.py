@@ -118,5 +118,5 @@ def test_a_refusal_gives_a_command_that_works(cli, script, words, near):
     command = shlex.split(err.partition("run: exactdelina ")[2])
     status, out, err = cli(*command, "--json", "--seed", "1", "--trials", "2000")
     assert not status, err
-    low, high = (found := json.loads(out))["interval"]
+    low, high = map(float, (found := json.loads(out))["interval"])
     assert (low < near < high, found["exact"]) == (True, None)

@@ -111,8 +111,8 @@ def _as_header(
     if len(names) == len(usual) or (len(names) > len(usual) and has_such_rows):
         return names
     if len(names) > len(usual) and has_gaps:  # its last name may be several words
-        names = [*names[: len(usual) - 1], " ".join(names[len(usual) - 1 :])]
-        return names if _known(names, role) >= max(len(usual) - 1, 2) else None
+        joined = [*names[: len(usual) - 1], " ".join(names[len(usual) - 1 :])]
+        return joined if _known(names[: len(usual)], role) >= max(len(usual) - 1, 2) else None
     if has_gaps:  # as pandas and R print a table, with no name over its index
         return ["", *names] if len(names) == len(usual) - 1 == _known(names, role) > 1 else None
     return names if _known(names, role) > 1 else None

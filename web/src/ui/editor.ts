@@ -34,7 +34,8 @@ export class Editor {
       if (!update.docChanged) return;
       const [before, change] = [update.startState, update.transactions[0]];
       const { from, to } = before.selection.main;
-      const isNew = to - from === before.doc.length && to > 0 && change?.isUserEvent("input.paste") === true;
+      const isNew =
+        to - from === before.doc.length && to > 0 && change?.isUserEvent("input.paste") === true;
       events.changed(update.state.doc.toString(), isNew);
     });
     this.view = new EditorView({
