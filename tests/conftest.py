@@ -28,6 +28,7 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="run the tests that are marked slow too")
     parser.addoption(
         "--times", type=int, help="run only the property tests, at that many times their size"
     )
@@ -35,8 +36,9 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
-    if not HAS_GMP:
-        items[:] = [item for item in items if not item.get_closest_marker("slow_without_gmp")]
+    if not config.getoption("slow"):
+        marks = ["slow", *["slow_without_gmp"] * (not HAS_GMP)]
+        items[:] = [item for item in items if not any(map(item.get_closest_marker, marks))]
     if times := config.getoption("times"):
         items[:] = [item for item in items if item.get_closest_marker("hypothesis")]
         for test in {item.function for item in items}:

@@ -13,6 +13,7 @@ import icepool
 import pytest
 
 from exactdelina import Game, UndecidedError
+from tests.marks import with_slow
 
 ROOT = Path(__file__).parents[1]
 HANDS = comb(52, 5)
@@ -153,7 +154,7 @@ def test_an_endless_example(name, cli, monkeypatch, request):
     assert _listed_answer(path).removeprefix("At least ")[:7] == digits[:7]
 
 
-@pytest.mark.parametrize("name", GALLERY)
+@pytest.mark.parametrize("name", with_slow(GALLERY, ["poker", "yahtzee", "world_of_darkness"]))
 def test_an_example(name, cli, monkeypatch):
     monkeypatch.chdir(ROOT)
     question, truth = GALLERY[name]

@@ -35,7 +35,9 @@ def python(code, **options):
     return Program([sys.executable, "-IS", "-c", code], **options)
 
 
-@pytest.mark.parametrize("mode", ["function", "each", "batch"])
+@pytest.mark.parametrize(
+    "mode", ["function", "each", pytest.param("batch", marks=pytest.mark.slow)]
+)
 def test_each_misbehaviour_fails_its_own_input(cli, tmp_path, mode):
     path = tmp_path / "my solver.py"
     path.write_text(SOLVER)

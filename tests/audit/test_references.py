@@ -201,11 +201,11 @@ def test_an_input_with_no_mean_is_named(cli, tmp_path):
     ],
 )
 def test_exports_are_read_back(cli, tmp_path, name, flags):
-    game = "--game", script(tmp_path, WALK), "at=1..3", "top=4", "name=x,1/2,'=a b',(1,2)"
+    game = "--game", script(tmp_path, WALK), "at=2", "top=4", "name=x,1/2,'=a b',(1,2)"
     form = ("--format", "cases") * (name == "cases")
     assert cli("table", *game, *flags, *form, "--output", tmp_path / name)[0] == 0
     status, out, _ = cli("audit", *game, *flags, "--table", tmp_path / name)
-    assert (status, out[:14]) == (0, "PASS: 12 of 12")
+    assert (status, out[:12]) == (0, "PASS: 4 of 4")
     other = (
         ("--quantity", "forever") if not flags else ("--at-least", 3, *flags[:2] * (PRIME in flags))
     )

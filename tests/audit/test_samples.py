@@ -154,7 +154,7 @@ def test_unclear_logs(tmp_path, text, cause):
 
 
 @pytest.mark.parametrize("gap", ["\n", ","])
-@pytest.mark.slow_without_gmp
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_log(tmp_path, monkeypatch, gap):
     monkeypatch.setattr("exactdelina.audit.files.text._CHUNK", 2**16)
     peaks = []

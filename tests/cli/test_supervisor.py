@@ -38,6 +38,7 @@ def test_the_time_limit(tmp_path, work):
     assert process.returncode == 2
 
 
+@pytest.mark.slow
 def test_time_in_which_it_cannot_run_is_not_counted(tmp_path):
     process = started(tmp_path, "sum(range(3 * 10**6))", "--seconds", "2")
     while not (children := psutil.Process(process.pid).children()):

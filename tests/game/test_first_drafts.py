@@ -12,6 +12,7 @@ import pytest
 from exactdelina import Game, distribution
 from tests.game import first_drafts, respelled
 from tests.game.brute import game_of, size_of
+from tests.marks import with_slow
 
 VALUES = {
     "birthday": "0.507297234323985407225417",
@@ -43,7 +44,7 @@ QUESTIONS = {
 }
 
 
-@pytest.mark.parametrize("name", VALUES)
+@pytest.mark.parametrize("name", with_slow(VALUES, ["both_colours", "race", "hats"]))
 def test_a_first_draft(name):
     found = QUESTIONS.get(name, Game.mean)(Game(getattr(first_drafts, name)))
     assert abs(Fraction(found.digits(20)) / Fraction(VALUES[name]) - 1) < Fraction(1, 10**19)

@@ -56,6 +56,7 @@ def solve(cli, tmp_path, short_of_work):
         ("invest", ["they are finite", "keep `purse.money` in whole units"]),
     ],
 )
+@pytest.mark.slow
 def test_the_message(solve, name, said):
     out = " ".join(solve(name).split()).replace("`y` and `x`", "`x` and `y`")
     assert [words for words in said if words not in out] == []

@@ -79,6 +79,7 @@ def test_a_solve_that_overruns_keeps_the_bounds(monkeypatch):
         game_of(source).probability(0).digits(5)
 
 
+@pytest.mark.slow
 def test_a_stake_that_doubles(cli, tmp_path):
     (path := tmp_path / "stake.py").write_text(f"import random{DOUBLING}")
     for seconds in 3, 5:

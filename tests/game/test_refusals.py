@@ -134,6 +134,7 @@ def test_nothing_is_left_changed(capsys):
     assert capsys.readouterr() == ("", "")
 
 
+@pytest.mark.slow
 def test_other_threads_keep_their_random_numbers():
     drawn, stop = [], threading.Event()
 

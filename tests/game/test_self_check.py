@@ -86,6 +86,7 @@ def test_the_command_gives_no_answer(cli, faces, tmp_path, monkeypatch):
         ("def play(): return random.randint(0, 1), float('nan'), lambda: 0", 0),
     ],
 )
+@pytest.mark.slow
 def test_games_that_are_hard_to_play(source, forever):
     assert game_of(source).forever() == forever
 

@@ -200,8 +200,8 @@ def play():
     [
         "token",
         "[token]",
-        "token == goal",
-        "token > goal",
+        pytest.param("token == goal", marks=pytest.mark.slow),
+        pytest.param("token > goal", marks=pytest.mark.slow),
         "dataclasses.astuple(token)[0]",
         "dataclasses.replace(token)",
         "copy.copy(token)",

@@ -256,10 +256,11 @@ def test_the_lines(report, script, lines):
             "print(sum(x[0] for x in r))",
             "in place",
         ),
-        (
+        pytest.param(
             "r = [[die()] for _ in range(5000)]\nfor x in r: x[0] += die()\n"
             "print(sum(x[0] for x in r))",
             "in place",
+            marks=pytest.mark.slow,
         ),
         (
             "b = [0] * 500\nfor _ in range(1000): b[random.randrange(500)] += 1\nprint(max(b))",

@@ -75,6 +75,7 @@ def test_the_game_is_the_call_that_the_trials_make(answer, trials):
     assert answer(GAME + trials) == "7"
 
 
+@pytest.mark.slow
 def test_a_loop_inside_the_game_is_not_its_trials(answer):
     script = """
         def flip():
@@ -520,6 +521,7 @@ SIDES = "from functools import partial\nimport itertools, multiprocessing\nS = 6
         "with multiprocessing.Pool(2) as pool: pool.starmap(play, [(10,)] * 2000)",
     ],
 )
+@pytest.mark.slow
 def test_an_argument_that_a_library_passes_is_not_taken_for_the_default(answer, trials):
     script = f"{SIDES}def play(n=6): return random.randint(1, n)\n{trials}\n"
     assert "`n` is set by the script, at sim.py, line 6" in answer(script)

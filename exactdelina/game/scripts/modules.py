@@ -142,7 +142,9 @@ class OwnModules:
 
 
 def _is_own(file: object) -> bool:
-    return isinstance(file, str) and file.endswith(".py") and owner(os.path.abspath(file)) == "user"
+    # This is asked of every loaded module, and `owner` is quicker than `abspath`.
+    is_likely = isinstance(file, str) and file.endswith(".py") and owner(file) == "user"
+    return is_likely and owner(os.path.abspath(str(file))) == "user"
 
 
 def _is_users(name: str, module: object) -> bool:
