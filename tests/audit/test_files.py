@@ -128,7 +128,9 @@ def test_workbooks(cli, workbook):
     report = cross_check_dice("d{1,1,1,1,1,2,2,2,2,2,3,3}", f"{path}:odds", printed=True)
     assert (report.ok, report.checked) == (True, 2)
     assert "cannot give 7 (line 4)" in repr(check_samples("d6", f"{path}:Log"))
-    path = workbook(Only=[["defenders \\ attackers", 1, 2], [1, 5 / 12, 1955 / 2592]])
+    path = workbook(
+        Notes=[["Read me"]], Only=[["defenders \\ attackers", 1, 2], [1, 5 / 12, 1955 / 2592]]
+    )
     out = cli("audit", "--game", RISK, "--table", path, "--rel", "1e-15", "--json")[1]
     assert (json.loads(out)["checked"], json.loads(out)["ok"]) == (2, True)
 

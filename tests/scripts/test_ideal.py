@@ -592,6 +592,10 @@ def test_a_shuffled_list_that_is_kept_is_one_list(report):
     [
         "def f(s):\n    s['a'] += die() > s['a']\ns = {'a': 0}\nfor _ in range(6000): f(s)",
         "s = {'a': 0}\ndef f(t=s):\n    t['a'] += die()\nfor _ in range(6000): f(s); f()",
+        "import collections\ns = collections.defaultdict(lambda: 100)\n"
+        "def f(): s['a'] += die()\nfor _ in range(6000): f()",
+        "class D(dict):\n def __missing__(s, k): return 5\n def copy(s): return D(s)\ns = D()\n"
+        "def f(t): t['a'] += die()\nfor _ in range(6000): f(s)",
         "s = {'a': 0}\nfor _ in range(6000): s.update([('a', die())])",
     ],
 )

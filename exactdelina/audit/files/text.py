@@ -89,14 +89,18 @@ def _of_workbook(data: bytes, name: str, sheet: str) -> str:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        filled = [x for x in book.sheet_names if book.get_sheet_by_name(x).height]
+        sheets = {
+            x: book.get_sheet_by_name(x).to_python(skip_empty_area=False) for x in book.sheet_names
+        }
     except CalamineError as error:
         raise InputError(f"{name} cannot be read as a workbook ({error}); save it as CSV") from None
-    picked = [x for x in filled if x.lower() == sheet.lower() or not sheet]
+    filled = [x for x, rows in sheets.items() if any(rows)]
+    with_numbers = [x for x in filled if any(float in map(type, row) for row in sheets[x])]
+    picked = [x for x in filled if x.lower() == sheet.lower()] if sheet else with_numbers or filled
     if len(picked) != 1:
         listed = first_of(list(map(shown, filled)), 20) or "none"
         raise InputError(f"name one sheet, as in {name}:NAME; those with cells are {listed}")
-    rows = book.get_sheet_by_name(picked[0]).to_python(skip_empty_area=False)
+    rows = sheets[picked[0]]
     csv.writer(text := io.StringIO(), "excel-tab", lineterminator="\n").writerows(
         map(_cell, row) for row in rows
     )

@@ -7,7 +7,7 @@ that can run only adds to it, or shows it.
 import ast
 import builtins
 import numbers
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 from types import ModuleType
@@ -23,6 +23,7 @@ from exactdelina.game.scripts.sources import last_name, locals_of
 
 _Key = tuple[str, bool]  # a name, and whether it is no attribute's
 _Way = tuple[str, int]  # the kind of an update, and how many keys deep it is
+_COUNTS = Counter, defaultdict
 _COPYING = {
     "copy": {"copy", "deepcopy", "replace"},
     "dataclasses": {"replace", "asdict", "astuple"},
@@ -132,6 +133,10 @@ def _label(holder: Any, code: Code, number: int) -> str:
 def _suits(value: Any, kind: str, depth: int) -> bool:
     if kind == "append":
         return type(value) is list and not depth
+    # Each turn starts afresh, so a key that starts at anything but 0 would do so in every turn.
+    make = getattr(value, "default_factory", None)
+    if (make and make() != 0) or (hasattr(value, "__missing__") and type(value) not in _COUNTS):
+        return False
     items = value.values() if isinstance(value, dict) else value if type(value) is list else [None]
     return depth < 2 and all(isinstance(x, numbers.Real) for x in (items if depth else [value]))
 
