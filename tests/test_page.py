@@ -1,14 +1,17 @@
 """The library's side of the web page, and its limits where no thread can be started."""
 
+import inspect
 import json
 import sys
 import threading
+from contextlib import suppress
 from fractions import Fraction
 
 import pytest
 
 from exactdelina import Game, LimitError, budget, distribution
 from exactdelina.base import ticks
+from exactdelina.base.watchdog import watched
 from exactdelina.page import answers
 from exactdelina.page.packages import Awaited
 
@@ -96,24 +99,33 @@ def no_threads(monkeypatch):
     assert not ticks._calls
 
 
-def test_the_budget_without_threads(no_threads):
-    def stubborn(n=1):
-        while n:
-            try:
-                while n:
-                    n = hash(str(n)) or 1
-            except Exception:
-                pass
+def endless():
+    """A generator is run as it is, so only an interruption ends this."""
+    while True:
+        yield False
 
+
+def test_the_budget_without_threads(no_threads):
     with pytest.raises(LimitError, match=r"0\.2 seconds"), budget(0.2):
-        Game(stubborn).mean()
+        Game(lambda: any(endless())).mean()
     assert Game(lambda: 3).mean() == 3
 
 
+def test_an_interruption_that_is_swallowed_comes_again(no_threads):
+    def stubborn():
+        for _ in range(3):
+            with suppress(BaseException):
+                any(endless())
+        return "went on"
+
+    with pytest.raises(TimeoutError):
+        watched(stubborn, lambda: True, TimeoutError)
+
+
 def test_progress_without_threads(no_threads):
-    steps, source = set(), "import random\ndef f(n=1):\n while n: n = hash(str(n)) or 1\n return 1"
+    steps, source = set(), f"{inspect.getsource(endless)}\ndef f():\n    return any(endless())"
     reply = ask(
-        "solve", "game.py:f", "--seconds=0.4", source=source, progress=lambda x, _: steps.add(x)
+        "solve", "game.py:f", "--seconds=0.5", source=source, progress=lambda x, _: steps.add(x)
     )
-    assert "not fit" in json.dumps(reply)
+    assert "not fit" in reply["error"]
     assert "Solving" in steps

@@ -26,11 +26,12 @@ const STUCK = `import functools, random
 def depth(n):
     return n and depth(n - 1) + 1
 
-def play(turns=-1, deep=1):
-    x = random.randint(1, 6)
+def waiting(turns):
     while turns:
-        turns = hash(str(turns)) or 1
-    return x + depth(deep)
+        yield 0
+
+def play(turns=-1, deep=1):
+    return random.randint(1, 6) + sum(waiting(turns)) + depth(deep)
 `;
 
 test("a function's arguments become inputs, and ranges a chart or a map", async ({ visitor }) => {
