@@ -6,7 +6,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from exactdelina import Game, InputError, check_samples, cross_check, cross_check_dice
@@ -135,6 +135,8 @@ def test_workbooks(cli, workbook):
     assert (json.loads(out)["checked"], json.loads(out)["ok"]) == (2, True)
 
 
+@example([*"000000€0€0"], "utf-16-le")
+@example(["€", "roll"] * 3, "utf-8")
 @given(
     st.lists(st.sampled_from([*"0123456789,;\t\n .%-|", "roll", "Würfel", "Zoë", "€"]), min_size=4),
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]),

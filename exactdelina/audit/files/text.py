@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import json
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +17,6 @@ from exactdelina.base.layout import first_of
 
 MAX_BYTES = 100 * 2**20
 _CHUNK = 2**20
-_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _STANDARD_INPUT = Path("-")
 _last = ContextVar[dict[Path, str]]("last")
@@ -73,10 +73,11 @@ def _decoded(first: bytes, rest: Iterator[bytes], name: str) -> Iterator[str]:
     sample = (
         first.rstrip(bytes(range(128, 256))) if len(first) == _CHUNK else first
     )  # whole letters
-    # Numbers give it little to judge by, so it is told that only wide encodings have zero bytes,
-    # and that what can be UTF-8 is.
-    encodings, most_mess = (_WIDE, 1) if 0 in sample else (_NARROW, math.inf)
-    matches = from_bytes(sample, cp_isolation=encodings, threshold=most_mess)
+    # Columns of digits give it little to judge by. So a wide encoding is told by its first bytes,
+    # as JSON's is, and what can be UTF-8 is taken for that.
+    marked: str = json.detect_encoding(first)
+    encodings = ["utf_8", "cp1252"] if marked.startswith("utf-8") else [marked]
+    matches = from_bytes(sample, cp_isolation=encodings, threshold=math.inf)
     if not (names := [x for match in matches for x in match.could_be_from_charset]):
         raise InputError(f"{name} is not text or a workbook; save it as CSV, in UTF-8")
     decoder = codecs.getincrementaldecoder("utf_8" if "utf_8" in names else names[0])("replace")
