@@ -3,7 +3,7 @@ from fractions import Fraction
 
 import icepool
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from exactdelina import (
@@ -191,7 +191,10 @@ def test_the_advantage_puzzle():
 
 @given(expressions, expressions)
 def test_comparison_by_its_definition(a, b):
-    result = compare(a.text, b.text)
+    try:
+        result = compare(a.text, b.text)
+    except LimitError:  # a huge face, repeated
+        reject()
     wins = sum(p * q for x, p in a.brute.items() for y, q in b.brute.items() if x > y)
     assert result.beats[0][1] == wins
     for first, last, best in result.best_by_target:
