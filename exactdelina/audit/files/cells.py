@@ -8,8 +8,8 @@ from typing import NamedTuple
 from exactdelina.audit import answers
 from exactdelina.base.errors import InputError
 
-# In order of preference. The last two are wide gaps, and any gap.
-SEPARATORS = "\t", ";", "|", ",", ":", "  ", " "
+GAPS = "  ", " "  # wide gaps, and any gap
+SEPARATORS = "\t", ";", "|", ",", ":", *GAPS  # in order of preference
 _RULED = re.compile(r":?[-=+]*:?")
 _JOINED = re.compile(r"(?<=[0-9]) %| \(%\)|\([^()]*[,<=>≤≥][^()]*\)")  # gaps within a cell
 _PHRASE = re.compile(r"(?i)\b(at|or|[a-z]{4,7}(?= than\b)) (?=[a-z])")
@@ -36,7 +36,7 @@ def is_number(cell: str) -> bool:
 
 def split(lines: Iterable[str], separator: str, first: int = 1) -> Iterator[Line]:
     """Give the lines that hold anything. The first has that number."""
-    if separator.strip(" ") == "":
+    if separator in GAPS:
         yield from _split_at_gaps(lines, separator, first)
         return
     # Spaces after a closing quote are harmless, but the strict reader refuses them.

@@ -11,7 +11,7 @@ from contextlib import suppress
 from itertools import compress, islice
 from typing import NamedTuple
 
-from exactdelina.audit.files.cells import SEPARATORS, Line, split
+from exactdelina.audit.files.cells import GAPS, SEPARATORS, Line, split
 from exactdelina.base.errors import InputError
 
 Role = Callable[[str], str | None]  # what a column's name means
@@ -46,7 +46,7 @@ def layout_of(head: str, role: Role, is_datum: IsDatum) -> Layout:
         with suppress(InputError):  # the rows themselves are split again, and then it is raised
             lines.extend(islice(split(texts, separator), _MOST_LINES))
         patterns = [pattern_of(line, is_datum) for line in lines]
-        has_gaps = separator.isspace() and separator != "\t"
+        has_gaps = separator in GAPS
         header, start, usual = _top(lines, patterns, role, has_gaps)
         rows = (line for line, pattern in zip(lines, patterns, strict=True) if pattern == usual)
         data = [x for line in rows for x in compress(line.cells, usual)]
@@ -133,6 +133,4 @@ def _is_no_title(lines: list[Line], at: int, pattern: Pattern, usual: Pattern) -
 
 
 def _are_units(line: Line) -> bool:
-    return (
-        len(line.cells) > 0 and all(map(_UNIT.fullmatch, line.cells)) and line.cells != ["#", "%"]
-    )
+    return all(map(_UNIT.fullmatch, line.cells)) and line.cells != ["#", "%"]

@@ -37,7 +37,7 @@ def of_text(source: str, role: Role) -> Sheet:
     if len(rows := list(islice(reader.rows(), MAX_ROWS + 1))) > MAX_ROWS:
         raise LimitError(f"the table is past the limit of {MAX_ROWS:,} rows; split it")
     rows = rows if not reader.layout or reader.layout.usual else []
-    has_gaps = bool(reader.layout and reader.layout.separator.strip(" ") == "")
+    has_gaps = bool(reader.layout and reader.layout.separator in cells.GAPS)
     return Sheet(reader.header, rows, reader.notes(), reader.above, has_gaps)
 
 

@@ -1,6 +1,7 @@
 import { PROGRAM } from "../protocol";
 import {
   DEPTH,
+  extra,
   type Field,
   flags,
   type Job,
@@ -30,15 +31,6 @@ const isTable = (values: Values) => !values.holds;
 const ofDice = (values: Values) => !values.against;
 const ofGame = (values: Values) => values.against === "python";
 const asksOfGame = (values: Values) => ofGame(values) && isTable(values);
-const extra = (name: string, label: string, hint: string, when?: Field["when"]): Field => ({
-  name,
-  label,
-  kind: "text",
-  flag: `--${name}`,
-  hint,
-  isExtra: true,
-  when,
-});
 
 const fields: Field[] = [
   {

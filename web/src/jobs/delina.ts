@@ -1,4 +1,4 @@
-import { command, DIGITS, type Field, flags, type Job, SECONDS, trimmed } from "./job";
+import { command, DIGITS, extra, type Field, flags, type Job, SECONDS, trimmed } from "./job";
 
 const fields: Field[] = [
   {
@@ -16,23 +16,10 @@ const fields: Field[] = [
     help: "Each adds a die, and the highest counts.",
   },
   { ...DIGITS, hint: "50", isExtra: false },
-  { name: "sides", label: "Sides", kind: "text", flag: "--sides", hint: "20", isExtra: true },
-  {
-    name: "copies",
-    label: "Copies a roll",
-    kind: "text",
-    flag: "--copies",
-    hint: "1",
-    isExtra: true,
-  },
+  extra("sides", "Sides", "20"),
+  extra("copies", "Copies a roll", "1"),
   { ...SECONDS, hint: "600" },
-  {
-    name: "stops",
-    label: "The chance of stopping",
-    kind: "switch",
-    flag: "--stops",
-    isExtra: true,
-  },
+  { ...extra("stops", "The chance of stopping"), kind: "switch" },
 ];
 
 export const delina: Job = {

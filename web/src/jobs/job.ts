@@ -40,28 +40,14 @@ export interface Job {
 export const ARGUMENT = "arg.";
 export const IDENTIFIER = /^[\p{ID_Start}_]\p{ID_Continue}*$/u;
 
-export const SECONDS: Field = {
-  name: "seconds",
-  label: "Time limit",
-  kind: "text",
-  flag: "--seconds",
-  hint: "60",
-  isExtra: true,
-};
-export const DIGITS: Field = {
-  ...SECONDS,
-  name: "digits",
-  label: "Digits",
-  flag: "--digits",
-  hint: "",
-};
-export const DEPTH: Field = {
-  ...SECONDS,
-  name: "depth",
-  label: "Cut explosions at",
-  flag: "--depth",
-  hint: "never",
-};
+/** Give a field under "More options", for the flag of its name. */
+export function extra(name: string, label: string, hint = "", when?: Field["when"]): Field {
+  return { name, label, kind: "text", flag: `--${name}`, hint, isExtra: true, when };
+}
+
+export const SECONDS = extra("seconds", "Time limit", "60");
+export const DIGITS = extra("digits", "Digits");
+export const DEPTH = extra("depth", "Cut explosions at", "never");
 export const EXACT: Field = {
   name: "exact",
   label: "Fractions, however long",

@@ -2,6 +2,7 @@ import { PROGRAM } from "../protocol";
 import {
   DIGITS,
   EXACT,
+  extra,
   type Field,
   flags,
   type Job,
@@ -32,14 +33,6 @@ const isFormula = (values: Values) => Boolean(trimmed(values, "symbols"));
 const isNumeric = (values: Values) => !isFormula(values);
 const isOneGame = (values: Values) =>
   !namedValues(values).some((x) => /\.\.|,/.test(x.replace(/[[({"'].*[\])}"']/, "")));
-const extra = (name: string, label: string, hint = ""): Field => ({
-  name,
-  label,
-  kind: "text",
-  flag: `--${name}`,
-  hint,
-  isExtra: true,
-});
 
 export const SOURCE: Field = { name: "source", label: "Python", kind: "code" };
 export const ARGUMENTS: Field = {
