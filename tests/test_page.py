@@ -89,6 +89,14 @@ def test_an_import_that_is_caught_still_asks_for_its_package(monkeypatch):
     assert awaited.reply(lambda: "{}") == "{}"
 
 
+@pytest.mark.parametrize("line", ["import os, numpy as np", "from numpy.random import randint"])
+def test_numpy_is_refused_where_its_integers_are_narrow(monkeypatch, line):
+    words, source = ("solve", "game.py", "n=1"), f"\n{line}{DUEL}"
+    assert "error" not in ask(*words, source=source)
+    monkeypatch.setattr("exactdelina.page.narrow.IS_NARROW", True)
+    assert "line 2: NumPy's integers" in ask(*words, source=source)["error"]
+
+
 @pytest.fixture
 def no_threads(monkeypatch):
     def start(thread):

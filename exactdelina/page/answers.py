@@ -53,6 +53,10 @@ def _reply(question: dict[str, Any], progress: Progress | None) -> Reply:
         from exactdelina.page.inputs import inputs  # on demand, as rolls need no games
 
         return {"inputs": inputs(question["words"][0])}
+    for name in (x for x in question["files"] if x.endswith(".py")):
+        from exactdelina.page.narrow import require_no_numpy  # on demand, likewise
+
+        require_no_numpy(name)
     command, heard = Command(question["words"]), StringIO()
 
     def finish(report: Document | None) -> Reply:

@@ -13,11 +13,11 @@ def duel(p, lives=2):
     return 1 // (lives + (p > 0)) == 0
 `;
 const SCRIPT = `import matplotlib.pyplot as plt
-import numpy as np
+import random
 from tqdm import tqdm
 
-totals = np.random.randint(1, 7, size=(100_000, 3)).sum(axis=1)
-print(totals.mean(), np.mean(totals >= 15))
+totals = [sum(random.randint(1, 6) for _ in range(3)) for _ in tqdm(range(100_000))]
+print(sum(totals) / len(totals), sum(x >= 15 for x in totals) / len(totals))
 plt.hist(totals)
 `;
 const STUCK = `import functools, random
@@ -68,12 +68,17 @@ test("sympy is loaded for a formula", async ({ visitor, site }) => {
   expect(await visitor.answer()).toBe(wordsOf(native(words, { "game.py": DUEL })));
 });
 
-test("a whole script, with NumPy", async ({ visitor, site }) => {
+test("a whole script", async ({ visitor, site }) => {
   expect(site.requests.join()).not.toContain("numpy");
   await visitor.paste(SCRIPT);
   const shown = await visitor.answer();
   expect(shown).toContain("prints 10.5 0.0925925925925925");
   expect(shown).toBe(wordsOf(native(["solve", "game.py"], { "game.py": SCRIPT })));
+});
+
+test("a product that would wrap round in NumPy is refused", async ({ visitor }) => {
+  await visitor.paste("import numpy as np\n\ndef f():\n    return np.array([6] * 15).prod()\n");
+  await expect(visitor.message).toContainText("line 1: NumPy's integers have 32 bits");
 });
 
 test("best play, from the gallery", async ({ visitor }) => {

@@ -55,9 +55,7 @@ def _filled(example: Any, draw: Callable[..., Any], *parameters: Any) -> Any:
 def _like(example: Any, drawn: list[Any]) -> Any:
     if not isinstance(example, np.ndarray):
         return type(example)(drawn[0])
-    # In a browser NumPy's plain integers have 32 bits. Draws keep the 64 that their user has seen.
-    dtype = np.int64 if example.dtype == np.intp else example.dtype
-    return np.array(drawn, dtype=dtype).reshape(example.shape)
+    return np.array(drawn, dtype=example.dtype).reshape(example.shape)
 
 
 def _integers(

@@ -51,7 +51,7 @@ class Array:
         self.cells, self.axis, self.trials, self.dtype = cells, axis, trials, np.dtype(dtype)
         if cells.size > MOST_CELLS:
             stop(f"one trial has over {MOST_CELLS:,} items in this array")
-        if self.dtype.kind not in "bUO" and self.dtype not in (int, np.int64, np.float64):
+        if self.dtype.kind not in "bUO" and self.dtype not in (np.int64, np.float64):
             stop(f"an array of {self.dtype} is not followed, as it may wrap round or round off")
 
     @staticmethod
