@@ -8,17 +8,27 @@ import linecache
 import sys
 import warnings
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from types import CodeType, FunctionType
-from weakref import WeakKeyDictionary
+from typing import NamedTuple
+from weakref import WeakKeyDictionary, ref
 
 from exactdelina.game.runtime.heap.names import nested
 
 Definition = ast.FunctionDef | ast.Lambda
 FUTURE = __future__.annotations.compiler_flag
 _FRAMING = ("RESUME", "RETURN_VALUE", "COPY_FREE_VARS", "MAKE_CELL", "NOP")
-# The text that some code is known to come from. Code that compares equal means the same.
-_origins: WeakKeyDictionary[CodeType, str] = WeakKeyDictionary()
+
+
+class _Origin(NamedTuple):
+    """Some code is known to come from this text. Code that compares equal means the same."""
+
+    text: str
+    first: "ref[CodeType]"
+
+
+_origins: WeakKeyDictionary[CodeType, _Origin] = WeakKeyDictionary()
+_followers: dict[int, object] = {}  # by the id of a later, equal code
 
 
 def compiled(tree: ast.Module, file: str, flags: int) -> CodeType:
@@ -45,8 +55,20 @@ def with_constant(code: CodeType, mark: str, value: object) -> CodeType:
 
 def trust(code: CodeType, origin: str | CodeType) -> None:
     """Note that the code was compiled from parts of a text, or of some other code's text."""
-    text = origin if isinstance(origin, str) else _origins[origin]
-    _origins.update(dict.fromkeys(nested(code), text))
+    text = origin if isinstance(origin, str) else _origins[origin].text
+    for part in nested(code):
+        _note(part, text)
+
+
+def _note(code: CodeType, text: str) -> None:
+    """Keep the text for as long as the code lives.
+
+    Equal codes share an entry, which goes when the first of them does. So each keeps that alive.
+    """
+    first = _origins[code].first if code in _origins else ref(code)
+    _origins[code] = _Origin(text, first)
+    if first() is not code and id(code) not in _followers:
+        _followers[id(code)] = first(), ref(code, partial(_followers.pop, id(code)))
 
 
 class _Text:
@@ -63,7 +85,7 @@ class _Text:
 
         The file may have been edited since. A notebook compiles statement by statement.
         """
-        if _origins.get(code) == self.text or code in self.whole:
+        if (code in _origins and _origins[code].text == self.text) or code in self.whole:
             return True
         if code in nested(compiled(ast.Module([statement], []), self.file, code.co_flags)):
             return True
@@ -104,7 +126,7 @@ def definition(function: FunctionType) -> Definition | None:
     for text in _texts(file, function):
         try:
             if found := _parsed(text, file).definition(function.__code__):
-                _origins[function.__code__] = text
+                _note(function.__code__, text)
                 return found
         except (SyntaxError, ValueError):
             continue
@@ -113,7 +135,7 @@ def definition(function: FunctionType) -> Definition | None:
 
 def _texts(file: str, function: FunctionType) -> Iterator[str]:
     if function.__code__ in _origins:
-        yield _origins[function.__code__]
+        yield _origins[function.__code__].text
     yield "".join(linecache.getlines(file, function.__globals__))
     linecache.checkcache(file)
     yield "".join(linecache.getlines(file, function.__globals__))
