@@ -2,12 +2,14 @@
 
 import ast
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from types import CodeType, FunctionType
 from typing import Any
 
 from exactdelina.game.frontend import source, syntax
+from exactdelina.game.frontend.recompiling import recompiled
 from exactdelina.game.queries.cutting import Cutoff
+from exactdelina.game.runtime.substitution import Substitution
 
 _MARK = "_ed_clock"  # a constant, whose place the clock takes
 
@@ -36,11 +38,9 @@ class Clock:
 @contextmanager
 def counted(functions: Sequence[FunctionType], cutoff: Cutoff | None) -> Iterator[Clock]:
     clock = Clock(cutoff.ticks if cutoff else 0)
-    with ExitStack() as stack:
-        for function in functions:
-            if cutoff and (code := _instrumented(function, cutoff, clock)):
-                stack.callback(setattr, function, "__code__", function.__code__)
-                function.__code__ = code
+    codes = {x: code for x in functions if cutoff and (code := _instrumented(x, cutoff, clock))}
+    with Substitution().entered() as substitution:
+        substitution.use(codes)
         yield clock
 
 
@@ -57,13 +57,5 @@ def _instrumented(function: FunctionType, cutoff: Cutoff, clock: Clock) -> CodeT
                 node.func = syntax.expression(f"{_MARK!r}.ticking(F)", node, F=node.func)
             else:
                 node.body[:0] = syntax.statements(f"{_MARK!r}.tick()", node)
-    if isinstance(tree, ast.FunctionDef):  # under its own name, it would become a free variable
-        tree.name, tree.decorator_list, tree.returns = "_ed_inner", [], None
-    tree.args.defaults, tree.args.kw_defaults = [], [None] * len(tree.args.kwonlyargs)
-    inner = [tree] if isinstance(tree, ast.FunctionDef) else tree
-    outer = syntax.statements(f"def _ed_outer({', '.join(old.co_freevars)}): X", tree, X=inner)
-    made = source.only_code(source.compiled(ast.Module(outer, []), old.co_filename, old.co_flags))
-    new = [x for x in made.co_consts if isinstance(x, CodeType)][-1]
-    # Outside its class, a private name would be spelled differently.
-    is_same = new.co_freevars == old.co_freevars and set(old.co_names) <= set(new.co_names)
-    return source.with_constant(new, _MARK, clock) if is_same else None
+    new = recompiled(old, tree)
+    return new and source.with_constant(new, _MARK, clock)

@@ -1,5 +1,6 @@
 """Programs whose meaning is easy to lose: each is right, or is refused for its true cause."""
 
+import gc
 import random
 import sys
 from fractions import Fraction
@@ -7,7 +8,8 @@ from fractions import Fraction
 import pytest
 
 from exactdelina import Game, InputError, UndecidedError
-from tests.game.brute import assert_agrees, game_of
+from exactdelina.game.frontend import source as sources
+from tests.game.brute import assert_agrees, defined, game_of
 
 
 @pytest.fixture(autouse=True)
@@ -285,8 +287,11 @@ def first(names):
 def play():
     left = set(NAMES)
     """
+# The same, in a function that a built-in calls, and which is therefore run as it is.
+CALLED_BACK = NAMES.replace("def play():", "def play(): return max(map(body, [0]))\ndef body(_):")
 
 
+@pytest.mark.parametrize("start", [NAMES, CALLED_BACK], ids=["stepped", "called back"])
 @pytest.mark.parametrize(
     "line",
     [
@@ -312,11 +317,36 @@ def play():
         "global G; G = {'a', 'b'}; return hit() and next(late())\ndef late(): yield from G",
         "return hit() and min({P(1), P(2)}).k\nclass P:\n def __init__(s, k): s.k = k\n"
         " def __lt__(s, other): return False",
+        "g = each([1, 2]); return hit() and first(left) == 'ann' and next(g)",
+        "return hit() and max([1, 2], key=lambda i: list(left)[i - 1])",
+        "return hit() and next(first(left) for _ in range(2))",
+        "def inner():\n        yield from left\n    return hit() and next(inner())",
+        "return hit() and C().p\nclass C:\n @property\n def p(s): return list(NAMES)[0]",
+        "return hit() and C() + 1\nclass C:\n __all = NAMES\n"
+        " def __add__(s, n): super().__init__(); return [*s.__all][n]",
+        "return hit() and at(1)\nimport functools\n@functools.cache\ndef at(i): return [*NAMES][i]",
     ],
 )
-def test_a_game_that_depends_on_the_order_of_a_set_of_strings_is_refused(line):
+def test_a_game_that_depends_on_the_order_of_a_set_of_strings_is_refused(start, line):
     with pytest.raises(InputError, match=r"line \d+: .* order of a set of strings.*sorted"):
-        game_of(NAMES + line).forever()
+        game_of(start + line).forever()
+
+
+def test_a_function_that_was_guarded_has_its_own_code_back():
+    scope = defined(NAMES + "return first({1, 2}) + hit() + (hit() and len(first(left)))")
+    code = scope["first"].__code__
+    with pytest.raises(InputError, match="order of a set of strings"):
+        Game(scope["play"]).mean()
+    assert scope["first"].__code__ is code
+
+
+def test_the_source_of_a_function_outlives_that_of_an_equal_one():
+    old, new = (defined("def twin_of_an_old_cell(): pass")["twin_of_an_old_cell"] for _ in "ab")
+    assert sources.definition(old)
+    assert sources.definition(new)
+    del old
+    gc.collect()
+    assert new.__code__ in sources._origins
 
 
 def test_the_methods_that_a_dataclass_is_given_see_no_set():
@@ -346,6 +376,7 @@ def test_a_set_in_code_with_no_source():
     assert Game(counted["play"]).mean() == 2
 
 
+@pytest.mark.parametrize("start", [NAMES, CALLED_BACK], ids=["stepped", "called back"])
 @pytest.mark.parametrize(
     ("line", "mean"),
     [
@@ -359,5 +390,5 @@ def test_a_set_in_code_with_no_source():
         ("print(left, f'{NAMES}'); return len({x for x in left if hit()})", "1/2"),
     ],
 )
-def test_a_set_of_strings_whose_order_cannot_matter_is_solved(line, mean):
-    assert str(game_of(NAMES + line).mean().exact) == mean
+def test_a_set_of_strings_whose_order_cannot_matter_is_solved(start, line, mean):
+    assert str(game_of(start + line).mean().exact) == mean

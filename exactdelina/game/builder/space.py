@@ -22,7 +22,7 @@ from exactdelina.game.builder.starts import Starts
 from exactdelina.game.builder.states import States
 from exactdelina.game.frontend.scope import Scope, WholeProgram
 from exactdelina.game.frontend.syntax import Scoped
-from exactdelina.game.reductions import unguarded_sets
+from exactdelina.game.reductions import unguarded_sets, unordered_sets
 from exactdelina.game.runtime import support
 from exactdelina.game.runtime.alike import is_written
 from exactdelina.game.runtime.assumptions import Assumptions, IsReward, Premise, Reduction
@@ -102,6 +102,7 @@ class StateSpace:
         self, calls: Sequence[Call], varied: Collection[str]
     ) -> tuple[Call, ControlFlowGraph | None]:
         """Analyse the game for these calls, and give the first with its graph."""
+        self._context.substitution.use({})
         inner = [callees.unwrapped(call) for call in calls]
         function, scope = inner[0].callee, _scope(inner[0], self.program, varied)
         starts = [(call.args, dict(call.options)) for call in inner]
@@ -128,8 +129,10 @@ class StateSpace:
             has_inner = any(isinstance(x, Scoped) for x in list(ast.walk(root.tree))[1:])
             lines = () if has_inner else range(root.tree.lineno, (root.tree.end_lineno or 0) + 1)
         file = root and root.code.co_filename
-        return old.stepped_lines() == new.stepped_lines() and new.agrees_with(
-            old, lambda at: at[0] != file or at[1] not in lines
+        return (
+            old.stepped_lines() == new.stepped_lines()
+            and old.guarded_lines == new.guarded_lines
+            and new.agrees_with(old, lambda at: at[0] != file or at[1] not in lines)
         )
 
     def _allow_for_sets(self, facts: Facts, call: Call) -> None:
@@ -137,14 +140,17 @@ class StateSpace:
         is_on = self._assumptions.holds(Reduction.UNORDERED_SETS)
         constants.keeps_set_order |= facts.shows_order_of_sets or not is_on
         reach, survey = self._heap.reach, self.program.survey
-        own = (
+        own = [
             x
             for x in reach.functions
             if owner(x.__code__.co_filename) == "user"
             and (is_written(x) or not x.__name__.startswith("__"))  # as `dataclass` makes them
-        )
+        ]
         unread = [x for x in own if facts.has_given_up or not survey.scope(x)]
         unguarded_sets.require_none_in(unread, reach, [*call.args, *dict(call.options).values()])
+        scopes = {x: scope for x in own if (scope := survey.scope(x))}
+        codes = {x: unordered_sets.guarded_code(scope, facts) for x, scope in scopes.items()}
+        self._context.substitution.use({x: code for x, code in codes.items() if code})
 
     def check_script(self) -> None:
         """Refuse a script's game whose runs so far show that it is not what the user meant."""

@@ -63,7 +63,7 @@ class WholeProgram:
         self.has_hooks |= any(type(x) is property for found in self.methods.values() for x in found)
         # A comparison of unknown values may give something other than a bool.
         self.may_override = self.has_hooks or "numpy" in reach.homes
-        # The expressions that may deal from a lazy list, or need a guard, by file and line.
+        # The lines that may deal from a lazy list, or change a reduced cell, with their files.
         self.stepped_lines: set[tuple[str, int]] = set()
         self._scopes: dict[Any, Scope | None] = {}
         self._draws: dict[Any, bool] = {}
@@ -246,6 +246,8 @@ class Scope:
         return found
 
     def may_draw(self, call: ast.Call) -> bool:
+        if isinstance(call.func, ast.Constant):  # a guard
+            return False
         if isinstance(call.func, ast.Name) and call.func.id.startswith(syntax.PREFIX):
             return (
                 call.func.id in ("_ed_turn", "_ed_first", "_ed_settle")

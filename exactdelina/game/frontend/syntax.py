@@ -36,6 +36,20 @@ def copied(node: _Tree, change: Callable[[Any], Any] | None = None) -> _Tree:
     return made
 
 
+def changed(tree: _Tree, changes: Changes) -> _Tree:
+    """Give a copy with the changes, which are used up. A new node's parts may change in turn."""
+
+    def change(node: ast.AST) -> Any:
+        if node not in changes:
+            return None
+        new = changes.pop(node)
+        if isinstance(new, list):
+            return copied(ast.Module(new, []), change).body
+        return copied(new, change)
+
+    return copied(tree, change)
+
+
 def placed(node: _Tree, at: ast.AST) -> _Tree:
     for name in _POSITION:
         setattr(node, name, getattr(at, name))

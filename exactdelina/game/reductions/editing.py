@@ -51,17 +51,7 @@ class Editor:
         return self.kinds(node) <= INTEGERS
 
     def edited(self, changes: Changes) -> list[ast.stmt]:
-        """Give a copy of the body with the changes. A new node's own parts may change in turn."""
-
-        def change(node: ast.AST) -> Any:
-            if node not in changes:
-                return None
-            new = changes.pop(node)
-            if isinstance(new, list):
-                return syntax.copied(ast.Module(new, []), change).body
-            return syntax.copied(new, change)
-
-        return syntax.copied(self.usage.root, change).body
+        return syntax.changed(self.usage.root, changes).body
 
     def apply(self, changes: Changes) -> None:
         if changes:

@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 from exactdelina.base.errors import InputError
 from exactdelina.game.runtime.assumptions import Assumption
 from exactdelina.game.runtime.origins import Line, current_line
+from exactdelina.game.runtime.substitution import Substitution
 
 MAX_OPTIONS = 10**6
 # Integers that add exactly. NumPy's own is put here when it is met.
@@ -79,6 +80,7 @@ class ExecutionContext:
         self.drew_really = False  # the game has moved the real generators
         self.notes: set[str] = set()
         self.outermost: FrameType | None = None
+        self.substitution = Substitution()  # the functions that have been given guards
 
     def begin(self, prefix: Sequence[int] = ()) -> None:
         self.prefix, self.signal, self.asked = prefix, None, None

@@ -31,6 +31,7 @@ def intercepting(heap: Heap, context: ExecutionContext) -> Iterator[None]:
         patches.keeping_real_state(lambda: context.drew_really),
         patches.muted(),
         heap.entered(),
+        context.substitution.entered(),
         patches.intercepted(heap.reach.has_library, heap.reach.used_names),
         guard.guarded(guard.Policy(refuse)),
     ):

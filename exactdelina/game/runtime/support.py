@@ -20,7 +20,6 @@ from exactdelina.game.runtime.context import (
 )
 from exactdelina.game.runtime.draws.deck import Forgotten, LazyList, Pending, shuffled, streamed
 from exactdelina.game.runtime.heap.kinds import UNBOUND
-from exactdelina.game.runtime.heap.sets import ordered
 from exactdelina.game.runtime.origins import Line, innermost, owner
 from exactdelina.game.runtime.parameters import Parameter
 from exactdelina.game.runtime.questions import Asked
@@ -256,7 +255,7 @@ def construct(cls: Any, /, *args: Any, **options: Any) -> Any:
 
 
 NAMES = {
-    **{x.__name__: x for x in (caught, shown, whole, unshared, operands, ordered, hash)},
+    **{x.__name__: x for x in (caught, shown, whole, unshared, operands, hash)},
     **{x.__name__: x for x in (fold, append, lazy, hand, handful, first, size, array)},
     **{x.__name__: x for x in (is_equal, is_read, take, capped, streamed)},
     **{x.__name__: x for x in (dealt, kept, text, min, dropped)},

@@ -6,9 +6,7 @@ from exactdelina.game.analysis.facts.cells import CellFacts
 from exactdelina.game.analysis.facts.laziness import LazyFacts
 from exactdelina.game.analysis.facts.sets import SetFacts
 from exactdelina.game.analysis.solving import shows_order
-from exactdelina.game.analysis.values import (
-    Position,
-)
+from exactdelina.game.analysis.values import Position
 
 
 class Facts(LazyFacts, CellFacts, SetFacts):
@@ -18,12 +16,8 @@ class Facts(LazyFacts, CellFacts, SetFacts):
         return all(getattr(self, key[0])(*key[1:]) == answer for key, answer in asked)
 
     def stepped_lines(self) -> set[tuple[str, int]]:
-        """Give the lines that deal from a lazy list, or that need a guard."""
-        places = [
-            *self._ordered_sets,
-            *self._spoken_sets,
-            *(x.position for x in self._lazy if x.form == "view" and x.is_stepped),
-        ]
+        """Give the lines that deal from a lazy list, or that change a reduced cell."""
+        places = [x.position for x in self._lazy if x.form == "view" and x.is_stepped]
         places += (at for x in self._lazy for found in x.reads.values() for at in found)
         places += (
             at for at in self._found.additions if self.keys_read(at) is not None and self._drops(at)

@@ -70,7 +70,7 @@ def ordered(value: Any, depth: int) -> Any:
 
     Containers are searched for such a set, down to that depth.
     """
-    if isinstance(value, set | frozenset) and holds_text(value):
+    if isinstance(value, set | frozenset) and holds_text(value) and playing.context:
         refuse(
             "this may depend on the order of a set of strings or objects, which changes from run "
             "to run; use sorted(...) on the set, or keep a list"
