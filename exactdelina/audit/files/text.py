@@ -1,11 +1,9 @@
 """A file's text. A workbook's is one sheet as tab-separated lines, and - is standard input."""
 
-import codecs
 import csv
 import io
-import json
-import math
-from collections.abc import Iterator
+from codecs import getincrementaldecoder
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import chain
@@ -17,6 +15,7 @@ from exactdelina.base.layout import first_of
 
 MAX_BYTES = 100 * 2**20
 _CHUNK = 2**20
+_ENCODINGS = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"
 _WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _STANDARD_INPUT = Path("-")
 _last = ContextVar[dict[Path, str]]("last")
@@ -55,34 +54,31 @@ def pieces(path: Path) -> Iterator[str]:
     name = "the input" if path == _STANDARD_INPUT else file
     try:
         with open(0 if path == _STANDARD_INPUT else file, "rb", closefd=name == file) as stream:
-            first = stream.read(_CHUNK)
+            chunks = iter(lambda: stream.read(_CHUNK) + stream.readline(_CHUNK), b"")
+            first = next(chunks, b"\n")
             if first.startswith(_WORKBOOKS):
                 parts = iter([_of_workbook(first + stream.read(MAX_BYTES), name, sheet)])
             elif sheet:
                 raise InputError(f"{name} is no workbook, and has no sheets; leave out :{sheet}")
             else:
-                parts = _decoded(first, iter(lambda: stream.read(_CHUNK), b""), name)
+                parts = _decoded(chain([first], chunks), name)
             yield from (part.translate(_LOOK_ALIKES) for part in parts)
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}") from None
 
 
-def _decoded(first: bytes, rest: Iterator[bytes], name: str) -> Iterator[str]:
-    from charset_normalizer import from_bytes  # on demand, for start-up
+def _decoded(chunks: Iterable[bytes], name: str) -> Iterator[str]:
+    import chardet  # on demand, for start-up
 
-    sample = (
-        first.rstrip(bytes(range(128, 256))) if len(first) == _CHUNK else first
-    )  # whole letters
-    # Columns of digits give it little to judge by. So a wide encoding is told by its first bytes,
-    # as JSON's is, and what can be UTF-8 is taken for that.
-    marked: str = json.detect_encoding(first)
-    encodings = ["utf_8", "cp1252"] if marked.startswith("utf-8") else [marked]
-    matches = from_bytes(sample, cp_isolation=encodings, threshold=math.inf)
-    if not (names := [x for match in matches for x in match.could_be_from_charset]):
-        raise InputError(f"{name} is not text or a workbook; save it as CSV, in UTF-8")
-    decoder = codecs.getincrementaldecoder("utf_8" if "utf_8" in names else names[0])("replace")
-    newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
-    return (newlines.decode(data, not data) for data in chain([first], rest, [b""]))
+    encoding: str | None = "ascii"
+    for data in chunks:
+        if encoding == "ascii":  # which any of the narrow encodings may yet follow
+            found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
+            if not (encoding := found["encoding"]):
+                raise InputError(f"{name} is not text or a workbook; save it as CSV, in UTF-8")
+            decoder = io.IncrementalNewlineDecoder(getincrementaldecoder(encoding)("replace"), True)
+        yield decoder.decode(data)
+    yield decoder.decode(b"", final=True)
 
 
 def _of_workbook(data: bytes, name: str, sheet: str) -> str:
@@ -90,9 +86,8 @@ def _of_workbook(data: bytes, name: str, sheet: str) -> str:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {
-            x: book.get_sheet_by_name(x).to_python(skip_empty_area=False) for x in book.sheet_names
-        }
+        found = (book.get_sheet_by_name(x, load_merged_cells=False) for x in book.sheet_names)
+        sheets = {x.name: x.to_python(skip_empty_area=False) for x in found}
     except CalamineError as error:
         raise InputError(f"{name} cannot be read as a workbook ({error}); save it as CSV") from None
     filled = [x for x, rows in sheets.items() if any(rows)]
