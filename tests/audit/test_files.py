@@ -6,8 +6,11 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+import xlwt
 from hypothesis import example, given
 from hypothesis import strategies as st
+from odf import opendocument
+from odf import table as odf_table
 
 from exactdelina import Game, InputError, check_samples, cross_check, cross_check_dice
 from exactdelina.audit.files import text
@@ -52,6 +55,7 @@ def workbook(tmp_path):
         grid("attackers → defenders ↓", gap=";"),
         "Risk, with attackers across\n\n" + grid("", gap=","),
         grid("defenders", gap="  "),
+        grid("defenders \\ attackers", gap="  "),
         grid("Attackers (columns) / Defenders (rows)"),
         grid("attackers", gap="   ").replace("\n", "\ndefenders\n", 1),
         grid("", ("1 attacker", "2 attackers", "3 attackers"), ("1 defender", "2 defenders")),
@@ -135,6 +139,43 @@ def test_workbooks(cli, workbook):
     assert (json.loads(out)["checked"], json.loads(out)["ok"]) == (2, True)
 
 
+def _as_xls(rows, path):
+    sheet = (book := xlwt.Workbook()).add_sheet("Odds")
+    for down, row in enumerate(rows):
+        for across, value in enumerate(row):
+            sheet.write(down, across, value)
+    book.save(path)
+
+
+def _as_ods(rows, path):
+    book = opendocument.OpenDocumentSpreadsheet()
+    book.spreadsheet.addElement(sheet := odf_table.Table(name="Odds"))
+    for row in rows:
+        sheet.addElement(line := odf_table.TableRow())
+        for value in row:
+            text_cell = {"valuetype": "string", "stringvalue": value}
+            number = {
+                "valuetype": "percentage" if type(value) is float else "float",
+                "value": value,
+            }
+            line.addElement(odf_table.TableCell(**(text_cell if type(value) is str else number)))
+    book.save(path)
+
+
+@pytest.mark.parametrize("save", [_as_xls, _as_ods])
+def test_older_and_open_workbooks(tmp_path, save):
+    save([["Roll", "Chance"], [1, 0.25], [2, 0.5], [3, 0.26]], path := tmp_path / "book")
+    report = cross_check_dice("2d2 - 1", f"{path}:Odds")
+    assert (report.checked, report.ok) == (3, False)
+    assert "1 of 3 answers fails" in repr(report)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_letter_that_first_comes_far_down(tmp_path, encoding):
+    (path := tmp_path / "long").write_text(content := "Ann\n" * 600_000 + "Zoë\n", encoding)
+    assert text.whole(path)[-8:] == content[-8:]
+
+
 @example([*"000000€0€0"], "utf-16-le")
 @example(["€", "roll"] * 3, "utf-8")
 @given(
@@ -173,6 +214,9 @@ def test_tables_as_other_programs_print_them(saved, content):
         ("     10 1\n     11 2\n     16 3\n", 37),
         ("Roll counts\n1: 10\n2: 11\n", 21),
         ("Frequency of results\n1\t10\n2\t11\n", 21),
+        ("Face,Rolls\n1,10\n2,11\n", 21),
+        ("Face,Frequency,Relative frequency\n1,10,0.48\n2,11,0.52\n", 21),
+        ("Roll,Result\n" + "".join(f"{n},{n * n % 5 + 1}\n" for n in range(1, 13)), 12),
         ("roll\n1    10\n2    11\nName: count, dtype: int64\n", 21),
     ],
 )

@@ -11,7 +11,7 @@ from exactdelina.base.errors import InputError
 GAPS = "  ", " "  # wide gaps, and any gap
 SEPARATORS = "\t", ";", "|", ",", ":", *GAPS  # in order of preference
 _RULED = re.compile(r":?[-=+]*:?")
-_JOINED = re.compile(r"(?<=[0-9]) %| \(%\)|\([^()]*[,<=>≤≥][^()]*\)")  # gaps within a cell
+_JOINED = re.compile(r"(?<=[0-9]) %| \\+ | \(%\)|\([^()]*[,<=>≤≥][^()]*\)")  # gaps within a cell
 _PHRASE = re.compile(r"(?i)\b(at|or|[a-z]{4,7}(?= than\b)) (?=[a-z])")
 
 

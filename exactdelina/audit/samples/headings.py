@@ -14,6 +14,8 @@ from exactdelina.base.spelling import Option
 
 _USUAL_TALLY, _LONGEST_TALLY = 30, 150  # rows
 _MAY_NUMBER_ROWS = "n", "trials", "throws"
+_MAY_COUNT = "rolls", "flips", "tosses"
+_NO_TALLY = {"expected", "theoretical", "relative", "cumulative"}
 _NUMBERED = "Read the first column as numbering, and the second as samples."
 _NAMES = {
     "count": "count counts frequency freq times occurrences occurences observed seen tally throws "
@@ -33,7 +35,7 @@ class Places(NamedTuple):
 
 def role_of(name: str) -> str | None:
     words = set(columns.words(name))
-    if {"expected", "theoretical"} & words or ("dice" in words and {"count", "number"} & words):
+    if _NO_TALLY & words or ("dice" in words and {"count", "number"} & words):
         return None
     if {"number", "no"} & words:  # `number of rolls` counts, and `roll number` is no sample
         return "count" if "of" in words and not words & {"successes", "hits"} else None
@@ -51,6 +53,10 @@ def places_in(
     filled = [i for i in range(width) if any(x.cell(i) for x in (*rows, Line(0, names)))]
     first = (header or rows[0]).number
     counts, values = ([i for i, x in enumerate(names) if role_of(x) == r] for r in _NAMES)
+    if len(values) == 2 and not counts and names[values[1]].lower() in _MAY_COUNT:
+        faces = [x.cell(values[0]) for x in rows]
+        is_tally = len(set(faces)) == len(faces) and all(map(is_result, faces))
+        counts = [values.pop()] if is_tally else []
     if column is not None:
         if len(values := columns.named(names, column)) != 1:
             raise InputError(f"line {first}: no single column is named {shown(column)}")
@@ -75,7 +81,8 @@ def places_in(
         also = f", and {shown(names[counts[0]])} as their counts" if counts else ""
         note = f"Read {shown(names[values[0]])} as the samples{also}."
         return Places(values[0], counts[0] if counts else None, note)
-    if not header and (found := _unnamed(rows, filled, is_result)):
+    found = _unnamed(rows, filled, is_result) if not header or filled == values else None
+    if found and (not header or found.note == _NUMBERED):  # as under `Roll,Result`
         return found
     fix = f"name it with {Option.COLUMN}" if header else "head the columns, as in `roll,count`"
     raise InputError(f"line {first}: cannot tell which column holds the samples; {fix}")
