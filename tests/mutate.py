@@ -152,11 +152,13 @@ MUTANTS = {
     "game/analysis/solving.py": [
         ("domain.start >= max(box.starts, default=0)", "True"),
         ("size is not None and size >= domain.stop", "True"),
-        ("if box.loses_items and", "if False and"),
         ("if box.loses_first and", "if False and"),
-        ("is_exact = not (is_strict and is_mixed) or", "is_exact = True or"),
         ("if questions_of(box) or box.reads.get(ANY)", "if box.reads.get(ANY)"),
         ('if box.form in ("set", "dict", "counter") or', "if"),
+    ],
+    "game/analysis/asking.py": [
+        ("if box.loses_items and", "if False and"),
+        ("is_exact = not (is_strict and is_mixed) or", "is_exact = True or"),
     ],
     "game/analysis/statements.py": [
         ("self.ask(box, Question.COUNTS)  # any", "# any"),

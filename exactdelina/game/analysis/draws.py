@@ -5,7 +5,7 @@ from abc import ABC
 from typing import Any
 
 from exactdelina.base.layout import words
-from exactdelina.game.analysis.calls import Arguments
+from exactdelina.game.analysis.entering import Arguments
 from exactdelina.game.analysis.methods import Methods
 from exactdelina.game.analysis.values import (
     ANY,

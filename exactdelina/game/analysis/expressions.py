@@ -33,7 +33,7 @@ from exactdelina.game.analysis.values import (
 from exactdelina.game.frontend import syntax
 from exactdelina.game.runtime.alike import CONSTRUCTORS, Operation, attribute, hooks_of, method
 from exactdelina.game.runtime.draws import patches
-from exactdelina.game.runtime.heap.snapshots import is_immutable
+from exactdelina.game.runtime.heap.constants import is_immutable
 from exactdelina.game.runtime.origins import owner_of_module
 from exactdelina.game.runtime.questions import Question
 

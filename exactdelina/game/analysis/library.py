@@ -7,8 +7,8 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
-from exactdelina.game.analysis.calls import Arguments
 from exactdelina.game.analysis.draws import Draws, is_no_mapping
+from exactdelina.game.analysis.entering import Arguments
 from exactdelina.game.analysis.prints import Prints
 from exactdelina.game.analysis.values import (
     ANY,

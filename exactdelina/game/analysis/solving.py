@@ -4,25 +4,17 @@ Each pass covers every path, so the last one holds for every run. Then each ques
 container is passed back to those that it was made from, and the symmetries are checked.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from operator import contains, eq
 from types import CellType, FunctionType
 from typing import Any
 
-from exactdelina.game.analysis.calls import Arguments, TooComplexError
+from exactdelina.game.analysis.asking import pass_back, questions_of, shows_order
+from exactdelina.game.analysis.entering import Arguments, TooComplexError
 from exactdelina.game.analysis.library import Library
-from exactdelina.game.analysis.store import Link
 from exactdelina.game.analysis.values import (
     ANY,
-    BOOL,
-    INTEGERS,
-    NUMBERS,
-    REAL,
-    TEXT,
-    UNKNOWN,
-    WHOLE,
     Atom,
     Box,
     Closure,
@@ -31,16 +23,15 @@ from exactdelina.game.analysis.values import (
     bare,
     boxes,
     constant,
-    kinds,
     union,
 )
 from exactdelina.game.frontend.scope import Scope, WholeProgram
 from exactdelina.game.runtime.alike import hooks_of, is_written
+from exactdelina.game.runtime.heap.constants import is_fixed
 from exactdelina.game.runtime.heap.kinds import Namespace
 from exactdelina.game.runtime.heap.reach import CALLED_BY_PYTHON
 from exactdelina.game.runtime.heap.roots import Heap
-from exactdelina.game.runtime.heap.snapshots import is_fixed
-from exactdelina.game.runtime.questions import GAP, OF_MEMBERS, OF_SIZE, ORDERED, Question
+from exactdelina.game.runtime.questions import GAP, ORDERED, Question
 
 Start = tuple[Sequence[Any], Mapping[str, Any]]  # the arguments of one call of the game
 _MOST_PASSES = 30
@@ -97,7 +88,7 @@ class Analysis(Library):
         while size != (size := self._size()):
             self._ask_of_joins()
             self._ask_of_rankings()
-            self._pass_back(is_strict)
+            pass_back(self.boxes, self.links, is_strict)
             self._observe_tallied()
             for box in self.boxes:
                 if box.loses_first and shows_order(box):
@@ -200,37 +191,6 @@ class Analysis(Library):
             if made.form == "view" and how == "copy":
                 joined.patterns |= made.patterns
 
-    def _pass_back(self, is_strict: bool) -> None:
-        """Ask of each container what is needed for the answers about those that are made from it.
-
-        If it `is_strict`, order also counts where it only affects rounding, or breaks a tie.
-        """
-        sources = Counter(made for made, _, _ in self.links)
-        for box in self.boxes:
-            if box.has_escaped:
-                box.asked[Question.ORDER].add(None)
-        is_new = True
-        while is_new:
-            is_new = False
-            for box in self.boxes:  # which item comes first depends on which of its copies is left
-                if box.loses_items and box.asked[Question.FIRSTS]:
-                    box.asked[Question.ORDER].add(None)
-            for made, source, how in self.links:
-                is_mixed = how in ("map", "entries") or (
-                    how == "copy"
-                    and made.form != "view"
-                    and (sources[made] > 1 or bool(made.changes))
-                )
-                if (
-                    made.form == "set" and not is_strict
-                ):  # its own order is checked where it is seen
-                    continue
-                is_exact = not (is_strict and is_mixed) or _is_exact(made, source)
-                for question, askers in _needed(made, source, how, is_exact):
-                    if not askers <= source.asked[question]:
-                        source.asked[question] |= askers
-                        is_new = True
-
     def _observe_tallied(self) -> None:
         """Observe what a `Counter` has counted: if only some keys are read, whether it is those."""
         for box, tags in self.tallied.items():
@@ -288,63 +248,6 @@ def analysed(
         found = Analysis(heap, survey, may_commute)
         found.is_partial = found.has_given_up = True
     return found
-
-
-def questions_of(box: Box) -> set[Question]:
-    return {question for question, askers in box.asked.items() if askers}
-
-
-def shows_order(box: Box) -> bool:
-    return not ORDERED.isdisjoint(questions_of(box))
-
-
-def _is_exact(made: Box, source: Box) -> bool:
-    """Tell whether the answers about the items are the same in any order, down to their types."""
-    found, asked = kinds(made.items), questions_of(made) - OF_SIZE
-    if not asked or (source.keeps_items and not made.changes):
-        return True
-    return found in (WHOLE, BOOL, TEXT) or (found <= INTEGERS and asked <= {Question.SUM})
-
-
-def _needed(
-    made: Box, source: Box, how: Link, is_exact: bool
-) -> Iterator[tuple[Question, set[Any]]]:
-    """Give the questions for a source, with the code that asks them."""
-    asked, anyone = questions_of(made), {None}
-    is_ordered = not is_exact or not ORDERED.isdisjoint(asked)
-    by_members = Question.MEMBERS if asked <= OF_MEMBERS else Question.COUNTS
-    if how == "copy" or how == "array":
-        for question in asked:
-            is_moved = question in (Question.LAST, Question.PLACES)
-            is_moved |= question is Question.PATTERNS and made.form != "view"
-            is_converted = (
-                how == "array" and question is Question.SUM and kinds(made.items) != WHOLE
-            )
-            kept = Question.ORDER if is_moved else Question.COUNTS if is_converted else question
-            yield kept, made.asked[question] if made.form == "view" and how == "copy" else anyone
-        if how == "array" and asked <= OF_SIZE:
-            yield Question.MEMBERS, anyone
-        if not is_exact:
-            yield Question.ROUNDING if kinds(made.items) <= NUMBERS else Question.ORDER, anyone
-    elif how in ("map", "entries"):
-        # Each turn may make a new object, which equals no other.
-        is_distinct = made.form in ("set", "dict", "counter") and UNKNOWN.isdisjoint(
-            kinds(made.items)
-        )
-        yield (
-            Question.ORDER if is_ordered else Question.MEMBERS if is_distinct else by_members,
-            anyone,
-        )
-    elif how == "distinct":
-        yield Question.FIRSTS if is_ordered and not made.is_sorted else Question.MEMBERS, anyone
-    elif how == "sorted":
-        yield by_members, anyone
-        if kinds(made.items) >= REAL:
-            yield Question.RANKS, anyone
-    elif how == "tally" and made.form in ("dict", "counter") and is_ordered:
-        yield Question.FIRSTS if source.keeps_items else Question.ORDER, anyone
-    elif how == "part" and source.starts and is_ordered:
-        yield Question.ORDER, anyone
 
 
 def _is_symmetric(box: Box, atom: Atom) -> bool:

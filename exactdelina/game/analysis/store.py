@@ -37,8 +37,8 @@ from exactdelina.game.analysis.values import (
 from exactdelina.game.frontend.scope import WholeProgram
 from exactdelina.game.runtime.alike import Operation, hooks_of
 from exactdelina.game.runtime.draws.standard import GENERATORS
+from exactdelina.game.runtime.heap.constants import is_fixed, is_immutable
 from exactdelina.game.runtime.heap.roots import Heap
-from exactdelina.game.runtime.heap.snapshots import is_fixed, is_immutable
 from exactdelina.game.runtime.origins import owner_of_module
 from exactdelina.game.runtime.questions import Question
 

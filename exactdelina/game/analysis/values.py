@@ -13,7 +13,7 @@ from typing import Any, Literal, NamedTuple
 from exactdelina.base.layout import words
 from exactdelina.game.runtime.alike import Observation
 from exactdelina.game.runtime.context import WHOLE_TYPES
-from exactdelina.game.runtime.heap.snapshots import value_key
+from exactdelina.game.runtime.heap.constants import value_key
 from exactdelina.game.runtime.questions import Question
 
 Position = tuple[str, int, int, int | None, int | None]

@@ -15,11 +15,11 @@ from exactdelina.game.frontend.hoisting import Outlined
 from exactdelina.game.runtime import support
 from exactdelina.game.runtime.context import MAX_OPTIONS
 from exactdelina.game.runtime.draws import explosions, patches, pools
+from exactdelina.game.runtime.draws.cards import Pending
 from exactdelina.game.runtime.draws.choices import Turn, options_of, turn_of
-from exactdelina.game.runtime.draws.deck import Pending
 from exactdelina.game.runtime.draws.rolls import read_in_play, roll
 from exactdelina.game.runtime.draws.turns import Turns
-from exactdelina.game.runtime.heap.snapshots import is_immutable
+from exactdelina.game.runtime.heap.constants import is_immutable
 from exactdelina.game.runtime.origins import Line, current_line
 from exactdelina.game.runtime.symbolic import dice_loops
 from exactdelina.game.runtime.symbolic.pools import FarText

@@ -8,10 +8,11 @@ from exactdelina.game.builder.plans import Dispatch
 from exactdelina.game.builder.runs import MustInlineError, Runner
 from exactdelina.game.builder.states import REPLAY, State, location_number
 from exactdelina.game.runtime.context import ExecutionContext, Refusal, Signal, following
+from exactdelina.game.runtime.draws.cards import Pile
 from exactdelina.game.runtime.draws.choices import UNSEEN, NewChoice, Turn
-from exactdelina.game.runtime.draws.deck import Pile
+from exactdelina.game.runtime.heap.constants import PLAIN
 from exactdelina.game.runtime.heap.kinds import UNBOUND, UnsavableError
-from exactdelina.game.runtime.heap.snapshots import PLAIN, Loader, ResultSaver
+from exactdelina.game.runtime.heap.snapshots import Loader, ResultSaver
 from exactdelina.game.runtime.origins import Line
 from exactdelina.game.runtime.uniform.numbers import ContinuousDraw
 

@@ -22,8 +22,8 @@ from exactdelina.game.builder.summaries import Summaries
 from exactdelina.game.frontend import syntax
 from exactdelina.game.runtime.assumptions import Reduction
 from exactdelina.game.runtime.context import NewDraw, Refusal
+from exactdelina.game.runtime.draws.cards import Pending
 from exactdelina.game.runtime.draws.choices import choose
-from exactdelina.game.runtime.draws.deck import Pending
 from exactdelina.game.runtime.draws.explosions import added_up
 from exactdelina.game.runtime.draws.rolls import roll, up_to
 from exactdelina.game.runtime.draws.values import grouped, likeness

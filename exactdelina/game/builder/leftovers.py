@@ -21,9 +21,10 @@ from exactdelina.chains.model import Model, edges_of
 from exactdelina.game.builder.states import RESTART, START, Absorbing, State
 from exactdelina.game.runtime.assumptions import Premise, Reduction
 from exactdelina.game.runtime.context import Deoptimisation, Refusal, current, playing
+from exactdelina.game.runtime.heap.constants import Snapshot
 from exactdelina.game.runtime.heap.kinds import Namespace, UnsavableError
 from exactdelina.game.runtime.heap.roots import Heap, Repeated
-from exactdelina.game.runtime.heap.snapshots import Saver, Snapshot
+from exactdelina.game.runtime.heap.snapshots import Saver
 from exactdelina.game.runtime.origins import is_ours, owner
 
 _MOST_PAIRS = 50_000

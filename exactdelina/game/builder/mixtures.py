@@ -15,7 +15,7 @@ from exactdelina.game.builder.plans import Dispatch, Plan
 from exactdelina.game.builder.replay import Replayer
 from exactdelina.game.builder.states import BOXED, REPLAY, Absorbing, State
 from exactdelina.game.runtime.context import Sides
-from exactdelina.game.runtime.heap.snapshots import WRITE, Constants, Snapshot
+from exactdelina.game.runtime.heap.constants import WRITE, Constants, Snapshot
 from exactdelina.game.runtime.uniform.joint import Joint
 from exactdelina.polytopes.density import Density, mixture
 

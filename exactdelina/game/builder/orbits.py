@@ -13,8 +13,8 @@ from collections.abc import Hashable, Sequence
 from math import comb
 from typing import Any
 
+from exactdelina.game.analysis.asking import questions_of, shows_order
 from exactdelina.game.analysis.facts.facts import Facts
-from exactdelina.game.analysis.solving import questions_of, shows_order
 from exactdelina.game.analysis.values import NOTHING, Atom, Box, Flow, boxes, position, union
 from exactdelina.game.builder.plans import Plan
 from exactdelina.game.builder.program import CELL, Location
@@ -22,8 +22,8 @@ from exactdelina.game.builder.states import Position
 from exactdelina.game.runtime.context import WHOLE_TYPES
 from exactdelina.game.runtime.draws.patches import draw_name
 from exactdelina.game.runtime.draws.values import likeness
+from exactdelina.game.runtime.heap.constants import is_fixed
 from exactdelina.game.runtime.heap.kinds import UNBOUND
-from exactdelina.game.runtime.heap.snapshots import is_fixed
 from exactdelina.game.runtime.questions import OF_MEMBERS, Question
 
 _SCALARS = frozenset({str, bool, float, type(None)})

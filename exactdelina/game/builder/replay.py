@@ -16,7 +16,7 @@ from exactdelina.game.runtime.assumptions import Premise
 from exactdelina.game.runtime.context import UNREPEATABLE, NewDraw, Refusal
 from exactdelina.game.runtime.draws import patches
 from exactdelina.game.runtime.draws.choices import NewChoice
-from exactdelina.game.runtime.heap.snapshots import value_key
+from exactdelina.game.runtime.heap.constants import value_key
 
 Root = tuple[Call, ControlFlowGraph | None]
 _TRIES = 20  # for a run during which another thread may have drawn

@@ -30,9 +30,10 @@ from exactdelina.game.runtime.context import (
 )
 from exactdelina.game.runtime.draws import patches
 from exactdelina.game.runtime.draws.deck import shuffled
+from exactdelina.game.runtime.heap.constants import Snapshot
 from exactdelina.game.runtime.heap.kinds import UnsavableError
 from exactdelina.game.runtime.heap.roots import Heap
-from exactdelina.game.runtime.heap.snapshots import ResultSaver, Saver, Snapshot
+from exactdelina.game.runtime.heap.snapshots import ResultSaver, Saver
 from exactdelina.game.runtime.origins import Line, is_ours
 from exactdelina.game.runtime.questions import Asked
 from exactdelina.game.runtime.symbolic.counters import Far

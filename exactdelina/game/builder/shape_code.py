@@ -9,15 +9,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from exactdelina.game.builder.shapes import Pattern, is_scalar, is_write, parts_of
+from exactdelina.game.runtime.heap.constants import CONSTANT, SEEN, value_key
 from exactdelina.game.runtime.heap.generated import Objects
 from exactdelina.game.runtime.heap.kinds import Kind
 from exactdelina.game.runtime.heap.roots import Heap
-from exactdelina.game.runtime.heap.snapshots import (
-    CONSTANT,
-    SEEN,
-    Saver,
-    value_key,
-)
+from exactdelina.game.runtime.heap.snapshots import Saver
 
 _FEW_CONSTANTS = 4
 

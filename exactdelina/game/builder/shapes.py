@@ -13,17 +13,11 @@ from math import copysign
 from typing import Any
 
 from exactdelina.game.runtime.context import WHOLE_TYPES
-from exactdelina.game.runtime.draws.deck import Pending
+from exactdelina.game.runtime.draws.cards import Pending
 from exactdelina.game.runtime.draws.values import keeps_identity
+from exactdelina.game.runtime.heap.constants import PLAIN, SEEN, WRITE, Constants, Snapshot
 from exactdelina.game.runtime.heap.kinds import Kind, Unbound
-from exactdelina.game.runtime.heap.snapshots import (
-    PLAIN,
-    SEEN,
-    WRITE,
-    Constants,
-    Saver,
-    Snapshot,
-)
+from exactdelina.game.runtime.heap.snapshots import Saver
 
 Pattern = tuple[Any, ...]
 _SCALAR = PLAIN | {bool, float, tuple, Fraction, Unbound, Pending}

@@ -22,9 +22,10 @@ from exactdelina.game.builder.program import Location
 from exactdelina.game.builder.shape_code import Loading, Matching
 from exactdelina.game.builder.shapes import Pattern, is_scalar
 from exactdelina.game.runtime.context import ExecutionContext
+from exactdelina.game.runtime.heap.constants import Snapshot
 from exactdelina.game.runtime.heap.generated import Objects
 from exactdelina.game.runtime.heap.roots import Heap
-from exactdelina.game.runtime.heap.snapshots import Loader, Saver, Snapshot
+from exactdelina.game.runtime.heap.snapshots import Loader, Saver
 
 State = tuple[Any, ...]
 BOXED, CALLING, REPLAY, ENTRY, RESTART = -2, -3, -4, -7, -8

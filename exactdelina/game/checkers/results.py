@@ -13,8 +13,9 @@ from typing import Any, NoReturn
 from exactdelina.chains.model import RewardStructure
 from exactdelina.game.runtime.context import Signal, current
 from exactdelina.game.runtime.floats import meant, tidied
+from exactdelina.game.runtime.heap.constants import is_fixed
 from exactdelina.game.runtime.heap.kinds import kind_of
-from exactdelina.game.runtime.heap.snapshots import BY_IDENTITY, is_fixed
+from exactdelina.game.runtime.heap.snapshots import BY_IDENTITY
 from exactdelina.game.runtime.parameters import Parameter
 from exactdelina.game.runtime.scaling import Scaling
 from exactdelina.game.runtime.uniform.numbers import Continuous, ContinuousDraw

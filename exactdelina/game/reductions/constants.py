@@ -9,10 +9,10 @@ from exactdelina.game.frontend.escapes import Escapes
 from exactdelina.game.frontend.scope import WholeProgram
 from exactdelina.game.frontend.syntax import UNKNOWN
 from exactdelina.game.frontend.usage import Usage
+from exactdelina.game.runtime.heap.constants import is_immutable
 from exactdelina.game.runtime.heap.kinds import UNBOUND, cell_value
 from exactdelina.game.runtime.heap.reach import Reach
 from exactdelina.game.runtime.heap.roots import Heap
-from exactdelina.game.runtime.heap.snapshots import is_immutable
 
 _DICT_CHANGERS = words(
     "update pop popitem clear setdefault setitem delitem ior __setitem__ __delitem__ __ior__ "

@@ -13,7 +13,7 @@ from exactdelina.game.frontend import syntax
 from exactdelina.game.frontend.syntax import Changes, expression
 from exactdelina.game.reductions.editing import Editor
 from exactdelina.game.runtime.assumptions import ReadOnce, Reduction
-from exactdelina.game.runtime.draws.deck import Forgotten
+from exactdelina.game.runtime.draws.cards import Forgotten
 
 _STEADY_CALLS = "range", "default_rng"
 _WINDOWS = [1, 2, 4, 7]

@@ -11,10 +11,10 @@ from types import CellType, CodeType, FunctionType
 
 from exactdelina.game.runtime.context import Refusal
 from exactdelina.game.runtime.heap import sets
+from exactdelina.game.runtime.heap.constants import Constants
 from exactdelina.game.runtime.heap.kinds import cell_value
 from exactdelina.game.runtime.heap.names import nested
 from exactdelina.game.runtime.heap.reach import Reach
-from exactdelina.game.runtime.heap.snapshots import Constants
 from exactdelina.game.runtime.origins import Line
 
 _OPERATORS = "&", "|", "-", "^"  # which make a set of a dict's keys

@@ -18,7 +18,8 @@ from exactdelina.game.runtime.context import (
     Signal,
     current,
 )
-from exactdelina.game.runtime.draws.deck import Forgotten, LazyList, Pending, shuffled, streamed
+from exactdelina.game.runtime.draws.cards import Forgotten, Pending
+from exactdelina.game.runtime.draws.deck import LazyList, shuffled, streamed
 from exactdelina.game.runtime.heap.kinds import UNBOUND
 from exactdelina.game.runtime.origins import Line, innermost, owner
 from exactdelina.game.runtime.parameters import Parameter

@@ -6,8 +6,8 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from exactdelina.game.frontend import syntax
+from exactdelina.game.runtime.heap.constants import is_immutable
 from exactdelina.game.runtime.heap.kinds import UNBOUND
-from exactdelina.game.runtime.heap.snapshots import is_immutable
 from exactdelina.game.scripts import totals
 from exactdelina.game.scripts.changes import mutations
 from exactdelina.game.scripts.flow import exposed_names, header_of

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from exactdelina.base.layout import words
 from exactdelina.game.frontend import syntax
+from exactdelina.game.runtime.heap.constants import is_immutable
 from exactdelina.game.runtime.heap.kinds import UNBOUND
 from exactdelina.game.runtime.heap.reach import Reach
-from exactdelina.game.runtime.heap.snapshots import is_immutable
 from exactdelina.game.scripts.flow import settled_names
 from exactdelina.game.scripts.lookup import Code, attribute, parts_of
 from exactdelina.game.scripts.sources import (

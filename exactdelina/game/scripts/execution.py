@@ -17,9 +17,9 @@ from exactdelina.base.errors import ExactDelinaError, InputError
 from exactdelina.base.literals import Word
 from exactdelina.game.frontend import syntax
 from exactdelina.game.runtime import guard
+from exactdelina.game.runtime.heap.constants import is_immutable
 from exactdelina.game.runtime.heap.kinds import UNBOUND
 from exactdelina.game.runtime.heap.settings import Setting
-from exactdelina.game.runtime.heap.snapshots import is_immutable
 from exactdelina.game.runtime.origins import current_line
 from exactdelina.game.scripts import probes
 from exactdelina.game.scripts.changes import Change

@@ -13,11 +13,12 @@ from types import FrameType, FunctionType
 from typing import Any, NamedTuple
 
 from exactdelina.game.runtime.guard import SCRIPT_MARK
+from exactdelina.game.runtime.heap.constants import Constants, is_immutable
+from exactdelina.game.runtime.heap.holders import Holder
 from exactdelina.game.runtime.heap.kinds import Namespace
 from exactdelina.game.runtime.heap.names import names_of
 from exactdelina.game.runtime.heap.reach import Reach
-from exactdelina.game.runtime.heap.roots import Heap, Holder
-from exactdelina.game.runtime.heap.snapshots import Constants, is_immutable
+from exactdelina.game.runtime.heap.roots import Heap
 from exactdelina.game.runtime.origins import Line, current_line
 
 MOST_CALLS = 6  # of one function; all that follows the start of the last counts as that call

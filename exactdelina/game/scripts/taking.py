@@ -14,10 +14,10 @@ from exactdelina.base.literals import Word
 from exactdelina.game.builder import leftovers
 from exactdelina.game.builder.builder import heap_of
 from exactdelina.game.builder.callees import Call, line_of
+from exactdelina.game.runtime.heap.constants import Constants, is_fixed, is_immutable
 from exactdelina.game.runtime.heap.kinds import Namespace
 from exactdelina.game.runtime.heap.reach import Reach
 from exactdelina.game.runtime.heap.roots import Heap, Repeated
-from exactdelina.game.runtime.heap.snapshots import Constants, is_fixed, is_immutable
 from exactdelina.game.runtime.origins import Line
 from exactdelina.game.scripts import calls, remaking, totals
 from exactdelina.game.scripts.changes import (

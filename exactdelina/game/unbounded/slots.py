@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 from exactdelina.game.builder.runs import Workspace
 from exactdelina.game.builder.states import BOXED, Absorbing, Position, State, location_number
 from exactdelina.game.runtime.context import WHOLE_TYPES
+from exactdelina.game.runtime.heap.constants import CONSTANT, WRITE
 from exactdelina.game.runtime.heap.kinds import kind_of
-from exactdelina.game.runtime.heap.snapshots import CONSTANT, WRITE, Saver
+from exactdelina.game.runtime.heap.snapshots import Saver
 from exactdelina.game.runtime.symbolic.counters import Far, Probe
 from exactdelina.game.runtime.symbolic.pools import SYMBOLS, AtLeast, Many
 

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from exactdelina.game.analysis.asking import questions_of
 from exactdelina.game.analysis.facts.flows import FlowFacts, recorded
-from exactdelina.game.analysis.solving import questions_of
 from exactdelina.game.analysis.values import (
     ANY,
     UNKNOWN,

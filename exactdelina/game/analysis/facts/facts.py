@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
+from exactdelina.game.analysis.asking import shows_order
 from exactdelina.game.analysis.facts.cells import CellFacts
 from exactdelina.game.analysis.facts.laziness import LazyFacts
 from exactdelina.game.analysis.facts.sets import SetFacts
-from exactdelina.game.analysis.solving import shows_order
 from exactdelina.game.analysis.values import Position
 
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
+from exactdelina.game.analysis.asking import shows_order
 from exactdelina.game.analysis.facts.atoms import AtomFacts
 from exactdelina.game.analysis.facts.flows import recorded
 from exactdelina.game.analysis.facts.lists import ListFacts
-from exactdelina.game.analysis.solving import shows_order
 from exactdelina.game.analysis.values import (
     ANY,
     NOTHING,

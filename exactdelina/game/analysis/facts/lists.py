@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from exactdelina.game.analysis.asking import questions_of, shows_order
 from exactdelina.game.analysis.facts.flows import FlowFacts, recorded
-from exactdelina.game.analysis.solving import Analysis, questions_of, shows_order
+from exactdelina.game.analysis.solving import Analysis
 from exactdelina.game.analysis.values import (
     NOTHING,
     UNKNOWN,

@@ -3,8 +3,8 @@
 from functools import cached_property
 from typing import Any
 
+from exactdelina.game.analysis.asking import shows_order
 from exactdelina.game.analysis.facts.flows import FlowFacts, recorded
-from exactdelina.game.analysis.solving import shows_order
 from exactdelina.game.analysis.values import (
     NOTHING,
     NUMBERS,

@@ -8,14 +8,22 @@ import operator
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, MutableSequence, Sequence
-from enum import Enum
 from itertools import repeat
 from typing import Any
 
 from exactdelina.game.runtime.alike import Alike
 from exactdelina.game.runtime.assumptions import ReadOnce, Reduction
 from exactdelina.game.runtime.context import Deoptimisation, current, pick
-from exactdelina.game.runtime.draws.values import grouped, ways
+from exactdelina.game.runtime.draws.cards import (
+    MARKS,
+    UNREAD,
+    UNSEEN,
+    Forgotten,
+    Pending,
+    Pile,
+    Shared,
+)
+from exactdelina.game.runtime.draws.values import ways
 from exactdelina.game.runtime.origins import owner
 from exactdelina.game.runtime.questions import in_order
 
@@ -24,73 +32,6 @@ _SIGNS = {
     for x in dis.get_instructions(compile("a += b + c", "", "exec"))
     if x.argrepr in ("+", "+=")
 }
-
-
-class Pile:
-    """A pile has the cards that nobody has seen. In a deck, it stands for any one of them."""
-
-    __slots__ = ("counts", "kinds")
-
-    def __init__(self, kinds: Iterable[Any], counts: Iterable[int]) -> None:
-        found, numbers = grouped(kinds, counts)
-        order = list(range(len(found)))
-        if all(isinstance(kind, int | str | tuple | Enum) for kind in found):
-            # So that a reshuffle gives an equal pile. Objects stay as they came.
-            order.sort(key=lambda i: _rank(found[i]))
-        self.kinds, self.counts = [found[i] for i in order], [numbers[i] for i in order]
-
-    def draw(self) -> Any:
-        self.counts[index := pick(self.counts)] -= 1
-        return self.kinds[index]
-
-
-class Pending:
-    """It stands for a draw from this table, which is independent of all others and not yet made."""
-
-    __slots__ = ("values", "weights")
-
-    def __init__(self, values: Sequence[Any], weights: Sequence[int]) -> None:
-        self.values, self.weights = values, weights
-
-    def draw(self) -> Any:
-        return self.values[pick(self.weights)]
-
-
-class Forgotten:
-    """It takes the place of a card that has been read, on the guess that none is read twice.
-
-    With a `window`, the guess is that none is read again once a card has been that is over so many
-    places further on.
-    """
-
-    __slots__ = ("guess", "window")
-
-    def __init__(self, guess: ReadOnce, window: int = 0) -> None:
-        self.guess, self.window = guess, window
-
-
-_UNSEEN = Pile, Pending
-_MARKS = *_UNSEEN, Forgotten
-
-
-def _rank(kind: Any) -> str:
-    if isinstance(kind, tuple):
-        return ",".join(map(_rank, tuple.__iter__(kind)))
-    if isinstance(kind, Enum):
-        return kind._name_
-    return kind if type(kind) is str else hex(kind) if type(kind) is int else ""
-
-
-class Shared:
-    """Two decks hold this unseen card. `card` is its pile until one of them looks."""
-
-    __slots__ = ("card",)
-
-    def __init__(self, pile: Pile | Pending) -> None:
-        self.card: Any = pile
-
-
-_UNREAD = *_UNSEEN, Shared
 
 
 def _on_seen(name: str) -> Callable[..., Any]:
@@ -143,7 +84,7 @@ class LazyList:
     def settled(self) -> list[Any]:
         """Give the cards, with those that another deck has looked at in their places."""
         return [
-            x.card if type(x) is Shared and type(x.card) not in _UNSEEN else x for x in self.cards
+            x.card if type(x) is Shared and type(x.card) not in UNSEEN else x for x in self.cards
         ]
 
     def runs(self) -> list[Any]:
@@ -151,7 +92,7 @@ class LazyList:
         found: list[Any] = []
         last: Any = None
         for card in self.settled():
-            if card is last and type(card) in _MARKS:
+            if card is last and type(card) in MARKS:
                 found[-1] += 1
             else:
                 found += (last := card), 1
@@ -163,7 +104,7 @@ class LazyList:
             self.cards += [card] * count
 
     def _share(self, part: slice) -> list[Any]:
-        self.cards[part] = [Shared(x) if type(x) in _UNSEEN else x for x in self.cards[part]]
+        self.cards[part] = [Shared(x) if type(x) in UNSEEN else x for x in self.cards[part]]
         return self.cards[part]
 
     def __getitem__(self, index: Any) -> Any:
@@ -174,10 +115,10 @@ class LazyList:
             return [self[i] for i in range(len(self))[index]]
         card = self.cards[index]
         if type(card) is Shared:
-            if type(card.card) in _UNSEEN:
+            if type(card.card) in UNSEEN:
                 card.card = card.card.draw()
             card = card.card
-        elif type(card) in _UNSEEN:
+        elif type(card) in UNSEEN:
             card = card.draw()
         elif type(card) is Forgotten:
             current().stop(Deoptimisation(card.guess))
@@ -186,7 +127,7 @@ class LazyList:
         if mark and mark.window:
             end = max(index % len(self.cards) - mark.window, 0)
             behind = slice(max(end - mark.window - 1, 0), end)
-            self.cards[behind] = (x if type(x) in _UNREAD else mark for x in self.cards[behind])
+            self.cards[behind] = (x if type(x) in UNREAD else mark for x in self.cards[behind])
         return card
 
     def hand(self, part: slice, alike: Alike | None) -> list[Any]:

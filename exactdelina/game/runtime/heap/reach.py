@@ -13,15 +13,15 @@ from typing import Any
 from exactdelina.base.errors import InputError
 from exactdelina.base.layout import words
 from exactdelina.game.runtime.draws import patches, standard
-from exactdelina.game.runtime.heap.kinds import UnsavableError
-from exactdelina.game.runtime.heap.names import Names, names_of
-from exactdelina.game.runtime.heap.snapshots import (
+from exactdelina.game.runtime.heap.constants import (
     PLAIN,
     Constants,
     is_fixed,
     is_immutable,
     value_key,
 )
+from exactdelina.game.runtime.heap.kinds import UnsavableError
+from exactdelina.game.runtime.heap.names import Names, names_of
 from exactdelina.game.runtime.origins import Line, is_followed, owner, owner_of_module
 from exactdelina.game.runtime.parameters import Parameter, Symbols
 

@@ -12,6 +12,7 @@ import numpy as np
 from exactdelina.game.runtime.draws import patches
 from exactdelina.game.scripts.handfuls import SIZE_AT
 from exactdelina.game.scripts.ideal import arrays
+from exactdelina.game.scripts.ideal.array_reductions import REDUCTIONS
 from exactdelina.game.scripts.ideal.arrays import Array, of_terms
 from exactdelina.game.scripts.ideal.laws import Origin
 from exactdelina.game.scripts.ideal.samples import Sample, Size, count_of
@@ -163,7 +164,7 @@ def _moved(name: str, values: Array, *args: Any, **options: Any) -> Any:
 
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{name: partial(_reduced, name) for name in arrays.REDUCTIONS},
+    **{name: partial(_reduced, name) for name in REDUCTIONS},
     **{name: partial(_stacked, name) for name in _STACKING},
     **{name: partial(_moved, name) for name in _MOVING},
     "average": partial(_reduced, "mean"),

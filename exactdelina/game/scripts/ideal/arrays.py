@@ -7,18 +7,18 @@ indexes and stacks them, and an operation on the items only has to make new term
 import math
 import operator
 from collections.abc import Callable, Sequence
-from functools import partial, partialmethod, reduce
+from functools import partial, partialmethod
 from itertools import accumulate, islice
 from typing import Any
 
 import numpy as np
 
+from exactdelina.game.scripts.ideal.array_reductions import OVER, REDUCTIONS, WITHIN, in_order, plus
 from exactdelina.game.scripts.ideal.numbers import Ideal
 from exactdelina.game.scripts.ideal.samples import BY_LUCK, Sample, Size, count_of
 from exactdelina.game.scripts.ideal.terms import Term
 from exactdelina.game.scripts.ideal.unknown import COMPARING, Unknown, stop
 from exactdelina.game.scripts.loops import SOME
-from exactdelina.real.number import Real
 
 MOST_CELLS = 2000
 _MOST_COLUMNS = 99  # of means over the trials; more are likelier to be the trials themselves
@@ -190,26 +190,26 @@ class Array:
         if axis is None or axis % self.ndim == self.axis:
             return Unknown(_UNFOLLOWED) if keepdims else self._over_trials(name, axis is None)
         dtype = getattr(np, name)(np.ones(2, self.dtype), **options).dtype
-        if options or name not in _WITHIN:
+        if options or name not in WITHIN:
             extra = "".join(f", {key}={x!r}" for key, x in options.items())
             work = lambda xs: [Term.listing(f"np.{name}([*]{extra})", xs)]  # noqa: E731
         else:
-            work = lambda xs: [_WITHIN[name](xs)]  # noqa: E731
+            work = lambda xs: [WITHIN[name](xs)]  # noqa: E731
         made = self.along(axis := axis % self.ndim, dtype, work)
         return made if keepdims else rearranged(lambda x: x.squeeze(axis), made)
 
     def _over_trials(self, name: str, is_all: bool) -> Any:
-        if name not in _OVER:
+        if name not in OVER:
             return Unknown(BY_LUCK)
-        if self.ndim == 1 or (is_all and name not in _WITHIN):
-            return _OVER[name](self.items())
+        if self.ndim == 1 or (is_all and name not in WITHIN):
+            return OVER[name](self.items())
         if is_all:
-            each = Sample(_WITHIN[name](list(self.cells.ravel())), self.trials)
-            return _OVER["sum" if name == "count_nonzero" else name](each)
+            each = Sample(WITHIN[name](list(self.cells.ravel())), self.trials)
+            return OVER["sum" if name == "count_nonzero" else name](each)
         if self.cells.size > _MOST_COLUMNS:
             return Unknown("it is not clear which axis of this array has the trials")
         columns = self.cells.squeeze(self.axis)
-        found = [_OVER[name](Sample(x, self.trials)) for x in columns.ravel()]
+        found = [OVER[name](Sample(x, self.trials)) for x in columns.ravel()]
         if len(found) > _FEW_COLUMNS and len(set(map(repr, found))) == 1:
             return Unknown("these columns differ only by luck")
         return np.array(found).reshape(columns.shape)
@@ -218,7 +218,7 @@ class Array:
         if axis is None or axis % self.ndim == self.axis:
             return Unknown("a running total is a matter of luck")
         dtype = np.cumsum(np.ones(1, self.dtype)).dtype
-        return self.along(axis, dtype, lambda xs: list(accumulate(xs, _plus, initial=0))[1:])
+        return self.along(axis, dtype, lambda xs: list(accumulate(xs, plus, initial=0))[1:])
 
     def sort(self, axis: int = -1) -> None:
         if self.ndim == 1:
@@ -226,7 +226,7 @@ class Array:
         elif axis % self.ndim == self.axis:
             stop(_UNFOLLOWED)
         else:
-            self.cells[...] = self.along(axis, self.dtype, _in_order).cells
+            self.cells[...] = self.along(axis, self.dtype, in_order).cells
 
     def tolist(self) -> list[Any]:
         return self.rows(as_lists=True).as_list()
@@ -266,45 +266,6 @@ class Array:
 
     __repr__ = __str__ = __format__ = __bool__ = __array__ = __len__ = _needed
 
-
-def _plus(a: Any, b: Any) -> Any:
-    return Term("{} + {}", a, b)
-
-
-def _folded(template: str, start: Any = None) -> Callable[[list[Any]], Any]:
-    """Take the items one at a time, so that the states only hold what has been found so far."""
-    first = [] if start is None else [start]
-    return lambda items: reduce(lambda a, b: Term(template, a, b), [*first, *items])
-
-
-def _in_order(items: list[Any]) -> list[Term]:
-    row = Term.listing("sorted([*])", items)
-    return [Term("{}[{}]", row, place) for place in range(len(items))]
-
-
-_WITHIN: dict[str, Callable[[list[Any]], Any]] = {
-    "sum": _folded("{} + {}", 0),
-    "prod": _folded("{} * {}", 1),
-    "count_nonzero": _folded("{} + bool({})", 0),
-    "max": _folded("max({}, {})"),
-    "min": _folded("min({}, {})"),
-    "any": _folded("{} | bool({})", False),
-    "all": _folded("{} & bool({})", True),
-    "mean": lambda items: Term("{} / {}", _WITHIN["sum"](items), len(items)),
-}
-_OVER: dict[str, Callable[[Sample], Any]] = {
-    "sum": Sample.total,
-    "mean": Sample.mean,
-    "var": Sample.variance,
-    "std": Sample.deviation,
-    "median": lambda x: x.quantile(0.5),
-    "count_nonzero": lambda x: count_of(x.size, x.law.chance(bool)),
-    "max": lambda x: x.extreme(True),
-    "min": lambda x: x.extreme(False),
-    "any": lambda x: x.law.chance(bool) > 0,
-    "all": lambda x: x.law.chance(operator.not_) == Real(0),
-}
-REDUCTIONS = {*_WITHIN, *_OVER, "argmax", "argmin", "ptp"}
 
 for _name in REDUCTIONS:
     setattr(Array, _name, partialmethod(Array.reduced, _name))

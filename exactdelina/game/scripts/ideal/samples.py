@@ -10,7 +10,8 @@ from typing import Any
 from exactdelina.base.errors import InputError
 from exactdelina.game.checkers.results import by_value
 from exactdelina.game.runtime.floats import meant
-from exactdelina.game.runtime.heap.snapshots import BY_IDENTITY, is_fixed, is_immutable
+from exactdelina.game.runtime.heap.constants import is_fixed, is_immutable
+from exactdelina.game.runtime.heap.snapshots import BY_IDENTITY
 from exactdelina.game.scripts.ideal.laws import Law
 from exactdelina.game.scripts.ideal.numbers import Ideal, real_of, share_spread
 from exactdelina.game.scripts.ideal.terms import Term

@@ -15,9 +15,10 @@ from exactdelina.game.builder.long_run import LongRunGenerator
 from exactdelina.game.checkers.results import by_value
 from exactdelina.game.queries import self_check
 from exactdelina.game.queries.questions import Questions
+from exactdelina.game.runtime.heap.constants import Constants, is_immutable
 from exactdelina.game.runtime.heap.reach import Reach
 from exactdelina.game.runtime.heap.roots import Heap, Repeated
-from exactdelina.game.runtime.heap.snapshots import BY_IDENTITY, Constants, is_immutable
+from exactdelina.game.runtime.heap.snapshots import BY_IDENTITY
 from exactdelina.game.runtime.origins import Line
 from exactdelina.game.scripts.execution import Execution
 from exactdelina.game.scripts.ideal import places

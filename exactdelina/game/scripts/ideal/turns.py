@@ -10,11 +10,11 @@ from exactdelina.game.builder import long_run
 from exactdelina.game.builder.builder import heap_of
 from exactdelina.game.builder.callees import Call
 from exactdelina.game.frontend import generated, syntax
+from exactdelina.game.runtime.heap.constants import Constants, is_immutable
 from exactdelina.game.runtime.heap.kinds import UNBOUND
 from exactdelina.game.runtime.heap.names import Names, names_of
 from exactdelina.game.runtime.heap.reach import Reach
 from exactdelina.game.runtime.heap.roots import Heap
-from exactdelina.game.runtime.heap.snapshots import Constants, is_immutable
 from exactdelina.game.scripts import calls
 from exactdelina.game.scripts.changes import mutations
 from exactdelina.game.scripts.execution import Execution
