@@ -156,6 +156,7 @@ MUTANTS = {
         ("if questions_of(box) or box.reads.get(ANY)", "if box.reads.get(ANY)"),
         ('if box.form in ("set", "dict", "counter") or', "if"),
     ],
+    "game/builder/space.py": [("if code})", "if False})")],
     "game/analysis/asking.py": [
         ("if box.loses_items and", "if False and"),
         ("is_exact = not (is_strict and is_mixed) or", "is_exact = True or"),
@@ -351,6 +352,7 @@ TESTS = {
         ],
         ("tests/game/test_guards.py",),
     ),
+    "game/builder/space.py": ["tests/game/test_meaning.py"],
     "game": [
         f"tests/game/test_{x}.py"
         for x in ("quantiles", "growing_pools", "walks", "endless", "reference")

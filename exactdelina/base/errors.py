@@ -67,3 +67,15 @@ class UndecidedError(ExactDelinaError, ArithmeticError):
     def __init__(self, message: str, enclosure: Any = None) -> None:
         super().__init__(message)
         self.enclosure = enclosure
+
+
+def message_of(error: Exception) -> str:
+    """Say what went wrong. An error that nothing expected is a bug, and has its traceback."""
+    if isinstance(error, ExactDelinaError | InternalError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory; ask for less"
+    import traceback  # on demand, for start-up
+
+    trace = "".join(traceback.format_exception(error)).rstrip()
+    return f"this is a bug in exactdelina; please report it\n{trace}"

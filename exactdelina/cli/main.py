@@ -5,7 +5,7 @@ import sys
 
 from exactdelina import __version__
 from exactdelina.base import backstop
-from exactdelina.base.errors import ExactDelinaError, InternalError, UndecidedError
+from exactdelina.base.errors import ExactDelinaError, UndecidedError, message_of
 from exactdelina.base.spelling import as_flags
 from exactdelina.cli import output
 from exactdelina.cli.bar import Bar
@@ -32,9 +32,6 @@ def _status_of(argv: list[str]) -> int:
     except ExactDelinaError as error:
         complain(str(error))
         return 3 if isinstance(error, UndecidedError) else 2
-    except InternalError as error:
-        complain(str(error))
-        return _BUG
     except KeyboardInterrupt:
         note("exactdelina: interrupted")
         return 130
@@ -44,14 +41,9 @@ def _status_of(argv: list[str]) -> int:
             return 141
         complain(str(error))
         return 2
-    except MemoryError:
-        complain("out of memory; ask for less")
-        return 2
-    except Exception:  # left to Python, it would exit 1, which says that a check failed
-        import traceback
-
-        note(f"{traceback.format_exc()}exactdelina: this is a bug in exactdelina; please report it")
-        return _BUG
+    except Exception as error:  # left to Python, it would exit 1, which says that a check failed
+        complain(message_of(error))
+        return 2 if isinstance(error, MemoryError) else _BUG
 
 
 def _dispatch(words: list[str]) -> int:

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import traceback
 from collections.abc import Callable
 from contextlib import chdir, redirect_stderr
 from io import StringIO
@@ -13,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from exactdelina.base import budget, ticks
-from exactdelina.base.errors import ExactDelinaError, InputError, InternalError, LimitError
+from exactdelina.base.errors import ExactDelinaError, InputError, LimitError, message_of
 from exactdelina.base.spelling import as_flags
 from exactdelina.cli.commands import Command
 from exactdelina.cli.terminal import NOTE
@@ -37,14 +36,8 @@ def answer(text: str, progress: Progress | None = None) -> str:
             Path(os.path.basename(name)).write_text(content, "utf-8", "replace", newline="")
         try:
             reply = _reply(question, progress)
-        except (ExactDelinaError, InternalError) as error:
-            reply = {"error": str(error)}
-        except MemoryError:
-            reply = {"error": "out of memory; ask for less"}
-        except Exception:
-            reply = {
-                "error": f"this is a bug in exactdelina; please report it\n{traceback.format_exc()}"
-            }
+        except Exception as error:
+            reply = {"error": message_of(error)}
     return json.dumps(reply, allow_nan=False)
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers differ as well.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^Dv<>P"
-MOST_MARKERS, MOST_BARS = 60, 150
+MOST_MARKERS = 60
 _MAX_CELLS = 10**6
 _MOST_LINES, _LONG_LABEL = 4, 36
 

@@ -33,7 +33,9 @@ def plot_distribution(
     dist, ax = as_distribution(roll), canvas.axes(ax)
     outcomes = _outcomes(dist)
     places, chances = _floats(outcomes), [float(dist.probability(k)) for k in outcomes]
-    fits = len(outcomes) <= canvas.MOST_BARS and outcomes[-1] - outcomes[0] <= 2 * canvas.MOST_BARS
+    fits = (
+        len(outcomes) <= listing.MOST_BARS and outcomes[-1] - outcomes[0] <= 2 * listing.MOST_BARS
+    )
     simulated = None
     if simulation:
         shares = [simulation.counts.get(k, 0) / simulation.trials for k in outcomes]
@@ -53,7 +55,7 @@ def plot_distributions(*rolls: Roll, ax: Axes | None = None) -> Axes:
     dists, ax = [as_distribution(roll) for roll in rolls], canvas.axes(ax)
     for i, (dist, name) in enumerate(zip(dists, distinct_names(dists), strict=True)):
         outcomes = _outcomes(dist)
-        if outcomes[-1] - outcomes[0] <= canvas.MOST_BARS:  # show the gaps, as at 6 on a d6!
+        if outcomes[-1] - outcomes[0] <= listing.MOST_BARS:  # show the gaps, as at 6 on a d6!
             outcomes = range(outcomes[0], outcomes[-1] + 1)
         chances = [dist.probability(k) for k in outcomes]
         _curve(

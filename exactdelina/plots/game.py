@@ -52,7 +52,7 @@ def plot_game(game: Game, simulation: Simulation | None, ax: Axes) -> Axes:
         )
     chances = [float(chance.low) for _, chance in pairs]
     gap = min((b - a for a, b in pairwise(places)), default=1)
-    fits = places[-1] - places[0] <= 2 * canvas.MOST_BARS * gap
+    fits = places[-1] - places[0] <= 2 * listing.MOST_BARS * gap
     simulated = None
     if simulation:
         shares = [seen.get(by_value(result), 0) / simulation.trials for result, _ in pairs]

@@ -22,14 +22,14 @@ _UP = {
 def of_rolls(rolls: Mapping[str, Distribution], question: str) -> Chart:
     """Chart one of the methods that `_UP` names, at each outcome of any of the rolls."""
     found = sorted({x for roll in rolls.values() for x in listing.bulk(law_of(roll), MOST_POINTS)})
-    is_short = found[-1] - found[0] <= listing.MOST_WHOLE
+    is_short = found[-1] - found[0] <= listing.MOST_BARS
     # A short range shows its gaps, as at 6 on a d6!.
     outcomes = range(found[0], found[-1] + 1) if is_short else listing.thinned(found, MOST_POINTS)
     series = []
     for name, roll in rolls.items():
         chances = [getattr(roll, question)(x) for x in outcomes]
         series.append(Series(name, [float(Real(x)) for x in chances], list(map(percent, chances))))
-    are_bars = len(rolls) == 1 and len(outcomes) <= listing.MOST_WHOLE + 1
+    are_bars = len(rolls) == 1 and len(outcomes) <= listing.MOST_BARS + 1
     kind: Literal["bars", "lines"] = "bars" if are_bars else "lines"
     labels = [short_text(x, 16) for x in outcomes]
     title = " v ".join(rolls)

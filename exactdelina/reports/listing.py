@@ -9,7 +9,7 @@ from exactdelina.dice.law import Law, window
 
 SCREEN_TAIL = Fraction(1, 1000)
 FILE_TAIL = Fraction(1, 10**12)
-MOST_WHOLE = 150  # outcomes, up to which a picture leaves none out
+MOST_BARS = 150  # outcomes, up to which a picture leaves none out
 
 
 class Row(NamedTuple):
@@ -25,7 +25,7 @@ class Row(NamedTuple):
 def bulk(law: Law, most: int) -> Sequence[int]:
     """Give the outcomes to draw: all of a short roll, and the bulk of a long or endless one."""
     outcomes = law.between(*window(law, SCREEN_TAIL))
-    if len(outcomes) > MOST_WHOLE:
+    if len(outcomes) > MOST_BARS:
         outcomes = law.between(law.quantile(SCREEN_TAIL / 10), law.quantile(1 - SCREEN_TAIL / 10))
     return thinned(outcomes, most)
 

@@ -10,6 +10,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from exactdelina import InputError, choose
+from exactdelina.chains.mdp.iteration import _Solver
 from tests.game.brute import game_of
 
 ENDS = WIN, LOSE, RAISE, HANG = -1, -2, -3, -4
@@ -103,6 +104,24 @@ def _played(table, result, sign):
 def _rows_of(table, game):
     picks = {move.variables["place"]: move.best for move in game.strategy()}
     return [options[picks.get(place, 0)] for place, options in enumerate(table)]
+
+
+def test_a_policy_is_evaluated_exactly_so_that_few_sweeps_are_needed(monkeypatch):
+    left, sweep = iter(range(30)), _Solver.sweep
+
+    def counted(solver, nodes):
+        assert next(left, None) is not None
+        sweep(solver, nodes)
+
+    monkeypatch.setattr(_Solver, "sweep", counted)
+    source = """
+        def play():
+            while (die := random.randint(1, 6)) > 1:
+                if choose(["stop", "again"], sees=die) == "stop":
+                    return die
+            return 0
+    """
+    assert game_of(source, choose=choose).maximize().mean() == Fraction(15, 4)
 
 
 @settings(max_examples=40)

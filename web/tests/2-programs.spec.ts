@@ -20,6 +20,16 @@ totals = [sum(random.randint(1, 6) for _ in range(3)) for _ in tqdm(range(100_00
 print(sum(totals) / len(totals), sum(x >= 15 for x in totals) / len(totals))
 plt.hist(totals)
 `;
+const GRID = `import random
+
+def steps(x=5, y=8):
+    taken = 0
+    while 0 < x < 20 and 0 < y < 20:
+        taken += 1
+        x += random.randint(-1, 1 + (x * y % 3 == 0))
+        y += random.randint(-1, 1)
+    return taken
+`;
 const STUCK = `import functools, random
 
 @functools.cache
@@ -74,6 +84,12 @@ test("a whole script", async ({ visitor, site }) => {
   const shown = await visitor.answer();
   expect(shown).toContain("prints 10.5 0.0925925925925925");
   expect(shown).toBe(wordsOf(native(["solve", "game.py"], { "game.py": SCRIPT })));
+});
+
+test("NumPy is loaded for a wide chain", async ({ visitor, site }) => {
+  await visitor.paste(GRID);
+  expect(await visitor.answer()).toBe(wordsOf(native(["solve", "game.py"], { "game.py": GRID })));
+  expect(site.requests.join()).toContain("numpy");
 });
 
 test("a product that would wrap round in NumPy is refused", async ({ visitor }) => {
