@@ -42,6 +42,15 @@ TABLE = "TABLE = [1, 2]\nBONUS = 0\ndef play(): return random.choice(TABLE[:1]) 
         "def a(x): x.reverse()\ndef b(y): a(y)\nif random.random() < 1e-9: b(TABLE)",
         "import drawn\nBONUS = drawn.BONUS",
         "BONUS = play()",
+        "x = random.randint(1, 10**9)\ntry: 1 // (x - 1)\nexcept ZeroDivisionError: BONUS = 1",
+        "x = random.randint(1, 10**9)\ntry: TABLE[x]\nexcept IndexError: BONUS = 1",
+        "try:\n 1 // random.randrange(10**9)\n TABLE.reverse()\nexcept Exception: pass",
+        "try: 1 // random.randrange(10**9)\nexcept Exception: pass\nelse: BONUS = 1",
+        "try:\n if random.random() < 1e-9: raise KeyError\n BONUS = 1\nexcept KeyError: pass",
+        "import contextlib\nwith contextlib.suppress(KeyError):\n {}[random.random()]\n BONUS = 1",
+        "def go():\n assert random.random()\n TABLE.reverse()\ntry: go()\nexcept: pass",
+        "def go():\n global BONUS\n try: 1 / random.random()\n except: return\n BONUS = 1\ngo()",
+        "def fix(): TABLE.reverse()\ntry: 1 / random.random()\nexcept: fix()",
         "BONUS = sum(map(random.randrange, [6]))",
         "open('x', 'w').write(str(random.randint(1, 6)))\nBONUS = int(open('x').read())",
     ],
@@ -61,11 +70,26 @@ def test_a_draw_that_reaches_the_game(answer, setup, trials):
         "import numpy as np\nrng = np.random.default_rng(random.getrandbits(32))",
         "from drawn import ZERO as BONUS",
         "if play():\n    print('yes')",
+        "try:\n BONUS = 0\n print(1 / play())\nexcept ZeroDivisionError: print('none')",
+        "try:\n print(play())\n BONUS = 0\nexcept KeyboardInterrupt: pass",
+        "try:\n n = int(input())\n BONUS = 0\nexcept ValueError: raise SystemExit",
+        "with open('x', 'w') as f:\n print(play(), file=f)\n BONUS = 0",
     ],
 )
 def test_a_draw_that_does_not(answer, setup):
     drawn = "import random\nZERO = 0\nprint(x := random.randint(1, 6))"
     assert answer(f"{TABLE}{setup}\n{TRIALS}", drawn=drawn) == "1"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        " try: print(play())\n except ValueError: return\n BONUS = 0\n " + TRIALS,
+        " try:\n  print(play())\n  BONUS = 0\n  " + TRIALS + " except Exception: print('oops')\n",
+    ],
+)
+def test_trials_that_are_only_reached_if_nothing_is_raised(answer, body):
+    assert answer(f"{TABLE}def main():\n global BONUS\n{body}main()") == "1"
 
 
 def test_a_draw_that_is_passed_or_enclosed(answer):

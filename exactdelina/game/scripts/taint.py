@@ -2,25 +2,26 @@
 
 A statement is tainted if it draws, reads what is tainted, calls code that does either, or runs
 only because of a tainted test. What it assigns or changes in place is then tainted too. For a
-tainted test, that covers the branches that were not taken, so luck cannot hide a dependence.
+tainted test, that covers the branches that were not taken, so luck cannot hide a dependence. Where
+exceptions are caught, each tainted statement is such a test.
 """
 
 import ast
 import sys
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from itertools import islice
 from traceback import walk_stack
 from types import FrameType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 from exactdelina.game.frontend import syntax
 from exactdelina.game.runtime.draws import patches
 from exactdelina.game.runtime.guard import only_reads
 from exactdelina.game.runtime.origins import owner_of_module
 from exactdelina.game.scripts import changes
+from exactdelina.game.scripts.catching import Catcher, catchers_of
 from exactdelina.game.scripts.changes import Change
-from exactdelina.game.scripts.flow import exposed_names, header_of
+from exactdelina.game.scripts.heads import BRANCHING, COMPOUND, head_of
 from exactdelina.game.scripts.lookup import (
     Code,
     Lookup,
@@ -29,15 +30,12 @@ from exactdelina.game.scripts.lookup import (
     in_frame,
     is_draw,
     is_generator,
-    parts_of,
 )
 from exactdelina.game.scripts.marks import CELLS, Marks, Taint, is_users
 from exactdelina.game.scripts.probes import Pin
 from exactdelina.game.scripts.sources import Source, arguments_for, is_call_of, last_name, locals_of
 
 _LOOKS = 3  # runs of a statement with no draw, after which its calls are taken to be the same
-_BRANCHING = ast.If | ast.Match | ast.For | ast.While | ast.BoolOp | ast.IfExp | ast.comprehension
-_COMPOUND = ast.If | ast.Match | ast.With | ast.Try | ast.TryStar
 
 
 class Activation:
@@ -46,7 +44,17 @@ class Activation:
     It holds no frame, lest a file close late.
     """
 
-    __slots__ = ("cause", "control", "end", "names", "scope", "source", "state", "statement")
+    __slots__ = (
+        "catchers",
+        "cause",
+        "control",
+        "end",
+        "names",
+        "scope",
+        "source",
+        "state",
+        "statement",
+    )
 
     def __init__(self, source: Source, scope: ast.AST) -> None:
         self.source, self.scope = source, scope
@@ -55,32 +63,8 @@ class Activation:
         self.control: Taint | None = None  # of all statements up to the line `end`
         self.end: float = 0
         self.names: dict[str, Taint] = {}
+        self.catchers: dict[ast.AST, tuple[Catcher, Taint]] = {}  # around tainted statements
         self.state: Any = None  # of the shared generators, before a statement calls a library
-
-
-class _Shape(NamedTuple):
-    """`parts` are what runs as the statement begins: for a branch or a block, only its head."""
-
-    parts: list[ast.AST]
-    calls: list[ast.Call]
-    writes: set[str]
-    branches: bool
-
-
-@lru_cache(maxsize=8192)
-def _shape(statement: ast.AST) -> _Shape:
-    heads = header_of(statement) if isinstance(statement, _COMPOUND) else [statement]
-    is_lambda = isinstance(statement, ast.Lambda)
-    parts = list(ast.walk(statement) if is_lambda else parts_of(block(heads)))
-    if not is_lambda:
-        later = {y for x in parts if isinstance(x, ast.Lambda) for y in ast.walk(x.body)}
-        parts = [x for x in parts if x not in later]
-    if isinstance(statement, ast.For | ast.While):  # a name that it first assigns is not read
-        own = syntax.writes(statement) - exposed_names([statement])
-        parts = [x for x in parts if getattr(x, "id", "") not in own]
-    calls = [x for x in parts if isinstance(x, ast.Call)]
-    branches = any(isinstance(x, _BRANCHING) for x in (statement, *parts))
-    return _Shape(parts, calls, syntax.writes_in(heads), branches)
 
 
 class Tracker:
@@ -132,11 +116,11 @@ class Tracker:
     ) -> None:
         if not caller.cause or not caller.statement:
             return
-        shape = _shape(caller.statement)
-        if caller.control or shape.branches:
+        head = head_of(caller.statement)
+        if caller.control or head.branches:
             made.control, made.end = caller.cause, float("inf")
             return
-        calls = [x for x in shape.calls if is_call_of(function, x)]
+        calls = [x for x in head.calls if is_call_of(function, x)]
         for parameter in (
             x for x in syntax.parameters(function.args) if (x, function) not in self._pins
         ):
@@ -148,12 +132,20 @@ class Tracker:
     def leave(self, frame: FrameType) -> None:
         if activation := self.active.get(id(frame)):
             self.close(activation, frame)
+            for catcher, cause in activation.catchers.values():
+                later = activation.source.after(catcher.node) if catcher.may_return else ()
+                self._taint_either_way([*catcher.region, *later], cause, activation, frame)
             del self.active[id(frame)]
 
     def before(self, frame: FrameType, statement: ast.stmt) -> None:
         activation = self.active[id(frame)]
         if self.first or activation.state:
             self.close(activation, frame)
+        for catcher, cause in list(activation.catchers.values()):
+            if catcher.may_have_caught(statement):
+                self._taint_either_way(catcher.region, cause, activation, frame)
+            if catcher.is_past(statement) and not catcher.may_return:
+                del activation.catchers[catcher.node]
         activation.statement = statement
         if activation.control and statement.lineno <= activation.end:
             activation.cause = activation.control
@@ -164,15 +156,15 @@ class Tracker:
 
     def look(self, frame: FrameType, source: Source, node: ast.AST) -> None:
         """Taint what is under way, if this statement or lambda draws or reads what is tainted."""
-        shape, code = _shape(node), in_frame(node, source, frame)
+        head, code = head_of(node), in_frame(node, source, frame)
         activation = self.active.get(id(frame))
-        if not self.is_told_of_draws and any(draws_itself(call, code) for call in shape.calls):
+        if not self.is_told_of_draws and any(draws_itself(call, code) for call in head.calls):
             self.tick(frame)
-        elif any(last_name(part) in self._asking for part in shape.parts):
+        elif any(last_name(part) in self._asking for part in head.parts):
             self.tick(frame, Taint(f"comes from the command line at {_place(source, node, frame)}"))
-        elif self.first and (cause := self._read(shape.parts, code, activation, frame)):
+        elif self.first and (cause := self._read(head.parts, code, activation, frame)):
             self.tick(frame, cause)
-        elif activation and any(_calls_a_library(call, code) for call in shape.calls):
+        elif activation and any(_calls_a_library(call, code) for call in head.calls):
             activation.state = patches.real_state()
         else:
             self._quiet[node] = self._quiet.get(node, 0) + 1
@@ -222,8 +214,10 @@ class Tracker:
         activation.statement = None
         if cause:
             self.taint_effects(statement, cause, activation, frame)
+            for catcher in catchers_of(statement, in_frame(statement, activation.source, frame)):
+                activation.catchers.setdefault(catcher.node, (catcher, cause))
         elif isinstance(statement, ast.Assign | ast.AnnAssign | ast.FunctionDef | ast.ClassDef):
-            for name in _shape(statement).writes:
+            for name in head_of(statement).writes:
                 self.clear(name, activation, frame)
         elif isinstance(statement, ast.ImportFrom):
             self._follow_import(statement, frame.f_globals)
@@ -245,26 +239,47 @@ class Tracker:
     def taint_effects(
         self, statement: ast.stmt, cause: Taint, activation: Activation, frame: FrameType
     ) -> None:
-        source, shape = activation.source, _shape(statement)
-        steers = shape.branches and not activation.control
-        region, names = [statement], shape.writes
-        if steers and isinstance(statement, _BRANCHING):
+        source, head = activation.source, head_of(statement)
+        steers = head.branches and not activation.control
+        region, names = [statement], head.writes
+        if steers and isinstance(statement, BRANCHING):
             leaves = any(isinstance(x, ast.Return) for x in syntax.in_scope(statement))
             region += source.after(statement) if leaves else ()
             activation.control, activation.end = cause, max(x.end_lineno or 0 for x in region)
             names = syntax.writes_in(region)
         if activation.end == float("inf"):  # no local of this call is clean
             names = names - locals_of(activation.scope) | names & {*frame.f_code.co_cellvars}
-        is_head = isinstance(statement, _COMPOUND | ast.FunctionDef) and not steers
+        is_head = isinstance(statement, COMPOUND | ast.FunctionDef) and not steers
         if not (
-            names or steers or (not is_head and bool(shape.calls or changes.mutations(statement)))
+            names or steers or (not is_head and bool(head.calls or changes.mutations(statement)))
         ):
             return
-        within = frozenset(x.scope for x, _ in self.running(frame))
-        cause, code = cause._replace(within=within), in_frame(statement, source, frame)
+        cause = self._taint_changes(names, [] if is_head else region, cause, activation, frame)
+        if steers and statement not in self._spread:
+            self._spread.add(statement)
+            self.taint_callees(in_frame(statement, source, frame).at(block(region)), cause)
+
+    def _taint_either_way(
+        self, region: list[ast.stmt], cause: Taint, activation: Activation, frame: FrameType
+    ) -> None:
+        """Taint all that the statements may change, whether or not they have run."""
+        cause = self._taint_changes(syntax.writes_in(region), region, cause, activation, frame)
+        code = in_frame(region[0], activation.source, frame)
+        self.taint_callees(code.at(block(region)), cause)
+
+    def _taint_changes(
+        self,
+        names: set[str],
+        region: list[ast.stmt],
+        cause: Taint,
+        activation: Activation,
+        frame: FrameType,
+    ) -> Taint:
+        """Taint the names, and what the statements change in place. Give the mark that they get."""
+        cause = cause._replace(within=frozenset(x.scope for x, _ in self.running(frame)))
         for name in names:
             self._taint_name(name, cause, activation, frame)
-        for part in () if is_head else map(code.at, region):
+        for part in (in_frame(x, activation.source, frame) for x in region):
             targets = (x for found in changes.mutations(part.node) for x in ast.walk(found.target))
             is_returned = any(
                 isinstance(x, ast.Call) or type(part.value(x)) is property for x in targets
@@ -272,9 +287,7 @@ class Tracker:
             context = self._lookup.run_by([part]) if is_returned else ()
             for change in changes.changed_objects(part, context):
                 self.mark(change, cause)
-        if steers and statement not in self._spread:
-            self._spread.add(statement)
-            self.taint_callees(code.at(block(region)), cause)
+        return cause
 
     def taint_callees(self, code: Code, cause: Taint) -> None:
         """Taint what the functions that the code names may change, whether or not they ran."""
