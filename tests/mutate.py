@@ -157,6 +157,7 @@ MUTANTS = {
         ('if box.form in ("set", "dict", "counter") or', "if"),
     ],
     "game/builder/space.py": [("if code})", "if False})")],
+    "game/runtime/heap/identity.py": [("are_literals and a is b", "a is b")],
     "game/analysis/asking.py": [
         ("if box.loses_items and", "if False and"),
         ("is_exact = not (is_strict and is_mixed) or", "is_exact = True or"),
@@ -352,7 +353,9 @@ TESTS = {
         ],
         ("tests/game/test_guards.py",),
     ),
-    "game/builder/space.py": ["tests/game/test_meaning.py"],
+    **dict.fromkeys(
+        ["game/builder/space.py", "game/runtime/heap/identity.py"], ("tests/game/test_meaning.py",)
+    ),
     "game": [
         f"tests/game/test_{x}.py"
         for x in ("quantiles", "growing_pools", "walks", "endless", "reference")

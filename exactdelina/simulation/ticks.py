@@ -58,4 +58,4 @@ def _instrumented(function: FunctionType, cutoff: Cutoff, clock: Clock) -> CodeT
             else:
                 node.body[:0] = syntax.statements(f"{_MARK!r}.tick()", node)
     new = recompiled(old, tree)
-    return new and source.with_constant(new, _MARK, clock)
+    return new and source.with_constants(new, {_MARK: clock})

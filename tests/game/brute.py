@@ -162,6 +162,14 @@ def by_brute_force(source, most_paths=50_000, **names):
 
 
 def assert_agrees(source, most_paths=50_000, **names):
+    try:
+        _compare(source, most_paths, names)
+    except Exception as error:
+        error.add_note(source)  # Hypothesis shows no example whose failure varies
+        raise
+
+
+def _compare(source, most_paths, names):
     results, errors = by_brute_force(source, most_paths, **names)
     game = game_of(source, **names)
     assert {key(result): chance.exact for result, chance in game.items()} == results

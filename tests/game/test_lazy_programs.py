@@ -9,6 +9,7 @@ from unittest.mock import patch
 from hypothesis import HealthCheck, given, reject, settings
 from hypothesis import strategies as st
 
+from exactdelina import InputError
 from exactdelina.game.runtime.assumptions import Assumptions, Reduction
 from tests.game.brute import TooManyPathsError, assert_agrees, defined
 
@@ -298,21 +299,25 @@ def program(rng):
 PROGRAMS = st.randoms(use_true_random=True).map(program)
 
 
-@settings(max_examples=50, suppress_health_check=list(HealthCheck))
-@given(PROGRAMS)
-def test_programs(source):
+def check(source):
     try:
         assert_agrees(source, 800, **NAMES)
     except TooManyPathsError:
         reject()
+    except InputError as error:
+        if not ("this `is`" in str(error) and "x / 10" in source):
+            raise
+
+
+@settings(max_examples=50, suppress_health_check=list(HealthCheck))
+@given(PROGRAMS)
+def test_programs(source):
+    check(source)
 
 
 @settings(max_examples=4, suppress_health_check=list(HealthCheck))
 @given(PROGRAMS)
 def test_programs_with_each_reduction_off(source):
-    try:
-        for reduction in Reduction:
-            with patch.object(Assumptions, "switched_off", [reduction]):
-                assert_agrees(source, 800, **NAMES)
-    except TooManyPathsError:
-        reject()
+    for reduction in Reduction:
+        with patch.object(Assumptions, "switched_off", [reduction]):
+            check(source)

@@ -190,6 +190,45 @@ def test_a_test_of_identity_costs_no_proof(test):
     assert game_of(source).probability(True).digits(12) == "0.414213562373"
 
 
+IDENTITY = """
+HH, NOTHING = "HH", object()
+def d(): return random.randint(1, 2)
+def same(a, b): return a is b
+def each(a, b): yield a is b
+def play(): """
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "x, y = d() / 10, d() / 10; d(); return x is y",
+        "x, y = d() * 1000, d() * 1000; d(); return x is not y",
+        "s = 'H' + 'HT'[d() - 1]; d(); return s is HH",
+        "s = random.choice([HH, 'H' + 'HT'[d() - 1]]); d(); return s is HH",
+        "x, y = d() / 10, d() / 10; d(); return x is y is x",
+        "x, y = d() / 10, d() / 10; d(); return max(map(same, [x], [y]))",
+        "x, y = d() / 10, d() / 10; d(); return next(each(x, y))",
+        "x, y = d() / 10, d() / 10; d(); return max([x], key=lambda z: z is y)",
+    ],
+)
+def test_the_identity_of_equal_values_is_refused(body):
+    with pytest.raises(InputError, match=r"line \d+: this `is` .*=="):
+        game_of(IDENTITY + body).forever()
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "x, y = d(), d(); d(); return x is y is not d()",
+        "coin = random.choice([HH, 'TT']); d(); return coin is HH",
+        "x = random.choice([0.5, None, NOTHING]); d(); return x is None or x is not NOTHING",
+        "x, y = d() / 10, d() + 0.5; d(); return same(x, y)",
+    ],
+)
+def test_an_identity_that_is_sure_is_solved(body):
+    assert_agrees(IDENTITY + body)
+
+
 def test_an_assert_under_pytest():
     import random
 

@@ -17,7 +17,7 @@ from exactdelina.game.frontend.lowering import Node, lowered
 from exactdelina.game.frontend.scope import Scope, WholeProgram
 from exactdelina.game.frontend.syntax import PREFIX, statements
 from exactdelina.game.frontend.usage import Usage
-from exactdelina.game.reductions import ceilings, unordered_sets
+from exactdelina.game.reductions import ceilings, guards
 from exactdelina.game.reductions.editing import Editor
 from exactdelina.game.reductions.rewards import WHOLE, Mode, RewardAnalysis
 from exactdelina.game.reductions.rewriting import rewritten
@@ -135,8 +135,7 @@ class ControlFlowGraph:
         module = ast.Module(syntax.unplaced([f"{text}  pass"], at), [])
         module.body[0].body[0].body[-1:] = body  # type: ignore[attr-defined]
         made = source.compiled(module, scope.code.co_filename, scope.code.co_flags)
-        made = unordered_sets.with_guards(made) if self.program.facts.guarded_lines else made
-        source.trust(made, scope.code)
+        source.trust(made := guards.linked(made), scope.code)
         code, names = source.only_code(source.only_code(made)), scope.function.__globals__
         if not cell_count:
             return FunctionType(code, names, closure=tuple(map(known.get, code.co_freevars)))  # type: ignore[arg-type]

@@ -22,7 +22,7 @@ from exactdelina.game.builder.starts import Starts
 from exactdelina.game.builder.states import States
 from exactdelina.game.frontend.scope import Scope, WholeProgram
 from exactdelina.game.frontend.syntax import Scoped
-from exactdelina.game.reductions import unguarded_sets, unordered_sets
+from exactdelina.game.reductions import guards, unguarded_sets
 from exactdelina.game.runtime import support
 from exactdelina.game.runtime.alike import is_written
 from exactdelina.game.runtime.assumptions import Assumptions, IsReward, Premise, Reduction
@@ -118,7 +118,7 @@ class StateSpace:
         self._has_symmetry |= facts.has_symmetry
         self._context.may_hide_an_error = facts.may_hide_an_error
         survey.step_through(facts.stepped_lines())
-        self._allow_for_sets(facts, inner[0])
+        self._guard(facts, inner[0])
         graph = scope and self.program.graph(scope)
         return (inner[0], graph) if graph else (calls[0], None)
 
@@ -135,7 +135,8 @@ class StateSpace:
             and new.agrees_with(old, lambda at: at[0] != file or at[1] not in lines)
         )
 
-    def _allow_for_sets(self, facts: Facts, call: Call) -> None:
+    def _guard(self, facts: Facts, call: Call) -> None:
+        """Keep the order of sets where it may be seen, and guard what no state can keep."""
         constants = self._heap.constants
         is_on = self._assumptions.holds(Reduction.UNORDERED_SETS)
         constants.keeps_set_order |= facts.shows_order_of_sets or not is_on
@@ -148,8 +149,7 @@ class StateSpace:
         ]
         unread = [x for x in own if facts.has_given_up or not survey.scope(x)]
         unguarded_sets.require_none_in(unread, reach, [*call.args, *dict(call.options).values()])
-        scopes = {x: scope for x in own if (scope := survey.scope(x))}
-        codes = {x: unordered_sets.guarded_code(scope, facts) for x, scope in scopes.items()}
+        codes = {x: guards.in_own_code(x, survey.scope(x), facts) for x in own}
         self._context.substitution.use({x: code for x, code in codes.items() if code})
 
     def check_script(self) -> None:

@@ -22,8 +22,7 @@ def recompiled(old: CodeType, edited: source.Definition) -> CodeType | None:
         source.only_code(source.compiled(module, old.co_filename, old.co_flags))
     )
     new = next(x for x in list(nested(in_class))[1:] if x.co_name == old.co_name)
-    is_same = new.co_freevars == old.co_freevars and set(old.co_names) <= set(new.co_names)
-    return new if is_same else None
+    return new if new.co_freevars == old.co_freevars else None
 
 
 def _class_around(code: CodeType) -> str:

@@ -7,7 +7,7 @@ import dis
 import linecache
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache, partial
 from types import CodeType, FunctionType
 from typing import NamedTuple
@@ -42,13 +42,13 @@ def only_code(code: CodeType) -> CodeType:
     return next(x for x in code.co_consts if isinstance(x, CodeType))
 
 
-def with_constant(code: CodeType, mark: str, value: object) -> CodeType:
-    """Give a copy in which the value has taken the place of a constant string."""
+def with_constants(code: CodeType, values: Mapping[str, object]) -> CodeType:
+    """Give a copy in which each value has taken the place of its key, a constant string."""
 
     def changed(constant: object) -> object:
         if isinstance(constant, CodeType):
-            return with_constant(constant, mark, value)
-        return value if type(constant) is str and constant == mark else constant
+            return with_constants(constant, values)
+        return values.get(constant, constant) if type(constant) is str else constant
 
     return code.replace(co_consts=tuple(map(changed, code.co_consts)))
 

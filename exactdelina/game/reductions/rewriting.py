@@ -11,10 +11,10 @@ from exactdelina.game.reductions import (
     cells,
     counts,
     draws,
+    guards,
     leads,
     prints,
     texts,
-    unordered_sets,
 )
 from exactdelina.game.reductions.editing import Editor
 from exactdelina.game.runtime.assumptions import Reduction
@@ -32,7 +32,7 @@ _PASSES: list[tuple[Reduction | None, _Pass]] = [
     (Reduction.REWARDS, counts.scaled_at_the_end),
     (None, draws.marked),
     (None, answers.condensed),
-    (None, unordered_sets.guarded),
+    (None, guards.in_steps),
 ]
 
 

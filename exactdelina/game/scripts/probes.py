@@ -142,7 +142,7 @@ def _marked(origin: Source, pins: frozenset[Pin], inserter: Any) -> CodeType:
 
 def probed(origin: Source, pins: frozenset[Pin], probe: object, inserter: Any) -> CodeType:
     """Give the code of the whole file, which calls the probe's methods as it runs."""
-    return source.with_constant(_marked(origin, pins, inserter), MARK, probe)
+    return source.with_constants(_marked(origin, pins, inserter), {MARK: probe})
 
 
 def twins(code: CodeType, origin: Source) -> Iterator[tuple[CodeType, CodeType]]:
