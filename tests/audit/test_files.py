@@ -210,6 +210,8 @@ def test_tables_as_other_programs_print_them(saved, content):
     ("content", "count"),
     [
         ("[3 5 1]\n", 3),
+        ("3\n5\n\x1a", 2),
+        ("\x1b[1mMy rolls\x1b[0m\n3\n5\n", 2),
         (" [1] 3 5 1\n [4] 6 6 2\n", 6),
         ("     10 1\n     11 2\n     16 3\n", 37),
         ("Roll counts\n1: 10\n2: 11\n", 21),

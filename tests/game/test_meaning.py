@@ -206,6 +206,10 @@ def play(): """
         "s = 'H' + 'HT'[d() - 1]; d(); return s is HH",
         "s = random.choice([HH, 'H' + 'HT'[d() - 1]]); d(); return s is HH",
         "x, y = d() / 10, d() / 10; d(); return x is y is x",
+        "return random.choice(DOORS) is DOORS[0]\nDOORS = 'goat goat car'.split()",
+        "x = y = frozenset([d()]); d(); return x is y",
+        "x, y = d() / 10, d() / 10; d(); return operator.is_(x, y)\nimport operator",
+        "x, y = d() / 10, d() / 10; d(); return is_not(x, y)\nfrom operator import is_not",
         "x, y = d() / 10, d() / 10; d(); return max(map(same, [x], [y]))",
         "x, y = d() / 10, d() / 10; d(); return next(each(x, y))",
         "x, y = d() / 10, d() / 10; d(); return max([x], key=lambda z: z is y)",
@@ -223,6 +227,8 @@ def test_the_identity_of_equal_values_is_refused(body):
         "coin = random.choice([HH, 'TT']); d(); return coin is HH",
         "x = random.choice([0.5, None, NOTHING]); d(); return x is None or x is not NOTHING",
         "x, y = d() / 10, d() + 0.5; d(); return same(x, y)",
+        "return Coin().is_heads\nclass Coin:\n HEADS = 1\n @property\n"
+        " def is_heads(s): return d() is Coin.HEADS",
     ],
 )
 def test_an_identity_that_is_sure_is_solved(body):
@@ -356,6 +362,10 @@ CALLED_BACK = NAMES.replace("def play():", "def play(): return max(map(body, [0]
         "global G; G = {'a', 'b'}; return hit() and next(late())\ndef late(): yield from G",
         "return hit() and min({P(1), P(2)}).k\nclass P:\n def __init__(s, k): s.k = k\n"
         " def __lt__(s, other): return False",
+        "class A: order = list({'ann', 'bob'})\n    return hit() and A.order[0]",
+        "return hit() and str(A(left))[6]\nimport dataclasses\n@dataclasses.dataclass\n"
+        "class A: x: set",
+        "return hit() and str(A())\nclass A:\n def __repr__(s): return f'{NAMES}'",
         "g = each([1, 2]); return hit() and first(left) == 'ann' and next(g)",
         "return hit() and max([1, 2], key=lambda i: list(left)[i - 1])",
         "return hit() and next(first(left) for _ in range(2))",
@@ -426,6 +436,10 @@ def test_a_set_in_code_with_no_source():
         ("order = list(left); random.shuffle(order); return order[0] == 'cy'", "1/3"),
         ("left -= set(random.sample(sorted(left), 2)); return LIVES[left.pop()]", "5/3"),
         ("at = {}\n    for x in left: at[x] = hit()\n    return at['bob']", "1/6"),
+        (
+            "print(A(), f'{A()}'); return hit()\nclass A:\n def __repr__(s): return f'{NAMES}'",
+            "1/6",
+        ),
         ("print(left, f'{NAMES}'); return len({x for x in left if hit()})", "1/2"),
     ],
 )

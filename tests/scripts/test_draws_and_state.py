@@ -50,6 +50,11 @@ TABLE = "TABLE = [1, 2]\nBONUS = 0\ndef play(): return random.choice(TABLE[:1]) 
         "import contextlib\nwith contextlib.suppress(KeyError):\n {}[random.random()]\n BONUS = 1",
         "def go():\n assert random.random()\n TABLE.reverse()\ntry: go()\nexcept: pass",
         "def go():\n global BONUS\n try: 1 / random.random()\n except: return\n BONUS = 1\ngo()",
+        "import contextlib\nq = contextlib.suppress(KeyError)\nwith q:\n {}[play()]\n BONUS = 1",
+        "import contextlib\n@contextlib.contextmanager\ndef quiet():\n try: yield\n"
+        " except ZeroDivisionError: TABLE.reverse()\nwith quiet(): 1 / random.random()",
+        "class C:\n @property\n def p(s):\n  if random.random(): raise AttributeError\n"
+        "  TABLE.reverse()\nc = C()\nhasattr(c, 'p')",
         "def fix(): TABLE.reverse()\ntry: 1 / random.random()\nexcept: fix()",
         "BONUS = sum(map(random.randrange, [6]))",
         "open('x', 'w').write(str(random.randint(1, 6)))\nBONUS = int(open('x').read())",
@@ -73,6 +78,9 @@ def test_a_draw_that_reaches_the_game(answer, setup, trials):
         "try:\n BONUS = 0\n print(1 / play())\nexcept ZeroDivisionError: print('none')",
         "try:\n print(play())\n BONUS = 0\nexcept KeyboardInterrupt: pass",
         "try:\n n = int(input())\n BONUS = 0\nexcept ValueError: raise SystemExit",
+        "import contextlib\n@contextlib.contextmanager\ndef timed():\n try: yield\n"
+        " finally: print()\n"
+        "with timed():\n print(play())\n BONUS = 0",
         "with open('x', 'w') as f:\n print(play(), file=f)\n BONUS = 0",
     ],
 )
@@ -90,6 +98,22 @@ def test_a_draw_that_does_not(answer, setup):
 )
 def test_trials_that_are_only_reached_if_nothing_is_raised(answer, body):
     assert answer(f"{TABLE}def main():\n global BONUS\n{body}main()") == "1"
+
+
+@pytest.mark.parametrize("luck", ["1 / random.random()", "1 // int(random.random())"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "try:\n LUCK\n run(8)\nexcept ZeroDivisionError: run(4)",
+        "try: LUCK\nexcept ZeroDivisionError: run(4)\nelse: run(8)",
+        "def main():\n try: LUCK\n except Exception: return run(4)\n run(8)\nmain()",
+        "def main():\n try:\n  LUCK\n  return run(8)\n except Exception: pass\n run(4)\nmain()",
+        "def first():\n LUCK\n run(8)\ntry: first()\nexcept ZeroDivisionError: run(4)",
+    ],
+)
+def test_trials_that_an_exception_chooses(report, luck, body):
+    run = "def run(n): print(sum(random.randint(1, n) for _ in range(10000)) / 10000)\n"
+    assert "drawn at random" in report(run + body.replace("LUCK", luck))
 
 
 def test_a_draw_that_is_passed_or_enclosed(answer):

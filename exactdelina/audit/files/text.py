@@ -11,11 +11,14 @@ from pathlib import Path
 
 from exactdelina.base.arguments import shown
 from exactdelina.base.errors import InputError, LimitError
-from exactdelina.base.layout import first_of
+from exactdelina.base.layout import first_of, words
 
 MAX_BYTES = 100 * 2**20
 _CHUNK = 2**20
-_ENCODINGS = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"
+_ENCODINGS = words(
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252"
+)
+_CONTROLS = b"\x1a\x1b"  # an end of file or a terminal's colour, which make no file binary
 _WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _STANDARD_INPUT = Path("-")
 _last = ContextVar[dict[Path, str]]("last")
@@ -73,7 +76,8 @@ def _decoded(chunks: Iterable[bytes], name: str) -> Iterator[str]:
     encoding: str | None = "ascii"
     for data in chunks:
         if encoding == "ascii":  # which any of the narrow encodings may yet follow
-            found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
+            sample = data.translate(None, _CONTROLS)
+            found = chardet.detect(sample, max_bytes=len(data), include_encodings=_ENCODINGS)
             if not (encoding := found["encoding"]):
                 raise InputError(f"{name} is not text or a workbook; save it as CSV, in UTF-8")
             decoder = io.IncrementalNewlineDecoder(getincrementaldecoder(encoding)("replace"), True)

@@ -21,6 +21,7 @@ class Prints(Methods, ABC):
             return False
         if self.value(node.func) != constant(print):
             return False
+        self.printing.add(self.at(node))
         for part in node.args:
             self._shown(part)
         self.use(*(self.value(x.value) for x in node.keywords))
@@ -30,6 +31,7 @@ class Prints(Methods, ABC):
         """Follow what is only printed. Its value does not matter, unless that can raise or act."""
         match node:
             case ast.JoinedStr(parts):
+                self.printing.update(self.at(x) for x in (node, *parts))
                 for part in parts:
                     self._shown(part)
             case ast.FormattedValue(inner, _, None) | ast.Starred(inner):
@@ -39,6 +41,7 @@ class Prints(Methods, ABC):
             case ast.Call(ast.Name("str") as callee, [inner], []) if self.value(callee) == constant(
                 str
             ):
+                self.printing.add(self.at(node))
                 self._shown(inner)
             case ast.Call(ast.Attribute(ast.Constant(str(text)), "format"), values, []) if (
                 not re.search(r"{[^}]*[:.[]", text)

@@ -97,6 +97,7 @@ class Store:
         self.rankings: set[tuple[Box, Box]] = set()  # the pairs from `most_common`, and its Counter
         self.bin_counts: set[tuple[Box, Box]] = set()  # what `bincount` gives, and its view
         self.spoken_at: dict[Position, Flow] = defaultdict(Flow)
+        self.printing: set[Position] = set()  # the operations whose text is only printed
         self.joins: set[tuple[Box, Source]] = set()  # the views that are joined into some text
         self.loops: tuple[Position | None, ...] = ()  # that the analysis is inside
         self.counting: dict[Position | None, set[Box]] = defaultdict(set)  # what each loop adds to

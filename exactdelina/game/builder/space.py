@@ -147,8 +147,9 @@ class StateSpace:
             if owner(x.__code__.co_filename) == "user"
             and (is_written(x) or not x.__name__.startswith("__"))  # as `dataclass` makes them
         ]
-        unread = [x for x in own if facts.has_given_up or not survey.scope(x)]
+        unread = [x for x in own if facts.has_given_up or not _is_analysed(survey.scope(x))]
         unguarded_sets.require_none_in(unread, reach, [*call.args, *dict(call.options).values()])
+        self._context.printing = facts.printing
         codes = {x: guards.in_own_code(x, survey.scope(x), facts) for x in own}
         self._context.substitution.use({x: code for x, code in codes.items() if code})
 
@@ -190,6 +191,11 @@ class StateSpace:
         """Tell whether the code that has run has a recursion, or a loop with no last turn."""
         is_recursive = self.summaries.is_recursive or self.workspace.overflow.recursive
         return bool(is_recursive) or self.program.has_endless_loop
+
+
+def _is_analysed(scope: Scope | None) -> bool:
+    """The analysis does not go into a class that a function defines."""
+    return bool(scope and not any(isinstance(x, ast.ClassDef) for x in ast.walk(scope.tree)))
 
 
 def _scope(call: Call, program: Program, varied: Collection[str]) -> Scope | None:

@@ -12,10 +12,12 @@ def recompiled(old: CodeType, edited: source.Definition) -> CodeType | None:
     """Compile a copy of the code's definition, or give None if its names would mean other things.
 
     It is put in a function that has its free variables, and in a class that is named as its own
-    is. So private names are spelled as before, and its own name does not become a free variable.
+    is. So private names are spelled as before, and neither name becomes a free variable.
     """
     edited.args.defaults, edited.args.kw_defaults = [], [None] * len(edited.args.kwonlyargs)
-    outer = f"def _ed_outer({', '.join(old.co_freevars)}):\n class {_class_around(old)}: _ed_body"
+    name, free = _class_around(old), old.co_freevars
+    declared = "pass" if name in free else f"global {name}"
+    outer = f"def _ed_outer({', '.join(free)}):\n {declared}\n class {name}: _ed_body"
     body = [edited] if isinstance(edited, ast.FunctionDef) else edited
     module = ast.Module(syntax.statements(outer, edited, _ed_body=body), [])
     in_class = source.only_code(

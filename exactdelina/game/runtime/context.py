@@ -6,7 +6,7 @@ each answer. So any code at all can be explored, provided that it repeats itself
 
 import random
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -80,6 +80,7 @@ class ExecutionContext:
         self.drew_really = False  # the game has moved the real generators
         self.notes: set[str] = set()
         self.outermost: FrameType | None = None
+        self.printing: Container[Any] = ()  # the positions of operations that only print
         self.substitution = Substitution()  # the functions that have been given guards
 
     def begin(self, prefix: Sequence[int] = ()) -> None:

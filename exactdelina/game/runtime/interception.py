@@ -1,6 +1,7 @@
 """What holds while a game's code may run: ideal draws, and no change to anything outside."""
 
 import gc
+import operator
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,8 @@ from exactdelina.base.errors import InputError
 from exactdelina.game.runtime import guard
 from exactdelina.game.runtime.context import ExecutionContext, Refusal, playing
 from exactdelina.game.runtime.draws import patches
+from exactdelina.game.runtime.draws.patches import all_replaced
+from exactdelina.game.runtime.heap import identity
 from exactdelina.game.runtime.heap.roots import Heap
 from exactdelina.game.runtime.origins import current_line
 
@@ -26,6 +29,7 @@ def intercepting(heap: Heap, context: ExecutionContext) -> Iterator[None]:
         reason = f"this {act}, which a game cannot do; do that outside the function"
         context.stop(Refusal(reason, current_line(context.outermost)))
 
+    tests = heap.reach.used_names & {"is_", "is_not"}
     thresholds, context.drew_really = gc.get_threshold(), False
     with (
         patches.keeping_real_state(lambda: context.drew_really),
@@ -33,6 +37,7 @@ def intercepting(heap: Heap, context: ExecutionContext) -> Iterator[None]:
         heap.entered(),
         context.substitution.entered(),
         patches.intercepted(heap.reach.has_library, heap.reach.used_names),
+        all_replaced([(operator, x, identity.checked(getattr(operator, x))) for x in tests]),
         guard.guarded(guard.Policy(refuse)),
     ):
         gc.set_threshold(_YOUNG_OBJECTS, *thresholds[1:])

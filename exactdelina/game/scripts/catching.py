@@ -1,20 +1,25 @@
 """`Catcher`: a `try` or a `with` around a statement, which makes a test of whether that raises."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from exactdelina.game.frontend import syntax
-from exactdelina.game.runtime.origins import owner_of_module
-from exactdelina.game.scripts.lookup import Code
+from exactdelina.game.scripts.lookup import Code, Lookup, block, draws_itself, parts_of
 from exactdelina.game.scripts.sources import last_name
+
+_SWALLOWING = {"suppress", "ExitStack"}
 
 
 class Catcher(NamedTuple):
-    """`region` has the statements that run or do not, according to whether one of them raises."""
+    """`region` has the statements that run or do not, according to whether one of them raises.
+
+    If it `forks`, an exception may lead to other trials than those which follow without one.
+    """
 
     node: ast.Try | ast.TryStar | ast.With
     region: list[ast.stmt]
+    forks: bool
 
     def is_past(self, statement: ast.stmt) -> bool:
         return _start(statement) > _end(self.node)
@@ -26,30 +31,68 @@ class Catcher(NamedTuple):
         calm = *self.node.body, *getattr(self.node, "orelse", ())
         return not any(_start(x) <= _start(statement) <= _end(x) for x in calm)
 
+    def is_handling(self, statement: ast.stmt) -> bool:
+        handlers = getattr(self.node, "handlers", ())
+        return any(_start(x) <= _start(statement) <= _end(x) for x in handlers)
+
     @property
     def may_return(self) -> bool:
-        return any(isinstance(x, ast.Return) for x in syntax.in_scope(self.node))
+        return _returns([self.node])
 
 
-def catchers_of(statement: ast.stmt, code: Code) -> Iterator[Catcher]:
+def catchers_of(statement: ast.stmt, code: Code, lookup: Lookup) -> Iterator[Catcher]:
     """Give those of the statement's own scope. No draw causes a `KeyboardInterrupt`."""
     inner: ast.AST = statement
     for node in code.source.ancestors(statement):
         if isinstance(node, ast.Try | ast.TryStar | ast.With) and inner in node.body:
             rest = node.body[node.body.index(inner) :]
             if isinstance(node, ast.With):
-                if any(_may_swallow(item.context_expr, code) for item in node.items):
-                    yield Catcher(node, rest)
-            elif any(not x.type or last_name(x.type) != "KeyboardInterrupt" for x in node.handlers):
-                handling = (line for handler in node.handlers for line in handler.body)
-                yield Catcher(node, [*rest, *handling, *node.orelse])
+                heads = [syntax.placed(ast.Expr(x.context_expr), node) for x in node.items]
+                if _may_swallow(code.at(block(heads)), lookup):
+                    yield Catcher(node, [*rest, *heads], _returns(rest))
+            elif handlers := [x for x in node.handlers if not _is_for_interrupts(x)]:
+                handling = [line for handler in handlers for line in handler.body]
+                goes_on = _returns([*rest, *node.orelse]) and not all(map(_leaves, handlers))
+                forks = goes_on or _may_run_trials(code.at(block(handling)), lookup)
+                yield Catcher(node, [*rest, *handling, *node.orelse], forks)
         inner = node
 
 
-def _may_swallow(manager: ast.expr, code: Code) -> bool:
-    value = code.value(manager.func if isinstance(manager, ast.Call) else manager)
-    home = str(getattr(value, "__module__", None) or "builtins")
-    return home == "contextlib" or owner_of_module(home) == "user"
+def tried_attributes(calls: Sequence[ast.Call]) -> Iterator[ast.stmt]:
+    """Give a read of each attribute whose error `hasattr` or `getattr` would catch."""
+    for call in calls:
+        match call:
+            case ast.Call(ast.Name("hasattr" | "getattr"), [holder, ast.Constant(str(name)), *_]):
+                read = syntax.placed(ast.Attribute(holder, name, ast.Load()), call)
+                yield syntax.placed(ast.Expr(read), call)
+
+
+def _is_for_interrupts(handler: ast.ExceptHandler) -> bool:
+    return bool(handler.type and last_name(handler.type) == "KeyboardInterrupt")
+
+
+def _may_swallow(managers: Code, lookup: Lookup) -> bool:
+    """Tell whether it names `suppress`, or runs a handler or an `__exit__` that gives a value."""
+    for code in lookup.run_by([managers]):
+        is_exit = getattr(code.node, "name", "") == "__exit__"
+        for part in parts_of(code.node):
+            value = part.value if is_exit and isinstance(part, ast.Return) else None
+            if value and (not isinstance(value, ast.Constant) or value.value):
+                return True
+            held = type(code.value(part)).__name__ if isinstance(part, ast.Name) else ""
+            if isinstance(part, ast.ExceptHandler) or _SWALLOWING & {last_name(part), held}:
+                return True
+    return False
+
+
+def _may_run_trials(code: Code, lookup: Lookup) -> bool:
+    """A handler that calls its own function again only starts over."""
+    pieces = lookup.run_by([code], but=[code.scope])
+    return any(draws_itself(part, x) for x in pieces for part in parts_of(x.node))
+
+
+def _returns(body: Sequence[ast.AST]) -> bool:
+    return any(isinstance(x, ast.Return) for line in body for x in syntax.in_scope(line))
 
 
 def _leaves(handler: ast.ExceptHandler) -> bool:
@@ -61,9 +104,9 @@ def _leaves(handler: ast.ExceptHandler) -> bool:
     return False
 
 
-def _start(node: ast.stmt) -> tuple[int, int]:
+def _start(node: ast.stmt | ast.ExceptHandler) -> tuple[int, int]:
     return node.lineno, node.col_offset
 
 
-def _end(node: ast.stmt) -> tuple[int, int]:
+def _end(node: ast.stmt | ast.ExceptHandler) -> tuple[int, int]:
     return node.end_lineno or 0, node.end_col_offset or 0

@@ -99,7 +99,12 @@ class Course:
                 is_branch = isinstance(node, ast.If | ast.Match) or any(
                     isinstance(x, ast.Return) for x in syntax.in_scope(part)
                 )
-                if is_branch and part not in begun and isinstance(part, ast.stmt | ast.match_case):
+                if control and isinstance(part, ast.ExceptHandler):
+                    others = [*node.body, *node.orelse] if part in begun else part.body  # type: ignore[attr-defined]
+                    yield at.at(block(others))
+                elif (
+                    is_branch and part not in begun and isinstance(part, ast.stmt | ast.match_case)
+                ):
                     yield at.at(block([part]))
         if cause and isinstance(at.node, ast.Call) and isinstance(at.node.func, ast.Subscript):
             yield at.at(at.node.func)  # a menu

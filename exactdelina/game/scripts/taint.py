@@ -19,7 +19,7 @@ from exactdelina.game.runtime.draws import patches
 from exactdelina.game.runtime.guard import only_reads
 from exactdelina.game.runtime.origins import owner_of_module
 from exactdelina.game.scripts import changes
-from exactdelina.game.scripts.catching import Catcher, catchers_of
+from exactdelina.game.scripts.catching import Catcher, catchers_of, tried_attributes
 from exactdelina.game.scripts.changes import Change
 from exactdelina.game.scripts.heads import BRANCHING, COMPOUND, head_of
 from exactdelina.game.scripts.lookup import (
@@ -65,6 +65,13 @@ class Activation:
         self.names: dict[str, Taint] = {}
         self.catchers: dict[ast.AST, tuple[Catcher, Taint]] = {}  # around tainted statements
         self.state: Any = None  # of the shared generators, before a statement calls a library
+
+    def steer(self, catcher: Catcher, cause: Taint) -> None:
+        """Note that the rest of a `try`, and any code that it may skip, runs by luck."""
+        later = self.source.after(catcher.node) if catcher.forks and catcher.may_return else ()
+        end = max(x.end_lineno or 0 for x in (catcher.node, *later))
+        self.end = max(end, self.end) if self.control else end
+        self.control = self.control or cause
 
 
 class Tracker:
@@ -144,6 +151,8 @@ class Tracker:
         for catcher, cause in list(activation.catchers.values()):
             if catcher.may_have_caught(statement):
                 self._taint_either_way(catcher.region, cause, activation, frame)
+            if catcher.is_handling(statement):
+                activation.steer(catcher, cause)
             if catcher.is_past(statement) and not catcher.may_return:
                 del activation.catchers[catcher.node]
         activation.statement = statement
@@ -214,13 +223,33 @@ class Tracker:
         activation.statement = None
         if cause:
             self.taint_effects(statement, cause, activation, frame)
-            for catcher in catchers_of(statement, in_frame(statement, activation.source, frame)):
-                activation.catchers.setdefault(catcher.node, (catcher, cause))
+            self._note_catchers(statement, cause, activation, frame)
         elif isinstance(statement, ast.Assign | ast.AnnAssign | ast.FunctionDef | ast.ClassDef):
             for name in head_of(statement).writes:
                 self.clear(name, activation, frame)
         elif isinstance(statement, ast.ImportFrom):
             self._follow_import(statement, frame.f_globals)
+
+    def _note_catchers(
+        self, statement: ast.stmt, cause: Taint, activation: Activation, frame: FrameType
+    ) -> None:
+        """Allow for a tainted statement that may raise, in its own function and in the callers."""
+        for catcher in self._catchers(statement, activation, frame):
+            activation.catchers.setdefault(catcher.node, (catcher, cause))
+            if catcher.forks:
+                activation.steer(catcher, cause)
+        for caller, outer in islice(self.running(frame), 1, None) if cause.is_drawn else ():
+            around = self._catchers(caller.statement, caller, outer) if caller.statement else ()
+            if any(catcher.forks for catcher in around):
+                activation.control, activation.end = cause, float("inf")
+        if tried := list(tried_attributes(head_of(statement).calls)):
+            code = in_frame(statement, activation.source, frame)
+            self.taint_callees(code.at(block(tried)), cause)
+
+    def _catchers(
+        self, statement: ast.stmt, activation: Activation, frame: FrameType
+    ) -> Iterator[Catcher]:
+        return catchers_of(statement, in_frame(statement, activation.source, frame), self._lookup)
 
     def clear(self, name: str, activation: Activation, frame: FrameType) -> None:
         activation.names.pop(name, None)

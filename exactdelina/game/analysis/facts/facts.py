@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 from exactdelina.game.analysis.asking import shows_order
 from exactdelina.game.analysis.facts.cells import CellFacts
+from exactdelina.game.analysis.facts.identity import IdentityFacts
 from exactdelina.game.analysis.facts.laziness import LazyFacts
 from exactdelina.game.analysis.facts.sets import SetFacts
 from exactdelina.game.analysis.values import Position
 
 
-class Facts(LazyFacts, CellFacts, SetFacts):
+class Facts(LazyFacts, CellFacts, SetFacts, IdentityFacts):
     def agrees_with(self, old: "Facts", is_relevant: Callable[[Position], bool]) -> bool:
         """Tell whether code that was made from the old facts is right for these too."""
         asked = ((key, answer) for key, answer in old.given.items() if is_relevant(key[1]))

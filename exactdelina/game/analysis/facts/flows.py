@@ -19,7 +19,6 @@ from exactdelina.game.analysis.values import (
     position,
 )
 from exactdelina.game.runtime.alike import Alike, attribute
-from exactdelina.game.runtime.heap.constants import value_key
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 
@@ -71,21 +70,6 @@ class FlowFacts:
             type(x) is Const or (type(x) is Box and x.lists_domain and not x.changes)
             for x in bare(self._found.flows.get(at, UNKNOWN))
         )
-
-    @recorded
-    def may_be_plain(self, at: Position) -> bool:
-        """Tell whether it may be a number or a string, which a state holds only by its value."""
-        return any(
-            type(x.value) in (int, str) or value_key(x.value) is not None
-            if type(x) is Const
-            else type(x) is not Box and x is not Kind.BOOL
-            for x in bare(self._found.flows.get(at, UNKNOWN))
-        )
-
-    @recorded
-    def has_only_literals(self, at: Position) -> bool:
-        """Tell whether any string that it may be was there before the game began."""
-        return {Kind.TEXT, Kind.UNKNOWN}.isdisjoint(self._found.flows.get(at, UNKNOWN))
 
     @recorded
     def is_steady_list(self, at: Position) -> bool:

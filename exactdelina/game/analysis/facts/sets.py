@@ -69,6 +69,10 @@ class SetFacts(FlowFacts):
             or (is_hidden and (x is Kind.UNKNOWN or type(getattr(x, "value", 0)) in _HOLDERS))
         }
 
+    @property
+    def printing(self) -> set[Position]:
+        return self._found.printing
+
     @cached_property
     def guarded_lines(self) -> set[tuple[str, int]]:
         return {at[:2] for at in self._ordered_sets | self._spoken_sets if at}

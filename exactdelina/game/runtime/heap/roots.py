@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from exactdelina.game.runtime.context import playing, refuse
 from exactdelina.game.runtime.draws import generators, patches
+from exactdelina.game.runtime.heap import identity
 from exactdelina.game.runtime.heap.constants import PLAIN, Constants, is_immutable
 from exactdelina.game.runtime.heap.holders import Holder, compiled_scan
 from exactdelina.game.runtime.heap.kinds import Entries, Namespace
@@ -129,7 +130,8 @@ class Heap:
 
     def _ideal_one(self, value: Any) -> Any:
         if id(value) not in self._ideal:
-            new, kind = library.replaced(patches.ideal(value)), self.constants.kind(type(value))
+            new = identity.checked(library.replaced(patches.ideal(value)))
+            kind = self.constants.kind(type(value))
             if any(value is cached for cached, _ in self.reach.caches):
                 new = _checked_cache(value)
             if (

@@ -7,11 +7,16 @@ the last `pop`. Those only matter to members that are added later.
 """
 
 import ctypes
-from collections.abc import Callable, Iterator, Sequence
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import fields, is_dataclass
 from enum import Enum
 from functools import wraps
+from itertools import islice
 from numbers import Number
 from operator import is_
+from traceback import walk_stack
 from types import FunctionType
 from typing import Any
 
@@ -70,15 +75,38 @@ def ordered(value: Any, depth: int) -> Any:
 
     Containers are searched for such a set, down to that depth.
     """
-    if isinstance(value, set | frozenset) and holds_text(value) and playing.context:
+    if isinstance(value, set | frozenset) and holds_text(value) and _may_be_seen():
         refuse(
             "this may depend on the order of a set of strings or objects, which changes from run "
             "to run; use sorted(...) on the set, or keep a list"
         )
-    if depth and type(value) in (list, tuple, dict, set, frozenset):
-        for part in value.values() if type(value) is dict else value:
-            ordered(part, depth - 1)
+    for part in _shown_parts(value) if depth else ():
+        ordered(part, depth - 1)
     return value
+
+
+def _shown_parts(value: Any) -> Iterable[Any]:
+    """Give what a value's `repr` shows, where that is no code of the user's."""
+    cls = type(value)
+    if issubclass(cls, dict):
+        return dict.values(value)
+    if issubclass(cls, tuple):
+        return tuple.__iter__(value)
+    if is_dataclass(cls):
+        return (getattr(value, x.name, None) for x in fields(cls) if x.repr)
+    return value if cls in (list, set, frozenset, deque) else ()
+
+
+def _may_be_seen() -> bool:
+    """Tell whether a game is running, and is not just making some text to print."""
+    if not (context := playing.context):
+        return False
+    for frame, _ in walk_stack(sys._getframe()):
+        code = frame.f_code
+        line, end, column, last = next(islice(code.co_positions(), frame.f_lasti // 2, None))
+        if (code.co_filename, line, column, end, last) in context.printing:
+            return False
+    return True
 
 
 def holds_text(members: Any) -> bool:
