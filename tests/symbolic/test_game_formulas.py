@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import sympy
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from exactdelina import Game, InputError, formula, game_formula
@@ -71,6 +71,8 @@ def at(expression, **values):
 )
 def test_chains_with_cycles(table, a, b):
     table[0][1][0] = -1
+    # Weights on one and the same value make no draw, and a symbol that is in none is refused.
+    assume(all(kind != 1 or len(set(ways)) > 1 for kind, ways in table))
     function = defined(CHAIN, TABLE=table)["play"]
     symbolic, numeric = Game(function, p, q), Game(function, a, b)
     questions = [
