@@ -85,8 +85,7 @@ def _of_identity(nodes: Sequence[ast.AST], code: CodeType, facts: Facts) -> Chan
     def may_be_plain(node: ast.expr) -> bool:
         if isinstance(node, ast.Constant):
             return node.value is not None and type(node.value) is not bool
-        is_ours = isinstance(node, ast.Name) and node.id == f"{syntax.PREFIX}UNBOUND"
-        return not is_ours and facts.may_be_plain(position(code.co_filename, node))
+        return facts.may_be_plain(position(code.co_filename, node))
 
     changes = Changes()
     for node in (x for x in nodes if isinstance(x, ast.Compare)):

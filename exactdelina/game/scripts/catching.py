@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from exactdelina.game.frontend import syntax
-from exactdelina.game.scripts.lookup import Code, Lookup, block, draws_itself, parts_of
+from exactdelina.game.scripts.lookup import Code, Lookup, block, parts_of
 from exactdelina.game.scripts.sources import last_name
 
 _SWALLOWING = {"suppress", "ExitStack"}
@@ -53,7 +53,8 @@ def catchers_of(statement: ast.stmt, code: Code, lookup: Lookup) -> Iterator[Cat
             elif handlers := [x for x in node.handlers if not _is_for_interrupts(x)]:
                 handling = [line for handler in handlers for line in handler.body]
                 goes_on = _returns([*rest, *node.orelse]) and not all(map(_leaves, handlers))
-                forks = goes_on or _may_run_trials(code.at(block(handling)), lookup)
+                # A handler that calls its own function again only starts over.
+                forks = goes_on or lookup.draws(code.at(block(handling)), but=[code.scope])
                 yield Catcher(node, [*rest, *handling, *node.orelse], forks)
         inner = node
 
@@ -83,12 +84,6 @@ def _may_swallow(managers: Code, lookup: Lookup) -> bool:
             if isinstance(part, ast.ExceptHandler) or _SWALLOWING & {last_name(part), held}:
                 return True
     return False
-
-
-def _may_run_trials(code: Code, lookup: Lookup) -> bool:
-    """A handler that calls its own function again only starts over."""
-    pieces = lookup.run_by([code], but=[code.scope])
-    return any(draws_itself(part, x) for x in pieces for part in parts_of(x.node))
 
 
 def _returns(body: Sequence[ast.AST]) -> bool:

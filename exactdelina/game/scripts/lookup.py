@@ -194,8 +194,8 @@ class Lookup:
                     found.append(inner)
         return found
 
-    def draws(self, code: Code) -> bool:
-        pieces = self.run_by([code])
+    def draws(self, code: Code, but: Iterable[ast.AST] = ()) -> bool:
+        pieces = self.run_by([code], but)
         return any(draws_itself(part, x) for x in pieces for part in parts_of(x.node))
 
     def drawing_calls(self, code: Code) -> list[ast.Call]:
