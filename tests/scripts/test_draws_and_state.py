@@ -116,6 +116,38 @@ def test_trials_that_an_exception_chooses(report, luck, body):
     assert "drawn at random" in report(run + body.replace("LUCK", luck))
 
 
+NAMED = "def play(): return random.random() < 0.5 and S[0] == 'a'\n"
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "S = list({'a', 'b'})",
+        "NAMES = {'a', 'b'}\nS = [x + '' for x in NAMES]",
+        "names = ['a', 'b', 'a']\nS = tuple(set(names))",
+        "S = []\nfor x in set('abc') - {'c'}: S.append(x)",
+        "def names():\n found = {'a', 'b'}\n return found\nS = [*names()]",
+        "def listed(xs): return list(xs)\nS = listed({'a', 'b'})",
+        "S = ''.join({'a', 'b'})",
+    ],
+)
+def test_setup_that_goes_through_a_set_of_strings(answer, setup):
+    assert "from a set of strings" in answer(f"{NAMED}{setup}\n{TRIALS}")
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "S = sorted({'a', 'b'})",
+        "S = sorted(x for x in {'a', 'b'})",
+        "S = ['ab'[n] for n in {0, 1}]",
+        "S = 'ab'\nfor x in set(S): print(x)",
+    ],
+)
+def test_setup_whose_sets_leave_the_game_alone(answer, setup):
+    assert answer(f"{NAMED}{setup}\n{TRIALS}") == "1/2"
+
+
 def test_a_draw_that_is_passed_or_enclosed(answer):
     script = "def play(x): return random.randint(1, x)\ndef main():\n    x = random.randint(1, 6)\n"
     assert "`x` is drawn" in answer(script + "    rs = [play(x) for _ in range(1000)]\nmain()")

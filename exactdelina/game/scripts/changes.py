@@ -123,7 +123,7 @@ def _set_by_name(node: ast.AST) -> list[Mutation]:
 
 
 @lru_cache(maxsize=4096)
-def _aliases(node: ast.AST) -> dict[str, list[ast.expr]]:
+def aliases_in(node: ast.AST) -> dict[str, list[ast.expr]]:
     """Give what each name is assigned. A subscript stands for any item of what a loop goes over."""
     found = defaultdict[str, list[ast.expr]](list)
     for part in parts_of(node):
@@ -206,7 +206,7 @@ class _Tracer:
         """Give a part of the expression, with another that it may be, and the code that has it."""
         for part in _bases(node):
             if isinstance(part, ast.Name):
-                yield from ((part, x, code) for x in _aliases(code.node).get(part.id, ()))
+                yield from ((part, x, code) for x in aliases_in(code.node).get(part.id, ()))
                 yield from ((part, *found) for found in self._arguments(part.id, code.node))
                 continue
             for callee in self._context:  # a call, or a property
@@ -316,7 +316,7 @@ def _adds_numbers(statement: ast.AugAssign, code: Code) -> bool:
     if not isinstance(target := statement.target, ast.Name):
         return True
     is_array = hasattr(code.shared.get(target.id), "flags") and code.shared[target.id].ndim > 0
-    is_renamed = target.id in _aliases(code.node)
+    is_renamed = target.id in aliases_in(code.node)
     return not (is_array or is_renamed)
 
 

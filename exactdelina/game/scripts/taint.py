@@ -33,6 +33,7 @@ from exactdelina.game.scripts.lookup import (
 )
 from exactdelina.game.scripts.marks import CELLS, Marks, Taint, is_users
 from exactdelina.game.scripts.probes import Pin
+from exactdelina.game.scripts.set_orders import sees_an_order
 from exactdelina.game.scripts.sources import Source, arguments_for, is_call_of, last_name, locals_of
 
 _LOOKS = 3  # runs of a statement with no draw, after which its calls are taken to be the same
@@ -173,6 +174,10 @@ class Tracker:
             self.tick(frame, Taint(f"comes from the command line at {_place(source, node, frame)}"))
         elif self.first and (cause := self._read(head.parts, code, activation, frame)):
             self.tick(frame, cause)
+        elif sees_an_order(head.parts, code, self._lookup):
+            where = _place(source, node, frame)
+            reason = f"takes its order from a set of strings at {where}, which needs sorted(...)"
+            self.tick(frame, Taint(reason, is_drawn=True))
         elif activation and any(_calls_a_library(call, code) for call in head.calls):
             activation.state = patches.real_state()
         else:
